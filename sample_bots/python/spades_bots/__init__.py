@@ -1,0 +1,1 @@
+"""The built-in bots. They use the public SDK and nothing else."""

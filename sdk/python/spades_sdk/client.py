@@ -1,0 +1,86 @@
+"""The bot's end of the stream."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from queue import SimpleQueue
+
+import grpc
+
+from spades_sdk import wire
+from spades_sdk.bot import Bot
+from spades_sdk.session import Session, hello_for
+from spades_sdk.v1 import spades_pb2 as pb
+
+_CHANNEL_OPTIONS = [
+    # Proxy variables would divert even a loopback address.
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+]
+
+
+class RefereeGoneError(Exception):
+    """The stream could not be opened, or ended without the referee's goodbye."""
+
+
+class _Outbox:
+    """Hands messages to gRPC's sending thread."""
+
+    def __init__(self) -> None:
+        self._queue: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
+        self._sent = threading.Semaphore(0)
+
+    def __iter__(self) -> Iterator[pb.PlayRequest]:
+        while (message := self._queue.get()) is not None:
+            yield message
+            self._sent.release()
+
+    def send(self, message: pb.PlayRequest) -> None:
+        """Return once it has left, lest the next decision hold the GIL and make it late."""
+        self._queue.put(message)
+        self._sent.acquire()
+
+    def close(self) -> None:
+        self._queue.put(None)
+        self._sent.release()
+
+
+def play_stream(bot_class: type[Bot], address: str, token: str) -> None:
+    """Dial the referee and answer it until it ends the stream."""
+    outbox = _Outbox()
+    with _open_channel(address) as channel:
+        play = channel.stream_stream(
+            wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+        )
+        stream = play(iter(outbox))
+        if not stream.add_callback(outbox.close):
+            outbox.close()
+        session: Session | None = None
+        try:
+            outbox.send(pb.PlayRequest(hello=hello_for(bot_class, token)))
+            for message in stream:
+                if message.HasField("welcome"):
+                    session = Session(bot_class, message.welcome)
+                elif session and message.HasField("batch"):
+                    for reply in session.handle(message.batch):
+                        if not stream.is_active():
+                            break
+                        outbox.send(reply)
+        except grpc.RpcError as error:
+            what = "Lost" if session else "Could not join"
+            raise RefereeGoneError(f"{what} the referee at {address}: {error.details()}") from None
+
+
+def _open_channel(address: str) -> grpc.Channel:
+    if not address.startswith("tls://"):
+        return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+    ca_file = os.environ.get("SPADES_CA_FILE")
+    try:
+        roots = Path(ca_file).read_bytes() if ca_file else None
+    except OSError as error:
+        raise RefereeGoneError(f"Cannot read SPADES_CA_FILE {ca_file}: {error.strerror}") from None
+    credentials = grpc.ssl_channel_credentials(roots)
+    return grpc.secure_channel(address.removeprefix("tls://"), credentials, _CHANNEL_OPTIONS)

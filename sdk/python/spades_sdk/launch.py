@@ -1,0 +1,32 @@
+"""A bot's entry point."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from spades_sdk.bot import Bot
+
+
+def run(bot_class: type[Bot]) -> None:
+    """Play as `bot_class` for the referee named in the environment, until it is done."""
+    if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
+        raise TypeError("run() takes a subclass of Bot: write run(MyBot), not run(MyBot())")
+    address = os.environ.get("SPADES_ADDRESS")
+    if not address:
+        print(
+            "This is a Spades bot. The referee starts it and sets SPADES_ADDRESS. Try:\n\n"
+            f"    referee match {shlex.quote(sys.argv[0])} mason\n",
+            file=sys.stderr,
+        )
+        raise SystemExit(2)
+    # gRPC reads these on import, which waits until here so that the rules load without it.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    from spades_sdk.client import RefereeGoneError, play_stream
+
+    try:
+        play_stream(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
+    except RefereeGoneError as error:
+        raise SystemExit(str(error)) from None

@@ -1,0 +1,166 @@
+"""What one seat knows at one decision."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from random import Random
+from typing import TYPE_CHECKING
+
+from spades_sdk.cards import BY_NUMBER, Card, Suit
+from spades_sdk.history import known_voids, seats_of_plays
+from spades_sdk.position import Position
+from spades_sdk.rules import Rules
+from spades_sdk.sampling import HandSampler
+
+if TYPE_CHECKING:
+    from spades_sdk.v1 import spades_pb2 as pb
+
+
+class View:
+    """A seat's knowledge. Seats are 0 to 3 for N, E, S, W; teams are 0 for N/S and 1 for E/W.
+
+    Each list is decoded when you read it and is yours to change. In a hot loop, read it once.
+    """
+
+    __slots__ = ("_decision", "_note", "_rng", "_sampler", "options", "rules")
+
+    def __init__(self, decision: pb.Decision, rules: Rules, options: Mapping[str, str]) -> None:
+        self._decision = decision
+        self._note = ""
+        self._rng: Random | None = None
+        self._sampler: HandSampler | None = None
+        self.rules = rules
+        self.options = options
+
+    @property
+    def seat(self) -> int:
+        return self._decision.seat
+
+    @property
+    def partner(self) -> int:
+        return self._decision.seat ^ 2
+
+    @property
+    def team(self) -> int:
+        """Your index into `score` and `bags`."""
+        return self._decision.seat & 1
+
+    @property
+    def dealer(self) -> int:
+        return self._decision.dealer
+
+    @property
+    def leader(self) -> int:
+        """The seat that led the current trick, or is about to."""
+        return self._decision.leader
+
+    @property
+    def hand_number(self) -> int:
+        """How many hands of this game came before this one."""
+        return self._decision.hand_number
+
+    @property
+    def hand(self) -> list[Card]:
+        """Your cards, by suit and then rank. Empty while blind nil is on offer."""
+        return [BY_NUMBER[number] for number in self._decision.hand[:]]
+
+    @property
+    def legal_bids(self) -> list[int]:
+        """The bids to choose from; 0 is nil. Empty unless a bid is asked."""
+        return self._decision.legal_bids[:]
+
+    @property
+    def legal_cards(self) -> list[Card]:
+        """The cards to choose from. Empty unless a card is asked."""
+        return [BY_NUMBER[number] for number in self._decision.legal_cards[:]]
+
+    @property
+    def bids(self) -> list[int | None]:
+        """By seat: `None` until made, 0 for either nil."""
+        return [None if bid < 0 else bid for bid in self._decision.bids[:]]
+
+    @property
+    def blind_nils(self) -> list[bool]:
+        """By seat: whether the bid was blind nil."""
+        return self._decision.blind_nils[:]
+
+    @property
+    def plays(self) -> list[Card]:
+        """All of this hand's cards so far, in order."""
+        return [BY_NUMBER[number] for number in self._decision.plays[:]]
+
+    @property
+    def played_by(self) -> list[int]:
+        """The seat that played each card of `plays`."""
+        return seats_of_plays(self._decision.plays[:], self.dealer)
+
+    @property
+    def trick(self) -> list[Card]:
+        """The cards of the current trick, in order."""
+        plays = self._decision.plays
+        return [BY_NUMBER[number] for number in plays[len(plays) & ~3 :]]
+
+    @property
+    def tricks(self) -> list[int]:
+        """By seat: the tricks won in this hand."""
+        return self._decision.tricks[:]
+
+    @property
+    def spades_broken(self) -> bool:
+        return self._decision.spades_broken
+
+    @property
+    def voids(self) -> list[set[Suit]]:
+        """By seat: the suits that the play has shown it to be out of."""
+        return known_voids(self.plays, self.dealer, self.rules)
+
+    @property
+    def score(self) -> list[int]:
+        """By team: the score before this hand."""
+        return self._decision.score[:]
+
+    @property
+    def bags(self) -> list[int]:
+        """By team: the bags before this hand."""
+        return self._decision.bags[:]
+
+    @property
+    def time_left(self) -> float:
+        """Seconds of move time and bank for this decision; infinite when the clock is off."""
+        decision = self._decision
+        return decision.time_left_ms / 1000 if decision.HasField("time_left_ms") else math.inf
+
+    @property
+    def seed(self) -> int:
+        """32 random bits that are the same whenever this decision is asked."""
+        return self._decision.seed
+
+    @property
+    def rng(self) -> Random:
+        """A generator started from `seed`. Use no other, and your games can be replayed."""
+        if self._rng is None:
+            self._rng = Random(self._decision.seed)
+        return self._rng
+
+    def note(self, text: object) -> None:
+        """Attach a remark to this decision, for the replay. A later call replaces it."""
+        self._note = str(text)
+
+    def sample_hands(self) -> list[list[Card]]:
+        """Guess all four hands, evenly among the layouts that agree with the known voids."""
+        if self._sampler is None:
+            plays = list(zip(self.played_by, self.plays, strict=True))
+            self._sampler = HandSampler(self.seat, self.hand, plays, self.voids)
+        return self._sampler.sample(self.rng)
+
+    def sample_position(self) -> Position:
+        """The present moment with guessed hands, ready to be played on."""
+        hands = self.sample_hands()
+        plays = self.plays
+        for seat, card in zip(self.played_by, plays, strict=True):
+            hands[seat].append(card)
+        position = Position(hands, (self.dealer + 1) % 4, self.rules)
+        for card in plays:
+            position.play(card)
+        return position
