@@ -1,0 +1,1 @@
+"""Naming bots, running them and talking to them on the clock."""

@@ -1,0 +1,55 @@
+"""The time control, and a stopwatch that leaves out the referee's own delays."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+from time import monotonic
+from types import TracebackType
+
+_TICK_SECONDS = 0.005
+_SLACK_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class TimeControl:
+    """Seconds for each reply, and each seat's reserve for a game."""
+
+    move_time: float = 1.0
+    time_bank: float = 5.0
+
+
+class BotClock:
+    """Wall time that stands still whenever the referee could not have heard a reply.
+
+    The referee's known work runs inside `with clock:`. Anything else that holds up the event
+    loop (a suspended process, a slow disk, a busy core) shows as a late tick.
+    """
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._reading = 0.0
+        self._read_at = monotonic()
+        self._tick()
+
+    def now(self) -> float:
+        return self._reading + min(monotonic() - self._read_at, _TICK_SECONDS + _SLACK_SECONDS)
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def __enter__(self) -> None:
+        self._reading, self._read_at = self.now(), monotonic()
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        self._read_at = monotonic()
+
+    def _tick(self) -> None:
+        self._reading, self._read_at = self.now(), monotonic()
+        self._timer: asyncio.TimerHandle = self._loop.call_later(_TICK_SECONDS, self._tick)
+
+
+def format_seconds(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"

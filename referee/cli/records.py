@@ -1,0 +1,6 @@
+def verify() -> None:
+    pass
+
+
+def replay() -> None:
+    pass

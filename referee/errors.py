@@ -1,0 +1,13 @@
+"""Errors that the user is meant to read. Each names the cause and, where it can, the fix."""
+
+
+class RefereeError(Exception):
+    """The work failed: a bot never started, a record is wrong, the disk is full."""
+
+    exit_status = 1
+
+
+class InputError(RefereeError):
+    """The user's arguments or files cannot be used."""
+
+    exit_status = 2

@@ -1,0 +1,1 @@
+"""Running scheduled games and collecting them in a record."""

@@ -1,0 +1,1 @@
+"""What a set of games shows. Pure functions and tallies, with no I/O."""

@@ -1,0 +1,71 @@
+"""Reading text that people typed, and showing text that cannot be trusted."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+
+MAX_TOML_BYTES = 64 * 1024
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file's text with plain newlines, whichever editor saved it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes // 1024:,} KiB")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file's table, with its top-level keys in lower case."""
+    try:
+        table = tomllib.loads(read_text(path, MAX_TOML_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if key.lower() in lowered:
+            raise InputError(f"{path}: the key {key!r} is given twice; keep one")
+        lowered[key.lower()] = value
+    return lowered
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The fix for a word that is not among the known ones."""
+    choices = list(known)
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """The text with control characters spelled out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    kept = "\n\t" if keep_lines else ""
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def count_of(number: int, noun: str) -> str:
+    """`1 game`, `2,000 games`."""
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,70 @@
+"""Running the real command and real bots. Every test starts in a scratch folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+REFEREE = [sys.executable, "-m", "referee"]
+GAME_KEYS = ("game", "pair", "seats", "hands", "faults", "winner", "end")
+
+
+def referee(*args, status=0, env=None, **kwargs):
+    """Run the command, and check its exit status and that it did not itself crash."""
+    done = subprocess.run(
+        [*REFEREE, *map(str, args)],
+        capture_output=True,
+        text=True,
+        timeout=240,
+        env={**os.environ, **(env or {})},
+        **kwargs,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert f'File "{ROOT / "referee"}' not in done.stderr
+    return done
+
+
+def match(*args, **kwargs):
+    """Run a match and return its JSON summary."""
+    return json.loads(referee("match", *args, "--json", **kwargs).stdout)
+
+
+def read_record(path):
+    """The header, and the games in order."""
+    header, *lines = map(json.loads, Path(path).read_text(encoding="utf-8").splitlines())
+    return header, sorted((line for line in lines if "game" in line), key=lambda g: g["game"])
+
+
+def games_of(path):
+    """The games without their timings, for comparing one run with another."""
+    return [{key: game[key] for key in GAME_KEYS} for game in read_record(path)[1]]
+
+
+def write_bot(path, body="pass", top=""):
+    """A bot that bids 3 and plays its first legal card, except where `body` overrides that."""
+    Path(path).write_text(
+        "import json, os, subprocess, sys, time\n"
+        "from pathlib import Path\n"
+        "from spades_sdk import *\n"
+        f"{textwrap.dedent(top)}\n"
+        "class Plain(Bot):\n"
+        "    def bid(self, view): return 3\n"
+        "    def play(self, view): return view.legal_cards[0]\n"
+        "class Mine(Plain):\n"
+        f"{textwrap.indent(textwrap.dedent(body), '    ')}\n"
+        "run(Mine)\n",
+        encoding="utf-8",
+    )
+    return str(path)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
