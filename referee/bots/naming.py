@@ -1,0 +1,253 @@
+"""From what the user typed to the bots that will play."""
+
+from __future__ import annotations
+
+import difflib
+import importlib.util
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from referee.bots.manifest import MANIFEST, read_manifest, split_command
+from referee.bots.sources import (
+    digest_files,
+    exists,
+    folder_sources,
+    is_file,
+    is_folder,
+    module_files,
+    python_sources,
+    source_hash,
+)
+from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options, quoted
+from referee.errors import InputError, RefereeError
+from referee.text import count_of, printable, suggestion
+
+BUILT_INS = {
+    "random": "spades_bots.random",
+    "mason": "spades_bots.mason",
+}
+MAX_BOT_TEXT_LENGTH = 8192
+
+_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*")
+_FORMS = (
+    f"a bot is a built-in ({', '.join(BUILT_INS)}), a .py file, "
+    f"a folder with a {MANIFEST}, or a quoted command"
+)
+
+
+def resolve_lineup(
+    texts: Sequence[str], options: Sequence[str] = ()
+) -> tuple[BotSpec, BotSpec, BotSpec, BotSpec]:
+    """The bots at N, E, S and W, from two partnerships or from four seats."""
+    if len(texts) not in (2, 4):
+        raise InputError(
+            "a match takes two bots (one a partnership) or four (N E S W), but got "
+            f"{count_of(len(texts), 'bot')}; put a command that has spaces in quotes"
+        )
+    seats = [(seat % 2, texts[seat % len(texts)]) for seat in range(4)]
+    distinct = list(dict.fromkeys(seats))
+    bots = resolve_bots([text for _, text in distinct], options)
+    north, east, south, west = (bots[distinct.index(seat)] for seat in seats)
+    return north, east, south, west
+
+
+def resolve_bots(texts: Sequence[str], options: Sequence[str] = ()) -> list[BotSpec]:
+    """One bot for each text, no two of one name, with each `NAME.KEY=VALUE` applied."""
+    named = [_split_name(text) for text in texts]
+    taken: set[str] = set()
+    for name in (name for name, _ in named if name):
+        if name in taken:
+            raise InputError(f"two bots are named {quoted(name)}; give each a name of its own")
+        taken.add(name)
+    bots = {}
+    for name, text in named:
+        bot = _resolve(text)
+        name = name or _free_name(bot.name, taken)
+        taken.add(name)
+        bots[name] = replace(bot, name=name)
+    for option in options:
+        name, key, value = _split_option(option, list(bots))
+        settings = check_options({**bots[name].options, key: value}, "--option")
+        bots[name] = replace(bots[name], options=settings)
+    return list(bots.values())
+
+
+def _split_name(text: str) -> tuple[str | None, str]:
+    if len(text) > MAX_BOT_TEXT_LENGTH or "\0" in text:
+        raise InputError(
+            f"{quoted(text)} cannot name a bot: the limit is {MAX_BOT_TEXT_LENGTH:,} "
+            "characters, none of them NUL"
+        )
+    name, equals, rest = text.partition("=")
+    if not equals or exists(text) or "/" in name or name.startswith(("'", '"')):
+        return None, text
+    first, *others = name.split() or [""]
+    if others and (_is_runnable(first) or any(word.startswith("-") for word in others)):
+        return None, text
+    return check_name(name, quoted(text)), rest
+
+
+def _is_runnable(word: str) -> bool:
+    return word == PYTHON or is_file(word) or shutil.which(word) is not None
+
+
+def _free_name(wanted: str, taken: set[str]) -> str:
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        suffix = f"-{number}"
+        name = wanted[: MAX_NAME_LENGTH - len(suffix)] + suffix
+    return name
+
+
+def _split_option(option: str, names: Sequence[str]) -> tuple[str, str, str]:
+    # Names may hold dots, so the longest that fits is the one meant.
+    for name in sorted(names, key=len, reverse=True):
+        if option.startswith(f"{name}."):
+            key, equals, value = option[len(name) + 1 :].partition("=")
+            if key and equals:
+                return name, key, value
+    target, equals, _ = option.partition("=")
+    name, _, key = target.rpartition(".")
+    if not (name and key and equals):
+        raise InputError(f"--option {quoted(option)} must read NAME.KEY=VALUE")
+    raise InputError(f"--option: no bot is named {quoted(name)}; {suggestion(name, names)}")
+
+
+def _resolve(text: str) -> BotSpec:
+    if text in BUILT_INS:
+        return _built_in(text)
+    # The shell leaves the ~ of NAME=~/bot alone.
+    path = text if exists(text) else _expand_home(text)
+    if is_folder(path):
+        return _folder(Path(path))
+    if not is_file(path):
+        words = split_command(text, f"the command {quoted(text)}")
+        return _command([_expand_home(word) for word in words], text)
+    file = Path(path)
+    if file.name.lower() == MANIFEST:
+        return _folder(file.parent)
+    if _is_python(path):
+        script = file.resolve()
+        files = python_sources(script.parent, script)
+        return _from_files(file.stem, (PYTHON, str(script)), script.parent, files)
+    return _command([str(file.absolute())], text)
+
+
+def _built_in(name: str) -> BotSpec:
+    module = BUILT_INS[name].split(".")
+    package = importlib.util.find_spec(module[0])
+    root = Path(package.origin).parent.parent if package and package.origin else None
+    entries = list(module_files(root, [*module, "__main__"])) if root else []
+    if root is None or len(entries) < len(module):
+        raise RefereeError(f"the built-in bot {name} is not installed; reinstall the referee")
+    files = {file for entry in entries for file in python_sources(root, entry)}
+    # Where the SDK is installed beside the bots, it is still no part of them.
+    own = {file for file in files if file.is_relative_to(root / module[0])}
+    return _from_files(name, (PYTHON, "-P", "-m", BUILT_INS[name]), root, own)
+
+
+def _folder(folder: Path) -> BotSpec:
+    if not is_file(folder / MANIFEST):
+        raise InputError(
+            f"the folder {quoted(str(folder))} has no {MANIFEST}; "
+            "add one with name and run, or give the bot's .py file"
+        )
+    manifest = read_manifest(folder / MANIFEST)
+    root = folder.resolve()
+    digests = folder_sources(root, manifest.ignore)
+    return BotSpec(
+        name=manifest.name,
+        command=manifest.run,
+        cwd=root,
+        options=manifest.options,
+        build=manifest.build,
+        root=root,
+        files=tuple(digests),
+        hash=source_hash(digests),
+    )
+
+
+def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable[Path]) -> BotSpec:
+    digests = digest_files(root, (file.relative_to(root).as_posix() for file in files))
+    return BotSpec(_tidy(name), command, None, {}, None, root, tuple(digests), source_hash(digests))
+
+
+def _command(words: list[str], text: str) -> BotSpec:
+    if not words or not words[0]:
+        raise InputError(f"a bot is missing; {_FORMS}")
+    if _is_python(words[0]) and is_file(words[0]):
+        words = [PYTHON, *words]
+    _check_program(words, text)
+    program = Path(words[0])
+    is_own_program = "/" in words[0] and not _INTERPRETER.fullmatch(program.name)
+    named = {
+        word: Path(path).resolve()
+        for word in (words if is_own_program else words[1:])
+        if is_file(path := word if is_file(word) else word.partition("=")[2])
+        and not path.endswith(".log")
+    }
+    files = set(named.values())
+    for script in (file for file in named.values() if _is_python(file.name)):
+        files |= python_sources(script.parent, script)
+    root = Path(os.path.commonpath([file.parent for file in files])) if files else None
+    digests: dict[str, str] = {}
+    portable = {}
+    if root:
+        digests = digest_files(root, (file.relative_to(root).as_posix() for file in files))
+        for word, file in named.items():
+            flag = "" if is_file(word) else word.partition("=")[0] + "="
+            portable[word] = flag + file.relative_to(root).as_posix()
+    digest = source_hash(digests, [portable.get(word, word) for word in words])
+    name = next((Path(word).stem for word in named if is_file(word)), program.name.strip("{}"))
+    return BotSpec(_tidy(name), tuple(words), None, {}, None, root, tuple(digests), digest)
+
+
+def _check_program(words: Sequence[str], text: str) -> None:
+    program = words[0]
+    if program == PYTHON or shutil.which(program):
+        if words[1:] and _is_python(words[1]) and not exists(words[1]) and "=" not in words[1]:
+            raise _no_such_file(words[1])
+        return
+    if is_file(program):
+        fix = "make it executable (chmod +x)" if "/" in program else f"write ./{printable(program)}"
+        raise InputError(
+            f"cannot run {quoted(program)}; {fix}, or give a quoted command that runs it"
+        )
+    if _is_python(text) and len(words) > 1:
+        raise InputError(f"there is no file {quoted(text)} and no program {quoted(program)}")
+    if "/" in program or Path(program).suffix:
+        raise _no_such_file(program)
+    if len(words) > 1:
+        raise InputError(f"there is no program {quoted(program)} on PATH; install it or fix PATH")
+    close = difflib.get_close_matches(program.lower(), BUILT_INS, n=1)
+    fix = f"did you mean {close[0]}?" if close else _FORMS
+    raise InputError(f"there is no bot, file or program named {quoted(program)}; {fix}")
+
+
+def _no_such_file(text: str) -> InputError:
+    path = Path(text)
+    try:
+        neighbours = [entry.name for entry in path.parent.iterdir()]
+    except OSError:
+        neighbours = []
+    close = difflib.get_close_matches(path.name, neighbours, n=1, cutoff=0.8)
+    fix = f"did you mean {quoted(str(path.parent / close[0]))}?" if close else "check the path"
+    return InputError(f"there is no file or folder {quoted(text)}; {fix}")
+
+
+def _is_python(path: str) -> bool:
+    return path.lower().endswith(".py")
+
+
+def _expand_home(word: str) -> str:
+    return str(Path.home() / word[2:]) if word.startswith("~/") else word
+
+
+def _tidy(name: str) -> str:
+    """A file's name as a bot's. The user did not choose it as one, so it is never refused."""
+    return printable(name).strip()[:MAX_NAME_LENGTH].strip() or "bot"

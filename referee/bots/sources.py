@@ -1,0 +1,166 @@
+"""Which files make up a bot, and the hash that tells one version from another."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from referee.bots.manifest import MANIFEST
+from referee.bots.spec import quoted
+from referee.bots.stamp import STATE_FOLDER, is_locked, read_stamp
+from referee.errors import InputError
+
+MAX_SOURCE_FILES = 10_000
+MAX_SOURCE_BYTES = 1024**3
+# A larger Python file is data: it is hashed, but its imports are not followed.
+MAX_PARSED_BYTES = 2 * 1024**2
+
+_NEVER_SOURCES = frozenset(
+    {STATE_FOLDER, ".git", ".hg", ".svn", ".venv", "__pycache__", "node_modules", ".DS_Store"}
+    | {".cache", ".gradle", ".hypothesis", ".idea", ".tox", ".vscode", ".ipynb_checkpoints"}
+    | {".import_linter_cache", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+)
+_NEVER_SOURCES_AT_TOP = frozenset({"target", "records"})
+_NEVER_SOURCE_ENDINGS = (".log", ".swp", "~")
+_IGNORE_HINT = f"list what the bot does not need under ignore in its {MANIFEST}"
+
+
+def folder_sources(folder: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
+    """The digest of each source file, by its relative name, as if no build had ever run."""
+    stamp = read_stamp(folder)
+    if stamp.building and is_locked(folder):
+        return stamp.building
+    made = set(stamp.made)
+    digests = digest_files(folder, (name for name in walk(folder, ignore) if name not in made))
+    for name, (before, after) in stamp.rewritten.items():
+        if digests.get(name) == after:
+            digests[name] = before
+    return digests
+
+
+def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
+    """The relative names of the regular files that could be sources."""
+    pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
+    while pending:
+        prefix, ancestors = pending.pop()
+        here = (folder / prefix).resolve()
+        if here in ancestors:  # A symbolic link that leads in a circle.
+            continue
+        try:
+            entries = list(here.iterdir())
+        except OSError as error:
+            raise _unreadable(here, error) from None
+        for entry in entries:
+            name = prefix + entry.name
+            if _is_left_out(name, ignore):
+                continue
+            if is_file(entry):
+                yield name
+            elif is_folder(entry) and not is_file(entry / "pyvenv.cfg"):
+                pending.append((name + "/", ancestors | {here}))
+
+
+def _is_left_out(name: str, ignore: Sequence[str]) -> bool:
+    """As in .gitignore, a pattern without a slash inside it matches at any depth."""
+    last = name.rpartition("/")[2]
+    if last in _NEVER_SOURCES or name in _NEVER_SOURCES_AT_TOP:
+        return True
+    if last.endswith(_NEVER_SOURCE_ENDINGS):
+        return True
+    for pattern in (pattern.rstrip("/") for pattern in ignore):
+        subject = name if "/" in pattern else last
+        anchored = pattern.removeprefix("./").lstrip("/")
+        if fnmatchcase(subject, anchored) or fnmatchcase(subject, anchored.removeprefix("**/")):
+            return name != MANIFEST
+    return False
+
+
+def python_sources(root: Path, script: Path) -> set[Path]:
+    """The script and every module under `root` that it imports, directly or not."""
+    found, pending = {script}, [script]
+    while pending and len(found) <= MAX_SOURCE_FILES:
+        for module in _imports(root, pending.pop()):
+            new = set(module_files(root, module)) - found
+            found |= new
+            pending += new
+    return found
+
+
+def module_files(root: Path, module: Sequence[str]) -> Iterator[Path]:
+    """The files under `root` that importing the module runs: its packages' and its own."""
+    for part in module:
+        if is_file(package := root / part / "__init__.py"):
+            yield package
+        elif is_file(plain := root / f"{part}.py"):
+            yield plain
+            return
+        root /= part
+
+
+def _imports(root: Path, file: Path) -> Iterator[list[str]]:
+    try:
+        if file.stat().st_size > MAX_PARSED_BYTES:
+            return
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return  # Running the bot reports this, with Python's own message.
+    package = file.relative_to(root).parts[:-1]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(package):
+            base = package[: len(package) - node.level + 1] if node.level else ()
+            module = node.module.split(".") if node.module else []
+            yield from ([*base, *module, alias.name] for alias in node.names)
+
+
+def digest_files(root: Path, names: Iterable[str]) -> dict[str, str]:
+    """Each file's SHA-256, in order of name. The limits are checked before any is read."""
+    listed: list[str] = []
+    size = 0
+    try:
+        for name in names:
+            listed.append(name)
+            size += (root / name).stat().st_size
+            if len(listed) > MAX_SOURCE_FILES or size > MAX_SOURCE_BYTES:
+                raise InputError(
+                    f"the bot in {quoted(str(root))} is over the limit of {MAX_SOURCE_FILES:,} "
+                    f"source files or {MAX_SOURCE_BYTES // 1024**2:,} MiB; {_IGNORE_HINT}"
+                )
+        return {name: digest_file(root / name) for name in sorted(listed)}
+    except OSError as error:
+        raise _unreadable(Path(error.filename or root), error) from None
+
+
+def digest_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def source_hash(digests: Mapping[str, str], command: Sequence[str] = ()) -> str:
+    """One SHA-256 for the files' names and contents, and the command if no file holds it."""
+    return hashlib.sha256(json.dumps([sorted(digests.items()), list(command)]).encode()).hexdigest()
+
+
+# Unlike Path's own methods, these never raise, not even for text too long to be a path.
+def is_file(path: Path | str) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path | str) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def exists(path: Path | str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot read {quoted(str(path))}: {error.strerror}")

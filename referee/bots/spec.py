@@ -1,0 +1,77 @@
+"""What the referee knows about a bot before it runs one."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.text import printable, shorten
+
+# Stands for the referee's own interpreter, so that a spec means the same on another machine.
+PYTHON = "{python}"
+
+MAX_NAME_LENGTH = 64
+MAX_OPTIONS = 100
+MAX_OPTION_KEY_LENGTH = 64
+MAX_OPTION_VALUE_LENGTH = 4096
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    """How to build and run a bot. `files` are its sources, relative to `root` and sorted."""
+
+    name: str
+    command: tuple[str, ...]
+    cwd: Path | None
+    options: dict[str, str] = field(hash=False)
+    build: tuple[str, ...] | None
+    root: Path | None
+    files: tuple[str, ...]
+    hash: str
+
+    def argv(self) -> list[str]:
+        """The command as this machine runs it."""
+        return local_argv(self.command)
+
+
+def local_argv(command: Sequence[str]) -> list[str]:
+    return [sys.executable if word == PYTHON else word for word in command]
+
+
+def quoted(text: str) -> str:
+    """The user's text, fit to stand in a one-line message."""
+    return f"'{printable(shorten(text, 200))}'"
+
+
+def check_name(name: str, where: str) -> str:
+    """The name without the spaces around it, if a bot may have it."""
+    name = name.strip()
+    if not name:
+        raise InputError(f"{where}: the bot's name is empty; give it one")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"{where}: a bot's name has at most {MAX_NAME_LENGTH} characters")
+    if not name.isprintable():
+        raise InputError(f"{where}: remove the unprintable characters from the name {quoted(name)}")
+    return name
+
+
+def check_options(options: dict[str, str], where: str) -> dict[str, str]:
+    if len(options) > MAX_OPTIONS:
+        raise InputError(f"{where}: a bot has at most {MAX_OPTIONS} options")
+    for key, value in options.items():
+        if not (key.isprintable() and 0 < len(key) <= MAX_OPTION_KEY_LENGTH):
+            raise InputError(
+                f"{where}: the option name {quoted(key)} must have "
+                f"1 to {MAX_OPTION_KEY_LENGTH} printable characters"
+            )
+        if len(value) > MAX_OPTION_VALUE_LENGTH:
+            raise InputError(
+                f"{where}: the option {quoted(key)} is longer than {MAX_OPTION_VALUE_LENGTH:,} "
+                "characters; put the data in a file and pass its path"
+            )
+        if value.encode(errors="replace").decode() != value:
+            raise InputError(f"{where}: the option {quoted(key)} is not valid UTF-8 text")
+    return options
