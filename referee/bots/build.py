@@ -99,15 +99,27 @@ def _digests(folder: Path, names: tuple[str, ...]) -> dict[str, str]:
     return {name: digest_file(folder / name) for name in names if is_file(folder / name)}
 
 
-def _run(name: str, argv: list[str], folder: Path) -> None:
+@contextmanager
+def _process_group() -> Iterator[int]:
+    """A group whose leader kills it when its input closes, so also if the referee is killed."""
+    leader = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+    with subprocess.Popen(leader, stdin=subprocess.PIPE, process_group=0) as process:
+        try:
+            yield process.pid
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _start(name: str, argv: list[str], folder: Path, group: int) -> subprocess.Popen[bytes]:
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             argv,
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            process_group=group,
         )
     except FileNotFoundError:
         raise RefereeError(
@@ -118,12 +130,14 @@ def _run(name: str, argv: list[str], folder: Path) -> None:
         raise RefereeError(
             f"cannot build {name}: cannot run {quoted(argv[0])}: {error.strerror}"
         ) from None
-    with process:
+
+
+def _run(name: str, argv: list[str], folder: Path) -> None:
+    with _process_group() as group, _start(name, argv, folder, group) as process:
         try:
             status, output = _watch(process)
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
     if status == 0:
         return
     if status is None:

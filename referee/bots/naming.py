@@ -64,9 +64,9 @@ def resolve_bots(texts: Sequence[str], options: Sequence[str] = ()) -> list[BotS
             raise InputError(f"two bots are named {quoted(name)}; give each a name of its own")
         taken.add(name)
     bots = {}
-    for name, text in named:
+    for given, text in named:
         bot = _resolve(text)
-        name = name or _free_name(bot.name, taken)
+        name = given or _free_name(bot.name, taken)
         taken.add(name)
         bots[name] = replace(bot, name=name)
     for option in options:

@@ -1,0 +1,160 @@
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from referee.bots import build
+from referee.bots.build import ensure_built
+from referee.bots.naming import resolve_bots
+from referee.errors import RefereeError
+from tests.support import wait_until
+
+FOLDER = Path("my bôt")
+COMPILE = "mkdir -p out target; cp source out/program"
+HANG = "touch partial; sleep 60 & echo $! > ../child.new; mv ../child.new ../child; wait"
+
+
+def write_folder(script, command="sh build.sh"):
+    FOLDER.mkdir(exist_ok=True)
+    (FOLDER / "bot.toml").write_text(f'name = "mine"\nrun = "out/program"\nbuild = "{command}"')
+    (FOLDER / "build.sh").write_text(f"echo >> ../runs\n{script}\n")
+    (FOLDER / "source").write_text("one")
+
+
+def resolve(folder=FOLDER):
+    return resolve_bots([str(folder)])[0]
+
+
+def builds_so_far(folder=FOLDER):
+    ensure_built(resolve(folder), print)
+    return len(Path("runs").read_text())
+
+
+def failure():
+    with pytest.raises(RefereeError) as caught:
+        ensure_built(resolve(), print)
+    assert caught.value.exit_status == 1
+    return str(caught.value)
+
+
+def child_is_gone():
+    try:
+        return psutil.Process(int(Path("child").read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_bot_without_a_build_is_left_alone():
+    Path("bot.toml").write_text('name = "a"\nrun = "sh"')
+    ensure_built(resolve("."), pytest.fail)
+    assert not Path(".referee").exists()
+
+
+def test_it_builds_once_and_again_when_a_source_changes(capsys):
+    write_folder(COMPILE)
+    before = resolve()
+    assert [builds_so_far(), builds_so_far()] == [1, 1]
+    assert capsys.readouterr().out == "Building mine: sh build.sh\n"
+    assert resolve() == before
+    (FOLDER / "source").write_text("two")
+    assert [builds_so_far(), builds_so_far()] == [2, 2]
+    assert (FOLDER / "out/program").read_text() == "two"
+    assert resolve().files == before.files
+    assert builds_so_far(FOLDER.rename("moved")) == 2
+
+
+@pytest.mark.parametrize("lost", ["out", "target"])
+def test_it_builds_again_when_an_output_is_gone(lost):
+    write_folder(COMPILE)
+    builds_so_far()
+    shutil.rmtree(FOLDER / lost)
+    assert builds_so_far() == 2
+
+
+def test_a_lock_file_that_the_build_rewrites_keeps_the_hash():
+    write_folder("echo more >> Cargo.lock")
+    (FOLDER / "Cargo.lock").write_text("")
+    before = resolve().hash
+    assert [builds_so_far(), builds_so_far()] == [1, 1]
+    assert resolve().hash == before
+    (FOLDER / "Cargo.lock").write_text("edited")
+    assert builds_so_far() == 2
+
+
+def test_a_source_edited_during_the_build_is_built_again():
+    write_folder("echo two > source")
+    assert [builds_so_far(), builds_so_far(), builds_so_far()] == [1, 2, 2]
+
+
+@pytest.mark.parametrize("damage", ["", "[]", '{"hash": 1, "made": 2}'])
+def test_a_damaged_stamp_means_a_new_build(damage):
+    write_folder("true")
+    builds_so_far()
+    (FOLDER / ".referee/build.json").write_text(damage)
+    assert builds_so_far() == 2
+
+
+def test_a_failed_build_shows_the_end_of_its_output_and_adds_no_sources():
+    write_folder(r"touch half.o; seq 500000; printf '\033[31mline 3: oops' >&2; exit 7")
+    before = resolve()
+    message = failure()
+    assert "the build of mine failed with exit status 7" in message
+    assert message.endswith("500000\n\\x1b[31mline 3: oops")
+    assert len(message) < 1000
+    assert resolve() == before
+    assert failure() == message
+
+
+def test_a_missing_program_is_named():
+    write_folder("", command="no-such-compiler -O2")
+    assert "the program 'no-such-compiler' was not found" in failure()
+
+
+def test_a_build_that_reads_input_or_leaves_a_child_still_ends():
+    write_folder("cat; sleep 600 & echo $! > ../child")
+    assert builds_so_far() == 1
+    wait_until(child_is_gone, 10)
+
+
+def test_a_build_is_stopped_at_its_time_limit(monkeypatch):
+    monkeypatch.setattr(build, "BUILD_SECONDS", 1.5)
+    write_folder(HANG)
+    assert "was stopped at the limit" in failure()
+    wait_until(child_is_gone, 10)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_the_referee_stops_the_build(stop):
+    write_folder(HANG)
+    before = resolve()
+    program = (
+        "import signal, sys; from referee.bots import build, naming\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "build.ensure_built(naming.resolve_bots(sys.argv[1:])[0], print)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, FOLDER]) as process:
+        wait_until(Path("child").exists)
+        process.send_signal(stop)
+    wait_until(child_is_gone, 10)
+    if stop == signal.SIGINT:
+        assert resolve() == before
+
+
+def test_two_matches_share_one_build():
+    write_folder(f"{COMPILE}; for _ in $(seq 600); do [ -e ../go ] || sleep 0.05; done")
+    spec, said = resolve(), []
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(ensure_built, spec, said.append)
+        wait_until((FOLDER / "out/program").exists)
+        assert resolve() == spec
+        second = pool.submit(ensure_built, spec, said.append)
+        wait_until(lambda: "Waiting for another build of mine" in said)
+        Path("go").touch()
+        first.result()
+        second.result()
+    assert builds_so_far() == 1
