@@ -1,0 +1,55 @@
+# Each target sets up what it needs in .venv. Paths stay relative, so spaces in them do no harm.
+PYTHON ?= python3
+PYTEST_ARGS ?= -n 2
+BUF_VERSION := 1.76.0
+
+BIN := .venv/bin
+BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
+# An editable install points at this folder, so a moved checkout is installed again.
+INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
+
+.PHONY: help demo test lint stubs
+.NOTPARALLEL:
+
+help:
+	@echo "make demo    play mason against random, then verify the record"
+	@echo "make test    run the tests"
+	@echo "make lint    check style, types, layers, the protocol and its stubs (needs npm)"
+	@echo "make stubs   generate the stubs again after a change in proto/"
+
+demo: $(INSTALLED)-base
+	@mkdir -p records
+	@n=1; while [ -e records/demo-$$n.jsonl ]; do n=$$((n + 1)); done; \
+	record=records/demo-$$n.jsonl; \
+	echo "$(BIN)/referee match mason random --out $$record" && \
+	$(BIN)/referee match mason random --out $$record && \
+	echo "$(BIN)/referee verify $$record" && \
+	$(BIN)/referee verify $$record
+
+test: $(INSTALLED)-test
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: $(INSTALLED)-dev $(BUF)
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
+	$(BIN)/lint-imports
+	$(BUF) lint proto
+	$(BIN)/python scripts/generate_stubs.py --check
+
+stubs: $(INSTALLED)-dev
+	$(BIN)/python scripts/generate_stubs.py
+
+$(INSTALLED)-base: PACKAGE := .
+$(INSTALLED)-test: PACKAGE := .[test]
+$(INSTALLED)-dev: PACKAGE := .[dev]
+$(INSTALLED)-base $(INSTALLED)-test $(INSTALLED)-dev: pyproject.toml
+	@sh scripts/create_venv.sh "$(PYTHON)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable "$(PACKAGE)"
+	@touch $@
+
+$(BUF):
+	@command -v npm >/dev/null || \
+		{ echo "make lint gets buf through npm; install Node.js, which includes it." >&2; exit 1; }
+	npm install --prefix .tools/buf-$(BUF_VERSION) --no-save --no-package-lock --no-audit \
+		--no-fund --loglevel error @bufbuild/buf@$(BUF_VERSION)
