@@ -7,13 +7,46 @@ from typing import Any
 
 from referee import __version__
 from referee.bots.clock import TimeControl
+from referee.errors import InputError
+from referee.game.deal_file import MAX_DEALS
 from referee.game.deals import Deal
-from referee.game.pbn import format_deal
-from referee.game.schedule import Schedule
+from referee.game.pbn import format_deal, parse_deal
+from referee.game.rules_file import RULE_KEYS, parse_rules
+from referee.game.schedule import MAX_GAMES, Schedule
+from referee.records import shapes
+from referee.records.shapes import ShapeError
 from spades_sdk import Rules
 
 FORMAT = "spades-record"
 VERSION = 1
+
+_BOT = shapes.table(
+    {"name": shapes.text},
+    {
+        "command": shapes.list_of(shapes.text),
+        "options": shapes.values_of(shapes.text),
+        "hash": shapes.text,
+    },
+)
+_SCHEDULE = shapes.table(
+    {
+        "lineups": shapes.list_of(shapes.list_of(shapes.text, 4, 4), 1),
+        "games": shapes.whole(1, MAX_GAMES),
+        "duplicate": shapes.flag,
+    }
+)
+_CLOCK = shapes.table({"move_time": shapes.seconds, "time_bank": shapes.seconds})
+_HEADER = shapes.table(
+    {"version": shapes.whole(1, VERSION), "seed": shapes.text, "rules": shapes.table({})},
+    {
+        "referee": shapes.text,
+        "bots": shapes.list_of(_BOT),
+        "schedule": shapes.nullable(_SCHEDULE),
+        "clock": shapes.nullable(_CLOCK),
+        "shared_process": shapes.flag,
+        "deals": shapes.list_of(shapes.text, 0, MAX_DEALS),
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -52,3 +85,51 @@ class Header:
             "shared_process": self.shared_process,
             "deals": [format_deal(deal) for deal in self.deals],
         }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Header:
+        """Read a header, ignoring unknown keys. Raises `ShapeError` with what is wrong."""
+        _HEADER(data)
+        schedule, clock = data.get("schedule"), data.get("clock")
+        return cls(
+            seed=_read_seed(data["seed"]),
+            rules=_read_rules(data["rules"]),
+            bots=tuple(map(_read_bot, data.get("bots", ()))),
+            schedule=_read_schedule(schedule) if schedule else None,
+            clock=TimeControl(clock["move_time"], clock["time_bank"]) if clock else None,
+            shared_process=data.get("shared_process", False),
+            deals=tuple(_read_deal(*entry) for entry in enumerate(data.get("deals", ()))),
+            referee=data.get("referee", ""),
+        )
+
+
+def _read_seed(seed: str) -> str:
+    try:
+        seed.encode()
+    except UnicodeEncodeError:
+        raise ShapeError("is not valid Unicode", "seed") from None
+    return seed
+
+
+def _read_rules(table: dict[str, Any]) -> Rules:
+    try:
+        return parse_rules({key: table[key] for key in RULE_KEYS if key in table}, "rules")
+    except InputError as error:
+        raise ShapeError(str(error)) from None
+
+
+def _read_bot(bot: dict[str, Any]) -> BotEntry:
+    return BotEntry(
+        bot["name"], bot.get("command", []), bot.get("options", {}), bot.get("hash", "")
+    )
+
+
+def _read_schedule(table: dict[str, Any]) -> Schedule:
+    return Schedule(tuple(map(tuple, table["lineups"])), table["games"], table["duplicate"])
+
+
+def _read_deal(index: int, text: str) -> Deal:
+    try:
+        return parse_deal(text)
+    except ValueError as error:
+        raise ShapeError(f"is no deal: {error}", "deals", index) from None

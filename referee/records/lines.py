@@ -1,12 +1,14 @@
-"""The shape of a record's game lines, and making them from a game's state."""
+"""The shape of a record's game lines, checking it, and making hands from a game's state."""
 
 from __future__ import annotations
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
+from referee.bots.faults import FaultKind
 from referee.game.pbn import format_deal
-from referee.game.state import SEATS, Hand
-from spades_sdk import DECK
+from referee.game.state import SEATS, TEAMS, Hand
+from referee.records import shapes
+from spades_sdk import DECK, GameEnd
 
 BidValue = int | Literal["nil", "blind_nil"]
 
@@ -78,3 +80,69 @@ def hand_line(hand: Hand) -> HandLine:
         line["score"] = {"NS": score[0], "EW": score[1]}
         line["bags"] = {"NS": bags[0], "EW": bags[1]}
     return line
+
+
+def checked_game(data: dict[str, Any]) -> GameLine:
+    """The parsed line, once it has a game's shape. Raises `ShapeError` otherwise.
+
+    Whether the game follows the rules is for `verify` to say.
+    """
+    _GAME(data)
+    return cast(GameLine, data)
+
+
+def _check_bid(value: Any) -> None:
+    if not (1 <= value <= 13 if type(value) is int else value in ("nil", "blind_nil")):
+        raise shapes.mismatch('1 to 13, "nil" or "blind_nil"', value)
+
+
+def _check_hand(value: Any) -> None:
+    (_SCORED_HAND if type(value) is dict and _is_scored(value) else _CUT_HAND)(value)
+
+
+def _is_scored(hand: dict[str, Any]) -> bool:
+    return "score" in hand or "tricks" in hand or "bags" in hand
+
+
+_SEAT = shapes.one_of(*SEATS)
+_DECISION = shapes.whole(0, 55)
+_DEALT = {"dealer": _SEAT, "deal": shapes.text, "plays": shapes.text}
+_CUT_HAND = shapes.table({**_DEALT, "bids": shapes.keyed(SEATS, _check_bid, partial=True)})
+_SCORED_HAND = shapes.table(
+    {
+        **_DEALT,
+        "bids": shapes.keyed(SEATS, _check_bid),
+        "tricks": shapes.keyed(SEATS, shapes.whole(0, 13)),
+        "score": shapes.keyed(TEAMS, shapes.whole(-shapes.MAX_NUMBER)),
+        "bags": shapes.keyed(TEAMS, shapes.count),
+    }
+)
+_FAULT = shapes.table(
+    {
+        "seat": _SEAT,
+        "hand": shapes.count,
+        "decision": _DECISION,
+        "kind": shapes.one_of(*FaultKind),
+        "detail": shapes.text,
+    },
+    {"trace": shapes.text},
+)
+_NOTE = shapes.table({"hand": shapes.count, "decision": _DECISION, "text": shapes.text})
+_GAME = shapes.table(
+    {
+        "game": shapes.count,
+        "pair": shapes.nullable(shapes.count),
+        "seats": shapes.keyed(SEATS, shapes.text),
+        "hands": shapes.list_of(_check_hand),
+        "faults": shapes.list_of(_FAULT),
+        "winner": shapes.one_of(*TEAMS, None),
+        "end": shapes.one_of(*GameEnd),
+    },
+    {
+        "match": shapes.count,
+        "decisions": shapes.count,
+        "elapsed": shapes.seconds,
+        "think_us": shapes.keyed(SEATS, shapes.counts, partial=True),
+        "notes": shapes.list_of(_NOTE),
+    },
+)

@@ -1,0 +1,80 @@
+"""Given deals: a PBN file's `Deal` tags, or one deal string a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.game.deals import Deal
+from referee.game.pbn import parse_deal
+from referee.text import read_text
+
+MAX_DEAL_FILE_BYTES = 8 * 1024 * 1024
+MAX_DEALS = 100_000
+
+# One pass over both, since a comment may hold a tag and a tag's value may hold `;` or `{`.
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> [%;\#].* | \{[^}]*+\} )
+    | \[ [^\S\n]*+ (?P<tag>\w++) [^\S\n]*+ "(?P<value>.*?)" [^\S\n]*+ \]
+    | (?P<broken> [\[{].* )
+    | (?P<text> [^\s\ufeff][^\n%;\#{]*+ )
+    """,
+    re.VERBOSE,
+)
+_DEAL_START = re.compile(r"[NESW]\s*:\s*\S*\.", re.IGNORECASE)
+_DEAL_TAG = re.compile(r"\bdeal\b", re.IGNORECASE)
+
+
+def load_deals(path: Path) -> tuple[Deal, ...]:
+    """The file's deals in order. Raises `InputError`, naming the line."""
+    text = read_text(path, MAX_DEAL_FILE_BYTES)
+
+    def refusal(offset: int, reason: object) -> InputError:
+        line = text.count("\n", 0, offset) + 1
+        return InputError(f"{path}, line {line}: {reason}")
+
+    found: list[tuple[int, str]] = []
+    try:
+        for entry in _deal_strings(text):
+            if len(found) == MAX_DEALS:
+                raise refusal(entry[0], f"more than {MAX_DEALS:,} deals; split the file")
+            found.append(entry)
+    except _SyntaxError as error:
+        raise refusal(*error.args) from None
+    if not found:
+        raise InputError(f'{path} holds no deals; write one a line, or as [Deal "N:..."] tags')
+    deals: list[Deal] = []
+    for offset, deal in found:
+        try:
+            # In PBN a tag's value of "#" repeats the one before.
+            deals.append(deals[-1] if deal == "#" and deals else parse_deal(deal))
+        except ValueError as error:
+            raise refusal(offset, error) from None
+    return tuple(deals)
+
+
+class _SyntaxError(Exception):
+    """Its arguments are an offset in the text and what is wrong there."""
+
+
+def _deal_strings(text: str) -> Iterator[tuple[int, str]]:
+    """Each deal string with its offset."""
+    after_tag = False
+    for token in _TOKEN.finditer(text):
+        if token["tag"]:
+            after_tag = True
+            if token["tag"].lower() == "deal":
+                yield token.start(), token["value"]
+        elif broken := token["broken"]:
+            if broken.startswith("{"):
+                raise _SyntaxError(token.start(), "this comment is never closed; add a }")
+            raise _SyntaxError(token.start(), 'a tag is written [Name "value"], in straight quotes')
+        elif token["text"] and (line := token["text"].strip().strip('",').strip()):
+            # Auctions, play and score tables follow their tags as bare lines.
+            if not after_tag or _DEAL_START.match(line):
+                yield token.start(), line
+            elif _DEAL_TAG.match(line):
+                raise _SyntaxError(token.start(), 'a deal\'s tag is written [Deal "N:..."]')

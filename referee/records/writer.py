@@ -1,0 +1,166 @@
+"""Appending games to a record, so that a run that is cut short keeps all that it finished."""
+
+from __future__ import annotations
+
+import errno
+import itertools
+import json
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from io import FileIO
+from pathlib import Path
+from typing import Self
+
+from referee.errors import InputError, RefereeError
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.records.reader import GZIP_MAGIC, MAX_LINE_BYTES
+
+if sys.platform != "win32":
+    import fcntl
+
+
+def encode_line(line: Mapping[str, object]) -> bytes:
+    """One line of a record, with its newline."""
+    return json.dumps(line, separators=(",", ":")).encode() + b"\n"
+
+
+class RecordWriter:
+    """The only writer of one record. Get one from `create`, `create_new` or `reopen`."""
+
+    def __init__(self, path: Path, file: FileIO) -> None:
+        self.path = path
+        self._file = file
+
+    @classmethod
+    def create(cls, path: Path, header: Header) -> Self:
+        """Start a record at a path where there is nothing yet."""
+        if path.suffix.lower() == ".gz":
+            raise InputError(f"{path}: records are written as plain text; gzip it afterwards")
+        if writer := cls._create_if_absent(path, header):
+            return writer
+        if not path.is_file():
+            raise InputError(f"{path} exists and is not a file; give the record a new file's name")
+        raise InputError(
+            f"{path} exists and is never overwritten; "
+            f"choose another name, or continue it with --resume {path}"
+        )
+
+    @classmethod
+    def create_new(cls, folder: Path, stem: str, header: Header) -> Self:
+        """Start `STEM.jsonl` in the folder, or the first of `STEM-2.jsonl`, ... that is free."""
+        numbers = itertools.count(2)
+        name = stem
+        while not (writer := cls._create_if_absent(folder / f"{name}.jsonl", header)):
+            name = f"{stem}-{next(numbers)}"
+        return writer
+
+    @classmethod
+    def reopen(cls, path: Path, intact_bytes: int) -> Self:
+        """Continue a record that a `RecordReader` has read to its end, without its torn line."""
+        with ExitStack() as undo:
+            try:
+                writer = cls(path, undo.enter_context(FileIO(path, "r+")))
+                writer._lock()
+                writer._drop_torn_line(intact_bytes)
+            except OSError as error:
+                raise InputError(f"cannot write {path}: {error.strerror}") from None
+            undo.pop_all()
+        return writer
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            self.close()
+        except RefereeError:
+            # The error that is already on its way says more.
+            if kind is None:
+                raise
+
+    def append(self, line: GameLine | bytes) -> None:
+        """Add a game, or the bytes that `encode_line` made of one."""
+        self._write(line if isinstance(line, bytes) else encode_line(line))
+
+    def close(self) -> None:
+        if self._file.closed:
+            return
+        try:
+            with self._file:
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            # EINVAL is from a file system that has no fsync.
+            if error.errno != errno.EINVAL:
+                raise self._failure(error) from None
+
+    @classmethod
+    def _create_if_absent(cls, path: Path, header: Header) -> Self | None:
+        first_line = encode_line(header.to_json())
+        try:
+            # If a file has the folder's name, opening says so more clearly.
+            with suppress(FileExistsError):
+                path.parent.mkdir(parents=True)
+            file = FileIO(path, "x")
+        except FileExistsError:
+            return None
+        except OSError as error:
+            kind = RefereeError if error.errno in (errno.ENOSPC, errno.EDQUOT) else InputError
+            raise kind(f"cannot create {path}: {error.strerror}") from None
+        writer = cls(path, file)
+        try:
+            writer._lock()
+            writer._write(first_line)
+        except BaseException:
+            file.close()
+            path.unlink(missing_ok=True)
+            raise
+        return writer
+
+    def _lock(self) -> None:
+        if sys.platform == "win32":
+            return
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"another referee is writing {self.path}; wait for it to end, or stop it"
+            ) from None
+        except OSError:
+            pass  # Some network file systems have no locks. That is no reason not to play.
+
+    def _drop_torn_line(self, intact_bytes: int) -> None:
+        file = self._file
+        if file.read(2) == GZIP_MAGIC:
+            raise InputError(f"{self.path} is gzipped; unzip it to add games")
+        file.seek(intact_bytes - 1)
+        last, torn = file.read(1), file.read(MAX_LINE_BYTES)
+        # The record was read before it was locked, so another run may have added games since.
+        if not last or b"\n" in torn:
+            raise InputError(f"{self.path} changed while it was being read; try again")
+        file.truncate(intact_bytes)
+        file.seek(intact_bytes)
+        if last != b"\n":
+            self._write(b"\n")
+
+    def _write(self, data: bytes) -> None:
+        if len(data) > MAX_LINE_BYTES:
+            raise RefereeError(
+                f"cannot write {self.path}: a line is over the limit of {MAX_LINE_BYTES >> 20} MiB"
+            )
+        written = 0
+        try:
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError as error:
+            # Take back the part that fitted, or a later line would be joined to it.
+            with suppress(OSError):
+                self._file.truncate(self._file.seek(-written, os.SEEK_CUR))
+            raise self._failure(error) from None
+
+    def _failure(self, error: OSError) -> RefereeError:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = "; the disk or a quota is full, so make room and then resume" if full else ""
+        return RefereeError(f"cannot write {self.path}: {error.strerror}{advice}")
