@@ -172,6 +172,7 @@ def test_a_command_is_split_and_named():
     ("text", "name"),
     [
         ("Zoë v1.2=random", "Zoë v1.2"),
+        ("my\N{NO-BREAK SPACE}bot=random", "my bot"),
         ("depth=3.py", "depth=3"),
         ("x=depth=3.py", "x"),
         ("sh bot.py depth=3", "bot"),

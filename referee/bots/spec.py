@@ -48,7 +48,7 @@ def quoted(text: str) -> str:
 
 def check_name(name: str, where: str) -> str:
     """The name without the spaces around it, if a bot may have it."""
-    name = name.strip()
+    name = name.replace("\N{NO-BREAK SPACE}", " ").strip()
     if not name:
         raise InputError(f"{where}: the bot's name is empty; give it one")
     if len(name) > MAX_NAME_LENGTH:
