@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from referee.errors import InputError
 from referee.game.describe import describe
-from referee.text import read_toml, shorten, suggestion
+from referee.text import printable, read_toml, shorten, suggestion
 from spades_sdk import Rules
 from spades_sdk.rules import FailedNilTricks
 
@@ -45,7 +45,7 @@ def parse_rules(table: Mapping[str, object], source: str) -> Rules:
 def _checked(key: str, value: object) -> Any:
     if key not in RULE_KEYS:
         if isinstance(value, dict):
-            raise ValueError(f"rules have no sections; remove [{shorten(key)}] and keep its keys")
+            raise ValueError(f"rules have no sections; remove [{printable(shorten(key))}]")
         raise ValueError(f"unknown key {shorten(key)!r}; {suggestion(key, RULE_KEYS)}")
     if key in _RANGES:
         low, high = _RANGES[key]

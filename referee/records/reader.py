@@ -173,6 +173,8 @@ def _parse(line: bytes) -> object:
     except UnicodeDecodeError:
         raise ValueError("not UTF-8; save the record as UTF-8") from None
     except json.JSONDecodeError as error:
+        if b"}\r{" in line:
+            raise ValueError("ended by a bare CR; save the record with LF or CRLF") from None
         raise ValueError(f"not one whole JSON value (at character {error.pos + 1})") from None
     except (ValueError, RecursionError):
         raise ValueError("not readable: a number is too long or the nesting too deep") from None

@@ -1,0 +1,187 @@
+"""Playing a recorded game again through the referee's own rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from referee.game.pbn import parse_deal
+from referee.game.state import SEATS, TEAMS, Game, IllegalBidError
+from referee.records.lines import BidValue, GameLine, HandLine
+from referee.records.reader import RecordError
+from referee.text import count_of, shorten
+from spades_sdk import Card, GameEnd, Rules
+from spades_sdk.position import IllegalCardError
+
+
+class Step(NamedTuple):
+    """A decision that is about to be made."""
+
+    hand: int
+    decision: int
+    seat: int
+    choice: BidValue | Card | None
+    """What the seat chose. `None` is the decision at which it forfeited."""
+
+
+class GameError(RecordError):
+    """A recorded game cannot have happened. The message starts with the place."""
+
+    @classmethod
+    def at(
+        cls, line: GameLine, problem: str, hand: int | None = None, decision: int | None = None
+    ) -> GameError:
+        place = f"game {line['game']}"
+        if hand is not None:
+            place += f", hand {hand}"
+        if decision is not None:
+            place += f", {decision_name(decision)} (decision {decision})"
+        return cls(f"{place}: {problem}")
+
+
+def decision_name(decision: int) -> str:
+    """Tricks count from 1 here, as players count them."""
+    return "bidding" if decision < 4 else f"trick {decision // 4}"
+
+
+class Rerun:
+    """Iterate once for a `Step` before each decision; meanwhile `game` is the state there.
+
+    Afterwards `game` is the finished game. Iterating raises `GameError` at the first thing in
+    the line that the rules contradict. Whether the deals are the right ones is not checked.
+    """
+
+    def __init__(self, line: GameLine, rules: Rules) -> None:
+        self.line = line
+        self.game = Game(rules)
+
+    def __iter__(self) -> Iterator[Step]:
+        game = self.game
+        for index, hand in enumerate(self.line["hands"]):
+            self._deal(index, hand)
+            yield from self._bids(index, hand)
+            yield from self._plays(index, hand)
+            if game.hand.totals is not None:
+                self._check_result(index, hand)
+            else:
+                self._check_forfeit(index, hand)
+                yield Step(index, game.hand.decision, game.turn, None)
+                game.forfeit()
+        self._check_ending()
+
+    def _deal(self, index: int, hand: HandLine) -> None:
+        game = self.game
+        if game.outcome is not None:
+            problem = f"the game had already ended ({game.outcome.end}) in hand {index - 1}"
+            raise GameError.at(self.line, problem, index)
+        try:
+            game.start_hand(parse_deal(hand["deal"]))
+        except ValueError as error:
+            raise GameError.at(self.line, f"the deal is impossible: {error}", index) from None
+        if hand["dealer"] != SEATS[game.hand.dealer]:
+            problem = (
+                f"the dealer is recorded as {hand['dealer']}, but {SEATS[game.hand.dealer]} deals"
+            )
+            raise GameError.at(self.line, problem, index)
+
+    def _bids(self, index: int, hand: HandLine) -> Iterator[Step]:
+        game = self.game
+        for decision in range(4):
+            seat = game.turn
+            bid = hand["bids"].get(SEATS[seat])
+            if bid is None:
+                if len(hand["bids"]) > decision or hand["plays"].strip():
+                    problem = f"{SEATS[seat]} has no bid, yet the hand goes on"
+                    raise GameError.at(self.line, problem, index, decision)
+                return
+            yield Step(index, decision, seat, bid)
+            try:
+                if bid == "blind_nil":
+                    game.bid_blind_nil()
+                else:
+                    game.bid(0 if bid == "nil" else bid)
+            except IllegalBidError as error:
+                raise GameError.at(self.line, f"{SEATS[seat]} {error}", index, decision) from None
+
+    def _plays(self, index: int, hand: HandLine) -> Iterator[Step]:
+        game = self.game
+        position = game.hand.position
+        for decision, name in enumerate(hand["plays"].split(maxsplit=52), 4):
+            if decision == 56:
+                problem = f"{shorten(name, 10)!r} is played after the last trick"
+                raise GameError.at(self.line, problem, index)
+            seat = position.turn
+            try:
+                card = Card.parse(name)
+            except ValueError:
+                problem = f"{SEATS[seat]} played {shorten(name, 10)!r}, which is not a card"
+                raise GameError.at(self.line, problem, index, decision) from None
+            yield Step(index, decision, seat, card)
+            try:
+                game.play(card)
+            except IllegalCardError as error:
+                raise GameError.at(self.line, f"{SEATS[seat]} {error}", index, decision) from None
+
+    def _check_result(self, index: int, hand: HandLine) -> None:
+        if "score" not in hand:
+            problem = "all its cards are played, but it has no tricks, score or bags"
+            raise GameError.at(self.line, problem, index)
+        game = self.game
+        for name, recorded, keys, values in (
+            ("tricks", hand["tricks"], SEATS, game.hand.position.tricks),
+            ("score", hand["score"], TEAMS, game.totals.score),
+            ("bags", hand["bags"], TEAMS, game.totals.bags),
+        ):
+            actual = dict(zip(keys, values, strict=True))
+            if recorded != actual:
+                problem = (
+                    f"the record has {name} {_listed(recorded)}, "
+                    f"but the play gives {_listed(actual)}"
+                )
+                raise GameError.at(self.line, problem, index)
+
+    def _check_forfeit(self, index: int, hand: HandLine) -> None:
+        seat, decision = SEATS[self.game.turn], self.game.hand.decision
+        faults = self.line["faults"]
+        if "score" in hand:
+            problem = f"the hand is scored, but its play stops with {seat} on turn"
+        elif len(faults) != 1:
+            problem = (
+                f"the hand stops with {seat} on turn, which takes exactly one fault, "
+                f"but the game has {count_of(len(faults), 'fault')}"
+            )
+        else:
+            fault = faults[0]
+            if (fault["seat"], fault["hand"], fault["decision"]) == (seat, index, decision):
+                return
+            problem = (
+                f"the hand stops with {seat} on turn, but the fault is recorded for "
+                f"{fault['seat']} at hand {fault['hand']}, decision {fault['decision']}"
+            )
+        raise GameError.at(self.line, problem, index, decision)
+
+    def _check_ending(self) -> None:
+        line, outcome = self.line, self.game.outcome
+        if not line["hands"]:
+            raise GameError.at(line, "it has no hands")
+        score = _listed(dict(zip(TEAMS, self.game.totals.score, strict=True)))
+        if outcome is None:
+            problem = f"the record stops here, but at {score} the game goes on"
+        elif line["end"] != outcome.end:
+            problem = f"the end is recorded as {line['end']}, but at {score} it is {outcome.end}"
+        elif line["winner"] != (
+            winner := None if outcome.winner is None else TEAMS[outcome.winner]
+        ):
+            problem = (
+                f"the winner is recorded as {line['winner'] or 'nobody'}, "
+                f"but {winner or 'nobody'} won ({outcome.end}, {score})"
+            )
+        elif line["faults"] and outcome.end is not GameEnd.FORFEIT:
+            problem = "a fault is recorded, but the game was played to its end"
+        else:
+            return
+        raise GameError.at(line, problem, len(line["hands"]) - 1)
+
+
+def _listed(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in values.items())
