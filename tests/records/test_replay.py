@@ -1,0 +1,85 @@
+import io
+
+import pytest
+from rich.console import Console
+
+from referee.game.deals import Dealer
+from referee.game.pbn import format_deal
+from referee.viewer.terminal import print_replay
+from spades_sdk import Rules
+from tests.records.games import make_header, play_game, save
+from tests.support import referee
+
+HEADER = make_header()
+
+
+def shown(game, seat=None, width=80, rules=HEADER.rules):
+    screen = io.StringIO()
+    print_replay(Console(file=screen, width=width), game, rules, seat)
+    return screen.getvalue()
+
+
+def test_a_hand_is_drawn_with_its_deal_bids_tricks_and_score():
+    header = make_header(rules=Rules(max_hands=1))
+    game = play_game(header, 0)
+    hand = game["hands"][0]
+    text = shown(game, rules=header.rules)
+    lines = text.splitlines()
+    for seat, holding in zip("NESW", hand["deal"][2:].split(), strict=True):
+        deal, tricks = (line for line in lines if line.startswith(f"{seat} "))
+        suits = [ranks or "-" for ranks in holding.split(".")]
+        assert deal.split()[3:10:2] == suits
+        assert deal.split()[10:] == [*str(hand["bids"][seat]).split("_"), str(hand["tricks"][seat])]
+        assert tricks.count("*") == hand["tricks"][seat]
+        cards = [cell.strip(">*") for cell in tricks.split()[1:]]
+        assert cards == [c for c in hand["plays"].split() if c[1] in suits["SHDC".index(c[0])]]
+    assert all(f">{lead}" in text for lead in hand["plays"].split()[::4])
+    assert f"N/S {hand['score']['NS']} (" in text and f"E/W {hand['score']['EW']} (" in text
+    assert f"({'/'.join(game['winner'])}) wins at the hand limit" in lines[-1]
+
+
+@pytest.mark.parametrize("width", [40, 80, 200])
+def test_every_card_is_shown_at_any_width(width):
+    game = play_game(HEADER, 0)
+    text = shown(game, width=width)
+    assert all(text.count(card) == 3 for card in game["hands"][0]["plays"].split())
+    assert max(map(len, text.splitlines())) <= min(width, 80)
+
+
+def test_a_seat_is_shown_nothing_that_it_could_not_know():
+    game = play_game(HEADER, 0, (0, 3))
+    game["notes"] = [{"hand": 0, "decision": seat, "text": f"idea {seat}"} for seat in range(3)]
+    game["faults"][0].update(detail="legal: S4", trace="line 7")
+    secrets = ["idea 1", "idea 2", "legal: S4", "line 7"]
+    as_north = shown(game, seat=0)
+    assert all(secret in shown(game) and secret not in as_north for secret in secrets)
+    assert "idea 0" in as_north and "Fault (timeout) by W" in as_north and "♠" in as_north
+    north, *others = Dealer(HEADER.seed).deal(0, 0)
+    game["hands"][0]["deal"] = format_deal((north, *others[1:], others[0]))
+    assert shown(game, seat=0) == as_north != shown(game, seat=1)
+
+
+def test_cards_that_were_never_sent_are_not_shown():
+    assert "♠" not in shown(play_game(HEADER, 0, (0, 0)), seat=2)
+
+
+def test_text_from_bots_stays_text():
+    text = "[/red]\x1b[2J:smile:"
+    game = play_game(HEADER, 0, (0, 9))
+    game["seats"] = dict.fromkeys("NESW", text)
+    game["notes"] = [{"hand": 0, "decision": 4, "text": "note " + text}]
+    game["faults"][0].update(detail="detail " + text, trace="trace " + text)
+    screen = shown(game)
+    assert "\x1b" not in screen
+    for before in ("note", "detail", "trace", "against"):
+        assert before + r" [/red]\x1b[2J:smile:" in screen
+
+
+def test_the_command_picks_the_game_and_the_seat():
+    path = save(HEADER, *(play_game(HEADER, number) for number in (3, 1, 2)))
+    assert referee("replay", path, env={"PYTHONIOENCODING": "ascii"}).stdout.startswith("Game 1 ")
+    text = referee("replay", path, "--game", 2, "--seat", "e").stdout
+    assert text.startswith("Game 2 ") and "As E saw it" in text
+    assert "numbered from 1 to 3" in referee("replay", path, "--game", 0, status=2).stderr
+    assert "N, E, S or W" in referee("replay", path, "--seat", "X", status=2).stderr
+    assert "no finished game" in referee("replay", save(HEADER), status=2).stderr

@@ -1,0 +1,81 @@
+"""Games played in this process, with the views that the referee would send."""
+
+from random import Random
+
+from hypothesis import strategies as st
+
+from referee.game.deals import Dealer
+from referee.game.state import Game
+from spades_sdk import DECK, Card, Rules, View
+from spades_sdk.v1 import spades_pb2 as pb
+
+
+def cards(text):
+    return [Card.parse(word) for word in text.split()]
+
+
+def shuffled_deal(rng):
+    deck = rng.sample(DECK, 52)
+    return tuple(bytes(sorted(deck[seat::4])) for seat in range(4))
+
+
+def view_of(game, seed=0, blind=False):
+    hand, seat = game.hand, game.turn
+    position = hand.position
+    decision = pb.Decision(
+        seat=seat,
+        dealer=hand.dealer,
+        hand_number=len(game.hands) - 1,
+        hand=[] if blind else list(position.holdings[seat]),
+        legal_bids=game.legal_bids if game.is_bidding and not blind else [],
+        legal_cards=[] if game.is_bidding else list(position.legal),
+        bids=[-1 if bid is None else bid for bid in hand.bids],
+        blind_nils=hand.blind_nils,
+        plays=list(position.played),
+        leader=position.leader,
+        tricks=position.tricks,
+        spades_broken=position.spades_broken,
+        score=game.totals.score,
+        bags=game.totals.bags,
+        seed=seed,
+    )
+    return View(decision, game.rules, {})
+
+
+def play_game(rules, bots, seed):
+    """Play to the end with a bot for each team. An illegal choice raises."""
+    game, dealer, rng = Game(rules), Dealer(str(seed)), Random(seed)
+    while game.outcome is None:
+        if game.needs_deal:
+            game.start_hand(dealer.deal(0, len(game.hands)))
+        bot, bits = bots[game.turn % 2], rng.getrandbits(32)
+        if not game.is_bidding:
+            game.play(bot.play(view_of(game, bits)))
+        elif game.may_bid_blind_nil and bot.blind_nil(view_of(game, bits, blind=True)):
+            game.bid_blind_nil()
+        else:
+            game.bid(bot.bid(view_of(game, bits)))
+    return game
+
+
+def lopsided_deal(rng):
+    """Long suits and voids, which a fair shuffle seldom gives."""
+    spread = rng.choice([0.5, 2, 4, 100])
+    deck = sorted(DECK, key=lambda card: card.suit + spread * rng.random())
+    hands = [bytes(sorted(deck[start : start + 13])) for start in (0, 13, 26, 39)]
+    return tuple(rng.sample(hands, 4))
+
+
+any_rules = st.builds(
+    Rules,
+    target=st.sampled_from([1, 150, 500]),
+    floor=st.sampled_from([None, -200, 0]),
+    max_hands=st.integers(1, 4),
+    blind_nil=st.booleans(),
+    blind_nil_min_deficit=st.sampled_from([None, 0, 100]),
+    cap_team_bid=st.booleans(),
+    forced_lead_breaks_spades=st.booleans(),
+    failed_nil_tricks=st.sampled_from(["bags", "partner", "ignored"]),
+    bag_limit=st.integers(1, 10),
+    bag_penalty=st.sampled_from([0, 50, 100]),
+)

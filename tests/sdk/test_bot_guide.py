@@ -1,0 +1,26 @@
+"""Every Python block of docs/writing-a-bot.md is a whole bot that plays without a fault."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from spades_sdk import View
+from tests.support import ROOT, match
+
+PAGE = (ROOT / "docs/writing-a-bot.md").read_text(encoding="utf-8")
+BOTS = re.findall(r"^```python\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+
+
+def test_the_page_opens_with_a_bot_and_covers_the_whole_view():
+    assert PAGE.split("\n\n", 1)[1].startswith("```python\n" + BOTS[0])
+    for name in dir(View):
+        assert name.startswith("_") or re.search(rf"`(view\.)?{name}\b", PAGE), name
+
+
+@pytest.mark.parametrize("source", BOTS, ids=lambda source: re.search(r"class (\w+)", source)[1])
+def test_example_bot(source):
+    Path("mine.py").write_text(source, encoding="utf-8")
+    summary = match("mine.py", "random", "--games", 2, "--target", 150, "--seed", 1, "--strict")
+    assert summary["games"] == 2
+    assert not any(summary["teams"][0]["faults"].values())
