@@ -1,0 +1,94 @@
+"""The gRPC server that bots dial. Only a token that it has handed out gets past the hello."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from typing import TYPE_CHECKING
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from referee.bots.link import MAX_MESSAGE_BYTES, Link
+from referee.errors import RefereeError
+from spades_sdk import wire
+from spades_sdk.v1 import spades_pb2 as pb
+
+if TYPE_CHECKING:
+    from referee.bots.link import Context
+
+_OPTIONS = [
+    # Without this, two referees could share a port and each other's bots.
+    ("grpc.so_reuseport", 0),
+    # Above the protocol's limit, so that a message which breaks it can be named as the cause.
+    ("grpc.max_receive_message_length", 16 * MAX_MESSAGE_BYTES),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_ping_strikes", 0),
+]
+
+
+class HelloError(Exception):
+    """A bot with the right token cannot play. The message is a clause about the bot."""
+
+
+class BotServer:
+    """Listens on a free loopback port, or on `address` if that is a unix socket."""
+
+    def __init__(self, hello_time: float, address: str = "127.0.0.1:0") -> None:
+        self._hello_time = hello_time
+        self._expected: dict[str, asyncio.Future[Link]] = {}
+        self._server = grpc.aio.server(options=_OPTIONS)
+        service, method = wire.PLAY_METHOD.strip("/").split("/")
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            method: grpc.stream_stream_rpc_method_handler(self._play)
+        }
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(service, handlers)]
+        )
+        try:
+            port = self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise RefereeError(f"cannot listen for bots on {address}") from None
+        self.address = address if address.startswith("unix:") else f"127.0.0.1:{port}"
+
+    async def __aenter__(self) -> BotServer:
+        await self._server.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._server.stop(None)
+
+    def expect(self, token: str | None = None) -> tuple[str, asyncio.Future[Link]]:
+        """A token for one stream, and the stream once it arrives. Cancel it to withdraw it."""
+        token = token or secrets.token_hex(16)
+        arrival = self._expected[token] = asyncio.get_running_loop().create_future()
+        arrival.add_done_callback(lambda _: self._expected.pop(token, None))
+        return token, arrival
+
+    async def _play(self, _requests: object, context: Context) -> None:
+        hello = await self._read_hello(context)
+        arrival = self._expected.get(hello.token)
+        if arrival is None or arrival.done():
+            problem = "the hello's token is unknown or was used before; send SPADES_TOKEN"
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, problem)
+        if hello.protocol_version != wire.PROTOCOL_VERSION:
+            problem = (
+                f"speaks protocol version {hello.protocol_version}; "
+                f"this referee needs protocol_version = {wire.PROTOCOL_VERSION}"
+            )
+            arrival.set_exception(HelloError(problem))
+            await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the bot {problem}")
+        link = Link(hello)
+        arrival.set_result(link)
+        await link.serve(context)
+
+    async def _read_hello(self, context: Context) -> pb.Hello:
+        try:
+            data = await asyncio.wait_for(context.read(), self._hello_time)
+            message = pb.PlayRequest.FromString(data if isinstance(data, bytes) else b"")
+        except (TimeoutError, DecodeError):
+            message = pb.PlayRequest()
+        if not message.HasField("hello"):
+            problem = "the first message must be a PlayRequest with a hello"
+            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, problem)
+        return message.hello
