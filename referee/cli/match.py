@@ -1,2 +1,50 @@
-def match() -> None:
-    pass
+"""`referee match`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from referee.cli import options as opt
+
+
+def match(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...", help="Two bots, one for each partnership, or four, for N E S W."
+        ),
+    ],
+    games: opt.Games = None,
+    seed: opt.Seed = None,
+    rules: opt.RulesFile = None,
+    target: opt.Target = None,
+    deals: opt.DealsFile = None,
+    no_duplicate: opt.NoDuplicate = False,
+    option: opt.BotOptions = None,
+    move_time: opt.MoveTime = None,
+    time_bank: opt.TimeBank = None,
+    startup_time: opt.StartupTime = None,
+    no_clock: opt.NoClock = False,
+    strict: opt.Strict = False,
+    out: opt.Out = None,
+    resume: opt.Resume = None,
+    as_json: opt.AsJson = False,
+    concurrency: opt.Concurrency = None,
+    tables: opt.Tables = None,
+    shared_process: opt.SharedProcess = False,
+) -> None:
+    """Play a match and record it.
+
+    A BOT is a built-in (random, mason), a .py file, a folder with a bot.toml, or a quoted
+    command. NAME=BOT gives it another name.
+    """
+    flags = dict(locals())
+    del flags["bots"]
+    from referee.bots.naming import resolve_lineup
+    from referee.cli.flags import RunFlags
+    from referee.cli.running import run_schedule
+
+    lineup = resolve_lineup(bots, option or ())
+    run_schedule("match", bots, lineup, (tuple(bot.name for bot in lineup),), RunFlags(**flags))

@@ -1,0 +1,86 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.errors import InputError
+from referee.game.schedule import MAX_GAMES
+
+MAX_SECONDS = 86_400
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "": 1}
+
+
+def parse_duration(text: str, flag: str, *, least: float = 0.001) -> float:
+    """Seconds, from `250ms`, `1.5s`, `2m` or a bare number of seconds."""
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(ms|s|m|)", text.strip().lower())
+    if not found:
+        raise InputError(f"{flag} {text!r} is not a duration; write it as 250ms, 1.5s or 2")
+    seconds = round(float(found[1]) * _UNITS[found[2]], 6)
+    if not least <= seconds <= MAX_SECONDS:
+        raise InputError(f"{flag} must be from {least * 1000:g}ms to {MAX_SECONDS}s, not {text}")
+    return seconds
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, within a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return max(1, min(cores or 1, int(quota) // int(period)))
+    except (OSError, ValueError):
+        return cores or 1
+
+
+def _text(flag: str, metavar: str, help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(flag, metavar=metavar, help=help)
+    return option
+
+
+def _number(flag: str, most: int, help: str) -> typer.models.OptionInfo:
+    option = _text(flag, "N", help)
+    option.min, option.max = 1, most
+    return option
+
+
+Games = Annotated[int | None, _number("--games", MAX_GAMES, "Games to play. Default: 100.")]
+Seed = Annotated[
+    str | None, _text("--seed", "TEXT", "The same seed gives the same deals. Default: random.")
+]
+RulesFile = Annotated[Path | None, _text("--rules", "FILE", "A TOML file of house rules.")]
+Target = Annotated[int | None, _number("--target", 1_000_000, "Points to win. Default: 500.")]
+DealsFile = Annotated[
+    Path | None, _text("--deals", "FILE", "Each pair's first deal: PBN, or one deal a line.")
+]
+NoDuplicate = Annotated[
+    bool, typer.Option("--no-duplicate", help="Deal afresh for every game, not once for a pair.")
+]
+BotOptions = Annotated[
+    list[str] | None, _text("--option", "NAME.KEY=VALUE", "A setting for a bot. Repeatable.")
+]
+MoveTime = Annotated[str | None, _text("--move-time", "TIME", "Time for a move. Default: 1s.")]
+TimeBank = Annotated[
+    str | None, _text("--time-bank", "TIME", "Each seat's reserve for a game. Default: 5s.")
+]
+StartupTime = Annotated[
+    str | None, _text("--startup-time", "TIME", "Time for a bot to connect. Default: 30s.")
+]
+NoClock = Annotated[bool, typer.Option("--no-clock", help="Never time a decision out.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Stop and fail at the first fault.")]
+Out = Annotated[
+    Path | None, _text("--out", "FILE", "The record to write. Default: a new one in records/.")
+]
+Resume = Annotated[Path | None, _text("--resume", "FILE", "Play the games that a record lacks.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Concurrency = Annotated[
+    int | None, _number("--concurrency", 1024, "Bots thinking at once. Default: usable cores.")
+]
+Tables = Annotated[int | None, _number("--tables", 8192, "Games open at once. Default: adaptive.")]
+SharedProcess = Annotated[
+    bool, typer.Option("--shared-process", help="One process for each bot; for trusted bots only.")
+]

@@ -1,0 +1,70 @@
+"""Progress and messages on standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from time import monotonic
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from referee.matches.forfeits import Forfeit
+from referee.text import printable
+
+_FAULTS_SHOWN = 3
+_PLAIN_LINE_SECONDS = 10
+
+
+def say(message: str) -> None:
+    print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+
+
+class ProgressDisplay:
+    """A bar on a terminal, and an occasional line anywhere else."""
+
+    def __init__(self, title: str, done: int, total: int | None) -> None:
+        console = Console(stderr=True, soft_wrap=True)
+        self._of_total = f"/{total:,} games" if total else " games"
+        self._bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.completed:,}" + self._of_total),
+            TimeElapsedColumn(),
+            TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            refresh_per_second=5,
+            redirect_stdout=False,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task(printable(title), total=total, completed=done)
+        self._last_line_at = monotonic()
+        self._faults: Counter[str] = Counter()
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def advanced(self, games: int) -> None:
+        if not self._bar.disable:
+            self._bar.update(self._task, completed=games)
+        elif monotonic() - self._last_line_at > _PLAIN_LINE_SECONDS:
+            self._last_line_at = monotonic()
+            say(f"{games:,}{self._of_total}")
+
+    def forfeited(self, forfeit: Forfeit) -> None:
+        self._faults[forfeit.bot] += 1
+        if self._faults[forfeit.bot] <= _FAULTS_SHOWN:
+            say(str(forfeit))
+        elif self._faults[forfeit.bot] == _FAULTS_SHOWN + 1:
+            say(f"Further faults by {forfeit.bot} are in the record.")
+
+    def waiting_for(self, bots: list[str]) -> None:
+        if bots:
+            say(f"Waiting for {', '.join(bots)}")

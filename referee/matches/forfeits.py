@@ -1,0 +1,69 @@
+"""Telling a plainly broken bot from an unlucky one."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import defaultdict
+from dataclasses import dataclass
+
+from referee.records.lines import GameLine
+from referee.records.reader import GameNumbers
+
+BROKEN_AFTER = 10
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """A fault, with the bot and the game that it belongs to."""
+
+    bot: str
+    game: int
+    seat: str
+    hand: int
+    decision: int
+    kind: str
+    detail: str
+    trace: str
+
+    @staticmethod
+    def of(line: GameLine) -> Forfeit | None:
+        if not line["faults"]:
+            return None
+        fault = line["faults"][-1]
+        return Forfeit(
+            bot=line["seats"][fault["seat"]],
+            game=line["game"],
+            seat=fault["seat"],
+            hand=fault["hand"],
+            decision=fault["decision"],
+            kind=fault["kind"],
+            detail=fault["detail"],
+            trace=fault.get("trace", ""),
+        )
+
+    def __str__(self) -> str:
+        place = f"game {self.game}, hand {self.hand}, decision {self.decision}"
+        trace = f"\n{textwrap.indent(self.trace.rstrip(), '  | ')}" if self.trace.strip() else ""
+        detail = " ".join(self.detail.splitlines())
+        return f"{self.kind} in {place}: {self.bot} ({self.seat}) {detail}{trace}"
+
+
+class Streaks:
+    """Finds runs of consecutive game numbers that one bot forfeited, in any order of arrival.
+
+    The order of arrival would mislead: forfeits are short, so they finish first.
+    """
+
+    def __init__(self) -> None:
+        self._forfeited: defaultdict[str, GameNumbers] = defaultdict(GameNumbers)
+
+    def add(self, forfeit: Forfeit) -> range:
+        """The run that this forfeit belongs to."""
+        games = self._forfeited[forfeit.bot]
+        games.add(forfeit.game)
+        first = last = forfeit.game
+        while first - 1 in games:
+            first -= 1
+        while last + 1 in games:
+            last += 1
+        return range(first, last + 1)

@@ -1,0 +1,132 @@
+"""Plays a shard in this process: starts its bots and keeps enough tables open to feed them."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from contextlib import AsyncExitStack
+from functools import partial
+from time import monotonic
+
+from referee.bots import messages
+from referee.bots.agent import Agent
+from referee.bots.clock import BotClock
+from referee.bots.launch import Launcher, labelled
+from referee.game.deals import Dealer
+from referee.game.schedule import Fixture
+from referee.game.state import SEATS
+from referee.matches.shard import Shard, ShardListener
+from referee.matches.table import Table
+from referee.records.lines import GameLine
+
+MAX_ADAPTIVE_TABLES = 1024
+# As many tables as decisions in this time: games then take a few seconds, whatever the bots.
+_TABLES_PER_DECISION_RATE = 0.012
+_ADAPT_SECONDS = 0.05
+_LONG_WAIT_SECONDS = 3.0
+
+
+async def play_shard(shard: Shard, listener: ShardListener) -> None:
+    """Play every game of the shard. However it ends, no bot process is left."""
+    async with AsyncExitStack() as stack:
+        launcher = await stack.enter_async_context(Launcher(shard.startup_time))
+        clock = BotClock()
+        stack.callback(clock.close)
+        runner = _Runner(shard, listener, launcher, clock)
+        for agent in runner.agents.values():
+            stack.callback(agent.close)
+        await runner.play()
+
+
+class _Runner:
+    def __init__(
+        self, shard: Shard, listener: ShardListener, launcher: Launcher, clock: BotClock
+    ) -> None:
+        header = shard.header
+        assert header.schedule
+        self._shard = shard
+        self._listener = listener
+        self._dealer = Dealer(header.seed, header.deals)
+        self._duplicate = header.schedule.duplicate
+        self._fixtures = shard.fixtures()
+        self._open_tables = 0
+        self._fewest_tables = 2 * shard.concurrency
+        self._wanted_tables = shard.tables or self._fewest_tables
+        self._all_played = asyncio.Event()
+        self.agents: dict[str, Agent] = {}
+        slots = asyncio.Semaphore(shard.concurrency)
+        for game in shard.games[:2]:
+            fixture = header.schedule.fixture(game)
+            for seat, name in enumerate(fixture.seats):
+                spec, role = shard.bots[name], self._role(fixture, seat)
+                output = labelled(role, partial(listener.bot_printed, name))
+                connect = partial(launcher.connect, spec, output)
+                welcome = messages.welcome(header.rules, header.clock, spec.options)
+                agent = Agent(name, connect, welcome, header.clock, clock, slots)
+                self.agents.setdefault(role, agent)
+
+    def _role(self, fixture: Fixture, seat: int) -> str:
+        """Names the process for a seat. No process may see two hands of one deal."""
+        if self._shard.header.shared_process:
+            return fixture.seats[seat]
+        if self._duplicate:
+            return f"{SEATS[seat]}{1 + fixture.swapped}"
+        first_seat = (seat - fixture.swapped) % 4
+        return f"{SEATS[first_seat]}1 {SEATS[(first_seat + 1) % 4]}2"
+
+    async def play(self) -> None:
+        agents = self.agents.values()
+        await _run_together([agent.start() for agent in agents], asyncio.FIRST_EXCEPTION)
+        self._fill_tables()
+        work = [self._all_played.wait(), self._supervise(), *(agent.run() for agent in agents)]
+        await _run_together(work, asyncio.FIRST_COMPLETED)
+        await asyncio.gather(*(agent.finish() for agent in agents))
+
+    def _fill_tables(self) -> None:
+        while self._open_tables < self._wanted_tables and (fixture := next(self._fixtures, None)):
+            self._open_tables += 1
+            agents = [self.agents[self._role(fixture, seat)] for seat in range(4)]
+            Table(fixture, self._shard.header.rules, self._dealer, agents, self._end_table)
+        if not self._open_tables:
+            self._all_played.set()
+
+    def _end_table(self, line: GameLine) -> None:
+        self._open_tables -= 1
+        self._listener.game_ended(line)
+        self._fill_tables()
+
+    async def _supervise(self) -> None:
+        """Fit the number of tables to the bots' speed, and report long waits."""
+        answered, since, rate = 0, monotonic(), 0.0
+        awaited: list[str] = []
+        while True:
+            await asyncio.sleep(_ADAPT_SECONDS)
+            total, now = sum(agent.answered for agent in self.agents.values()), monotonic()
+            rate = (rate + (total - answered) / (now - since)) / 2
+            answered, since = total, now
+            if self._shard.tables is None:
+                wanted = min(int(rate * _TABLES_PER_DECISION_RATE), MAX_ADAPTIVE_TABLES)
+                self._wanted_tables = max(wanted, self._fewest_tables)
+                self._fill_tables()
+            slow = [
+                f"{agent.name} [{role}]"
+                for role, agent in self.agents.items()
+                if agent.waiting_since and now - agent.waiting_since > _LONG_WAIT_SECONDS
+            ]
+            if slow != awaited:
+                awaited = slow
+                self._listener.waiting_for(slow)
+
+
+async def _run_together(work: Iterable[Coroutine[object, None, object]], until: str) -> None:
+    """Like a task group, but it raises the first error as it is and can stop at the first end."""
+    tasks = [asyncio.create_task(job) for job in work]
+    try:
+        await asyncio.wait(tasks, return_when=until)
+    finally:
+        for task in tasks:
+            task.cancel()
+        results = await asyncio.gather(*tasks, return_exceptions=True)
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
