@@ -16,7 +16,7 @@ from referee.game.rules_file import load_rules, parse_rules
 from referee.game.schedule import Lineup, Schedule
 from referee.matches.coordinator import RunOptions
 from referee.matches.resume import bot_entry
-from referee.records.header import Header
+from referee.records.header import DEFAULT_STARTUP_TIME, Header
 from referee.text import count_of
 from spades_sdk import Rules
 
@@ -39,7 +39,7 @@ class RunFlags:
     time_bank: str | None = None
     startup_time: str | None = None
     no_clock: bool = False
-    strict: bool = False
+    strict: bool | None = None
     out: Path | None = None
     resume: Path | None = None
     as_json: bool = False
@@ -47,13 +47,28 @@ class RunFlags:
     tables: int | None = None
     shared_process: bool = False
 
-    def run_options(self) -> RunOptions:
+    def run_options(self, header: Header) -> RunOptions:
         return RunOptions(
             concurrency=self.concurrency or usable_cores(),
             tables=self.tables,
-            startup_time=parse_duration(self.startup_time or "30s", "--startup-time"),
-            strict=self.strict,
+            startup_time=self._startup_time(header.startup_time),
+            strict=header.strict if self.strict is None else self.strict,
         )
+
+    def unrecorded(self, header: Header) -> list[str]:
+        """The flags that a resume must be given again, as the record does not hold them."""
+        options, words = self.run_options(header), []
+        if options.startup_time != header.startup_time:
+            words += ["--startup-time", str(self.startup_time)]
+        if options.strict != header.strict:
+            words.append("--strict" if options.strict else "--no-strict")
+        if self.concurrency:
+            words += ["--concurrency", str(self.concurrency)]
+        if self.tables:
+            words += ["--tables", str(self.tables)]
+        if self.as_json:
+            words.append("--json")
+        return words
 
     def new_header(
         self, bots: Sequence[BotSpec], lineups: tuple[Lineup, ...], say: Callable[[str], None]
@@ -64,6 +79,8 @@ class RunFlags:
             bots=tuple(map(bot_entry, bots)),
             schedule=Schedule(lineups, DEFAULT_GAMES),
             clock=TimeControl(),
+            startup_time=self._startup_time(DEFAULT_STARTUP_TIME),
+            strict=bool(self.strict),
         )
         header = self._applied_to(defaults)
         assert header.schedule
@@ -110,6 +127,11 @@ class RunFlags:
             shared_process=base.shared_process or self.shared_process,
             deals=load_deals(self.deals) if self.deals else base.deals,
         )
+
+    def _startup_time(self, base: float) -> float:
+        if self.startup_time is None:
+            return base
+        return parse_duration(self.startup_time, "--startup-time")
 
     def _clock(self, base: TimeControl | None) -> TimeControl | None:
         changes = {}

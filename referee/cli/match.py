@@ -27,7 +27,7 @@ def match(
     time_bank: opt.TimeBank = None,
     startup_time: opt.StartupTime = None,
     no_clock: opt.NoClock = False,
-    strict: opt.Strict = False,
+    strict: opt.Strict = None,
     out: opt.Out = None,
     resume: opt.Resume = None,
     as_json: opt.AsJson = False,

@@ -71,7 +71,12 @@ StartupTime = Annotated[
     str | None, _text("--startup-time", "TIME", "Time for a bot to connect. Default: 30s.")
 ]
 NoClock = Annotated[bool, typer.Option("--no-clock", help="Never time a decision out.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Stop and fail at the first fault.")]
+Strict = Annotated[
+    bool | None,
+    typer.Option(
+        "--strict/--no-strict", help="Stop and fail at the first fault.", show_default=False
+    ),
+]
 Out = Annotated[
     Path | None, _text("--out", "FILE", "The record to write. Default: a new one in records/.")
 ]

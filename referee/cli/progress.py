@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import Counter
 from time import monotonic
-from typing import Self
+from typing import Self, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
@@ -18,7 +19,16 @@ _PLAIN_LINE_SECONDS = 10
 
 
 def say(message: str) -> None:
-    print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+    """A message that nobody can read is no reason to stop a match."""
+    try:
+        print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Give up on a broken stream, so that Python does not fail on it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class ProgressDisplay:

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from types import FrameType
 
 import typer
 
 from referee.bots.build import ensure_built
 from referee.bots.spec import BotSpec
 from referee.cli.flags import RunFlags
-from referee.cli.progress import ProgressDisplay, say
+from referee.cli.progress import ProgressDisplay, discard, say
 from referee.cli.report import print_summary
 from referee.errors import RefereeError
 from referee.game.schedule import Lineup, team_names
-from referee.matches.coordinator import Coordinator, Interrupted
+from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted
+from referee.matches.forfeits import Forfeit
 from referee.matches.resume import bots_for_resume, check_resumed_options
 from referee.records.reader import RecordError, RecordReader
 from referee.records.writer import RecordWriter
@@ -39,36 +45,81 @@ def run_schedule(
         coordinator, writer = _resume(flags.resume, bots, lineups, flags)
     else:
         coordinator, writer = _begin(title, bots, lineups, flags)
+    again = _resume_command(command, typed_bots, writer.path, flags.unrecorded(coordinator.header))
     total = coordinator.schedule.total_games
     try:
+        _on_stop_signal(_interrupt)
         with writer:
             for bot in bots:
                 ensure_built(bot, say)
             with ProgressDisplay(title, coordinator.games_recorded, total) as display:
                 coordinator.run(writer, display)
-    except (Interrupted, KeyboardInterrupt) as interruption:
-        print_summary(writer.path, coordinator, flags.as_json)
-        again = shlex.join(["referee", command, *typed_bots, "--resume", str(writer.path)])
+    except KeyboardInterrupt as interruption:
+        _on_stop_signal(signal.SIG_IGN)
+        # Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that.
+        with suppress(RefereeError, BrokenPipeError, SystemExit):
+            _report(writer.path, coordinator, flags.as_json)
         kept = count_of(coordinator.games_recorded, "finished game")
         say(f"Interrupted, with {kept} in the record. To go on:\n  {again}")
         raise typer.Exit(getattr(interruption, "exit_status", 130)) from None
     except RefereeError:
+        for name, path in coordinator.log_paths.items():
+            say(f"Log of {name}: {path}")
         if coordinator.games_recorded or flags.resume:
-            say(f"{writer.path} keeps {count_of(coordinator.games_recorded, 'finished game')}.")
+            kept = count_of(coordinator.games_recorded, "finished game")
+            say(f"{writer.path} keeps {kept}. To go on:\n  {again}")
         else:
             # It holds nothing, and would block the same --out once the bot is mended.
             writer.path.unlink(missing_ok=True)
-        for name, path in coordinator.log_paths.items():
-            say(f"Log of {name}: {path}")
+            say("No game was recorded, so there is nothing to resume.")
         raise
-    print_summary(writer.path, coordinator, flags.as_json)
+    _report(writer.path, coordinator, flags.as_json)
+
+
+def _on_stop_signal(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, handler)
+
+
+def _interrupt(number: int, _: FrameType | None) -> None:
+    raise Interrupted(number)
+
+
+def _report(record: Path, coordinator: Coordinator, as_json: bool) -> None:
+    try:
+        print_summary(record, coordinator, as_json)
+        sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise RefereeError(
+            f"cannot print the summary: {error.strerror}; the games are in {record}"
+        ) from None
+
+
+def _resume_command(command: str, bots: Sequence[str], record: Path, flags: list[str]) -> str:
+    flags = ["--resume", str(record), *flags]
+    dashed = any(bot.startswith("-") for bot in bots)
+    return shlex.join(
+        [*_program(), command, *([*flags, "--", *bots] if dashed else [*bots, *flags])]
+    )
+
+
+def _program() -> list[str]:
+    """The referee as it was started, since it need not be on PATH."""
+    script = Path(sys.argv[0])
+    if script.name == "__main__.py":
+        return [sys.executable, "-m", "referee"]
+    on_path = shutil.which(script.name)
+    return [script.name if on_path and script.samefile(on_path) else sys.argv[0]]
 
 
 def _begin(
     title: str, bots: list[BotSpec], lineups: tuple[Lineup, ...], flags: RunFlags
 ) -> tuple[Coordinator, RecordWriter]:
     header = flags.new_header(bots, lineups, say)
-    coordinator = Coordinator(header, {bot.name: bot for bot in bots}, flags.run_options())
+    coordinator = Coordinator(header, {bot.name: bot for bot in bots}, flags.run_options(header))
     if flags.out:
         return coordinator, RecordWriter.create(flags.out, header)
     name = re.sub(r"[^\w+-]+", "-", title)[:48]
@@ -84,10 +135,16 @@ def _resume(
         resumed = bots_for_resume(path, header, bots, lineups)
         check_resumed_options(path, header, flags.option or ())
         flags.check_against(header)
-        coordinator = Coordinator(header, resumed, flags.run_options())
+        options = flags.run_options(header)
+        coordinator = Coordinator(header, resumed, options)
         for line in reader:
             if line["game"] >= coordinator.schedule.total_games:
                 raise RecordError(f"{path}: game {line['game']} is not in its schedule")
+            if options.strict and (forfeit := Forfeit.of(line)):
+                raise RefereeError(
+                    f"{path} holds a fault, which --strict forbids; add --no-strict to play on. "
+                    f"It was: {forfeit}"
+                )
             coordinator.count(line)
     writer = RecordWriter.reopen(path, reader.intact_bytes)
     if reader.torn_line:

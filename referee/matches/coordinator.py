@@ -19,12 +19,13 @@ from referee.matches.runner import play_shard
 from referee.matches.shard import Shard
 from referee.records.header import Header
 from referee.records.lines import GameLine
-from referee.records.reader import GameNumbers
 from referee.records.writer import RecordWriter
 from referee.stats.tally import MatchTally
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
-class Interrupted(Exception):
+
+class Interrupted(KeyboardInterrupt):
     """A signal stopped the run. Every finished game is in the record."""
 
     def __init__(self, signal_number: int) -> None:
@@ -36,9 +37,9 @@ class RunOptions:
     """How to run a schedule. None of this changes the games."""
 
     concurrency: int
-    tables: int | None = None
-    startup_time: float = 30.0
-    strict: bool = False
+    tables: int | None
+    startup_time: float
+    strict: bool
 
 
 class Observer(Protocol):
@@ -65,13 +66,15 @@ class Coordinator:
         self.log_paths: dict[str, Path] = {}
         self._bots = bots
         self._options = options
-        self._recorded = GameNumbers()
-        self._last_recorded = -1
+        self._first_missing = 0
+        self._recorded_beyond: set[int] = set()
         self._streaks = Streaks()
 
     def count(self, line: GameLine) -> None:
-        self._recorded.add(line["game"])
-        self._last_recorded = max(self._last_recorded, line["game"])
+        self._recorded_beyond.add(line["game"])
+        while self._first_missing in self._recorded_beyond:
+            self._recorded_beyond.remove(self._first_missing)
+            self._first_missing += 1
         self.games_recorded += 1
         self.tally.add(line)
 
@@ -81,7 +84,8 @@ class Coordinator:
         self.log_paths = self._logs.paths
         self._started = monotonic() - self.tally.seconds
         try:
-            asyncio.run(self._play_until_signalled())
+            if signal_number := asyncio.run(self._play_until_signalled()):
+                raise Interrupted(signal_number)
         finally:
             self._logs.close()
 
@@ -111,7 +115,8 @@ class Coordinator:
             )
         self._observer.forfeited(forfeit)
 
-    async def _play_until_signalled(self) -> None:
+    async def _play_until_signalled(self) -> int | None:
+        """The signal that stopped the play, if one did."""
         loop = asyncio.get_running_loop()
         play = asyncio.create_task(self._play())
         received: list[int] = []
@@ -121,23 +126,22 @@ class Coordinator:
                 play.cancel()
             received.append(number)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             loop.add_signal_handler(number, interrupt, number)
         try:
             await play
         except asyncio.CancelledError:
-            raise Interrupted(received[0]) from None
+            return received[0]
+        return None
 
     async def _play(self) -> None:
-        first = next(game for game in range(self._last_recorded + 2) if game not in self._recorded)
-        if first >= self.schedule.total_games:
+        if self._first_missing >= self.schedule.total_games:
             return
-        played = (game for game in range(first, self._last_recorded + 1) if game in self._recorded)
         shard = Shard(
             header=self.header,
             bots=self._bots,
-            games=range(first, self.schedule.total_games),
-            already_played=frozenset(played),
+            games=range(self._first_missing, self.schedule.total_games),
+            already_played=frozenset(self._recorded_beyond),
             startup_time=self._options.startup_time,
             concurrency=self._options.concurrency,
             tables=self._options.tables,

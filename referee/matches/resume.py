@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from referee.bots.spec import BotSpec
+from referee.bots.spec import BotSpec, check_options
 from referee.errors import InputError
 from referee.game.schedule import Lineup
 from referee.records.header import BotEntry, Header
@@ -33,13 +33,17 @@ def bots_for_resume(
             raise InputError(
                 f"{bot.name} has changed since {path} was begun; restore it, or start a new record"
             )
-    return {bot.name: replace(bot, options=recorded[bot.name].options) for bot in bots}
+    return {
+        bot.name: replace(bot, options=check_options(recorded[bot.name].options, str(path)))
+        for bot in bots
+    }
 
 
 def check_resumed_options(path: Path, header: Header, options: Sequence[str]) -> None:
     recorded = {
         f"{bot.name}.{key}={value}" for bot in header.bots for key, value in bot.options.items()
     }
-    for option in options:
+    # Of two values for one key, the later counts.
+    for option in {option.partition("=")[0]: option for option in options}.values():
         if option not in recorded:
             raise InputError(f"{path} was not begun with --option {option}; leave it out")

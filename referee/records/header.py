@@ -19,6 +19,7 @@ from spades_sdk import Rules
 
 FORMAT = "spades-record"
 VERSION = 1
+DEFAULT_STARTUP_TIME = 30.0
 
 _BOT = shapes.table(
     {"name": shapes.text},
@@ -43,6 +44,8 @@ _HEADER = shapes.table(
         "bots": shapes.list_of(_BOT),
         "schedule": shapes.nullable(_SCHEDULE),
         "clock": shapes.nullable(_CLOCK),
+        "startup_time": shapes.seconds,
+        "strict": shapes.flag,
         "shared_process": shapes.flag,
         "deals": shapes.list_of(shapes.text, 0, MAX_DEALS),
     },
@@ -68,6 +71,8 @@ class Header:
     bots: tuple[BotEntry, ...] = ()
     schedule: Schedule | None = None
     clock: TimeControl | None = None
+    startup_time: float = DEFAULT_STARTUP_TIME
+    strict: bool = False
     shared_process: bool = False
     deals: tuple[Deal, ...] = field(default=(), repr=False)
     referee: str = __version__
@@ -82,6 +87,8 @@ class Header:
             "bots": [asdict(bot) for bot in self.bots],
             "schedule": self.schedule and asdict(self.schedule),
             "clock": self.clock and asdict(self.clock),
+            "startup_time": self.startup_time,
+            "strict": self.strict,
             "shared_process": self.shared_process,
             "deals": [format_deal(deal) for deal in self.deals],
         }
@@ -97,6 +104,8 @@ class Header:
             bots=tuple(map(_read_bot, data.get("bots", ()))),
             schedule=_read_schedule(schedule) if schedule else None,
             clock=TimeControl(clock["move_time"], clock["time_bank"]) if clock else None,
+            startup_time=data.get("startup_time", DEFAULT_STARTUP_TIME),
+            strict=data.get("strict", False),
             shared_process=data.get("shared_process", False),
             deals=tuple(_read_deal(*entry) for entry in enumerate(data.get("deals", ()))),
             referee=data.get("referee", ""),
