@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from time import monotonic
 from typing import NamedTuple, Protocol
 
@@ -18,6 +19,7 @@ from google.protobuf.message import DecodeError
 from referee.bots import messages
 from referee.bots.clock import BotClock, TimeControl, format_seconds
 from referee.bots.faults import Fault, FaultKind
+from referee.bots.launch import BotStartError
 from referee.bots.link import Link
 from spades_sdk import wire
 from spades_sdk.v1 import spades_pb2 as pb
@@ -69,6 +71,8 @@ class Agent:
         self._clock = clock
         self._slots = slots
         self._link: Link | None = None
+        self._last_breakdown: Fault | None = None
+        self._dropped_id: int | None = None
         self._queue: list[Question] = []
         self._news: list[bytes] = []
         self._has_work = asyncio.Event()
@@ -93,7 +97,13 @@ class Agent:
     async def start(self) -> Link:
         """The open link, after starting a process if there is none."""
         if self._link is None:
-            self._link = await self._connect()
+            try:
+                self._link = await self._connect()
+            except BotStartError as error:
+                if self._last_breakdown is None:
+                    raise
+                problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
+                raise BotStartError(error.bot, problem, error.log_tail) from None
             self.hello = self._link.hello
             self._link.send(self._welcome)
         return self._link
@@ -140,11 +150,17 @@ class Agent:
             if again := await self._exchange([question]):
                 question.forfeit(again.fault)
                 recurred = True
-        held.release(None if recurred else breakdown.fault)
+        detail = (
+            f"{breakdown.fault.detail} (with {len(breakdown.suspects)} decisions open; "
+            "none failed when asked again, so the oldest is charged)"
+        )
+        held.release(None if recurred else replace(breakdown.fault, detail=detail))
 
     async def _exchange(self, questions: list[Question]) -> _Breakdown | None:
         """Send one batch and take replies until it is answered or the process breaks down."""
         link = await self.start()
+        was_open = link.is_open
+        self._dropped_id = None
         with self._clock:
             unanswered = dict(enumerate(questions, self._next_id))
             self._next_id += len(questions)
@@ -156,6 +172,9 @@ class Agent:
         self.waiting_since = None
         if fault is None:
             return None
+        if not was_open:
+            fault = replace(fault, detail=f"{fault.detail} before it was asked")
+        self._last_breakdown = fault
         self.close()
         return _Breakdown(fault, [unanswered[id] for id in sorted(unanswered)])
 
@@ -170,7 +189,7 @@ class Agent:
                     bank = max(question.bank for question in unanswered.values())
                     patience += bank
                     if patience <= 0:
-                        return self._timeout("gave no answer in", silence, bank)
+                        return self._hang(link, silence, bank)
             data = await link.receive(patience)
             if data is None:
                 if not link.is_open:
@@ -191,16 +210,16 @@ class Agent:
         try:
             message = pb.PlayRequest.FromString(data)
         except DecodeError:
-            return Fault(FaultKind.PROTOCOL, "sent bytes that are not a PlayRequest")
+            return Fault(FaultKind.PROTOCOL, f"sent {len(data):,} bytes that are not a PlayRequest")
+        if message.HasField("hello"):
+            return Fault(FaultKind.PROTOCOL, "sent a second hello, where a reply was due")
         if not message.HasField("reply"):
-            return Fault(FaultKind.PROTOCOL, "sent a message that is not a reply")
+            return Fault(FaultKind.PROTOCOL, "sent a PlayRequest without a reply")
         answers = message.reply.answers[:]
         ids = [answer.id for answer in answers]
         if ids and not 0 < min(ids) <= max(ids) < self._next_id:
             unknown = next(id for id in ids if not 0 < id < self._next_id)
-            detail = f"answered id {unknown}, which it was never sent; open: {min(unanswered)}"
-            more = f" and {len(unanswered) - 1} more" if len(unanswered) > 1 else ""
-            return Fault(FaultKind.PROTOCOL, detail + more)
+            return _unknown_id(unknown, sorted(unanswered))
         # An answer to a decision that is already closed is dropped.
         live = [
             (question, answer)
@@ -209,6 +228,8 @@ class Agent:
         ]
         if live:
             self._deliver(live, seconds)
+        elif ids:
+            self._dropped_id = ids[-1]
         return None
 
     def _deliver(self, live: list[tuple[Question, pb.Answer]], seconds: float) -> None:
@@ -225,6 +246,12 @@ class Agent:
             last.draw_on_bank(overrun)
         last.answer(last_answer, share + max(0, int(1e6 * (seconds - _SHARED_SECONDS))))
 
+    def _hang(self, link: Link, seconds: float, bank: float) -> Fault:
+        detail = self._timeout("gave no answer in", seconds, bank).detail
+        if self._dropped_id:
+            detail += f"; it answered id {self._dropped_id}, which was already closed"
+        return Fault(FaultKind.TIMEOUT, detail, link.log_tail())
+
     def _timeout(self, verb: str, seconds: float, bank: float) -> Fault:
         assert self.control
         return Fault(
@@ -232,6 +259,14 @@ class Agent:
             f"{verb} {format_seconds(seconds)}; it had {format_seconds(self.control.move_time)} "
             f"for the move and {format_seconds(bank)} in the bank",
         )
+
+
+def _unknown_id(id: int, open_ids: list[int]) -> Fault:
+    if id == 0:
+        return Fault(FaultKind.PROTOCOL, "answered without an id; copy it from the decision")
+    more = f" and {len(open_ids) - 1} more" if len(open_ids) > 1 else ""
+    detail = f"answered id {id}, which it was never sent; open: {open_ids[0]}{more}"
+    return Fault(FaultKind.PROTOCOL, detail)
 
 
 class _HeldQuestion:

@@ -15,8 +15,8 @@ def apply_answer(game: Game, kind: int, answer: pb.Answer) -> Fault | None:
     """Make the move for the seat on turn. After a fault or a declined offer, nothing changed."""
     given, wanted = answer.WhichOneof("choice"), _FIELD_FOR[kind]
     if given == "error":
-        detail = f"raised {answer.error.message[: wire.MAX_ERROR_CHARS]}"
-        return Fault(FaultKind.CRASH, detail, answer.error.trace[: wire.MAX_TRACE_CHARS])
+        what = answer.error.message[: wire.MAX_ERROR_CHARS].strip() or "an error without a message"
+        return Fault(FaultKind.CRASH, f"raised {what}", answer.error.trace[: wire.MAX_TRACE_CHARS])
     if given != wanted:
         sent = f"the field {given}" if given else "no choice"
         return Fault(FaultKind.PROTOCOL, f"answered with {sent}, where {wanted} was asked for")

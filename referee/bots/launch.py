@@ -63,7 +63,7 @@ class Launcher:
             process = BotProcess(spec.argv(), spec.cwd, env, on_output, self._reaper)
         except OSError as error:
             arrival.cancel()
-            problem = f"could not be started: {spec.argv()[0]}: {error.strerror}"
+            problem = f"could not be started: {error.filename or spec.argv()[0]}: {error.strerror}"
             raise BotStartError(spec.name, problem) from None
         try:
             link = await self._await_hello(spec.name, process, arrival)

@@ -62,13 +62,16 @@ class Link:
         """The fault that an ended stream amounts to."""
         if self._fault:
             return self._fault
-        detail = "closed its stream"
-        if self.process is None:
-            return Fault(FaultKind.CRASH, detail)
-        await asyncio.wait([self.process.exited], timeout=_EXIT_WAIT_SECONDS)
-        if self.process.exited.done():
-            detail = self.process.describe_exit()
-        return Fault(FaultKind.CRASH, detail, self.process.log_tail())
+        # gRPC ends a stream that breaks its own cap on size, and tells only the sender why.
+        detail = "closed its stream, or sent a message far over the limit of 4 MiB"
+        if self.process:
+            await asyncio.wait([self.process.exited], timeout=_EXIT_WAIT_SECONDS)
+            if self.process.exited.done():
+                detail = self.process.describe_exit()
+        return Fault(FaultKind.CRASH, detail, self.log_tail())
+
+    def log_tail(self) -> str:
+        return self.process.log_tail() if self.process else ""
 
     async def finish(self, grace: float) -> None:
         """End the stream after what is queued, and give the bot time to exit by itself."""
