@@ -59,6 +59,11 @@ def run_schedule(
         # Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that.
         with suppress(RefereeError, BrokenPipeError, SystemExit):
             _report(writer.path, coordinator, flags.as_json)
+        if coordinator.tally.games < coordinator.games_recorded:
+            say(
+                f"The summary stops at game {coordinator.tally.games}, the first unfinished one: "
+                "short games finish first, so the later ones would bias it."
+            )
         kept = count_of(coordinator.games_recorded, "finished game")
         say(f"Interrupted, with {kept} in the record. To go on:\n  {again}")
         raise typer.Exit(getattr(interruption, "exit_status", 130)) from None

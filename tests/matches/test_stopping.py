@@ -48,6 +48,21 @@ def test_ctrl_c_while_a_bot_hangs_keeps_the_finished_games_and_says_how_to_go_on
     assert games_of("my match.jsonl") == games_of("unbroken")
 
 
+def test_the_summary_of_an_interrupted_match_stops_at_the_first_gap():
+    bots = (write_stalling_bot(), "random")
+    Path("stall").unlink()
+    match(*bots, *TEN_GAMES, "--out", "m")
+    lines = Path("m").read_text().splitlines(keepends=True)
+    Path("m").write_text(lines[0] + lines[-1])
+    Path("stall").touch()
+    with running(*bots, "--resume", "m", "--tables", 1, "--json") as process:
+        wait_until(Path("stalled").exists)
+        assert stop(process) == 130
+    assert json.loads(Path("stdout").read_text())["games"] == 4
+    assert "stops at game 4" in messages()
+    assert "5 finished games" in messages()
+
+
 def test_ctrl_c_before_a_bot_has_connected():
     Path("stall").touch()
     write_bot("-late.py", top=SIGN_IN + "while Path('stall').exists(): time.sleep(0.05)")
