@@ -30,9 +30,9 @@ def raw_bot(body):
     )
 
 
-def arguments(*flags, games=24, shared=True, opponent="pass"):
-    """Games of one hand, all open at once, with the bots in turn so that batches are large."""
-    Path("rules.toml").write_text("max_hands = 1\n")
+def arguments(*flags, games=24, hands=1, shared=True, opponent="pass"):
+    """Short games, all open at once, with the bots in turn so that batches are large."""
+    Path("rules.toml").write_text(f"max_hands = {hands}\n")
     return [
         *(
             "match",

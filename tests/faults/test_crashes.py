@@ -1,6 +1,7 @@
 """Bots that die, and matches that stop because of their faults."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +140,23 @@ def test_strict_stops_at_the_first_fault(deed, reason):
     assert len(played.games) == 1
     assert f"stopped by --strict: {reason} in game" in played.stderr
     assert fault["detail"] in played.stderr
+
+
+def test_scattered_faults_on_eight_processes_each_cost_exactly_one_game():
+    """Every bad decision leaves a file, named alike however often it is asked."""
+    sdk_bot("""
+        def blind_nil(self, view): return self.decide(view, 0.015, False, None)
+        def bid(self, view): return self.decide(view, 0.03, 3, 14)
+        def play(self, view): return self.decide(view, 0.002, view.legal_cards[0], "SA")
+        def decide(self, view, risk, good, bad):
+            if (luck := view.rng.random()) > risk:
+                return good
+            Path(f"bad-decision-{luck}").touch()
+            if luck < risk / 4:
+                os._exit(7)
+            return bad or 1 / 0
+    """)
+    faults = play(*PATIENT, "--concurrency", "2", games=16, hands=4, shared=False).faults
+    assert len(faults) == len(list(Path().glob("bad-decision-*")))
+    assert {fault["detail"].split()[0] for fault in faults} == {"exited", "raised", "bid"}
+    assert any(fault["hand"] > 0 for fault in faults)
