@@ -46,6 +46,7 @@ class RunFlags:
     concurrency: int | None = None
     tables: int | None = None
     shared_process: bool = False
+    cluster: str | None = None
 
     def run_options(self, header: Header) -> RunOptions:
         return RunOptions(
@@ -53,6 +54,7 @@ class RunFlags:
             tables=self.tables,
             startup_time=self._startup_time(header.startup_time),
             strict=header.strict if self.strict is None else self.strict,
+            cluster=self.cluster,
         )
 
     def unrecorded(self, header: Header) -> list[str]:
@@ -66,6 +68,8 @@ class RunFlags:
             words += ["--concurrency", str(self.concurrency)]
         if self.tables:
             words += ["--tables", str(self.tables)]
+        if self.cluster:
+            words += ["--cluster", self.cluster]
         if self.as_json:
             words.append("--json")
         return words

@@ -34,6 +34,7 @@ def match(
     concurrency: opt.Concurrency = None,
     tables: opt.Tables = None,
     shared_process: opt.SharedProcess = False,
+    cluster: opt.Cluster = None,
 ) -> None:
     """Play a match and record it.
 
@@ -44,7 +45,10 @@ def match(
     del flags["bots"]
     from referee.bots.naming import resolve_lineup
     from referee.cli.flags import RunFlags
+    from referee.cli.report import print_summary
     from referee.cli.running import run_schedule
+    from referee.stats.tally import MatchTally
 
     lineup = resolve_lineup(bots, option or ())
-    run_schedule("match", bots, lineup, (tuple(bot.name for bot in lineup),), RunFlags(**flags))
+    lineups = (tuple(bot.name for bot in lineup),)
+    run_schedule("match", bots, lineup, lineups, RunFlags(**flags), MatchTally, print_summary)

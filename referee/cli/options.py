@@ -89,3 +89,6 @@ Tables = Annotated[int | None, _number("--tables", 8192, "Games open at once. De
 SharedProcess = Annotated[
     bool, typer.Option("--shared-process", help="One process for each bot; for trusted bots only.")
 ]
+Cluster = Annotated[
+    str | None, _text("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
+]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from rich import box
@@ -11,12 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.bots.faults import FaultKind
-from referee.matches.coordinator import Coordinator
+from referee.stats.tally import MatchTally
 from referee.text import count_of, printable
 
 
-def print_summary(record: Path, coordinator: Coordinator, as_json: bool) -> None:
-    tally = coordinator.tally
+def print_summary(tally: MatchTally, record: Path, logs: Mapping[str, Path], as_json: bool) -> None:
     if as_json:
         teams = [
             {"name": name, "wins": wins, "faults": {kind: faults[kind] for kind in FaultKind}}
@@ -24,14 +24,14 @@ def print_summary(record: Path, coordinator: Coordinator, as_json: bool) -> None
         ]
         summary = {
             "record": str(record),
-            "seed": coordinator.header.seed,
+            "seed": tally.header.seed,
             "games": tally.games,
             "draws": tally.draws,
             "hands": tally.hands,
             "decisions": tally.decisions,
             "seconds": tally.seconds,
             "teams": teams,
-            "logs": {name: str(path) for name, path in coordinator.log_paths.items()},
+            "logs": {name: str(path) for name, path in logs.items()},
         }
         print(json.dumps(summary))
         return
@@ -41,5 +41,5 @@ def print_summary(record: Path, coordinator: Coordinator, as_json: bool) -> None
     Console().print(table)
     print(f"{count_of(tally.games, 'game')}, {tally.hands:,} hands in {tally.seconds:.1f} s")
     print(printable(f"Record: {record}"))
-    for name, path in coordinator.log_paths.items():
+    for name, path in logs.items():
         print(printable(f"Log of {name}: {path}"))

@@ -7,11 +7,12 @@ import shlex
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from types import FrameType
+from typing import TypeVar
 
 import typer
 
@@ -19,17 +20,19 @@ from referee.bots.build import ensure_built
 from referee.bots.spec import BotSpec
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, discard, say
-from referee.cli.report import print_summary
 from referee.errors import RefereeError
 from referee.game.schedule import Lineup, team_names
-from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted
+from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted, Tally
 from referee.matches.forfeits import Forfeit
 from referee.matches.resume import bots_for_resume, check_resumed_options
+from referee.records.header import Header
 from referee.records.reader import RecordError, RecordReader
 from referee.records.writer import RecordWriter
 from referee.text import count_of
 
 RECORDS_FOLDER = Path("records")
+
+T = TypeVar("T", bound=Tally)
 
 
 def run_schedule(
@@ -38,13 +41,19 @@ def run_schedule(
     specs: Sequence[BotSpec],
     lineups: tuple[Lineup, ...],
     flags: RunFlags,
+    new_tally: Callable[[Header], T],
+    print_summary: Callable[[T, Path, Mapping[str, Path], bool], None],
 ) -> None:
     bots = list({spec.name: spec for spec in specs}.values())
     title = " vs ".join(team_names(lineups[0])) if command == "match" else command
     if flags.resume:
-        coordinator, writer = _resume(flags.resume, bots, lineups, flags)
+        coordinator, tally, writer = _resume(flags.resume, bots, lineups, flags, new_tally)
     else:
-        coordinator, writer = _begin(title, bots, lineups, flags)
+        coordinator, tally, writer = _begin(title, bots, lineups, flags, new_tally)
+
+    def summarise() -> None:
+        print_summary(tally, writer.path, coordinator.log_paths, flags.as_json)
+
     again = _resume_command(command, typed_bots, writer.path, flags.unrecorded(coordinator.header))
     total = coordinator.schedule.total_games
     try:
@@ -58,7 +67,7 @@ def run_schedule(
         _on_stop_signal(signal.SIG_IGN)
         # Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that.
         with suppress(RefereeError, BrokenPipeError, SystemExit):
-            _report(writer.path, coordinator, flags.as_json)
+            _report(writer.path, summarise)
         if coordinator.tally.games < coordinator.games_recorded:
             say(
                 f"The summary stops at game {coordinator.tally.games}, the first unfinished one: "
@@ -78,7 +87,7 @@ def run_schedule(
             writer.path.unlink(missing_ok=True)
             say("No game was recorded, so there is nothing to resume.")
         raise
-    _report(writer.path, coordinator, flags.as_json)
+    _report(writer.path, summarise)
 
 
 def _on_stop_signal(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
@@ -90,9 +99,9 @@ def _interrupt(number: int, _: FrameType | None) -> None:
     raise Interrupted(number)
 
 
-def _report(record: Path, coordinator: Coordinator, as_json: bool) -> None:
+def _report(record: Path, summarise: Callable[[], None]) -> None:
     try:
-        print_summary(record, coordinator, as_json)
+        summarise()
         sys.stdout.flush()
     except OSError as error:
         discard(sys.stdout)
@@ -121,27 +130,38 @@ def _program() -> list[str]:
 
 
 def _begin(
-    title: str, bots: list[BotSpec], lineups: tuple[Lineup, ...], flags: RunFlags
-) -> tuple[Coordinator, RecordWriter]:
+    title: str,
+    bots: list[BotSpec],
+    lineups: tuple[Lineup, ...],
+    flags: RunFlags,
+    new_tally: Callable[[Header], T],
+) -> tuple[Coordinator, T, RecordWriter]:
     header = flags.new_header(bots, lineups, say)
-    coordinator = Coordinator(header, {bot.name: bot for bot in bots}, flags.run_options(header))
+    tally = new_tally(header)
+    by_name = {bot.name: bot for bot in bots}
+    coordinator = Coordinator(header, by_name, flags.run_options(header), tally)
     if flags.out:
-        return coordinator, RecordWriter.create(flags.out, header)
+        return coordinator, tally, RecordWriter.create(flags.out, header)
     name = re.sub(r"[^\w+-]+", "-", title)[:48]
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{name}"
-    return coordinator, RecordWriter.create_new(RECORDS_FOLDER, stem, header)
+    return coordinator, tally, RecordWriter.create_new(RECORDS_FOLDER, stem, header)
 
 
 def _resume(
-    path: Path, bots: list[BotSpec], lineups: tuple[Lineup, ...], flags: RunFlags
-) -> tuple[Coordinator, RecordWriter]:
+    path: Path,
+    bots: list[BotSpec],
+    lineups: tuple[Lineup, ...],
+    flags: RunFlags,
+    new_tally: Callable[[Header], T],
+) -> tuple[Coordinator, T, RecordWriter]:
     with RecordReader(path) as reader:
         header = reader.header
         resumed = bots_for_resume(path, header, bots, lineups)
         check_resumed_options(path, header, flags.option or ())
         flags.check_against(header)
         options = flags.run_options(header)
-        coordinator = Coordinator(header, resumed, options)
+        tally = new_tally(header)
+        coordinator = Coordinator(header, resumed, options, tally)
         for line in reader:
             if line["game"] >= coordinator.schedule.total_games:
                 raise RecordError(f"{path}: game {line['game']} is not in its schedule")
@@ -155,4 +175,4 @@ def _resume(
     if reader.torn_line:
         say(f"Dropped the torn last line of {path}; its game will be played again.")
     say(f"Resuming {path} after {count_of(coordinator.games_recorded, 'game')}.")
-    return coordinator, writer
+    return coordinator, tally, writer

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import signal
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -14,13 +15,15 @@ from referee.bots.launch import quote_log
 from referee.bots.logs import LogFolder
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
+from referee.matches.executors import Executor, LocalExecutor
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit, Streaks
-from referee.matches.runner import play_shard
+from referee.matches.planner import Planner
+from referee.matches.runner import run_together
 from referee.matches.shard import Shard
 from referee.records.header import Header
 from referee.records.lines import GameLine
+from referee.records.reader import GameNumbers
 from referee.records.writer import RecordWriter
-from referee.stats.tally import MatchTally
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -40,6 +43,24 @@ class RunOptions:
     tables: int | None
     startup_time: float
     strict: bool
+    cluster: str | None = None
+
+
+class Tally(Protocol):
+    """Sums up games as they come, in any order."""
+
+    @property
+    def games(self) -> int:
+        """How many of them its summary covers."""
+
+    @property
+    def seconds(self) -> float: ...
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether further games are of no use."""
+
+    def add(self, line: GameLine) -> None: ...
 
 
 class Observer(Protocol):
@@ -57,24 +78,23 @@ def log_folder(record: Path) -> Path:
 class Coordinator:
     """Give it the games that the record already has, with `count`, and then `run` it."""
 
-    def __init__(self, header: Header, bots: Mapping[str, BotSpec], options: RunOptions) -> None:
+    def __init__(
+        self, header: Header, bots: Mapping[str, BotSpec], options: RunOptions, tally: Tally
+    ) -> None:
         assert header.schedule
         self.header = header
         self.schedule = header.schedule
-        self.tally = MatchTally(header.schedule)
+        self.tally = tally
         self.games_recorded = 0
         self.log_paths: dict[str, Path] = {}
         self._bots = bots
         self._options = options
-        self._first_missing = 0
-        self._recorded_beyond: set[int] = set()
+        self._recorded = GameNumbers()
+        self._decided = asyncio.Event()
         self._streaks = Streaks()
 
     def count(self, line: GameLine) -> None:
-        self._recorded_beyond.add(line["game"])
-        while self._first_missing in self._recorded_beyond:
-            self._recorded_beyond.remove(self._first_missing)
-            self._first_missing += 1
+        self._recorded.add(line["game"])
         self.games_recorded += 1
         self.tally.add(line)
 
@@ -90,12 +110,16 @@ class Coordinator:
             self._logs.close()
 
     def game_ended(self, line: GameLine) -> None:
+        if line["game"] in self._recorded or self._decided.is_set():
+            return  # A shard may run twice, and one that is told to stop takes a moment.
         line["elapsed"] = round(monotonic() - self._started, 3)
         self._writer.append(line)
         self.count(line)
         self._observer.advanced(self.games_recorded)
         if forfeit := Forfeit.of(line):
             self._judge(forfeit)
+        if self.tally.is_decided:
+            self._decided.set()
 
     def bot_printed(self, bot: str, data: bytes) -> None:
         self._logs.write(bot, data)
@@ -135,15 +159,29 @@ class Coordinator:
         return None
 
     async def _play(self) -> None:
-        if self._first_missing >= self.schedule.total_games:
+        if self.tally.is_decided:
             return
-        shard = Shard(
-            header=self.header,
-            bots=self._bots,
-            games=range(self._first_missing, self.schedule.total_games),
-            already_played=frozenset(self._recorded_beyond),
-            startup_time=self._options.startup_time,
-            concurrency=self._options.concurrency,
-            tables=self._options.tables,
-        )
-        await play_shard(shard, self)
+        planner = Planner(self.schedule, self._recorded)
+        async with self._open_executor() as executor:
+            lanes = [self._run_lane(executor, planner, cores) for cores in executor.lanes]
+            playing = run_together(lanes, asyncio.FIRST_EXCEPTION)
+            await run_together([playing, self._decided.wait()], asyncio.FIRST_COMPLETED)
+
+    def _open_executor(self) -> AbstractAsyncContextManager[Executor]:
+        return nullcontext(LocalExecutor(self.header, self._options.concurrency))
+
+    async def _run_lane(self, executor: Executor, planner: Planner, concurrency: int) -> None:
+        lanes, tables = len(executor.lanes), self._options.tables
+        while games := planner.next_games(None if executor.takes_whole_matches else lanes):
+            shard = Shard(
+                header=self.header,
+                bots={name: self._bots[name] for name in self.schedule.fixture(games[0]).seats},
+                games=games,
+                already_played=frozenset(self._recorded.within(games)),
+                startup_time=self._options.startup_time,
+                concurrency=concurrency,
+                tables=tables and max(1, tables // lanes),
+            )
+            started = monotonic()
+            await executor.play(shard, self)
+            planner.finished(games, monotonic() - started)

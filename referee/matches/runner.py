@@ -76,10 +76,10 @@ class _Runner:
 
     async def play(self) -> None:
         agents = self.agents.values()
-        await _run_together([agent.start() for agent in agents], asyncio.FIRST_EXCEPTION)
+        await run_together([agent.start() for agent in agents], asyncio.FIRST_EXCEPTION)
         self._fill_tables()
         work = [self._all_played.wait(), self._supervise(), *(agent.run() for agent in agents)]
-        await _run_together(work, asyncio.FIRST_COMPLETED)
+        await run_together(work, asyncio.FIRST_COMPLETED)
         await asyncio.gather(*(agent.finish() for agent in agents))
 
     def _fill_tables(self) -> None:
@@ -118,7 +118,7 @@ class _Runner:
                 self._listener.waiting_for(slow)
 
 
-async def _run_together(work: Iterable[Coroutine[object, None, object]], until: str) -> None:
+async def run_together(work: Iterable[Coroutine[object, None, object]], until: str) -> None:
     """Like a task group, but it raises the first error as it is and can stop at the first end."""
     tasks = [asyncio.create_task(job) for job in work]
     try:

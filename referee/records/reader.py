@@ -42,6 +42,14 @@ class GameNumbers:
         block, bit = divmod(game, self._BLOCK)
         return bool(self._blocks.get(block, 0) >> bit & 1)
 
+    def within(self, games: range) -> Iterator[int]:
+        """Those that are in a range, however long it is."""
+        for block, bits in self._blocks.items():
+            first = block * self._BLOCK
+            for game in range(max(first, games.start), min(first + self._BLOCK, games.stop)):
+                if bits >> game - first & 1:
+                    yield game
+
     def __len__(self) -> int:
         return sum(bits.bit_count() for bits in self._blocks.values())
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from referee.game.schedule import Schedule, team_names
+from referee.game.schedule import team_names
 from referee.game.state import SEATS, TEAMS
+from referee.records.header import Header
 from referee.records.lines import GameLine
 
 
@@ -20,7 +21,11 @@ class _Result(NamedTuple):
 class MatchTally:
     """Totals over the unbroken run of games from the start. Teams are 0 (first) and 1."""
 
-    def __init__(self, schedule: Schedule) -> None:
+    is_decided = False
+
+    def __init__(self, header: Header) -> None:
+        assert header.schedule
+        self.header, schedule = header, header.schedule
         self.names = team_names(schedule.lineups[0])
         self.games = self.draws = self.hands = self.decisions = 0
         self.seconds = 0.0

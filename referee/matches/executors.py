@@ -1,0 +1,47 @@
+"""Where shards are played: in this process, or in several on this machine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+from referee.matches.child import play_in_child
+from referee.matches.runner import play_shard
+from referee.matches.shard import Shard, ShardListener
+from referee.records.header import Header
+
+_PROCESSES_PER_SHARD = 8
+# With fewer, starting more bots would take longer than it saves.
+_GAMES_PER_LANE = 200
+
+
+class Executor(Protocol):
+    """Plays one shard at a time in each of its lanes."""
+
+    @property
+    def lanes(self) -> Sequence[int]:
+        """For each lane, how many of its bots may think at once."""
+
+    @property
+    def takes_whole_matches(self) -> bool:
+        """Whether nothing is gained by cutting a match into several shards."""
+
+    async def play(self, shard: Shard, listener: ShardListener) -> None:
+        """Report every game of the shard at least once, or raise. Cancel it to stop it."""
+
+
+class LocalExecutor:
+    """One referee process keeps about two cores busy, so more cores get more of them."""
+
+    def __init__(self, header: Header, concurrency: int) -> None:
+        assert header.schedule
+        games = header.schedule.total_games
+        for_fast_bots = min(concurrency // 2, games // _GAMES_PER_LANE)
+        for_slow_bots = min(math.ceil(concurrency / _PROCESSES_PER_SHARD), games // 2)
+        count = 1 if header.shared_process else max(1, for_fast_bots, for_slow_bots)
+        self.lanes = [len(range(lane, concurrency, count)) for lane in range(count)]
+        self.takes_whole_matches = count == 1
+
+    async def play(self, shard: Shard, listener: ShardListener) -> None:
+        await (play_shard if len(self.lanes) == 1 else play_in_child)(shard, listener)
