@@ -53,7 +53,7 @@ class CappedLog:
 class LogFolder:
     """One capped log file for each bot. A log that cannot be written never stops a match."""
 
-    def __init__(self, folder: Path, names: list[str]) -> None:
+    def __init__(self, folder: Path, names: list[str], resumed: bool = False) -> None:
         self.paths: dict[str, Path] = {}
         for name in names:
             stem = re.sub(r"[^\w+. -]", "_", name)
@@ -61,7 +61,7 @@ class LogFolder:
             while any(path.stem.casefold() == stem.casefold() for path in self.paths.values()):
                 stem += "_"
             self.paths[name] = folder / f"{stem}.log"
-        self._logs = {name: _open_log(path) for name, path in self.paths.items()}
+        self._logs = {name: _open_log(path, resumed) for name, path in self.paths.items()}
         self._tails = {name: LastLines() for name in names}
 
     def write(self, name: str, data: bytes) -> None:
@@ -76,7 +76,7 @@ class LogFolder:
             log.close()
 
 
-def _open_log(path: Path) -> CappedLog:
+def _open_log(path: Path, resumed: bool) -> CappedLog:
     def append(data: bytes) -> None:
         with contextlib.suppress(OSError), path.open("ab") as file:
             file.write(data)
@@ -86,5 +86,5 @@ def _open_log(path: Path) -> CappedLog:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             # A resumed match goes on with the same log, and writes a new end for it.
-            size = file.truncate(min(file.tell(), HEAD_BYTES))
+            size = file.truncate(min(file.tell(), HEAD_BYTES) if resumed else 0)
     return CappedLog(append, size)

@@ -16,7 +16,7 @@ from referee.bots.logs import LogFolder
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.matches.executors import Executor, LocalExecutor
-from referee.matches.forfeits import BROKEN_AFTER, Forfeit, Streaks
+from referee.matches.forfeits import Forfeit, Streaks
 from referee.matches.planner import Planner
 from referee.matches.runner import run_together
 from referee.matches.shard import Shard
@@ -100,7 +100,7 @@ class Coordinator:
 
     def run(self, writer: RecordWriter, observer: Observer) -> None:
         self._writer, self._observer = writer, observer
-        self._logs = LogFolder(log_folder(writer.path), list(self._bots))
+        self._logs = LogFolder(log_folder(writer.path), list(self._bots), self.games_recorded > 0)
         self.log_paths = self._logs.paths
         self._started = monotonic() - self.tally.seconds
         try:
@@ -130,11 +130,9 @@ class Coordinator:
     def _judge(self, forfeit: Forfeit) -> None:
         if self._options.strict:
             raise RefereeError(f"stopped by --strict: {forfeit}")
-        streak = self._streaks.add(forfeit)
-        if len(streak) >= BROKEN_AFTER:
+        if verdict := self._streaks.add(forfeit):
             raise RefereeError(
-                f"{forfeit.bot} is broken: it forfeited games {streak[0]} to {streak[-1]}. "
-                f"The last was: {forfeit}"
+                f"{verdict}. The last was: {forfeit}"
                 + ("" if forfeit.trace else quote_log(self._logs.tail(forfeit.bot)))
             )
         self._observer.forfeited(forfeit)

@@ -55,13 +55,22 @@ class Streaks:
     """
 
     def __init__(self) -> None:
-        self._forfeited: defaultdict[str, GameNumbers] = defaultdict(GameNumbers)
+        self._forfeited: defaultdict[str | None, GameNumbers] = defaultdict(GameNumbers)
 
-    def add(self, forfeit: Forfeit) -> range:
-        """The run that this forfeit belongs to."""
-        games = self._forfeited[forfeit.bot]
-        games.add(forfeit.game)
-        first = last = forfeit.game
+    def add(self, forfeit: Forfeit) -> str | None:
+        """What shows that the match cannot go on, if this forfeit completes such a run."""
+        own, anyones = self._extend(forfeit.bot, forfeit.game), self._extend(None, forfeit.game)
+        if len(own) >= BROKEN_AFTER:
+            return f"{forfeit.bot} is broken: it forfeited games {own[0]} to {own[-1]}"
+        # Two broken bots take turns to fail first.
+        if len(anyones) >= 2 * BROKEN_AFTER:
+            return f"the bots are broken: games {anyones[0]} to {anyones[-1]} were all forfeited"
+        return None
+
+    def _extend(self, bot: str | None, game: int) -> range:
+        games = self._forfeited[bot]
+        games.add(game)
+        first = last = game
         while first - 1 in games:
             first -= 1
         while last + 1 in games:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
+from tests.support import referee
 
 
 @pytest.mark.parametrize("clock", [PATIENT, ("--no-clock",)], ids=["clock", "no-clock"])
@@ -160,3 +161,9 @@ def test_scattered_faults_on_eight_processes_each_cost_exactly_one_game():
     assert len(faults) == len(list(Path().glob("bad-decision-*")))
     assert {fault["detail"].split()[0] for fault in faults} == {"exited", "raised", "bid"}
     assert any(fault["hand"] > 0 for fault in faults)
+
+
+def test_a_broken_bot_against_itself_stops_the_match():
+    sdk_bot("def bid(self, view): return 14")
+    done = referee("match", "bad.py", "bad.py", "--shared-process", *PATIENT, status=1)
+    assert "the bots are broken" in done.stderr
