@@ -8,12 +8,13 @@ BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 # An editable install points at this folder, so a moved checkout is installed again.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: help demo test lint stubs
+.PHONY: help demo test bench lint stubs
 .NOTPARALLEL:
 
 help:
 	@echo "make demo    play mason against random, then verify the record"
 	@echo "make test    run the tests"
+	@echo "make bench   measure speed; BENCH=NAME picks others (docs/performance.md)"
 	@echo "make lint    check style, types, layers, the protocol and its stubs (needs npm)"
 	@echo "make stubs   generate the stubs again after a change in proto/"
 
@@ -28,6 +29,9 @@ demo: $(INSTALLED)-base
 
 test: $(INSTALLED)-test
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+bench: $(INSTALLED)-test
+	$(BIN)/python -m benchmarks $(BENCH)
 
 lint: $(INSTALLED)-dev $(BUF)
 	$(BIN)/python -m ruff check .

@@ -1,0 +1,29 @@
+"""`python -m benchmarks [NAME...]`."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import budgets, throughput
+
+BENCHMARKS = {
+    "throughput": throughput.report,
+    "startup": budgets.report_startup,
+    "scaling": budgets.report_scaling,
+    "timeouts": budgets.report_timeouts,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"no benchmark is named {min(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    for name in names or ("throughput", "startup"):
+        print(f"\n{name}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            BENCHMARKS[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
