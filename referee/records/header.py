@@ -20,6 +20,7 @@ from spades_sdk import Rules
 FORMAT = "spades-record"
 VERSION = 1
 DEFAULT_STARTUP_TIME = 30.0
+MAX_SPRT_ELO = 1000
 
 _BOT = shapes.table(
     {"name": shapes.text},
@@ -37,6 +38,7 @@ _SCHEDULE = shapes.table(
     }
 )
 _CLOCK = shapes.table({"move_time": shapes.seconds, "time_bank": shapes.seconds})
+_SPRT_KEYS = ("elo0", "elo1", "alpha", "beta")
 _HEADER = shapes.table(
     {"version": shapes.whole(1, VERSION), "seed": shapes.text, "rules": shapes.table({})},
     {
@@ -48,6 +50,7 @@ _HEADER = shapes.table(
         "strict": shapes.flag,
         "shared_process": shapes.flag,
         "deals": shapes.list_of(shapes.text, 0, MAX_DEALS),
+        "sprt": shapes.nullable(shapes.table({})),
     },
 )
 
@@ -60,6 +63,22 @@ class BotEntry:
     command: list[str]
     options: dict[str, str]
     hash: str
+
+
+@dataclass(frozen=True)
+class SprtSettings:
+    """A sequential test of `elo0` against `elo1`. Raises `ValueError` if it makes no sense."""
+
+    elo0: float
+    elo1: float
+    alpha: float = 0.05
+    beta: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not -MAX_SPRT_ELO <= self.elo0 < self.elo1 <= MAX_SPRT_ELO:
+            raise ValueError(f"needs ELO0 below ELO1, both from -{MAX_SPRT_ELO} to {MAX_SPRT_ELO}")
+        if not (1e-9 <= self.alpha < 0.5 and 1e-9 <= self.beta < 0.5):
+            raise ValueError("needs an alpha and a beta of at least 1e-9 and below 0.5, like 0.05")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +94,7 @@ class Header:
     strict: bool = False
     shared_process: bool = False
     deals: tuple[Deal, ...] = field(default=(), repr=False)
+    sprt: SprtSettings | None = None
     referee: str = __version__
 
     def to_json(self) -> dict[str, Any]:
@@ -91,6 +111,7 @@ class Header:
             "strict": self.strict,
             "shared_process": self.shared_process,
             "deals": [format_deal(deal) for deal in self.deals],
+            "sprt": self.sprt and asdict(self.sprt),
         }
 
     @classmethod
@@ -108,6 +129,7 @@ class Header:
             strict=data.get("strict", False),
             shared_process=data.get("shared_process", False),
             deals=tuple(_read_deal(*entry) for entry in enumerate(data.get("deals", ()))),
+            sprt=_read_sprt(data["sprt"]) if data.get("sprt") else None,
             referee=data.get("referee", ""),
         )
 
@@ -135,6 +157,16 @@ def _read_bot(bot: dict[str, Any]) -> BotEntry:
 
 def _read_schedule(table: dict[str, Any]) -> Schedule:
     return Schedule(tuple(map(tuple, table["lineups"])), table["games"], table["duplicate"])
+
+
+def _read_sprt(table: dict[str, Any]) -> SprtSettings:
+    for key in _SPRT_KEYS:
+        if type(table.get(key)) not in (int, float):
+            raise ShapeError("must be a number", "sprt", key)
+    try:
+        return SprtSettings(*(table[key] for key in _SPRT_KEYS))
+    except ValueError as error:
+        raise ShapeError(str(error), "sprt") from None
 
 
 def _read_deal(index: int, text: str) -> Deal:

@@ -1,0 +1,147 @@
+"""95% intervals for a team's score, its Elo and its points per hand.
+
+A sample is one independent result: a duplicate pair, or a game where there are no pairs.
+`counts` says how many samples had each of the evenly spaced scores from 0 to 1: five numbers
+for pairs (0, 1/4, 1/2, 3/4, 1) and three for single games (lost, drawn, won).
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Z95 = 1.959963984540054
+
+# Imaginary samples, half of them lost and half won, as in the Agresti-Coull interval. They
+# stand for the upsets that a short or one-sided run has not shown yet.
+_PADDING = Z95**2
+# The size, in points, of the one imaginary swing that is there before any has been seen.
+_FIRST_SWING = 100.0
+_T95 = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
+
+
+class Interval(NamedTuple):
+    """`None` stands for a number that does not exist."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+UNKNOWN = Interval(None, None, None)
+
+
+def elo_of(score: float | None) -> float | None:
+    """The logistic Elo difference with this expected score. 0 and 1 have none."""
+    if score is None or not 0 < score < 1:
+        return None
+    return 400 * math.log10(score / (1 - score))
+
+
+def score_of(elo: float) -> float:
+    return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def mean_and_variance(counts: Sequence[float]) -> tuple[float, float]:
+    """Of one sample's score. There must be a sample."""
+    total, top = sum(counts), len(counts) - 1
+    mean = sum(count * step for step, count in enumerate(counts)) / (total * top)
+    return mean, sum(count * (step / top - mean) ** 2 for step, count in enumerate(counts)) / total
+
+
+def score_interval(counts: Sequence[float]) -> Interval:
+    """The share of the games won, with a draw as half."""
+    if not any(counts):
+        return UNKNOWN
+    value, _ = mean_and_variance(counts)
+    centre, error = _padded(counts)
+    low, high = max(0.0, centre - Z95 * error), min(1.0, centre + Z95 * error)
+    return Interval(value, min(low, value), max(high, value))
+
+
+def elo_interval(counts: Sequence[float]) -> Interval:
+    return Interval(*map(elo_of, score_interval(counts)))
+
+
+def chance_better(counts: Sequence[float]) -> float:
+    """That the true score is over a half. It passes 97.5% just as the interval clears a half."""
+    centre, error = _padded(counts)
+    return math.erfc((0.5 - centre) / error / math.sqrt(2)) / 2
+
+
+def samples_to_decide(counts: Sequence[int]) -> int | None:
+    """How many more samples like these would take the interval clear of a half, if any would."""
+    total = sum(counts)
+    if not total or mean_and_variance(counts)[0] == 0.5:
+        return None
+
+    def is_clear(more: int) -> bool:
+        centre, error = _padded([count * (1 + more / total) for count in counts])
+        return abs(centre - 0.5) > Z95 * error
+
+    too_few, enough = -1, 0
+    while not is_clear(enough):
+        too_few, enough = enough, 2 * enough + 1
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        too_few, enough = (too_few, middle) if is_clear(middle) else (middle, enough)
+    return enough
+
+
+def _padded(counts: Sequence[float]) -> tuple[float, float]:
+    """The mean and its standard error, with the imaginary samples."""
+    padded = [counts[0] + _PADDING / 2, *counts[1:-1], counts[-1] + _PADDING / 2]
+    mean, variance = mean_and_variance(padded)
+    return mean, math.sqrt(variance / sum(padded))
+
+
+@dataclass
+class PointsPerHand:
+    """Running sums for points over hands, with errors clustered by sample."""
+
+    samples: int = 0
+    untied: int = 0
+    hands: int = 0
+    points: float = 0.0
+    _hands_squared: int = 0
+    _points_squared: float = 0.0
+    _products: float = 0.0
+
+    def add(self, points: float, hands: int) -> None:
+        if hands:
+            self.samples += 1
+            self.untied += points != 0
+            self.hands += hands
+            self.points += points
+            self._hands_squared += hands * hands
+            self._points_squared += points * points
+            self._products += points * hands
+
+    @property
+    def scatter(self) -> float:
+        """The sum of each sample's squared distance from what its hands would lead one to expect."""
+        rate = self.points / (self.hands or 1)
+        scatter = self._points_squared - 2 * rate * self._products + rate**2 * self._hands_squared
+        return max(0.0, scatter)
+
+    def interval(self) -> Interval:
+        if not self.samples:
+            return UNKNOWN
+        value = self.points / self.hands
+        if self.samples == 1:
+            return Interval(value, None, None)
+        # Near twins tie most pairs, so allow for a few more swings of the size seen so far.
+        swing_squared = (self.scatter + _FIRST_SWING**2) / (self.untied + 1)
+        error = math.sqrt(self.scatter + _PADDING * swing_squared) / self.hands
+        margin = _student_95(self.samples - 1) * error
+        return Interval(value, value - margin, value + margin)
+
+
+def _student_95(freedom: int) -> float:
+    """The 97.5% point of Student's t: a series in 1/freedom, within 0.01 past the table."""
+    z = Z95
+    first, second = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96
+    third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return _T95.get(freedom, z + first / freedom + second / freedom**2 + third / freedom**3)

@@ -1,0 +1,220 @@
+"""How each bot bids, plays and keeps time, summed over any number of games in flat memory."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import add
+from typing import Any, NamedTuple
+
+from referee.bots.faults import FaultKind
+from referee.records.lines import GameLine, HandLine
+from spades_sdk import Rules
+
+
+class Counts(NamedTuple):
+    """Over finished hands. What a team does counts once for each different bot in it."""
+
+    hands: int = 0
+    contracts: int = 0
+    sets: int = 0
+    bags: int = 0
+    nils_faced: int = 0
+    nils_broken: int = 0
+    bids: int = 0
+    tricks_over: int = 0
+    tricks_under: int = 0
+    nils_tried: int = 0
+    nils_made: int = 0
+    blind_nils_tried: int = 0
+    blind_nils_made: int = 0
+
+
+class Sighting(NamedTuple):
+    """One seat in one game, small enough to hold while earlier games finish."""
+
+    bot: str
+    counts: Counts
+    think_buckets: bytes
+    longest_us: int
+    faults: tuple[str, ...]
+
+
+# Think times go in 256 buckets: one for each microsecond at first, then each 8% wider.
+# Stored scouting holds bucket numbers, so these cannot change.
+_EXACT_US, _GROWTH, _LAST_BUCKET = 32, 1.08, 255
+_CACHED_US = 20_000
+
+
+class _Buckets(dict[int, int]):
+    def __missing__(self, micros: int) -> int:
+        bucket = micros
+        if micros >= _EXACT_US:
+            bucket = min(_LAST_BUCKET, _EXACT_US + int(math.log(micros / _EXACT_US, _GROWTH)))
+        if micros < _CACHED_US:
+            self[micros] = bucket
+        return bucket
+
+
+_bucket_of = _Buckets().__getitem__
+
+
+@dataclass
+class Profile:
+    """One bot's totals."""
+
+    counts: Counts = field(default_factory=Counts)
+    think_buckets: Counter[int] = field(default_factory=Counter)
+    longest_us: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
+
+    def absorb(self, other: Profile | Sighting) -> None:
+        self.counts = Counts._make(map(add, self.counts, other.counts))
+        self.think_buckets.update(other.think_buckets)
+        self.longest_us = max(self.longest_us, other.longest_us)
+        if other.faults:
+            self.faults.update(other.faults)
+
+    def think_seconds(self, quantile: float) -> float | None:
+        """Within 4%, up to a quarter of an hour."""
+        remaining = quantile * self.think_buckets.total()
+        for bucket, count in sorted(self.think_buckets.items()):
+            remaining -= count
+            if remaining <= 0:
+                middle = _EXACT_US * _GROWTH ** (bucket - _EXACT_US + 0.5)
+                return min(bucket if bucket < _EXACT_US else round(middle), self.longest_us) / 1e6
+        return None
+
+    def summary(self) -> dict[str, Any]:
+        """The figures of the scouting table, as `--json` prints them."""
+        c = self.counts
+        return {
+            "hands": c.hands,
+            "set_rate": _ratio(c.sets, c.contracts),
+            "bid_error": _ratio(c.tricks_over + c.tricks_under, c.bids),
+            "bid_bias": _ratio(c.tricks_over - c.tricks_under, c.bids),
+            "bags_per_hand": _ratio(c.bags, c.hands),
+            "nil": {"tried": c.nils_tried, "made": c.nils_made},
+            "blind_nil": {"tried": c.blind_nils_tried, "made": c.blind_nils_made},
+            "opposing_nils": {"faced": c.nils_faced, "broken": c.nils_broken},
+            "think_seconds": {
+                "median": self.think_seconds(0.5),
+                "p99": self.think_seconds(0.99),
+                "longest": self.longest_us / 1e6 if self.think_buckets else None,
+            },
+            "faults": {kind.value: self.faults[kind] for kind in FaultKind},
+        }
+
+
+class Scouting:
+    """Profiles by bot name. The order of the games, and of merging, makes no difference."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.bots: dict[str, Profile] = {}
+
+    def add(self, line: GameLine) -> None:
+        self.add_sightings(sightings(line, self.rules))
+
+    def add_sightings(self, seen: Sequence[Sighting]) -> None:
+        for sighting in seen:
+            self.profile(sighting.bot).absorb(sighting)
+
+    def merge(self, other: Scouting) -> None:
+        for name, profile in other.bots.items():
+            self.profile(name).absorb(profile)
+
+    def profile(self, name: str) -> Profile:
+        """An empty one for a bot that has not played."""
+        if name not in self.bots:
+            self.bots[name] = Profile()
+        return self.bots[name]
+
+    def to_json(self) -> dict[str, Any]:
+        """The totals, for storing. `Profile.summary` has the figures for people."""
+        return {
+            name: {
+                "counts": profile.counts._asdict(),
+                "think_buckets": sorted(map(list, profile.think_buckets.items())),
+                "longest_us": profile.longest_us,
+                "faults": dict(profile.faults),
+            }
+            for name, profile in self.bots.items()
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], rules: Rules) -> Scouting:
+        scouting = cls(rules)
+        for name, stored in data.items():
+            scouting.bots[name] = Profile(
+                Counts(**stored["counts"]),
+                Counter(dict(stored["think_buckets"])),
+                stored["longest_us"],
+                Counter(stored["faults"]),
+            )
+        return scouting
+
+
+def sightings(line: GameLine, rules: Rules) -> list[Sighting]:
+    """What a game shows of each of its seats."""
+    hands = [hand for hand in line["hands"] if "score" in hand]
+    names, timings = line["seats"], line.get("think_us", {})
+    own = {seat: _seat_counts(hands, seat) for seat in "NESW"}
+    seen = []
+    for seat, partner, left, right in ("NSEW", "EWSN"):
+        *_, nils, made, blind_nils, blind_made = map(add, own[left], own[right])
+        faced = nils + blind_nils
+        team = (*_team_counts(hands, seat, partner, rules), faced, faced - made - blind_made)
+        again = (0,) * len(team) if names[partner] == names[seat] else team
+        for who, shared in ((seat, team), (partner, again)):
+            times = timings.get(who, ())
+            faults = tuple(str(fault["kind"]) for fault in line["faults"] if fault["seat"] == who)
+            counts, buckets = Counts._make(shared + own[who]), bytes(map(_bucket_of, times))
+            seen.append(Sighting(names[who], counts, buckets, max(times, default=0), faults))
+    return seen
+
+
+def _seat_counts(hands: list[HandLine], seat: str) -> tuple[int, ...]:
+    bids = over = under = nils = made = blind_nils = blind_made = 0
+    for hand in hands:
+        bid, tricks = hand["bids"][seat], hand["tricks"][seat]
+        if isinstance(bid, int):
+            bids += 1
+            if tricks > bid:
+                over += tricks - bid
+            else:
+                under += bid - tricks
+        elif bid == "nil":
+            nils += 1
+            made += not tricks
+        else:
+            blind_nils += 1
+            blind_made += not tricks
+    return bids, over, under, nils, made, blind_nils, blind_made
+
+
+def _team_counts(hands: list[HandLine], seat: str, partner: str, rules: Rules) -> tuple[int, ...]:
+    contracts = sets = bags = 0
+    for hand in hands:
+        contract = taken = 0
+        for who in (seat, partner):
+            bid, tricks = hand["bids"][who], hand["tricks"][who]
+            if isinstance(bid, int):
+                contract += bid
+                taken += tricks
+            elif rules.failed_nil_tricks == "partner":
+                taken += tricks
+            elif rules.failed_nil_tricks == "bags":
+                bags += tricks
+        contracts += contract > 0
+        if taken < contract:
+            sets += 1
+        else:
+            bags += taken - contract
+    return len(hands), contracts, sets, bags
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
