@@ -112,6 +112,8 @@ class Coordinator:
     def game_ended(self, line: GameLine) -> None:
         if line["game"] in self._recorded or self._decided.is_set():
             return  # A shard may run twice, and one that is told to stop takes a moment.
+        if self.header.tournament:
+            line["match"] = self.schedule.fixture(line["game"]).match
         line["elapsed"] = round(monotonic() - self._started, 3)
         self._writer.append(line)
         self.count(line)

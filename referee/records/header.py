@@ -49,6 +49,7 @@ _HEADER = shapes.table(
         "startup_time": shapes.seconds,
         "strict": shapes.flag,
         "shared_process": shapes.flag,
+        "tournament": shapes.one_of("round_robin", "gauntlet", None),
         "deals": shapes.list_of(shapes.text, 0, MAX_DEALS),
         "sprt": shapes.nullable(shapes.table({})),
     },
@@ -95,6 +96,7 @@ class Header:
     shared_process: bool = False
     deals: tuple[Deal, ...] = field(default=(), repr=False)
     sprt: SprtSettings | None = None
+    tournament: str | None = None
     referee: str = __version__
 
     def to_json(self) -> dict[str, Any]:
@@ -110,6 +112,7 @@ class Header:
             "startup_time": self.startup_time,
             "strict": self.strict,
             "shared_process": self.shared_process,
+            "tournament": self.tournament,
             "deals": [format_deal(deal) for deal in self.deals],
             "sprt": self.sprt and asdict(self.sprt),
         }
@@ -130,6 +133,7 @@ class Header:
             shared_process=data.get("shared_process", False),
             deals=tuple(_read_deal(*entry) for entry in enumerate(data.get("deals", ()))),
             sprt=_read_sprt(data["sprt"]) if data.get("sprt") else None,
+            tournament=data.get("tournament"),
             referee=data.get("referee", ""),
         )
 
