@@ -18,7 +18,6 @@ from typing import BinaryIO
 
 from referee.bots.logs import CappedLog
 from referee.errors import RefereeError
-from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
 from referee.records.lines import GameLine
 
@@ -103,6 +102,9 @@ class _Reporter:
 
 
 async def _play_until_input_closes(shard: Shard, reporter: _Reporter) -> None:
+    # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
+    from referee.matches.runner import play_shard
+
     play = asyncio.create_task(play_shard(shard, reporter))
     loop = asyncio.get_running_loop()
 

@@ -15,6 +15,7 @@ from referee.bots.launch import quote_log
 from referee.bots.logs import LogFolder
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
+from referee.matches.cluster import open_cluster
 from referee.matches.executors import Executor, LocalExecutor
 from referee.matches.forfeits import Forfeit, Streaks
 from referee.matches.planner import Planner
@@ -168,6 +169,8 @@ class Coordinator:
             await run_together([playing, self._decided.wait()], asyncio.FIRST_COMPLETED)
 
     def _open_executor(self) -> AbstractAsyncContextManager[Executor]:
+        if self._options.cluster is not None:
+            return open_cluster(self._options.cluster, self._bots.values())
         return nullcontext(LocalExecutor(self.header, self._options.concurrency))
 
     async def _run_lane(self, executor: Executor, planner: Planner, concurrency: int) -> None:

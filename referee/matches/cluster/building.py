@@ -1,0 +1,55 @@
+"""Building a bot on a worker, in a process of its own so that the build can be stopped."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import pickle
+import sys
+import threading
+
+from referee.bots.build import ensure_built
+from referee.bots.spec import BotSpec
+from referee.errors import RefereeError
+
+
+async def build_bot(bot: BotSpec) -> BotSpec:
+    """The bot, ready to run. Its folder remembers the build, so only the first call pays."""
+    if bot.build is None:
+        return bot
+    builder = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        start_new_session=True,
+    )
+    assert builder.stdin and builder.stdout
+    try:
+        builder.stdin.write(pickle.dumps(bot))
+        problem = (await builder.stdout.read()).decode(errors="replace")
+        await builder.wait()
+    finally:
+        builder.stdin.close()
+        await builder.wait()
+    if builder.returncode:
+        raise RefereeError(problem or f"the build of {bot.name} was cut short")
+    return bot
+
+
+def _exit_when_input_closes() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+def _main() -> None:
+    bot = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+    try:
+        ensure_built(bot, lambda message: print(message, file=sys.stderr))
+    except RefereeError as error:
+        sys.stdout.buffer.write(str(error).encode(errors="replace"))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,138 @@
+"""A bot's files as one archive, named by its content, and the bot as it runs from a copy."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import os
+import shutil
+import tempfile
+import weakref
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from referee.bots.naming import BUILT_INS
+from referee.bots.sources import digest_file
+from referee.bots.spec import PYTHON, BotSpec, quoted
+from referee.errors import RefereeError
+
+CHUNK_BYTES = 4 * 1024**2
+
+_KEPT_BUNDLES = 128
+# Stands for the worker's copy of the bot. No real argument can hold a NUL.
+_COPY = "\0"
+
+
+class Bundle:
+    """A snapshot in a nameless file. The same names, modes and contents give the same `key`."""
+
+    def __init__(self) -> None:
+        self.key = ""
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    async def pack(self, bot: BotSpec) -> None:
+        """It pauses after each chunk, so that a large bot delays nothing else."""
+        with zipfile.ZipFile(self._file, "w") as archive:
+            for name in bot.files:
+                assert bot.root
+                entry = zipfile.ZipInfo(name)
+                entry.external_attr = ((bot.root / name).stat().st_mode & 0o777) << 16
+                with (bot.root / name).open("rb") as source, archive.open(entry, "w") as target:
+                    while chunk := source.read(CHUNK_BYTES):
+                        target.write(chunk)
+                        await asyncio.sleep(0)
+        self._file.flush()
+        digest = hashlib.sha256()
+        for chunk in self.chunks():
+            digest.update(chunk)
+            await asyncio.sleep(0)
+        self.key = digest.hexdigest()
+
+    def chunks(self) -> Iterator[bytes]:
+        offset = 0
+        while chunk := os.pread(self._file.fileno(), CHUNK_BYTES, offset):
+            offset += len(chunk)
+            yield chunk
+
+
+class Bundles:
+    """The bundles of the bots that played last."""
+
+    def __init__(self) -> None:
+        self._by_hash: dict[str, Bundle] = {}
+        self._packing = asyncio.Lock()
+
+    async def of(self, bot: BotSpec) -> Bundle:
+        async with self._packing:
+            bundle = self._by_hash.pop(bot.hash, None) or await _pack(bot)
+            self._by_hash[bot.hash] = bundle
+            if len(self._by_hash) > _KEPT_BUNDLES:
+                del self._by_hash[next(iter(self._by_hash))]
+            return bundle
+
+
+async def _pack(bot: BotSpec) -> Bundle:
+    try:
+        bundle = Bundle()
+        await bundle.pack(bot)
+    except OSError as error:
+        where = quoted(str(error.filename or tempfile.gettempdir()))
+        raise RefereeError(f"cannot pack {bot.name}: {where}: {error.strerror}") from None
+    except UnicodeError:
+        raise RefereeError(
+            f"cannot pack {bot.name}: the name of one of its files is not UTF-8; rename it"
+        ) from None
+    return bundle
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Turn the archive into the folder, which is named by its key and appears whole or never."""
+    draft = archive.with_suffix(".files")
+    try:
+        if digest_file(archive) != folder.name:
+            raise RefereeError("a bot's files were damaged on their way; try again")
+        draft.mkdir()
+        with zipfile.ZipFile(archive) as entries:
+            for entry in entries.infolist():
+                Path(entries.extract(entry, draft)).chmod(entry.external_attr >> 16 & 0o777)
+        draft.rename(folder)
+    except OSError:
+        if not folder.is_dir():  # Another referee may have sent the same bot meanwhile.
+            raise
+    finally:
+        archive.unlink(missing_ok=True)
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def portable(bot: BotSpec) -> BotSpec:
+    """The bot without its paths on this machine. `placed` gives it new ones."""
+    command = bot.command
+    if any(command == (PYTHON, "-P", "-m", module) for module in BUILT_INS.values()):
+        # Without -P, Python prefers the copy to the worker's own built-in.
+        command = (PYTHON, *command[2:])
+    elif bot.cwd is None:
+        program, *arguments = command
+        # Without a slash, the program is looked for on PATH, even if a file has its name.
+        program = _portable_word(program, bot) if "/" in program else program
+        command = (program, *(_portable_word(word, bot) for word in arguments))
+    return replace(bot, command=command, cwd=None, root=None)
+
+
+def _portable_word(word: str, bot: BotSpec) -> str:
+    """A word is a file's path, or FLAG=PATH, or neither."""
+    if bot.root:
+        for path in (word, word.partition("=")[2]):
+            file = Path(os.path.realpath(path))
+            if file.is_relative_to(bot.root):
+                name = file.relative_to(bot.root).as_posix()
+                if name in bot.files:
+                    return f"{word.removesuffix(path)}{_COPY}/{name}"
+    return word
+
+
+def placed(bot: BotSpec, folder: Path) -> BotSpec:
+    command = tuple(word.replace(_COPY, str(folder)) for word in bot.command)
+    return replace(bot, command=command, cwd=folder, root=folder)
