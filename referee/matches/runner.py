@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import Coroutine, Iterable
 from contextlib import AsyncExitStack
 from functools import partial
@@ -28,6 +29,8 @@ _LONG_WAIT_SECONDS = 3.0
 
 async def play_shard(shard: Shard, listener: ShardListener) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
+    # Open games are many long-lived objects that make no cycles. Walking them often is waste.
+    gc.set_threshold(50_000, 10, 10)
     async with AsyncExitStack() as stack:
         launcher = await stack.enter_async_context(Launcher(shard.startup_time))
         clock = BotClock()

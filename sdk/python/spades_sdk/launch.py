@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shlex
 import sys
@@ -26,6 +27,8 @@ def run(bot_class: type[Bot]) -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     from spades_sdk.client import RefereeGoneError, play_stream
 
+    # What is loaded by now stays for good; the collector need not walk it on the clock.
+    gc.freeze()
     try:
         play_stream(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
     except RefereeGoneError as error:
