@@ -83,10 +83,10 @@ def signed_in():
 def assert_no_bot_is_left():
     pids = signed_in()
     assert pids
-    wait_until(lambda: not any(map(_is_alive, pids)))
+    wait_until(lambda: not any(map(is_alive, pids)))
 
 
-def _is_alive(pid):
+def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
     except OSError:

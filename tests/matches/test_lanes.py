@@ -1,0 +1,63 @@
+"""Matches that are spread over several referee processes."""
+
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.game.schedule import Schedule
+from referee.matches.planner import Planner
+from referee.records.reader import GameNumbers
+from tests.matches import live
+from tests.support import games_of, match, referee, wait_until, write_bot
+
+TWO_LANES = (*live.ONE_HAND, "--no-clock", "--games", 24, "--concurrency", 9, "--seed", "lanes")
+
+
+@given(
+    matches=st.integers(1, 3),
+    games=st.integers(1, 300),
+    played=st.sets(st.integers(0, 899)),
+    lanes=st.none() | st.integers(1, 9),
+    seconds=st.floats(0.1, 1000),
+)
+def test_shards_cover_each_missing_game_once(matches, games, played, lanes, seconds):
+    schedule, numbers = Schedule((("a", "b") * 2,) * matches, games), GameNumbers()
+    for game in played:
+        numbers.add(game)
+    planner, planned = Planner(schedule, numbers), []
+    while run := planner.next_games(lanes):
+        assert run[0] // games == run[-1] // games
+        assert run[0] % games % 2 == 0
+        planned += sorted(set(run) - set(numbers.within(run)))
+        planner.finished(run, seconds)
+    assert planned == [game for game in range(matches * games) if game not in played]
+
+
+def test_several_referee_processes_play_the_same_games_as_one():
+    bot = write_bot("x.py", top="print('parent', os.getppid())")
+    spread, single = (
+        match(bot, "mason", *TWO_LANES),
+        match(bot, "mason", *TWO_LANES, "--concurrency", 1),
+    )
+    assert games_of(spread["record"]) == games_of(single["record"])
+    with Path(spread["logs"]["x"]).open() as log:
+        assert len({line.split()[-1] for line in log}) > 1
+
+
+def test_an_error_in_another_process_reaches_the_user():
+    bot = write_bot("x.py", top="sys.exit('no model file')")
+    assert "| no model file" in referee("match", bot, "mason", *TWO_LANES, status=1).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_the_coordinator(number):
+    bot = write_bot("x.py", "def bid(self, view): time.sleep(600)", top=live.SIGN_IN)
+    with live.running(bot, "mason", *TWO_LANES) as process:
+        wait_until(lambda: len(live.signed_in()) == 8)
+        family = psutil.Process(process.pid).children(recursive=True)
+        live.stop(process, number)
+        wait_until(lambda: not any(live.is_alive(member.pid) for member in family))
