@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import match, records
+from referee.cli import match, records, stats, tournament
 from referee.errors import RefereeError
 from referee.text import printable
 
@@ -24,6 +24,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(match.match)
+app.command()(tournament.tournament)
+app.command()(stats.stats)
 app.command()(records.verify)
 app.command()(records.replay)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from referee.bots.clock import TimeControl
 from referee.bots.spec import BotSpec
-from referee.cli.options import parse_duration, usable_cores
+from referee.cli.options import parse_duration, parse_sprt, usable_cores
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
 from referee.game.deals import random_seed
 from referee.game.rules_file import load_rules, parse_rules
-from referee.game.schedule import Lineup, Schedule
+from referee.game.schedule import MAX_GAMES, Lineup, Schedule
 from referee.matches.coordinator import RunOptions
 from referee.matches.resume import bot_entry
 from referee.records.header import DEFAULT_STARTUP_TIME, Header
@@ -47,6 +47,9 @@ class RunFlags:
     tables: int | None = None
     shared_process: bool = False
     cluster: str | None = None
+    sprt: str | None = None
+    alpha: float | None = None
+    beta: float | None = None
 
     def run_options(self, header: Header) -> RunOptions:
         return RunOptions(
@@ -77,11 +80,13 @@ class RunFlags:
     def new_header(
         self, bots: Sequence[BotSpec], lineups: tuple[Lineup, ...], say: Callable[[str], None]
     ) -> Header:
+        if self.sprt and len(lineups) > 1:
+            raise InputError("--sprt compares two teams; use it with referee match")
         defaults = Header(
             seed=random_seed(),
             rules=Rules(),
             bots=tuple(map(bot_entry, bots)),
-            schedule=Schedule(lineups, DEFAULT_GAMES),
+            schedule=Schedule(lineups, MAX_GAMES if self.sprt else DEFAULT_GAMES),
             clock=TimeControl(),
             startup_time=self._startup_time(DEFAULT_STARTUP_TIME),
             strict=bool(self.strict),
@@ -130,6 +135,7 @@ class RunFlags:
             clock=self._clock(base.clock),
             shared_process=base.shared_process or self.shared_process,
             deals=load_deals(self.deals) if self.deals else base.deals,
+            sprt=parse_sprt(self.sprt, self.alpha, self.beta, base.sprt),
         )
 
     def _startup_time(self, base: float) -> float:
@@ -155,6 +161,7 @@ _FLAGS_FOR = {
     "clock": "--move-time, --time-bank or --no-clock",
     "shared_process": "--shared-process",
     "deals": "--deals",
+    "sprt": "--sprt, --alpha or --beta",
 }
 
 

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from referee.errors import InputError
 from referee.game.schedule import MAX_GAMES
+from referee.text import shorten
+
+if TYPE_CHECKING:
+    from referee.records.header import SprtSettings
 
 MAX_SECONDS = 86_400
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "": 1}
@@ -25,6 +30,32 @@ def parse_duration(text: str, flag: str, *, least: float = 0.001) -> float:
     if not least <= seconds <= MAX_SECONDS:
         raise InputError(f"{flag} must be from {least * 1000:g}ms to {MAX_SECONDS}s, not {text}")
     return seconds
+
+
+def parse_sprt(
+    bounds: str | None, alpha: float | None, beta: float | None, base: SprtSettings | None
+) -> SprtSettings | None:
+    """The test that `--sprt`, `--alpha` and `--beta` ask for. `base` supplies those left out."""
+    from referee.records.header import SprtSettings
+
+    rates = {key: rate for key, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
+    if bounds is None:
+        if base is None:
+            if rates:
+                raise InputError("--alpha and --beta belong to an SPRT; add one, like --sprt 0,10")
+            return None
+        elo0, elo1 = base.elo0, base.elo1
+    else:
+        try:
+            elo0, elo1 = map(float, bounds.strip(" []").split(","))
+        except ValueError:
+            raise InputError(
+                f"--sprt takes two Elo differences, like 0,10, not {shorten(bounds)!r}"
+            ) from None
+    try:
+        return replace(base or SprtSettings(elo0, elo1), elo0=elo0, elo1=elo1, **rates)
+    except ValueError as error:
+        raise InputError(f"--sprt {error}") from None
 
 
 def usable_cores() -> int:
@@ -82,6 +113,16 @@ Out = Annotated[
 ]
 Resume = Annotated[Path | None, _text("--resume", "FILE", "Play the games that a record lacks.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Sprt = Annotated[
+    str | None,
+    _text("--sprt", "ELO0,ELO1", "Stop once it is clear which Elo difference fits, like 0,10."),
+]
+Alpha = Annotated[
+    float | None, _text("--alpha", "P", "The SPRT's chance of a false H1. Default: 0.05.")
+]
+Beta = Annotated[
+    float | None, _text("--beta", "P", "The SPRT's chance of a false H0. Default: 0.05.")
+]
 Concurrency = Annotated[
     int | None, _number("--concurrency", 1024, "Bots thinking at once. Default: usable cores.")
 ]

@@ -2,54 +2,110 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable
 
-from referee.game.schedule import team_names
-from referee.game.state import SEATS, TEAMS
+from referee.game.schedule import Lineup
+from referee.game.state import SEATS
 from referee.records.header import Header
 from referee.records.lines import GameLine
-
-
-class _Result(NamedTuple):
-    winner: int | None
-    hands: int
-    decisions: int
-    faults: list[tuple[int, str]]
+from referee.records.reader import GameNumbers, RecordError
+from referee.stats.sprt import Sprt
+from referee.stats.totals import Digest, Sample, Totals
 
 
 class MatchTally:
-    """Totals over the unbroken run of games from the start. Teams are 0 (first) and 1."""
+    """Totals over the unbroken run of samples from the start, up to the SPRT's verdict.
 
-    is_decided = False
+    Short games finish first, so those after a gap would bias the result. With `past_gaps` every
+    whole sample counts all the same, and there is no SPRT.
+    """
 
-    def __init__(self, header: Header) -> None:
-        assert header.schedule
-        self.header, schedule = header, header.schedule
-        self.names = team_names(schedule.lineups[0])
-        self.games = self.draws = self.hands = self.decisions = 0
+    def __init__(self, header: Header, *, past_gaps: bool = False) -> None:
+        self.header = header
+        self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
+        """Without a schedule, it is empty until the first game."""
+        self.totals = Totals(header.rules, not header.schedule or header.schedule.duplicate)
+        self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0
-        self.wins = [0, 0]
-        self.faults: list[Counter[str]] = [Counter(), Counter()]
-        self._schedule = schedule
-        self._early: dict[int, _Result] = {}
+        self.games_seen = 0
+        self.on_sample: Callable[[int, Sample], None] | None = None
+        """Told of each sample that is counted, and of its number."""
+        self._past_gaps = past_gaps
+        self._next = 0
+        self._counted = GameNumbers()
+        self._waiting: dict[int, list[tuple[Digest, bool]]] = {}
+
+    @property
+    def games(self) -> int:
+        return self.totals.games
+
+    @property
+    def is_decided(self) -> bool:
+        return self.sprt is not None and self.sprt.verdict is not None
+
+    @property
+    def has_whole_samples_waiting(self) -> bool:
+        return any(map(self._is_whole, self._waiting))
+
+    def learn_lineup(self, line: GameLine) -> None:
+        """Without a schedule, the first team is the one that sits North in even-numbered games."""
+        if not self.lineup:
+            seats = tuple(line["seats"][seat] for seat in SEATS)
+            self.lineup = (*seats[1:], seats[0]) if line["game"] % 2 else seats
+            self.totals = Totals(self.header.rules, duplicate=line["pair"] is not None)
 
     def add(self, line: GameLine) -> None:
-        swapped = self._schedule.fixture(line["game"]).swapped
+        self.games_seen += 1
         self.seconds = max(self.seconds, line.get("elapsed", 0))
-        self._early[line["game"]] = _Result(
-            None if line["winner"] is None else TEAMS.index(line["winner"]) ^ swapped,
-            sum("score" in hand for hand in line["hands"]),
-            line.get("decisions", 0),
-            [(SEATS.index(f["seat"]) % 2 ^ swapped, f["kind"]) for f in line["faults"]],
-        )
-        while result := self._early.pop(self.games, None):
-            self.games += 1
-            self.hands += result.hands
-            self.decisions += result.decisions
-            if result.winner is None:
-                self.draws += 1
-            else:
-                self.wins[result.winner] += 1
-            for team, kind in result.faults:
-                self.faults[team][kind] += 1
+        if self.is_decided:
+            return
+        number, swapped = self._place(line)
+        sample = self._waiting.setdefault(number, [])
+        if number in self._counted or any(side == swapped for _, side in sample):
+            raise RecordError(
+                f"game {line['game']}: pair {number} already has a game with the teams "
+                "in these seats, so it is no duplicate pair"
+            )
+        sample.append((Digest.of(line, self.header.rules), swapped))
+        if self._past_gaps:
+            self._next = number
+        self._count_run()
+
+    def finish(self) -> None:
+        """Call at the end of a record. One without a schedule may be numbered from anywhere."""
+        if not self.header.schedule and not self.games:
+            self._next = min(filter(self._is_whole, self._waiting), default=0)
+            self._count_run()
+
+    def _is_whole(self, number: int) -> bool:
+        return len(self._waiting.get(number, ())) > self.totals.duplicate
+
+    def _count_run(self) -> None:
+        while self._is_whole(self._next) and not self.is_decided:
+            # In one order, so that sums round alike whichever game finished first.
+            sample = sorted(self._waiting.pop(self._next), key=lambda game: game[1])
+            self.totals.add(sample)
+            self._counted.add(self._next)
+            if self.sprt:
+                self.sprt.update(self.totals.counts)
+            if self.on_sample:
+                self.on_sample(self._next, sample)
+            self._next += 1
+
+    def _place(self, line: GameLine) -> tuple[int, bool]:
+        """The number of the game's sample, and whether the first team sat East and West."""
+        game, pair = line["game"], line["pair"]
+        seats = tuple(line["seats"][seat] for seat in SEATS)
+        is_odd = game % 2 == 1
+        self.learn_lineup(line)
+        if (pair is not None) != self.totals.duplicate:
+            raise RecordError(f"game {game}: either every game has a pair, or none has")
+        teams, seated = teams_of(self.lineup), teams_of(seats)
+        if seated not in (teams, teams[::-1]):
+            raise RecordError(f"game {game} is between other teams than the rest of the match")
+        return game if pair is None else pair, is_odd if teams[0] == teams[1] else seated != teams
+
+
+def teams_of(lineup: Lineup) -> tuple[list[str], list[str]]:
+    """The bots of each team, whichever of its seats they have."""
+    return sorted(lineup[::2]), sorted(lineup[1::2])

@@ -1,0 +1,125 @@
+"""What a match shows: the figures of `--json`, and the conclusion in plain words."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from referee.bots.faults import FaultKind
+from referee.game.schedule import Lineup, team_names
+from referee.stats import intervals
+from referee.stats.sprt import Sprt
+from referee.stats.totals import Totals
+from referee.text import count_of
+
+Summary = dict[str, Any]
+
+
+def summarise(lineup: Lineup, totals: Totals, sprt: Sprt | None) -> Summary:
+    counts = totals.counts
+    luck_in_wins, luck_in_points = totals.luck_removed()
+    more = intervals.samples_to_decide(counts)
+    score = intervals.score_interval(counts)
+    summary: Summary = {
+        "games": totals.games,
+        "draws": totals.draws,
+        "hands": totals.hands,
+        "decisions": totals.decisions,
+        "teams": [
+            {"name": name, "wins": wins, "faults": {kind.value: faults[kind] for kind in FaultKind}}
+            for name, wins, faults in zip(
+                team_names(lineup), totals.wins, totals.faults, strict=True
+            )
+        ],
+        "pair_counts": counts if totals.duplicate else None,
+        "score": score._asdict(),
+        "elo": intervals.elo_interval(counts)._asdict(),
+        "points_per_hand": totals.points.interval()._asdict(),
+        "chance_better": intervals.chance_better(counts) if totals.games else None,
+        "luck_removed": {"wins": luck_in_wins, "points": luck_in_points},
+        "verdict": None if more != 0 else "better" if totals.wins[0] > totals.wins[1] else "worse",
+        "games_needed": more and more * (2 if totals.duplicate else 1),
+        "sprt": sprt
+        and {
+            "llr": sprt.llr,
+            "verdict": sprt.verdict,
+            "lower": sprt.lower,
+            "upper": sprt.upper,
+            **asdict(sprt.settings),
+        },
+        "scouting": [
+            {"name": name, **totals.scouting.profile(name).summary()}
+            for name in dict.fromkeys(lineup[::2] + lineup[1::2])
+        ],
+    }
+    summary["conclusion"] = _conclusion(summary)
+    return summary
+
+
+def _conclusion(summary: Summary) -> str:
+    if not summary["games"]:
+        sample = "game" if summary["pair_counts"] is None else "pair of games"
+        return f"Nothing to judge yet: the first {sample} is not finished."
+    names = [team["name"] for team in summary["teams"]]
+    sentences = [(_by_sprt if summary["sprt"] else _by_interval)(summary, *names)]
+    points = summary["points_per_hand"]
+    is_open = (summary["sprt"] or summary)["verdict"] is None
+    if is_open and points["low"] is not None and points["low"] * points["high"] > 0:
+        sentences.append(f"Points per hand already favour {names[points['value'] < 0]}.")
+    for team in summary["teams"]:
+        if forfeits := sum(team["faults"].values()):
+            sentences.append(f"This counts {count_of(forfeits, 'forfeit')} by {team['name']}.")
+    return " ".join(sentences)
+
+
+def _by_interval(summary: Summary, first: str, second: str) -> str:
+    if summary["verdict"]:
+        return f"{first} is {summary['verdict']} than {second}."
+    if summary["games_needed"]:
+        leader = first if summary["score"]["value"] > 0.5 else second
+        return (
+            f"Too close to call: if {leader} keeps up this rate, it needs about "
+            f"{_roughly(summary['games_needed'])} more games."
+        )
+    level = f"Too close to call: {first} and {second} are level"
+    if (margin := summary["elo"]["high"]) is None:
+        return f"{level}; play more games."
+    return (
+        f"{level}, to within {math.ceil(margin):,} Elo. "
+        f"About {_roughly(_games_to_halve(summary))} more games would halve that margin."
+    )
+
+
+def _games_to_halve(summary: Summary) -> int:
+    """While every pair is tied the margin falls with the games, not with their square root."""
+    pairs, games = summary["pair_counts"], int(summary["games"])
+    return games if pairs and pairs[2] == sum(pairs) >= 10 else 3 * games
+
+
+def _by_sprt(summary: Summary, first: str, second: str) -> str:
+    sprt = summary["sprt"]
+    elo0, elo1, llr = sprt["elo0"], sprt["elo1"], sprt["llr"]
+    if sprt["verdict"] == "H1":
+        if elo0 < 0:
+            return f"H1 accepted: {first} is not {-elo0:g} Elo or more worse than {second}."
+        margin = f" by more than {elo0:g} Elo" if elo0 else ""
+        return f"H1 accepted: {first} is better than {second}{margin}."
+    if sprt["verdict"] == "H0":
+        if elo1 > 0:
+            return f"H0 accepted: {first} is not {elo1:g} Elo or more better than {second}."
+        margin = f" by more than {-elo1:g} Elo" if elo1 else ""
+        return f"H0 accepted: {first} is worse than {second}{margin}."
+    if abs(llr) < 1e-6:
+        return "Too close to call: the SPRT leans neither way yet."
+    more = summary["games"] * (sprt["upper" if llr > 0 else "lower"] / llr - 1)
+    return (
+        f"Too close to call: the SPRT leans to {'H1' if llr > 0 else 'H0'}, and at this rate "
+        f"needs about {_roughly(more)} more games."
+    )
+
+
+def _roughly(games: float) -> str:
+    """Rounded up to two figures, and to whole pairs."""
+    step = max(2, 10 ** (len(str(int(games))) - 2))
+    return f"{max(1, math.ceil(games / step)) * step:,}"
