@@ -20,7 +20,7 @@ from referee.bots.build import ensure_built
 from referee.bots.spec import BotSpec
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, discard, say
-from referee.errors import RefereeError
+from referee.errors import InputError, RefereeError
 from referee.game.schedule import Lineup, team_names
 from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted, Tally
 from referee.matches.forfeits import Forfeit
@@ -31,6 +31,12 @@ from referee.records.writer import RecordWriter
 from referee.text import count_of
 
 RECORDS_FOLDER = Path("records")
+
+_RESUMED_BY = {
+    None: "a match; resume it with referee match",
+    "round_robin": "a round robin; resume it with referee tournament, without --gauntlet",
+    "gauntlet": "a gauntlet; resume it with referee tournament --gauntlet",
+}
 
 T = TypeVar("T", bound=Tally)
 
@@ -69,8 +75,11 @@ def run_schedule(
         with suppress(RefereeError, BrokenPipeError, SystemExit):
             _report(writer.path, summarise)
         if coordinator.tally.games < coordinator.games_recorded:
+            stop = f"game {coordinator.tally.games}, the first unfinished one"
+            if coordinator.header.tournament:
+                stop = "each pairing's first unfinished game"
             say(
-                f"The summary stops at game {coordinator.tally.games}, the first unfinished one: "
+                f"The summary stops at {stop}: "
                 "short games finish first, so the later ones would bias it."
             )
         kept = count_of(coordinator.games_recorded, "finished game")
@@ -156,6 +165,8 @@ def _resume(
 ) -> tuple[Coordinator, T, RecordWriter]:
     with RecordReader(path) as reader:
         header = reader.header
+        if header.tournament != getattr(flags, "tournament", None):
+            raise InputError(f"{path} holds {_RESUMED_BY[header.tournament]}")
         resumed = bots_for_resume(path, header, bots, lineups)
         check_resumed_options(path, header, flags.option or ())
         flags.check_against(header)

@@ -1,0 +1,57 @@
+"""A tournament's standings for a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import os
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError, RefereeError
+from referee.text import printable
+
+_COLUMNS = ("rank", "name", "rating", "low", "high", "games", "wins", "draws", "losses", "score")
+_FIRST_BYTES = ",".join(_COLUMNS).encode()
+
+
+def check_csv_path(path: Path, record: Path | None) -> None:
+    """Before any game is played. Earlier standings are replaced, but no other file is."""
+    try:
+        if record and path.resolve() == record.resolve():
+            raise InputError(f"--csv {path} is the record itself; choose another name")
+        if path.is_dir():
+            raise InputError(f"--csv {path} is a folder; name a file")
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(len(_FIRST_BYTES) + 3)
+            if start and _FIRST_BYTES not in start:
+                raise InputError(f"--csv {path} holds something else; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another --csv") from None
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: permission denied; choose another --csv")
+
+
+def write_csv(path: Path, summary: dict[str, Any]) -> None:
+    bots = summary["bots"]
+    names = [bot["name"] for bot in bots]
+    rows: list[list[object]] = [[*_COLUMNS, "faults", *(printable(f"vs {name}") for name in names)]]
+    for bot in bots:
+        rating = bot["rating"]
+        cells = {**bot, **rating, "rating": rating["value"], "name": as_text(bot["name"])}
+        scores = [bot["opponents"].get(name, {}).get("score") for name in names]
+        rows.append([*(cells[key] for key in _COLUMNS), sum(bot["faults"].values()), *scores])
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    except OSError as error:
+        raise RefereeError(
+            f"cannot write {path}: {error.strerror}; the games are in {summary['record']}"
+        ) from None
+
+
+def as_text(cell: str) -> str:
+    """The cell, marked as text if a spreadsheet would take it for a formula."""
+    cell = printable(cell)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
