@@ -5,17 +5,23 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
+from collections.abc import Callable
+from contextvars import ContextVar
 from time import monotonic
 from typing import Self, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from referee.game.schedule import MAX_GAMES
 from referee.matches.forfeits import Forfeit
-from referee.text import printable
+from referee.text import printable, shorten
 
 _FAULTS_SHOWN = 3
 _PLAIN_LINE_SECONDS = 10
+
+standing: ContextVar[Callable[[], str]] = ContextVar("standing", default=str)
+"""Set by a command that has a few words to show beside its progress, such as the score so far."""
 
 
 def say(message: str) -> None:
@@ -36,20 +42,24 @@ class ProgressDisplay:
 
     def __init__(self, title: str, done: int, total: int | None) -> None:
         console = Console(stderr=True, soft_wrap=True)
+        total = None if total == MAX_GAMES else total  # An SPRT with no cap.
+        self._standing = standing.get()
         self._of_total = f"/{total:,} games" if total else " games"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
-            BarColumn(),
+            BarColumn(bar_width=20),
             TextColumn("{task.completed:,}" + self._of_total),
-            TimeElapsedColumn(),
-            TimeRemainingColumn(),
+            TextColumn("{task.fields[standing]}", markup=False),
+            TimeRemainingColumn() if total else TimeElapsedColumn(),
             console=console,
             transient=True,
             refresh_per_second=5,
             redirect_stdout=False,
             disable=not console.is_terminal,
         )
-        self._task = self._bar.add_task(printable(title), total=total, completed=done)
+        self._task = self._bar.add_task(
+            printable(shorten(title, 30)), total=total, completed=done, standing=self._standing()
+        )
         self._last_line_at = monotonic()
         self._faults: Counter[str] = Counter()
 
@@ -63,10 +73,10 @@ class ProgressDisplay:
 
     def advanced(self, games: int) -> None:
         if not self._bar.disable:
-            self._bar.update(self._task, completed=games)
+            self._bar.update(self._task, completed=games, standing=self._standing())
         elif monotonic() - self._last_line_at > _PLAIN_LINE_SECONDS:
             self._last_line_at = monotonic()
-            say(f"{games:,}{self._of_total}")
+            say(f"{games:,}{self._of_total}  {self._standing()}".rstrip())
 
     def forfeited(self, forfeit: Forfeit) -> None:
         self._faults[forfeit.bot] += 1

@@ -47,7 +47,8 @@ def show(summary: Summary, as_json: bool) -> None:
             _evidence(summary),
             _scouting(summary["scouting"]),
         ):
-            console.print(Padding(table, (1, 0, 0, 2), expand=False))
+            console.print()
+            console.print(Padding(table, (0, 0, 0, 2), expand=False))
     console.print()
     files = [f"Record: {record}" for record in summary["records"]]
     files += [f"Log of {name}: {path}" for name, path in summary["logs"].items()]
@@ -146,9 +147,9 @@ def _scouting(bots: list[dict[str, Any]]) -> Table:
     for column in table.columns[1:]:
         column.min_width = 11
     rows: dict[str, Callable[[dict[str, Any]], str]] = {
-        "Contracts set": lambda bot: _number(bot["set_rate"], ".1%"),
+        "Set rate": lambda bot: _number(bot["set_rate"], ".1%"),
         "Bid error, tricks": lambda bot: _number(bot["bid_error"], ".2f"),
-        "Tricks over the bid": lambda bot: _number(bot["bid_bias"], "+z.2f"),
+        "Tricks taken less bid": lambda bot: _number(bot["bid_bias"], "+z.2f"),
         "Bags per hand": lambda bot: _number(bot["bags_per_hand"], ".2f"),
         "Nils made": lambda bot: _share(*bot["nil"].values()),
         "Blind nils made": lambda bot: _share(*bot["blind_nil"].values()),
@@ -164,7 +165,9 @@ def _scouting(bots: list[dict[str, Any]]) -> Table:
 
 
 def _number(number: float | None, form: str) -> str:
-    return _NOTHING if number is None else format(number, form)
+    if number is None:
+        return _NOTHING
+    return format(number, form if number else form.removeprefix("+"))
 
 
 def _share(whole: int, part: int) -> str:
@@ -174,7 +177,11 @@ def _share(whole: int, part: int) -> str:
 def _duration(seconds: float | None) -> str:
     if seconds is None:
         return _NOTHING
-    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return (
+        f"{seconds:,.2f} s"
+        if seconds >= 1
+        else f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
+    )
 
 
 def _faults(faults: dict[str, int]) -> str:

@@ -47,6 +47,12 @@ class MatchTally:
     def has_whole_samples_waiting(self) -> bool:
         return any(map(self._is_whole, self._waiting))
 
+    def standing(self) -> str:
+        """A few words for a progress line."""
+        if self.sprt:
+            return f"LLR {self.sprt.llr:+z.2f} ({self.sprt.lower:+.2f}, {self.sprt.upper:+.2f})"
+        return "{:,} - {:,}".format(*self.totals.wins) if self.games else ""
+
     def learn_lineup(self, line: GameLine) -> None:
         """Without a schedule, the first team is the one that sits North in even-numbered games."""
         if not self.lineup:
