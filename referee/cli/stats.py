@@ -35,7 +35,7 @@ def stats(
     beta: opt.Beta = None,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Summarise a match from its record."""
+    """Summarise a match or a tournament from its record."""
     from referee.cli.report import print_summary
     from referee.records.reader import RecordReader
     from referee.stats.tally import MatchTally
@@ -46,6 +46,13 @@ def stats(
         _print_pooled(records, past_gaps, as_json)
         return
     with RecordReader(records[0]) as reader:
+        if reader.header.tournament:
+            from referee.cli.tournament_report import report_record
+
+            if past_gaps or (sprt, alpha, beta) != (None, None, None):
+                raise InputError(f"{records[0]} is a tournament; leave out --sprt and --past-gaps")
+            report_record(reader, as_json)
+            return
         header = replace(reader.header, sprt=opt.parse_sprt(sprt, alpha, beta, reader.header.sprt))
         tally = MatchTally(header, past_gaps=past_gaps)
         _read(reader, tally, reader)
@@ -63,7 +70,7 @@ def _print_pooled(records: list[Path], past_gaps: bool, as_json: bool) -> None:
     from referee.stats.tally import MatchTally
 
     pool: Pool | None = None
-    seconds, games_seen, seeds = 0.0, 0, set()
+    seconds, games, games_seen, seeds = 0.0, 0, 0, set()
     for path in records:
         with RecordReader(path) as reader:
             tally = MatchTally(reader.header, past_gaps=past_gaps)
@@ -74,7 +81,8 @@ def _print_pooled(records: list[Path], past_gaps: bool, as_json: bool) -> None:
                 pool = pool or Pool(str(path), tally)
                 pool.follow(str(path), tally)
             _read(reader, tally, chain([first] if first else [], lines))
-        seconds += tally.seconds
+        if pool and pool.totals.games > games:
+            seconds, games = seconds + tally.seconds, pool.totals.games
         games_seen += tally.games_seen
         seeds.add(tally.header.seed)
     if pool is None:
@@ -99,7 +107,7 @@ def _read(reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine]) ->
     from referee.records.reader import RecordError
 
     path, schedule = reader.path, reader.header.schedule
-    if schedule and len(schedule.lineups) > 1:
+    if reader.header.tournament or (schedule and len(schedule.lineups) > 1):
         raise InputError(f"{path} is a tournament, which cannot be pooled; give it on its own")
     for line in lines:
         try:

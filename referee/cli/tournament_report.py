@@ -9,6 +9,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from referee.cli.progress import say
+from referee.records.reader import RecordError, RecordReader
 from referee.stats.ratings import Rating
 from referee.stats.standings import Results, Standings
 from referee.text import count_of, printable
@@ -67,6 +69,30 @@ def print_report(summary: Summary, as_json: bool) -> None:
     print(printable(f"Record: {summary['record']}"))
     for name, path in summary["logs"].items():
         print(printable(f"Log of {name}: {path}"))
+
+
+def report_record(reader: RecordReader, as_json: bool) -> None:
+    """`referee stats` for a tournament."""
+    path = reader.path
+    try:
+        standings = Standings(reader.header)
+    except RecordError as error:
+        raise RecordError(f"{path}: {error}") from None
+    schedule = standings.schedule
+    for line in reader:
+        game = line["game"]
+        seats = tuple(line["seats"][seat] for seat in "NESW")
+        if game >= schedule.total_games or seats != schedule.fixture(game).seats:
+            raise RecordError(f"{path}: game {game} is not in its schedule")
+        standings.add(line)
+    if reader.torn_line:
+        say(f"warning: line {reader.torn_line} of {path} is torn and was left out")
+    if left_out := len(reader.seen) - standings.games:
+        say(
+            f"note: left out {count_of(left_out, 'game')} after a gap in a pairing: "
+            "short games finish first, so they could bias the result"
+        )
+    print_report(tournament_summary(standings, path, {}), as_json)
 
 
 def _estimate(rating: Rating) -> dict[str, float]:
