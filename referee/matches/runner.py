@@ -21,8 +21,6 @@ from referee.matches.table import Table
 from referee.records.lines import GameLine
 
 MAX_ADAPTIVE_TABLES = 1024
-# As many tables as decisions in this time: games then take a few seconds, whatever the bots.
-_TABLES_PER_DECISION_RATE = 0.012
 _ADAPT_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
 
@@ -108,7 +106,7 @@ class _Runner:
             rate = (rate + (total - answered) / (now - since)) / 2
             answered, since = total, now
             if self._shard.tables is None:
-                wanted = min(int(rate * _TABLES_PER_DECISION_RATE), MAX_ADAPTIVE_TABLES)
+                wanted = min(_tables_for(rate), MAX_ADAPTIVE_TABLES)
                 self._wanted_tables = max(wanted, self._fewest_tables)
                 self._fill_tables()
             slow = [
@@ -119,6 +117,14 @@ class _Runner:
             if slow != awaited:
                 awaited = slow
                 self._listener.waiting_for(slow)
+
+
+def _tables_for(decisions_per_second: float) -> int:
+    """Enough for large batches, yet few enough that a game takes 5 to 20 seconds.
+
+    It grows more slowly than the rate, as fewer tables would in turn lower the rate.
+    """
+    return int(0.11 * decisions_per_second**0.8)
 
 
 async def run_together(work: Iterable[Coroutine[object, None, object]], until: str) -> None:
