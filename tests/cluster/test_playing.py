@@ -12,7 +12,7 @@ from tests.matches.live import (
     signed_in,
     stop,
 )
-from tests.support import games_of, referee, wait_until, write_bot
+from tests.support import games_of, match, referee, wait_until, write_bot
 
 
 def write_folder(build):
@@ -91,3 +91,8 @@ def test_a_bot_that_never_starts_is_a_clear_error(cluster):
     done = referee("match", bot, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "error: broken exited with status 1 before it connected (on the worker" in done.stderr
     assert "| no weights" in done.stderr
+
+
+def test_sprt_stops_at_a_verdict(cluster):
+    summary = match("mason", "random", *QUICK, "--sprt", "0,100", "--cluster", cluster.address)
+    assert summary["sprt"]["verdict"] == "H1"

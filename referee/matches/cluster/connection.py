@@ -162,8 +162,8 @@ def _reason(error: BaseException) -> str:
     while error.__cause__:
         error = error.__cause__
     text = str(error)
-    if "ConnectionRefusedError" in text:
-        return "connection refused"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror[0].lower() + error.strerror[1:]
     if "ssl_context" in text:
         return "no certificates are configured"
     if isinstance(error, TimeoutError | asyncio.CancelledError):
