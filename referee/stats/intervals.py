@@ -94,7 +94,8 @@ def _padded(counts: Sequence[float]) -> tuple[float, float]:
     """The mean and its standard error, with the imaginary samples."""
     padded = [counts[0] + _PADDING / 2, *counts[1:-1], counts[-1] + _PADDING / 2]
     mean, variance = mean_and_variance(padded)
-    return mean, math.sqrt(variance / sum(padded))
+    # Two fewer keeps the coverage up over a handful of samples, and soon stops mattering.
+    return mean, math.sqrt(variance / (sum(padded) - 2))
 
 
 @dataclass
@@ -121,7 +122,7 @@ class PointsPerHand:
 
     @property
     def scatter(self) -> float:
-        """The sum of each sample's squared distance from what its hands would lead one to expect."""
+        """The sum of the samples' squared distances from the average for their hands."""
         rate = self.points / (self.hands or 1)
         scatter = self._points_squared - 2 * rate * self._products + rate**2 * self._hands_squared
         return max(0.0, scatter)
