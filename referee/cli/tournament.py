@@ -11,6 +11,7 @@ import typer
 
 from referee.cli.match import match
 from referee.errors import InputError
+from referee.game.schedule import MAX_GAMES
 
 
 def _with_options_of_match(command: Callable[..., None]) -> Callable[..., None]:
@@ -27,6 +28,16 @@ def _with_options_of_match(command: Callable[..., None]) -> Callable[..., None]:
 @_with_options_of_match
 def tournament(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="From 2 to 32 bots.")],
+    games: Annotated[
+        int | None,
+        typer.Option(
+            "--games",
+            metavar="N",
+            min=1,
+            max=MAX_GAMES // 1000,
+            help="For each pairing. Default: 100.",
+        ),
+    ] = None,
     gauntlet: Annotated[
         bool, typer.Option("--gauntlet", help="Play only the first bot against each other one.")
     ] = False,
@@ -40,8 +51,7 @@ def tournament(
 ) -> None:
     """Play every bot against every other, and rate them.
 
-    Every pairing plays the same deals, and --games is for each pairing. Bots are named as in
-    `referee match`.
+    Every pairing plays the same deals. Bots are named as in `referee match`.
     """
     if (sprt, alpha, beta) != (None, None, None):
         raise InputError(
@@ -50,4 +60,4 @@ def tournament(
         )
     from referee.cli.tournament_run import TournamentFlags, run_tournament
 
-    run_tournament(bots, TournamentFlags(gauntlet=gauntlet, csv=csv, **flags))
+    run_tournament(bots, TournamentFlags(games=games, gauntlet=gauntlet, csv=csv, **flags))

@@ -20,14 +20,13 @@ from referee.stats.ratings_fit import (
     Indices,
     connected_groups,
     expected_score,
+    skewed_margins,
     with_doubt,
 )
 
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 UNKNOWN_MARGIN = 1000.0
 """Added to each side of an interval when no games tie a player to the scale."""
-
-_Z95 = 1.959964
 
 Player = TypeVar("Player", str, int)
 
@@ -59,21 +58,24 @@ def fit_ratings(
     the mean is 0. Results for `(a, b)` and `(b, a)` add up; those for `(a, a)` say nothing.
     """
     named = {*players, *(player for pairing in results for player in pairing)}
-    everyone = sorted(named | {anchor[0]} if anchor else named)
+    if anchor:
+        named.add(anchor[0])
+    everyone = sorted(named)
     fixed, base = (everyone.index(anchor[0]), anchor[1]) if anchor else (-1, 0.0)
     ratings = {}
     for number, (members, graph, counts) in enumerate(split_into_groups(everyone, results)):
         origin = members.tolist().index(fixed) if fixed in members else None
         connected = origin is not None if anchor else number == 0 and graph.size > 1
-        strengths, margins = np.zeros(1), np.zeros(1)
+        strengths, margins = np.zeros(1), np.zeros((2, 1))
         if graph.size > 1:
             strengths, imaginary = graph.fit(counts)
-            margins = _Z95 * np.sqrt(graph.variances(counts + imaginary, strengths, origin))
+            margins = graph.margins(counts + imaginary, strengths, origin)
         zero = 0 if origin is None else strengths[origin]
         values = base + ELO_PER_LOG_ODDS * (strengths - zero)
-        margins = ELO_PER_LOG_ODDS * margins + (0 if connected else UNKNOWN_MARGIN)
-        for member, value, margin in zip(members, values.tolist(), margins.tolist(), strict=True):
-            ratings[everyone[member]] = Rating(value, value - margin, value + margin, connected)
+        below, above = ELO_PER_LOG_ODDS * margins + (0 if connected else UNKNOWN_MARGIN)
+        rows = np.column_stack([values, values - below, values + above]).tolist()
+        for member, (value, low, high) in zip(members, rows, strict=True):
+            ratings[everyone[member]] = Rating(value, low, high, connected)
     return ratings
 
 
@@ -95,10 +97,12 @@ def rate_against(results: Iterable[tuple[float, Sequence[int]]], unrated: float 
         counts = real + with_doubt(np.outer(weights / weights.sum(), IMAGINARY_PAIRS), expected)
         residuals = SCORES - expected[:, None]
         low, high = (strength, high) if (counts * residuals).sum() > 0 else (low, strength)
-    information = float(counts.sum(axis=1) @ (expected * (1 - expected)))
-    error = math.sqrt((counts * residuals**2).sum()) / max(information, 1e-9)
-    value, margin = ELO_PER_LOG_ODDS * float(strength), ELO_PER_LOG_ODDS * _Z95 * error
-    return Rating(value, value - margin, value + margin)
+    weights = counts.sum(axis=1) * expected * (1 - expected) + 1e-10
+    variance = (counts * residuals**2).sum() / weights.sum() ** 2
+    skew = weights @ (2 * expected - 1) / weights.sum()
+    below, above = (ELO_PER_LOG_ODDS * skewed_margins(variance, skew)).tolist()
+    value = ELO_PER_LOG_ODDS * float(strength)
+    return Rating(value, value - below, value + above)
 
 
 def split_into_groups(

@@ -14,6 +14,7 @@ SCORES = np.linspace(0, 1, 5)
 IMAGINARY_PAIRS = np.array([0.5, 0, 0, 0, 0.5])
 """By score, what a pairing of leverage 1 is given: Firth's correction."""
 
+_Z95 = 1.959964
 _LEVERAGE_ROUNDS = 3
 _MAX_STEPS = 200
 _TOLERANCE = 1e-6
@@ -33,6 +34,13 @@ def with_doubt(imaginary: Floats, expected: Floats) -> Floats:
     extra = np.zeros_like(imaginary)
     extra[:, 0], extra[:, -1] = 1 - expected, expected
     return np.asarray(imaginary + extra * imaginary.sum(axis=1, keepdims=True))
+
+
+def skewed_margins(variance: Floats, skew: Floats) -> Floats:
+    """The 95% margins below and above. Near a sweep the likelihood is flat on the far side."""
+    margin = _Z95 * np.sqrt(variance)
+    stretch = np.array([-skew, skew]) * margin / 3
+    return np.asarray(margin * np.exp(stretch.clip(0, 1)))
 
 
 @dataclass(frozen=True)
@@ -70,16 +78,24 @@ class Graph:
                 break
         return np.asarray(strengths - strengths.mean(axis=-1, keepdims=True))
 
-    def variances(self, counts: Floats, strengths: Floats, origin: int | None) -> Floats:
-        """Of each strength less the origin's (or the mean), were the pairs resampled.
+    def margins(self, counts: Floats, strengths: Floats, origin: int | None) -> Floats:
+        """Below and above each strength less the origin's (or the mean), were pairs resampled.
 
         One Newton step is linear in the resampled counts, so its variance needs no draws.
         """
-        residuals = SCORES - expected_score(self.leads(strengths))[:, None]
-        noise = self._laplacian((counts * residuals**2).sum(axis=-1))
-        response = np.linalg.inv(self._hessian(self._information(strengths, counts)))
+        expected = expected_score(self.leads(strengths))
+        weights = self._information(strengths, counts)
+        response = np.linalg.inv(self._hessian(weights))
         response = response - (response.mean(axis=0) if origin is None else response[origin])
-        return np.asarray(((response @ noise) * response).sum(axis=1).clip(min=0))
+
+        def spread(pairing_weights: Floats) -> Floats:
+            return np.asarray((response @ self._laplacian(pairing_weights) * response).sum(axis=1))
+
+        variance = spread((counts * (SCORES - expected[:, None]) ** 2).sum(axis=1))
+        # The likelihood's third derivative, along the line on which each rating is least sure.
+        tilt = self._antisymmetric(weights * (2 * expected - 1))
+        third = response**3 @ tilt.sum(axis=1) + 3 * (response**2 * (response @ tilt)).sum(axis=1)
+        return skewed_margins(variance.clip(min=0), third / (spread(weights) ** 2 + 1e-100))
 
     def leads(self, strengths: Floats) -> Floats:
         return strengths[..., self.first] - strengths[..., self.second]
