@@ -28,7 +28,7 @@ ELO_PER_LOG_ODDS = 400 / math.log(10)
 UNKNOWN_MARGIN = 1000.0
 """Added to each side of an interval when no games tie a player to the scale."""
 
-Player = TypeVar("Player", str, int)
+Player = TypeVar("Player", bound=str | int)
 
 
 class Rating(NamedTuple):
