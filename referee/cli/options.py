@@ -79,7 +79,10 @@ def _number(flag: str, most: int, help: str) -> typer.models.OptionInfo:
     return option
 
 
-Games = Annotated[int | None, _number("--games", MAX_GAMES, "Games to play. Default: 100.")]
+Games = Annotated[
+    int | None,
+    _number("--games", MAX_GAMES, "Games to play. Default: 100, or no limit with --sprt."),
+]
 Seed = Annotated[
     str | None, _text("--seed", "TEXT", "The same seed gives the same deals. Default: random.")
 ]

@@ -118,9 +118,8 @@ def _read(reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine]) ->
     if reader.torn_line:
         say(f"warning: line {reader.torn_line} of {path} is torn and was left out")
     if tally.games < tally.games_seen:
-        say(
-            f"note: left out {count_of(tally.games_seen - tally.games, 'game')} of {path} {_why(tally)}"
-        )
+        left_out = count_of(tally.games_seen - tally.games, "game")
+        say(f"note: left out {left_out} of {path} {_why(tally)}")
 
 
 def _why(tally: MatchTally) -> str:

@@ -86,7 +86,7 @@ def _by_interval(summary: Summary, first: str, second: str) -> str:
     if (margin := summary["elo"]["high"]) is None:
         return f"{level}; play more games."
     return (
-        f"{level}, to within {math.ceil(margin):,} Elo. "
+        f"{level}, to within {max(1, round(margin)):,} Elo. "
         f"About {_roughly(_games_to_halve(summary))} more games would halve that margin."
     )
 

@@ -1,5 +1,6 @@
 """`referee stats` on made-up records, and its agreement with `referee match`."""
 
+import gc
 import json
 import random
 import tracemalloc
@@ -185,6 +186,7 @@ def test_memory_is_flat():
         times = {"N": [rng.randrange(10**5, 10**7) for _ in range(14)]}
         tally.add(pair[number % 2] | {"game": number, "pair": number // 2, "think_us": times})
         if number in (999, 2999):
+            gc.collect()  # Also empties the lists of spare tuples.
             held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert held[1] - held[0] < 50_000
