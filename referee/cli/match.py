@@ -48,17 +48,10 @@ def match(
     del flags["bots"]
     from referee.bots.naming import resolve_lineup
     from referee.cli.flags import RunFlags
-    from referee.cli.progress import standing
     from referee.cli.report import print_summary
     from referee.cli.running import run_schedule
-    from referee.records.header import Header
     from referee.stats.tally import MatchTally
-
-    def new_tally(header: Header) -> MatchTally:
-        tally = MatchTally(header)
-        standing.set(tally.standing)
-        return tally
 
     lineup = resolve_lineup(bots, option or ())
     lineups = (tuple(bot.name for bot in lineup),)
-    run_schedule("match", bots, lineup, lineups, RunFlags(**flags), new_tally, print_summary)
+    run_schedule("match", bots, lineup, lineups, RunFlags(**flags), MatchTally, print_summary)

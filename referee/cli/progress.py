@@ -6,7 +6,6 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable
-from contextvars import ContextVar
 from time import monotonic
 from typing import Self, TextIO
 
@@ -19,9 +18,6 @@ from referee.text import printable, shorten
 
 _FAULTS_SHOWN = 3
 _PLAIN_LINE_SECONDS = 10
-
-standing: ContextVar[Callable[[], str]] = ContextVar("standing", default=str)
-"""Set by a command that has a few words to show beside its progress, such as the score so far."""
 
 
 def say(message: str) -> None:
@@ -40,10 +36,12 @@ def discard(stream: TextIO) -> None:
 class ProgressDisplay:
     """A bar on a terminal, and an occasional line anywhere else."""
 
-    def __init__(self, title: str, done: int, total: int | None) -> None:
+    def __init__(
+        self, title: str, done: int, total: int | None, standing: Callable[[], str]
+    ) -> None:
         console = Console(stderr=True, soft_wrap=True)
         total = None if total == MAX_GAMES else total  # An SPRT with no cap.
-        self._standing = standing.get()
+        self._standing = standing
         self._of_total = f"/{total:,} games" if total else " games"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),

@@ -65,9 +65,11 @@ def run_schedule(
     try:
         _on_stop_signal(_interrupt)
         with writer:
-            for bot in bots:
+            for bot in () if flags.cluster else bots:
                 ensure_built(bot, say)
-            with ProgressDisplay(title, coordinator.games_recorded, total) as display:
+            with ProgressDisplay(
+                title, coordinator.games_recorded, total, tally.standing
+            ) as display:
                 coordinator.run(writer, display)
     except KeyboardInterrupt as interruption:
         _on_stop_signal(signal.SIG_IGN)

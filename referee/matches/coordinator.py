@@ -63,6 +63,9 @@ class Tally(Protocol):
 
     def add(self, line: GameLine) -> None: ...
 
+    def standing(self) -> str:
+        """A few words to show beside the progress."""
+
 
 class Observer(Protocol):
     """Shows a run to a person."""

@@ -21,6 +21,7 @@ from referee.matches.table import Table
 from referee.records.lines import GameLine
 
 MAX_ADAPTIVE_TABLES = 1024
+_SPRT_LEAD_GAMES = 64
 _ADAPT_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
 
@@ -50,7 +51,9 @@ class _Runner:
         self._dealer = Dealer(header.seed, header.deals)
         self._duplicate = header.schedule.duplicate
         self._fixtures = shard.fixtures()
-        self._open_tables = 0
+        self._open_games: dict[int, None] = {}
+        """In the order in which they began."""
+        self._newest_game = shard.games.start
         self._fewest_tables = 2 * shard.concurrency
         self._wanted_tables = shard.tables or self._fewest_tables
         self._all_played = asyncio.Event()
@@ -84,15 +87,24 @@ class _Runner:
         await asyncio.gather(*(agent.finish() for agent in agents))
 
     def _fill_tables(self) -> None:
-        while self._open_tables < self._wanted_tables and (fixture := next(self._fixtures, None)):
-            self._open_tables += 1
+        while self._has_room() and (fixture := next(self._fixtures, None)):
+            self._open_games[fixture.game] = None
+            self._newest_game = fixture.game
             agents = [self.agents[self._role(fixture, seat)] for seat in range(4)]
             Table(fixture, self._shard.header.rules, self._dealer, agents, self._end_table)
-        if not self._open_tables:
+        if not self._open_games:
             self._all_played.set()
 
+    def _has_room(self) -> bool:
+        if self._shard.header.sprt and len(self._open_games) >= self._fewest_tables:
+            # The test waits for the oldest game, and what was played past its verdict is waste.
+            oldest = next(iter(self._open_games))
+            if self._newest_game - oldest >= _SPRT_LEAD_GAMES + oldest // 2:
+                return False
+        return len(self._open_games) < self._wanted_tables
+
     def _end_table(self, line: GameLine) -> None:
-        self._open_tables -= 1
+        del self._open_games[line["game"]]
         self._listener.game_ended(line)
         self._fill_tables()
 

@@ -42,7 +42,7 @@ def verify_record(path: Path) -> Verified:
             hands += len(line["hands"])
             forfeits += len(line["faults"])
     schedule = reader.header.schedule
-    missing = schedule.total_games - games if schedule else 0
+    missing = schedule.total_games - games if schedule and not reader.header.sprt else 0
     return Verified(games, hands, forfeits, missing, reader.torn_line)
 
 

@@ -91,7 +91,7 @@ def test_without_dask_the_command_says_what_to_install():
     args = ("match", "random", "random", "--cluster", "127.0.0.1:1")
     done = subprocess.run([sys.executable, "-c", code, *args], capture_output=True, text=True)
     assert done.returncode == 2
-    assert "pip install 'spades-referee[cluster]'" in done.stderr
+    assert "pip install '.[cluster]'" in done.stderr
 
 
 @pytest.mark.parametrize(

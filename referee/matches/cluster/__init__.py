@@ -47,7 +47,7 @@ async def open_cluster(
     if importlib.util.find_spec("distributed") is None:
         raise InputError(
             "--cluster needs Dask, which is not installed; "
-            "run: pip install 'spades-referee[cluster]'"
+            "install the referee with its [cluster] extra: pip install '.[cluster]' in its folder"
         )
     from referee.matches.cluster.building import build_bot
     from referee.matches.cluster.bundles import Bundles
