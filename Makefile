@@ -15,7 +15,7 @@ help:
 	@echo "make demo    play mason against random, then verify the record"
 	@echo "make test    run the tests"
 	@echo "make bench   measure speed; BENCH=NAME picks others (docs/performance.md)"
-	@echo "make lint    check style, types, layers, the protocol and its stubs (needs npm)"
+	@echo "make lint    check style, types, layers and stubs (needs every kit's toolchain)"
 	@echo "make stubs   generate the stubs again after a change in proto/"
 
 demo: $(INSTALLED)-base
@@ -39,10 +39,11 @@ lint: $(INSTALLED)-dev $(BUF)
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
 	$(BUF) lint proto
-	$(BIN)/python scripts/generate_stubs.py --check
+	$(BIN)/python -m scripts.stubs --check
+	for script in scripts/lint/*.sh; do sh "$$script" || exit; done
 
 stubs: $(INSTALLED)-dev
-	$(BIN)/python scripts/generate_stubs.py
+	$(BIN)/python -m scripts.stubs
 
 $(INSTALLED)-base: PACKAGE := .
 $(INSTALLED)-test: PACKAGE := .[test]

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import match, records, stats, tournament
+from referee.cli import kits, match, records, stats, tournament
 from referee.errors import RefereeError
 from referee.text import printable
 
@@ -28,6 +28,8 @@ app.command()(tournament.tournament)
 app.command()(stats.stats)
 app.command()(records.verify)
 app.command()(records.replay)
+app.command()(kits.new)
+app.command()(kits.proto)
 
 
 def _show_version(wanted: bool) -> None:

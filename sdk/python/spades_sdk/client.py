@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -19,7 +21,13 @@ _CHANNEL_OPTIONS = [
     # Proxy variables would divert even a loopback address.
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
+    # Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
+_FINAL_STATUSES = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.FAILED_PRECONDITION)
+_FIRST_PAUSE_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS = 5.0
 
 
 class RefereeGoneError(Exception):
@@ -48,30 +56,52 @@ class _Outbox:
         self._sent.release()
 
 
-def play_stream(bot_class: type[Bot], address: str, token: str) -> None:
-    """Dial the referee and answer it until it ends the stream."""
+def play(bot_class: type[Bot], address: str, token: str) -> None:
+    """Dial the referee and answer it, again and again if its welcome says to reconnect."""
+    reconnect, pause = None, _FIRST_PAUSE_SECONDS
+
+    def on_welcome(welcome: pb.Welcome) -> None:
+        nonlocal reconnect, pause
+        reconnect, pause = welcome.reconnect, _FIRST_PAUSE_SECONDS
+
+    while True:
+        try:
+            _play_stream(bot_class, address, token, on_welcome)
+        except grpc.RpcError as error:
+            what = "Could not join" if reconnect is None else "Lost"
+            problem = f"{what} the referee at {address}: {error.details()}"
+            if not reconnect or error.code() in _FINAL_STATUSES:
+                raise RefereeGoneError(problem) from None
+            if pause == _FIRST_PAUSE_SECONDS:
+                print(f"{problem}; dialling again", file=sys.stderr)
+        if not reconnect:
+            return
+        time.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+
+def _play_stream(
+    bot_class: type[Bot], address: str, token: str, on_welcome: Callable[[pb.Welcome], None]
+) -> None:
     outbox = _Outbox()
     with _open_channel(address) as channel:
-        play = channel.stream_stream(
+        call = channel.stream_stream(
             wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
         )
-        stream = play(iter(outbox))
+        stream = call(iter(outbox))
         if not stream.add_callback(outbox.close):
             outbox.close()
         session: Session | None = None
-        try:
-            outbox.send(pb.PlayRequest(hello=hello_for(bot_class, token)))
-            for message in stream:
-                if message.HasField("welcome"):
-                    session = Session(bot_class, message.welcome)
-                elif session and message.HasField("batch"):
-                    for reply in session.handle(message.batch):
-                        if not stream.is_active():
-                            break
-                        outbox.send(reply)
-        except grpc.RpcError as error:
-            what = "Lost" if session else "Could not join"
-            raise RefereeGoneError(f"{what} the referee at {address}: {error.details()}") from None
+        outbox.send(pb.PlayRequest(hello=hello_for(bot_class, token)))
+        for message in stream:
+            if message.HasField("welcome"):
+                on_welcome(message.welcome)
+                session = Session(bot_class, message.welcome)
+            elif session and message.HasField("batch"):
+                for reply in session.handle(message.batch):
+                    if not stream.is_active():
+                        break
+                    outbox.send(reply)
 
 
 def _open_channel(address: str) -> grpc.Channel:

@@ -25,11 +25,11 @@ def run(bot_class: type[Bot]) -> None:
     # gRPC reads these on import, which waits until here so that the rules load without it.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-    from spades_sdk.client import RefereeGoneError, play_stream
+    from spades_sdk.client import RefereeGoneError, play
 
     # What is loaded by now stays for good; the collector need not walk it on the clock.
     gc.freeze()
     try:
-        play_stream(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
+        play(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
     except RefereeGoneError as error:
         raise SystemExit(str(error)) from None

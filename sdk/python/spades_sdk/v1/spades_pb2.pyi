@@ -182,7 +182,7 @@ class Hello(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., token: _Optional[str] = ..., max_batch: _Optional[int] = ..., may_bid_blind_nil: _Optional[bool] = ..., wants_results: _Optional[bool] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("rules", "clock", "options")
+    __slots__ = ("rules", "clock", "options", "reconnect")
     class OptionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -193,10 +193,12 @@ class Welcome(_message.Message):
     RULES_FIELD_NUMBER: _ClassVar[int]
     CLOCK_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    RECONNECT_FIELD_NUMBER: _ClassVar[int]
     rules: Rules
     clock: Clock
     options: _containers.ScalarMap[str, str]
-    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., options: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    reconnect: bool
+    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., options: _Optional[_Mapping[str, str]] = ..., reconnect: _Optional[bool] = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("target", "floor", "max_hands", "blind_nil", "blind_nil_min_deficit", "cap_team_bid", "forced_lead_breaks_spades", "failed_nil_tricks", "bag_limit", "bag_penalty")

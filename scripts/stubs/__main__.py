@@ -3,42 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import subprocess
+import importlib
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-PROTO = ROOT / "proto"
+from scripts.stubs.language import ROOT, Language
 
-
-@dataclass(frozen=True)
-class Language:
-    # Where the stubs are committed.
-    folder: Path
-    # Matches every generated file under `folder`, so that one whose source is gone is noticed.
-    pattern: str
-    # Writes the stubs into an empty folder, laid out as they are under `folder`.
-    generate: Callable[[Path], None]
-
-
-def protoc(*flags: str) -> None:
-    """Run the compiler that the pinned grpcio-tools carries on every .proto file."""
-    sources = sorted(str(path.relative_to(PROTO)) for path in PROTO.rglob("*.proto"))
-    command = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *flags, *sources]
-    if subprocess.run(command, cwd=PROTO).returncode:
-        sys.exit("protoc failed; its message is above")
-
-
-def generate_python(out: Path) -> None:
-    protoc(f"--python_out={out}", f"--pyi_out={out}", f"--grpc_python_out={out}")
-
-
-LANGUAGES = {
-    "python": Language(ROOT / "sdk/python", "spades_sdk/v*/*_pb2*.py*", generate_python),
-}
+LANGUAGES = ("python", "typescript", "go", "rust", "java")
 
 
 def read_stubs(folder: Path, pattern: str) -> dict[Path, bytes]:
@@ -66,7 +38,7 @@ def main() -> int:
     args = parser.parse_args()
     stale: dict[Path, bytes | None] = {}
     for name in [args.lang] if args.lang else LANGUAGES:
-        stale |= stale_stubs(LANGUAGES[name])
+        stale |= stale_stubs(importlib.import_module(f"scripts.stubs.{name}").LANGUAGE)
     for path, content in stale.items():
         shown = path.relative_to(ROOT)
         if args.check:

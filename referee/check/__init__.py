@@ -1,0 +1,1 @@
+"""Taking a bot through the protocol, step by step."""

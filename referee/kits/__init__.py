@@ -1,0 +1,1 @@
+"""The starter kits that ship with the referee, and new projects made from them."""
