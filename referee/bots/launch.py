@@ -6,6 +6,7 @@ import asyncio
 import os
 import textwrap
 from collections.abc import Callable
+from typing import Self
 
 from referee.bots.clock import format_seconds
 from referee.bots.link import Link
@@ -37,7 +38,7 @@ class Launcher:
     def __init__(self, startup_time: float) -> None:
         self._startup_time = startup_time
 
-    async def __aenter__(self) -> Launcher:
+    async def __aenter__(self) -> Self:
         self._server = await BotServer(self._startup_time).__aenter__()
         self._reaper = Reaper()
         return self
@@ -46,8 +47,10 @@ class Launcher:
         self._reaper.close()
         await self._server.__aexit__()
 
-    async def connect(self, spec: BotSpec, on_output: Callable[[bytes], None]) -> Link:
-        """Start a new process of the bot. Closing the link ends it."""
+    async def connect(
+        self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
+    ) -> Link:
+        """Start a new process of the bot, to play `role`. Closing the link ends it."""
         token, arrival = self._server.expect()
         env = {
             "PYTHONUNBUFFERED": "1",
@@ -102,12 +105,4 @@ class Launcher:
 def labelled(label: str, write: Callable[[bytes], None]) -> Callable[[bytes], None]:
     """Start each line of one process's output with a label, as several share a log."""
     prefix = f"[{label}] ".encode()
-    at_line_start = True
-
-    def write_labelled(data: bytes) -> None:
-        nonlocal at_line_start
-        body = data[:-1].replace(b"\n", b"\n" + prefix) + data[-1:]
-        write(prefix + body if at_line_start else body)
-        at_line_start = data.endswith(b"\n")
-
-    return write_labelled
+    return lambda lines: write(prefix + lines[:-1].replace(b"\n", b"\n" + prefix) + b"\n")

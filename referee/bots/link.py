@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import grpc
@@ -28,6 +29,8 @@ class Link:
         self.hello = hello
         self.process: BotProcess | None = None
         self.is_open = True
+        self.on_sent: Callable[[bytes], None] | None = None
+        self.on_received: Callable[[bytes], None] | None = None
         self._fault: Fault | None = None
         self._inbox: deque[bytes] = deque()
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
@@ -44,6 +47,8 @@ class Link:
         """Queue a message. A bot that does not read it shows up as silence."""
         if self._outbox.qsize() > _MAX_BACKLOG * 16:
             self._hang_up(Fault(FaultKind.PROTOCOL, "stopped reading its stream"))
+        if self.on_sent:
+            self.on_sent(message)
         self._outbox.put_nowait(message)
 
     async def receive(self, timeout: float | None) -> bytes | None:
@@ -56,6 +61,8 @@ class Link:
             if timer:
                 timer.cancel()
         self._has_room.set()
+        if self._inbox and self.on_received:
+            self.on_received(self._inbox[0])
         return self._inbox.popleft() if self._inbox else None
 
     async def why_ended(self) -> Fault:

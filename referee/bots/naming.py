@@ -30,6 +30,7 @@ BUILT_INS = {
     "random": "spades_bots.random",
     "mason": "spades_bots.mason",
 }
+MANUAL = "manual"
 MAX_BOT_TEXT_LENGTH = 8192
 
 _INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*")
@@ -121,6 +122,8 @@ def _split_option(option: str, names: Sequence[str]) -> tuple[str, str, str]:
 def _resolve(text: str) -> BotSpec:
     if text in BUILT_INS:
         return _built_in(text)
+    if text == MANUAL:
+        return BotSpec(MANUAL, (), None, {}, None, None, (), source_hash({}))
     # The shell leaves the ~ of NAME=~/bot alone.
     path = text if exists(text) else _expand_home(text)
     if is_folder(path):

@@ -16,6 +16,8 @@ from pathlib import Path
 from referee.bots import reaper
 from referee.bots.logs import LastLines
 
+_LONGEST_LINE_BYTES = 65536
+
 
 class Reaper:
     """The referee's end of the process that cleans up after bots."""
@@ -61,6 +63,7 @@ class BotProcess:
         self._cleaner = cleaner
         self._mark = cleaner.new_mark()
         self._tail = LastLines()
+        self._unfinished_line = b""
         self._ended = False
         self.exited: asyncio.Future[int] = self._loop.create_future()
         self._popen = subprocess.Popen(
@@ -105,7 +108,9 @@ class BotProcess:
         # Bounded, as a child may go on flooding the pipe.
         for _ in range(32):
             if self._ended or not self._read_output():
-                return
+                break
+        if self._unfinished_line:
+            self._pass_on(b"\n")
 
     def _read_output(self) -> bool:
         try:
@@ -116,8 +121,16 @@ class BotProcess:
             self._loop.remove_reader(self._output.fileno())
             return False
         self._tail.write(data)
-        self._on_output(data)
+        self._pass_on(data)
         return True
+
+    def _pass_on(self, data: bytes) -> None:
+        """Whole lines only, as several processes share a log. A very long one is broken."""
+        lines, newline, self._unfinished_line = (self._unfinished_line + data).rpartition(b"\n")
+        if newline:
+            self._on_output(lines + newline)
+        if len(self._unfinished_line) > _LONGEST_LINE_BYTES:
+            self._pass_on(b"\n")
 
     def _await_exit(self) -> None:
         status = self._popen.wait()

@@ -32,6 +32,11 @@ class BotSpec:
     files: tuple[str, ...]
     hash: str
 
+    @property
+    def is_manual(self) -> bool:
+        """Whether somebody else starts it, as one process for all its seats."""
+        return not self.command
+
     def argv(self) -> list[str]:
         """The command as this machine runs it."""
         return local_argv(self.command)

@@ -47,6 +47,8 @@ class RunFlags:
     tables: int | None = None
     shared_process: bool = False
     cluster: str | None = None
+    show_logs: bool = False
+    trace: bool = False
     sprt: str | None = None
     alpha: float | None = None
     beta: float | None = None

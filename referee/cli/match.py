@@ -38,11 +38,14 @@ def match(
     tables: opt.Tables = None,
     shared_process: opt.SharedProcess = False,
     cluster: opt.Cluster = None,
+    show_logs: opt.ShowLogs = False,
+    trace: opt.Trace = False,
 ) -> None:
     """Play a match and record it.
 
     A BOT is a built-in (random, mason), a .py file, a folder with a bot.toml, or a quoted
-    command. NAME=BOT gives it another name.
+    command. NAME=BOT gives it another name. The word manual leaves its seats open for a bot
+    that you start yourself, as in a debugger.
     """
     flags = dict(locals())
     del flags["bots"]

@@ -136,3 +136,5 @@ SharedProcess = Annotated[
 Cluster = Annotated[
     str | None, _text("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
 ]
+ShowLogs = Annotated[bool, typer.Option("--show-logs", help="Show what bots print, as it comes.")]
+Trace = Annotated[bool, typer.Option("--trace", help="Show every message to and from the bots.")]

@@ -37,11 +37,11 @@ class ProgressDisplay:
     """A bar on a terminal, and an occasional line anywhere else."""
 
     def __init__(
-        self, title: str, done: int, total: int | None, standing: Callable[[], str]
+        self, title: str, done: int, total: int | None, standing: Callable[[], str], show_logs: bool
     ) -> None:
         console = Console(stderr=True, soft_wrap=True)
         total = None if total == MAX_GAMES else total  # An SPRT with no cap.
-        self._standing = standing
+        self._standing, self._show_logs = standing, show_logs
         self._of_total = f"/{total:,} games" if total else " games"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -86,3 +86,8 @@ class ProgressDisplay:
     def waiting_for(self, bots: list[str]) -> None:
         if bots:
             say(f"Waiting for {', '.join(bots)}")
+
+    def bot_printed(self, bot: str, data: bytes) -> None:
+        if self._show_logs:
+            lines = data.decode(errors="replace").splitlines()
+            say("\n".join(f"{bot} {line}" for line in lines))

@@ -9,7 +9,9 @@ import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import TypeVar
@@ -17,12 +19,13 @@ from typing import TypeVar
 import typer
 
 from referee.bots.build import ensure_built
+from referee.bots.debugging import DebugLauncher
 from referee.bots.spec import BotSpec
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, discard, say
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import Lineup, team_names
-from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted, Tally
+from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted, RunOptions, Tally
 from referee.matches.forfeits import Forfeit
 from referee.matches.resume import bots_for_resume, check_resumed_options
 from referee.records.header import Header
@@ -68,7 +71,7 @@ def run_schedule(
             for bot in () if flags.cluster else bots:
                 ensure_built(bot, say)
             with ProgressDisplay(
-                title, coordinator.games_recorded, total, tally.standing
+                title, coordinator.games_recorded, total, tally.standing, flags.show_logs
             ) as display:
                 coordinator.run(writer, display)
     except KeyboardInterrupt as interruption:
@@ -140,6 +143,15 @@ def _program() -> list[str]:
     return [script.name if on_path and script.samefile(on_path) else sys.argv[0]]
 
 
+def _run_options(flags: RunFlags, header: Header, bots: Sequence[BotSpec]) -> RunOptions:
+    options = flags.run_options(header)
+    if not (flags.trace or any(bot.is_manual for bot in bots)):
+        return options
+    if flags.cluster:
+        raise InputError("--trace and manual seats work on this machine only; leave out --cluster")
+    return replace(options, launcher=partial(DebugLauncher, say=say, trace=flags.trace))
+
+
 def _begin(
     title: str,
     bots: list[BotSpec],
@@ -150,7 +162,7 @@ def _begin(
     header = flags.new_header(bots, lineups, say)
     tally = new_tally(header)
     by_name = {bot.name: bot for bot in bots}
-    coordinator = Coordinator(header, by_name, flags.run_options(header), tally)
+    coordinator = Coordinator(header, by_name, _run_options(flags, header, bots), tally)
     if flags.out:
         return coordinator, tally, RecordWriter.create(flags.out, header)
     name = re.sub(r"[^\w+-]+", "-", title)[:48]
@@ -172,7 +184,7 @@ def _resume(
         resumed = bots_for_resume(path, header, bots, lineups)
         check_resumed_options(path, header, flags.option or ())
         flags.check_against(header)
-        options = flags.run_options(header)
+        options = _run_options(flags, header, bots)
         tally = new_tally(header)
         coordinator = Coordinator(header, resumed, options, tally)
         for line in reader:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import asyncio
 import signal
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 from typing import Protocol
 
-from referee.bots.launch import quote_log
+from referee.bots.launch import Launcher, quote_log
 from referee.bots.logs import LogFolder
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.matches.cluster import open_cluster
-from referee.matches.executors import Executor, LocalExecutor
+from referee.matches.executors import Executor, LocalExecutor, SingleExecutor
 from referee.matches.forfeits import Forfeit, Streaks
 from referee.matches.planner import Planner
 from referee.matches.runner import run_together
@@ -45,6 +45,8 @@ class RunOptions:
     startup_time: float
     strict: bool
     cluster: str | None = None
+    launcher: Callable[[float], Launcher] | None = None
+    """Given the start-up time, makes what starts the bots, if not the usual way."""
 
 
 class Tally(Protocol):
@@ -73,6 +75,7 @@ class Observer(Protocol):
     def advanced(self, games: int) -> None: ...
     def forfeited(self, forfeit: Forfeit) -> None: ...
     def waiting_for(self, bots: list[str]) -> None: ...
+    def bot_printed(self, bot: str, data: bytes) -> None: ...
 
 
 def log_folder(record: Path) -> Path:
@@ -129,6 +132,7 @@ class Coordinator:
 
     def bot_printed(self, bot: str, data: bytes) -> None:
         self._logs.write(bot, data)
+        self._observer.bot_printed(bot, data)
 
     def waiting_for(self, bots: list[str]) -> None:
         self._observer.waiting_for(bots)
@@ -172,6 +176,8 @@ class Coordinator:
             await run_together([playing, self._decided.wait()], asyncio.FIRST_COMPLETED)
 
     def _open_executor(self) -> AbstractAsyncContextManager[Executor]:
+        if launcher := self._options.launcher:
+            return nullcontext(SingleExecutor(self._options.concurrency, launcher))
         if self._options.cluster is not None:
             return open_cluster(self._options.cluster, self._bots.values())
         return nullcontext(LocalExecutor(self.header, self._options.concurrency))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from referee.bots.launch import Launcher
 from referee.matches.child import play_in_child
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
@@ -45,3 +46,16 @@ class LocalExecutor:
 
     async def play(self, shard: Shard, listener: ShardListener) -> None:
         await (play_shard if len(self.lanes) == 1 else play_in_child)(shard, listener)
+
+
+class SingleExecutor:
+    """Stays in this process, for a launcher that talks to the person who runs it."""
+
+    takes_whole_matches = True
+
+    def __init__(self, concurrency: int, new_launcher: Callable[[float], Launcher]) -> None:
+        self.lanes = [concurrency]
+        self._new_launcher = new_launcher
+
+    async def play(self, shard: Shard, listener: ShardListener) -> None:
+        await play_shard(shard, listener, self._new_launcher)

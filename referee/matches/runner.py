@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack
 from functools import partial
 from time import monotonic
@@ -26,12 +26,14 @@ _ADAPT_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
 
 
-async def play_shard(shard: Shard, listener: ShardListener) -> None:
+async def play_shard(
+    shard: Shard, listener: ShardListener, new_launcher: Callable[[float], Launcher] = Launcher
+) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
     # Open games are many long-lived objects that make no cycles. Walking them often is waste.
     gc.set_threshold(50_000, 10, 10)
     async with AsyncExitStack() as stack:
-        launcher = await stack.enter_async_context(Launcher(shard.startup_time))
+        launcher = await stack.enter_async_context(new_launcher(shard.startup_time))
         clock = BotClock()
         stack.callback(clock.close)
         runner = _Runner(shard, listener, launcher, clock)
@@ -64,14 +66,15 @@ class _Runner:
             for seat, name in enumerate(fixture.seats):
                 spec, role = shard.bots[name], self._role(fixture, seat)
                 output = labelled(role, partial(listener.bot_printed, name))
-                connect = partial(launcher.connect, spec, output)
-                welcome = messages.welcome(header.rules, header.clock, spec.options)
-                agent = Agent(name, connect, welcome, header.clock, clock, slots)
+                connect = partial(launcher.connect, spec, output, role)
+                control = None if spec.is_manual else header.clock  # It may sit at a breakpoint.
+                welcome = messages.welcome(header.rules, control, spec.options)
+                agent = Agent(name, connect, welcome, control, clock, slots)
                 self.agents.setdefault(role, agent)
 
     def _role(self, fixture: Fixture, seat: int) -> str:
         """Names the process for a seat. No process may see two hands of one deal."""
-        if self._shard.header.shared_process:
+        if self._shard.header.shared_process or self._shard.bots[fixture.seats[seat]].is_manual:
             return fixture.seats[seat]
         if self._duplicate:
             return f"{SEATS[seat]}{1 + fixture.swapped}"
@@ -122,7 +125,7 @@ class _Runner:
                 self._wanted_tables = max(wanted, self._fewest_tables)
                 self._fill_tables()
             slow = [
-                f"{agent.name} [{role}]"
+                agent.name if role == agent.name else f"{agent.name} [{role}]"
                 for role, agent in self.agents.items()
                 if agent.waiting_since and now - agent.waiting_since > _LONG_WAIT_SECONDS
             ]
