@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from referee.kits.files import LANGUAGES
+from tests.support import REFEREE, ROOT
 
 # Git's variables would point the commands below at another repository, as they do in a hook.
 CLEAN_ENV = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "PYTHON"))}
@@ -30,6 +31,11 @@ def repository(tmp_path):
     run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message", "Snapshot")
     run(*git, "restore", ".")
     return folder
+
+
+def files_in(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def wheel(repository):
@@ -59,3 +65,10 @@ def test_an_installed_referee_plays_and_verifies_a_match(source, repository, tmp
     assert [team["name"] for team in summary["teams"]] == ["mason", "random"]
     assert not any(count for team in summary["teams"] for count in team["faults"].values())
     run(referee, "verify", summary["record"])
+
+    assert "service RefereeService" in run(referee, "proto")
+    for language in LANGUAGES:
+        run(referee, "new", f"installed/{language}", "--lang", language)
+        run(*REFEREE, "new", f"checkout/{language}", "--lang", language)
+    assert files_in("installed") == files_in("checkout")
+    run(referee, "match", "installed/python", "mason", "--games", "2", "--shared-process")

@@ -1,0 +1,52 @@
+"""Projects made by `referee new`, built once for the whole run of the tests."""
+
+import fcntl
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from referee.bots.build import ensure_built
+from referee.bots.naming import resolve_bots
+from tests.support import referee
+
+PROGRAMS = {
+    "python": [],
+    "typescript": ["node", "npm"],
+    "go": ["go"],
+    "rust": ["cargo"],
+    "java": ["java", "mvn"],
+}
+UNIT_TESTS = {
+    "python": [sys.executable, "-m", "unittest"],
+    "typescript": ["npm", "test"],
+    "go": ["go", "test", "./..."],
+    "rust": ["cargo", "test", "--release"],
+    "java": ["mvn", "--quiet", "--batch-mode", "test"],
+}
+# A first build downloads and compiles a gRPC library.
+each_language = pytest.mark.parametrize(
+    "language", [pytest.param(name, marks=pytest.mark.timeout(900)) for name in PROGRAMS]
+)
+
+
+def require_toolchain(language):
+    for program in PROGRAMS[language]:
+        if not shutil.which(program):
+            pytest.skip(f"the {language} kit needs {program}, which is not installed")
+
+
+def built_project(language, tmp_path_factory):
+    require_toolchain(language)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    folder = Path(shared, f"kits é {language}", "mybot")
+    with (shared / f"{language}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            referee("new", folder, "--lang", language)
+        (bot,) = resolve_bots([str(folder)])
+        ensure_built(bot, print)
+    return bot
