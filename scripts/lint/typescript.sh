@@ -1,0 +1,9 @@
+#!/bin/sh
+# Format, style and types of the TypeScript SDK and starter, then the SDK's unit tests.
+set -eu
+sh scripts/biome.sh sdk/typescript/*.json sdk/typescript/*.mjs sdk/typescript/src/*.ts \
+    sdk/typescript/test/*.ts sample_bots/typescript/*.json sample_bots/typescript/*.ts
+(cd sample_bots/typescript && npm run --silent build)
+cd sdk/typescript
+npm install --include=dev --no-package-lock --no-audit --no-fund --prefer-offline --loglevel error
+npm test --silent
