@@ -1,0 +1,99 @@
+package spades.sdk;
+
+import io.grpc.Server;
+import io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import spades.sdk.v1.RefereeServiceGrpc;
+import spades.sdk.v1.Wire;
+
+/** Made-up decisions that get the JVM's class loading done before the clock runs. */
+final class Rehearsal {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private Rehearsal() {}
+
+  /** The build runs this whole conversation, and archives the classes that it loads. */
+  public static void main(String[] args) throws IOException, CannotPlayException {
+    Server server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0))
+            .addService(new Prompter())
+            .build()
+            .start();
+    try {
+      warmUp();
+      new Client(new BotClass(Understudy.class), LOOPBACK + ":" + server.getPort(), "").play();
+    } finally {
+      server.shutdownNow();
+    }
+  }
+
+  /** Leaves the author's bot out, as its decisions may be slow or have side effects. */
+  static void warmUp() throws CannotPlayException {
+    try {
+      Wire.Welcome welcome = Wire.PlayResponse.parseFrom(welcome().toByteArray()).getWelcome();
+      Wire.Batch batch = Wire.PlayResponse.parseFrom(batch().toByteArray()).getBatch();
+      new Session(new BotClass(Understudy.class), welcome)
+          .handle(batch, reply -> reply.toByteArray().length > 0);
+    } catch (IOException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+
+  private static Wire.PlayResponse welcome() {
+    var welcome = Wire.Welcome.newBuilder().putOptions("key", "value");
+    welcome.setRules(Wire.Rules.getDefaultInstance()).setClock(Wire.Clock.getDefaultInstance());
+    return Wire.PlayResponse.newBuilder().setWelcome(welcome).build();
+  }
+
+  private static Wire.PlayResponse batch() {
+    var decision = View.builder().hand("C2 HA").plays("H3").toWire();
+    var batch = Wire.Batch.newBuilder().addClosedTables(1);
+    batch.addDecisions(decision.setKind(Wire.DecisionKind.DECISION_KIND_BID));
+    batch.addDecisions(decision.setKind(Wire.DecisionKind.DECISION_KIND_PLAY));
+    return Wire.PlayResponse.newBuilder().setBatch(batch).build();
+  }
+
+  private static final class Understudy implements Bot {
+    @Override
+    public int bid(View view) {
+      view.note(view.bids() + " " + view.timeLeft());
+      return (int) view.hand().stream().filter(card -> card.rank() == Card.ACE).count();
+    }
+
+    @Override
+    public Card play(View view) {
+      // A record's equals and hashCode are generated at their first use, which is slow.
+      Card card = view.hand().stream().distinct().findFirst().orElseThrow();
+      view.note(card.hashCode() + " " + card.equals(view.trick().get(0)));
+      return card;
+    }
+  }
+
+  private static final class Prompter extends RefereeServiceGrpc.RefereeServiceImplBase {
+    @Override
+    public StreamObserver<Wire.PlayRequest> play(StreamObserver<Wire.PlayResponse> bot) {
+      return new StreamObserver<>() {
+        private int open = batch().getBatch().getDecisionsCount();
+
+        @Override
+        public void onNext(Wire.PlayRequest message) {
+          open -= message.getReply().getAnswersCount();
+          if (message.hasHello()) {
+            bot.onNext(welcome());
+            bot.onNext(batch());
+          } else if (open == 0) {
+            bot.onCompleted();
+          }
+        }
+
+        @Override
+        public void onError(Throwable error) {}
+
+        @Override
+        public void onCompleted() {}
+      };
+    }
+  }
+}

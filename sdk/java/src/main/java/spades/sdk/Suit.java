@@ -1,0 +1,9 @@
+package spades.sdk;
+
+/** The suits, in the order in which hands are sorted. */
+public enum Suit {
+  CLUBS,
+  DIAMONDS,
+  HEARTS,
+  SPADES
+}
