@@ -27,6 +27,7 @@ _BY_STEP = {
     "unknown-fields": "Ignore fields and messages that you do not know; later referees add some.",
 }
 _BATCHES = "Answer every decision of a batch, each under its own id, or lower max_batch."
+_REPLIES = "After the Hello send only Replies, only to decisions, and copy each decision's id."
 _CLOCK = "Answer within time_left_ms, by thinking less, or play with a longer --move-time."
 _FIELDS = {
     BLIND_NIL: "Answer a blind nil offer with the field blind_nil, even when it is false.",
@@ -40,13 +41,10 @@ def fix_for(step: str, error: BotFaultError) -> str:
     if step in _BY_STEP:
         return _BY_STEP[step]
     if kind is FaultKind.TIMEOUT:
-        return f"{_BATCHES if step == 'batches' else 'Answer every decision.'} {_CLOCK}"
+        return f"{_BATCHES if error.in_batch else 'Answer every decision.'} {_CLOCK}"
+    if error.in_batch:
+        return f"It answered this decision when it was asked alone. {_BATCHES}"
     if kind is FaultKind.CRASH:
         fix = "Mend the error, which this position brings out."
-        if error.case.kind == BLIND_NIL:
-            fix += " A blind nil offer comes with no cards."
-    elif kind is FaultKind.PROTOCOL:
-        fix = f"After the Hello send only Replies, and copy each decision's id. {choose}"
-    else:
-        fix = choose
-    return f"{fix} {_BATCHES}" if step == "batches" else fix
+        return f"{fix} A blind nil offer has no cards." if error.case.kind == BLIND_NIL else fix
+    return f"{_REPLIES} {choose}" if kind is FaultKind.PROTOCOL else choose

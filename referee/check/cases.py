@@ -159,7 +159,7 @@ def _lead(trick_numbers: range, broken: bool, spades: str) -> Callable[[Game], b
 def _follow(place: int, *, spade_led: bool, void: bool, trumps: bool) -> Callable[[Game], bool]:
     def fits(game: Game) -> bool:
         trick, suits = game.hand.position.trick, _suits(game)
-        if len(trick) != place - 1 or len(suits) < 2:
+        if len(trick) != place - 1 or len(suits) < 2 or len(game.hand.position.legal) < 2:
             return False
         led = trick[0].suit
         facts = (led is Suit.SPADES, led not in suits, Suit.SPADES in suits)

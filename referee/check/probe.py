@@ -27,9 +27,9 @@ UNKNOWN_FIELDS = b"\xc0\x3e\x07" + b"\xc9\x3e12345678" + b"\xd2\x3e\x03new" + b"
 class BotFaultError(Exception):
     """The bot did something that would forfeit a game."""
 
-    def __init__(self, fault: Fault, case: Case) -> None:
+    def __init__(self, fault: Fault, case: Case, in_batch: bool) -> None:
         super().__init__(fault.detail)
-        self.fault, self.case = fault, case
+        self.fault, self.case, self.in_batch = fault, case, in_batch
 
 
 @dataclass
@@ -110,7 +110,7 @@ class Probe:
         for question in (question for question in questions if question.outcome.done()):
             outcome = question.outcome.result()
             if isinstance(outcome, Fault):
-                raise BotFaultError(outcome, question.case)
+                raise BotFaultError(outcome, question.case, len(cases) > 1)
             answers.append(outcome)
             self.slowest = max(self.slowest, question.seconds)
         for place in () if seat else seats:

@@ -162,7 +162,8 @@ class _Check:
         game.start_hand(dealer.deal(0, 0))
         seat, asked = self._probe.new_seat(), []
         hello = (await self._probe.link()).hello
-        if hello.may_bid_blind_nil and game.may_bid_blind_nil:
+        offers_pass = all(case in self._first_answers for case in self._cases.blind_nil)
+        if hello.may_bid_blind_nil and game.may_bid_blind_nil and offers_pass:
             offer = Case.at(game, "the blind nil offer", messages.BLIND_NIL)
             apply_answer(game, offer.kind, *await self._probe.ask([offer], seat))
         while game.hand.totals is None:
@@ -202,7 +203,13 @@ class _Check:
         size = 2
         while True:
             began = monotonic()
-            await self._ask(self._cases.mixed[:size])
+            try:
+                await self._ask(self._cases.mixed[:size])
+            except BotFaultError as error:
+                # If it fails when asked alone too, batching is not what needs mending.
+                if error.fault.kind is not FaultKind.TIMEOUT:
+                    await self._probe.ask([error.case])
+                raise
             answered = f"answered {size:,} decisions in one batch"
             if size == most:
                 return answered

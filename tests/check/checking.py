@@ -1,0 +1,54 @@
+"""Running a check on real bot processes, without the cost of starting the command."""
+
+import asyncio
+import textwrap
+from functools import partial
+from pathlib import Path
+
+from referee.bots.clock import TimeControl
+from referee.bots.launch import Launcher
+from referee.bots.naming import resolve_bots
+from referee.check import check_bot
+from spades_sdk import Rules
+from tests.support import ROOT
+
+GENEROUS = TimeControl(20, 40)
+
+
+def run_check(bot, clock=GENEROUS, rules=None, startup_time=60):
+    (spec,) = resolve_bots([bot])
+
+    async def run():
+        async with Launcher(startup_time) as launcher:
+            return await check_bot(partial(launcher.connect, spec), rules or Rules(), clock, {})
+
+    return asyncio.run(run())
+
+
+def having(report, status):
+    return {step.name: step for step in report.steps if step.status == status}
+
+
+def only_failure(report, name):
+    failed = having(report, "failed")
+    assert list(failed) == [name], failed
+    assert failed[name].fix
+    assert not report.passed
+    return failed[name]
+
+
+def write_raw_bot(body="pass", top=""):
+    """A bot without the SDK. `answer` is its answer to one decision."""
+    Path("raw.py").write_text(
+        f"import os, sys, time\nsys.path.insert(0, {str(ROOT / 'tests' / 'faults')!r})\n"
+        "import raw_bot\nfrom raw_bot import RawBot, pb, proper_answer\n"
+        f"{textwrap.dedent(top)}\n"
+        "class Plain(RawBot):\n"
+        "    def answer(self, decision): return proper_answer(decision)\n"
+        "    def handle(self, decisions):\n"
+        "        if decisions: self.reply(*map(self.answer, decisions))\n"
+        "class Mine(Plain):\n"
+        f"{textwrap.indent(textwrap.dedent(body), '    ')}\n"
+        "Mine().run()\n"
+    )
+    return "raw.py"
