@@ -1,0 +1,76 @@
+//! The parts of the game that a rules file can change.
+
+use crate::wire;
+
+/// What the tricks of a failed nil count for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FailedNilTricks {
+    /// Each is a point and a bag, and none helps the partner's bid.
+    Bags,
+    /// They are pooled with the partner's tricks.
+    Partner,
+    /// They count for nothing.
+    Ignored,
+}
+
+/// The keys of a rules file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// A game ends when a team has this many points and the scores differ.
+    pub target: i32,
+    /// A game also ends when a team is at or below this and the scores differ.
+    pub floor: Option<i32>,
+    /// A game ends after this many hands at the latest.
+    pub max_hands: u32,
+    pub blind_nil: bool,
+    /// Only a team that is at least this far behind may bid blind nil.
+    pub blind_nil_min_deficit: Option<u32>,
+    /// Whether two partners' bids may add up to 13 at most.
+    pub cap_team_bid: bool,
+    /// Whether a spade led from a hand of nothing but spades breaks spades.
+    pub forced_lead_breaks_spades: bool,
+    pub failed_nil_tricks: FailedNilTricks,
+    /// Each time a team has this many bags, it loses them and `bag_penalty` points.
+    pub bag_limit: u32,
+    pub bag_penalty: u32,
+}
+
+impl Default for Rules {
+    fn default() -> Rules {
+        Rules {
+            target: 500,
+            floor: None,
+            max_hands: 50,
+            blind_nil: true,
+            blind_nil_min_deficit: None,
+            cap_team_bid: false,
+            forced_lead_breaks_spades: false,
+            failed_nil_tricks: FailedNilTricks::Bags,
+            bag_limit: 10,
+            bag_penalty: 100,
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn from_wire(rules: wire::Rules) -> Rules {
+        Rules {
+            target: rules.target,
+            floor: rules.floor,
+            max_hands: rules.max_hands,
+            blind_nil: rules.blind_nil,
+            blind_nil_min_deficit: rules.blind_nil_min_deficit,
+            cap_team_bid: rules.cap_team_bid,
+            forced_lead_breaks_spades: rules.forced_lead_breaks_spades,
+            failed_nil_tricks: match rules.failed_nil_tricks() {
+                wire::FailedNilTricks::Partner => FailedNilTricks::Partner,
+                wire::FailedNilTricks::Ignored => FailedNilTricks::Ignored,
+                _ => FailedNilTricks::Bags,
+            },
+            bag_limit: rules.bag_limit,
+            bag_penalty: rules.bag_penalty,
+        }
+    }
+}
