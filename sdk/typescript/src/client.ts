@@ -9,8 +9,9 @@ import { helloFor, Session } from "./session";
 const CHANNEL_OPTIONS = {
   // Proxy variables would divert even a loopback address.
   "grpc.enable_http_proxy": 0,
-  // With retries, a write counts as done once it is buffered.
   "grpc.enable_retries": 0,
+  // Even without retries, a write that fits in their buffer counts as done before it has left.
+  "grpc.retry_buffer_size": 0,
   "grpc.enable_channelz": 0,
   "grpc.service_config_disable_resolution": 1,
   // A shared connection would add its own pause to each redial.
