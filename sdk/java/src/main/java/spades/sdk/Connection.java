@@ -1,12 +1,15 @@
 package spades.sdk;
 
+import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.ClientCalls;
 import io.grpc.stub.StreamObserver;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -53,7 +56,11 @@ final class Connection implements AutoCloseable {
       throw new CannotPlayException(
           "Cannot dial " + address + ": SPADES_ADDRESS is host:port, unix:PATH or tls://host:port");
     }
-    outbox = RefereeServiceGrpc.newStub(channel).play(new Listener());
+    var stock = RefereeServiceGrpc.getPlayMethod();
+    var play = stock.toBuilder(stock.getRequestMarshaller(), new ResponseMarshaller()).build();
+    outbox =
+        ClientCalls.asyncBidiStreamingCall(
+            channel.newCall(play, CallOptions.DEFAULT), new Listener());
   }
 
   /** Returns once the message has been written, and tells whether the stream is still open. */
@@ -90,6 +97,8 @@ final class Connection implements AutoCloseable {
       var socket = UnixDomainSocketAddress.of(address.substring(UNIX.length()));
       return NettyChannelBuilder.forAddress(socket, InsecureChannelCredentials.create())
           .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
+          // Unsets an option that only TCP has, and that Netty would warn about.
+          .withOption(ChannelOption.SO_KEEPALIVE, null)
           .overrideAuthority("localhost");
     }
     boolean secure = address.startsWith(TLS);
