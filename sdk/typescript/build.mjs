@@ -9,8 +9,9 @@ import { fileURLToPath } from "node:url";
 
 const SDK = dirname(fileURLToPath(import.meta.url));
 const SDK_PARTS = ["package.json", "tsconfig.json", "src"];
-// A copy, since a link would look for the SDK's dependencies outside the project.
-const SDK_COPY = "node_modules/spades-sdk";
+// The compiled bot finds the SDK here, and npm never hears of it. Listed as a dependency, it
+// could be looked up in the registry, where anyone may take its name.
+const SDK_COPY = "target/node_modules/spades-sdk";
 const TSC = "node_modules/typescript/lib/tsc.js";
 const LOCK_FILE = "package-lock.json";
 // What only editors, debuggers and other languages' error messages use.
@@ -53,11 +54,16 @@ function whenChanged(inputs, stamp, work) {
 }
 
 function install() {
-  remove(SDK_COPY);
-  const here = ["--prefix=.", "--workspaces=false", "--install-links", "--include=dev"];
+  const here = ["--prefix=.", "--workspaces=false", "--include=dev"];
   const quietly = ["--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
   // An author's lock file is obeyed, but none is made.
   execute("npm", "install", ...here, ...quietly, `--package-lock=${fs.existsSync(LOCK_FILE)}`);
+  const { dependencies } = JSON.parse(fs.readFileSync(join(SDK, "package.json"), "utf8"));
+  for (const [name, version] of Object.entries(dependencies)) {
+    if (!fs.existsSync(join("node_modules", name))) {
+      fail(`The Spades SDK needs a package; add it with npm install ${name}@${version}`);
+    }
+  }
 }
 
 function compileSdk() {
@@ -87,6 +93,8 @@ if (process.argv.includes("--fetch")) {
   const sources = SDK_PARTS.map((part) => join(SDK, part));
   whenChanged(sources, join(SDK_COPY, "target/.compiled"), compileSdk);
   // Or else what a deleted source file left behind would still run.
-  remove("target");
+  for (const name of fs.readdirSync("target")) {
+    if (name !== "node_modules") remove(join("target", name));
+  }
   execute(process.execPath, TSC, "--project", ".");
 }
