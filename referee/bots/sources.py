@@ -26,7 +26,7 @@ _NEVER_SOURCES = frozenset(
     | {".cache", ".gradle", ".hypothesis", ".idea", ".tox", ".vscode", ".ipynb_checkpoints"}
     | {".import_linter_cache", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
-_NEVER_SOURCES_AT_TOP = frozenset({"target", "records"})
+_NEVER_SOURCES_AT_TOP = frozenset({"target", "records", "go.work.sum"})
 _NEVER_SOURCE_ENDINGS = (".log", ".swp", "~")
 _IGNORE_HINT = f"list what the bot does not need under ignore in its {MANIFEST}"
 

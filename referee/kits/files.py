@@ -13,7 +13,7 @@ SHIPPED = "shipped"
 
 _MADE_BY_TOOLS = frozenset(
     {"target", "node_modules", "vendor", "records", "Cargo.lock", "package-lock.json"}
-    | {"__pycache__", ".referee", ".pytest_cache", ".DS_Store"}
+    | {"go.work.sum", "__pycache__", ".referee", ".pytest_cache", ".DS_Store"}
 )
 
 
