@@ -33,7 +33,8 @@ def _tag(field: int, wire_type: int) -> bytes:
 
 
 def _length_prefixes(field: int, count: int) -> list[bytes]:
-    return [_tag(field, _BYTES) + _varint(length) for length in range(count)]
+    # An empty list is left out, as protobuf does. Some parsers trip over a length of zero.
+    return [b"", *(_tag(field, _BYTES) + _varint(length) for length in range(1, count))]
 
 
 _BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER, _BYTES)
