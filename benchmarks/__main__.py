@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import budgets, throughput
+from benchmarks import budgets, kits, throughput
 
 BENCHMARKS = {
     "throughput": throughput.report,
     "startup": budgets.report_startup,
     "scaling": budgets.report_scaling,
     "timeouts": budgets.report_timeouts,
+    "kits": kits.report,
 }
 
 
