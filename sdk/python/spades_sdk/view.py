@@ -14,6 +14,8 @@ from spades_sdk.rules import Rules
 from spades_sdk.sampling import HandSampler
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     from spades_sdk.v1 import spades_pb2 as pb
 
 
@@ -32,6 +34,36 @@ class View:
         self._sampler: HandSampler | None = None
         self.rules = rules
         self.options = options
+
+    # These three serve tests, so a playing bot is spared their imports.
+    @staticmethod
+    def from_text(text: str) -> View:
+        """The position in a few lines, as `str(view)` and `referee ask` write them.
+
+        Only `hand:` is required. Raises `ValueError` for a position that cannot arise.
+        """
+        from spades_sdk.notation import read_view
+
+        return read_view(text)
+
+    @staticmethod
+    def from_record(
+        path: str | PathLike[str], *, game: int, hand: int, decision: int, unseen: bool = False
+    ) -> View:
+        """A recorded decision, with its seed and options. `unseen` gives a bid's blind nil offer.
+
+        Raises `ValueError` if the record is damaged or has no such decision.
+        """
+        from pathlib import Path
+
+        from spades_sdk.recorded import load_view
+
+        return load_view(Path(path), game, hand, decision, unseen)
+
+    def __str__(self) -> str:
+        from spades_sdk.notation import write_view
+
+        return write_view(self)
 
     @property
     def seat(self) -> int:
@@ -146,6 +178,11 @@ class View:
     def note(self, text: object) -> None:
         """Attach a remark to this decision, for the replay. A later call replaces it."""
         self._note = str(text)
+
+    @property
+    def last_note(self) -> str:
+        """What `note` was last given, or an empty string."""
+        return self._note
 
     def sample_hands(self) -> list[list[Card]]:
         """Guess all four hands, evenly among the layouts that agree with the known voids."""
