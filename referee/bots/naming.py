@@ -29,6 +29,7 @@ from referee.text import count_of, printable, suggestion
 BUILT_INS = {
     "random": "spades_bots.random",
     "mason": "spades_bots.mason",
+    "charlie": "spades_bots.charlie",
 }
 MANUAL = "manual"
 MAX_BOT_TEXT_LENGTH = 8192

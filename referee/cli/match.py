@@ -43,9 +43,9 @@ def match(
 ) -> None:
     """Play a match and record it.
 
-    A BOT is a built-in (random, mason), a .py file, a folder with a bot.toml, or a quoted
-    command. NAME=BOT gives it another name. The word manual leaves its seats open for a bot
-    that you start yourself, as in a debugger.
+    A BOT is a built-in (random, mason, charlie), a .py file, a folder with a bot.toml, or a
+    quoted command. NAME=BOT gives it another name. The word manual leaves its seats open for a
+    bot that you start yourself, as in a debugger.
     """
     flags = dict(locals())
     del flags["bots"]
