@@ -9,6 +9,7 @@ from spades_bots._charlie_masks import Floats, Ints
 from spades_sdk import DECK, Card, Suit, View, beats
 
 DEALS_PER_SAMPLE = 8
+# The odds left on a card that a sound player would have chosen over the one played.
 UNLIKELY = 0.15
 DOUBTFUL = 0.4
 

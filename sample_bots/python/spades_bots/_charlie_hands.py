@@ -1,6 +1,6 @@
 """What a hand is worth, for reading the bids of others.
 
-A holding is one suit of a hand as 13 bits, the two lowest. Tables are indexed by holding.
+A holding is one suit of a hand as 13 bits, from the two up. Tables are indexed by holding.
 """
 
 import numpy as np

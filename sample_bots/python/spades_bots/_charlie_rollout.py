@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spades_bots._charlie_masks import (
+    BIT,
     SPADES,
     SUITS,
     Flags,
@@ -20,11 +21,12 @@ from spades_bots._charlie_masks import (
     lowest,
     suit_of,
 )
-from spades_sdk import Rules
+from spades_sdk import Card, Rules
 
 PLACES = np.arange(4)[:, None]
 PARTNER, LEFT = [2, 3, 0, 1], [1, 2, 3, 0]
 IS_SPADES = SUITS == SPADES
+TOP_SIDE_CARD = BIT[Card.parse("HA")]
 BAGS_WORTH_A_SET = 3
 
 
@@ -99,6 +101,7 @@ class Trick:
         cashes = master & ~ruffed
         others = count(out)
         cashes[3] &= (2 * length[3] > others[3]) & (others[3] > 0) | (held[3] == hand)
+        # Cash a master, or else lead low from a short suit that the rivals cannot ruff.
         to_win = np.where(
             cashes,
             13 - others + 14 * IS_SPADES,
@@ -119,30 +122,30 @@ class Trick:
         return card
 
     def follow(self, place: int, beating: Ints) -> Ints:
+        """The highest card of `high`, or else the lowest of `low`, or else the lowest of all."""
         hand, out = self.hands[place], self.out[place] & self.led
         following = hand & self.led
         legal = either(following, hand)
         winners = legal & beating
         losers = legal ^ winners
         partner_wins = self.winner == place ^ 2
-        # A player takes the highest card of `high` if it has any, and else the lowest of `low`.
+        high_to_win = np.zeros_like(hand)
         if place == 3:
             low = winners * ~(partner_wins & self.counts[1])
-            high_to_win = np.zeros_like(hand)
             high_to_lose = either(losers, legal)
         else:
             after = self.hands[place + 1]
             ruffed = (after & self.led == 0) & (after & SPADES != 0)
-            threat = np.where(ruffed, 1 << 38, highest(out) * (after & self.led != 0))
+            threat = np.where(ruffed, TOP_SIDE_CARD, highest(out) * (after & self.led != 0))
             contests = ~(partner_wins & self.counts[0] & (self.best > threat))
             low = (winners & above(threat)) * contests
-            high_to_win = np.zeros_like(hand)
             if place == 2:
                 strong = partner_wins & (np.bitwise_count(out & beating) <= 1)
                 high_to_win = winners * (contests & (low == 0) & ~ruffed & ~strong)
             high_to_lose = losers
         wants = self.wants[place]
         if self.has_nil:
+            # Stay under a rival's nil; play high ahead of partner's, and overtake it.
             best_is_low = np.bitwise_count(out & (self.best - 1)) <= 3
             presses = np.zeros_like(wants)
             for rival in (place ^ 1, place ^ 3):

@@ -15,7 +15,7 @@ from spades_bots._charlie_rollout import play_out
 from spades_bots._charlie_value import POINT_VALUE, evaluate
 from spades_sdk import DECK, Bot, Card, View, run
 
-DEFAULT_SAMPLES = 160
+DEFAULT_SAMPLES = 300
 MAX_SAMPLES = 10_000
 # A bid is made once a hand and matters most, so it gets more samples than a card.
 BID_EFFORT = 2
@@ -101,8 +101,8 @@ def try_bids(view: View, holdings: Ints, own: list[Ints], blind: bool = False) -
     samples, made = holdings.shape[2], view.bids
     bids = np.tile(likely_bids(holdings), len(own))
     bids[view.seat] = np.concatenate(own)
-    for seat in ((view.dealer + step) % 4 for step in (1, 2, 3, 4)):
-        if (bid := made[seat]) is not None:
+    for seat, bid in enumerate(made):
+        if bid is not None:
             bids[seat] = bid
     for seat in ((view.dealer + step) % 4 for step in (3, 4)):
         if made[seat] is None and seat != view.seat:
