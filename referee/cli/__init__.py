@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import ask, check, diff, kits, match, records, stats, tournament
+from referee.cli import ask, check, diff, kits, match, play, records, stats, tournament
 from referee.errors import RefereeError
 from referee.text import printable
 
@@ -31,6 +31,7 @@ app.command()(records.replay)
 app.command()(kits.new)
 app.command()(check.check)
 app.command()(ask.ask)
+app.command()(play.play)
 app.command()(diff.diff)
 app.command()(kits.proto)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from referee.bots import messages
-from referee.bots.agent import Agent
+from referee.bots.agent import Question
 from referee.bots.answers import apply_answer
+from referee.bots.clock import TimeControl
 from referee.bots.faults import Fault
 from referee.bots.messages import BID, BLIND_NIL, PLAY
 from referee.game.deals import SEEDS_PER_SEAT, Dealer
@@ -17,6 +19,17 @@ from spades_sdk import Position, Rules, wire
 from spades_sdk.v1 import spades_pb2 as pb
 
 
+class Occupant(Protocol):
+    """Whoever decides for a seat: a bot's `Agent`, or a person."""
+
+    hello: pb.Hello
+    control: TimeControl | None
+
+    def new_table_id(self) -> int: ...
+    def ask(self, question: Question) -> None: ...
+    def tell(self, field: bytes) -> None: ...
+
+
 class Table:
     """Starts by itself, and calls `on_end` exactly once."""
 
@@ -25,7 +38,7 @@ class Table:
         fixture: Fixture,
         rules: Rules,
         dealer: Dealer,
-        agents: Sequence[Agent],
+        agents: Sequence[Occupant],
         on_end: Callable[[GameLine], None],
     ) -> None:
         self.game = Game(rules)
@@ -131,7 +144,7 @@ class Player:
         "times",
     )
 
-    def __init__(self, table: Table, seat: int, agent: Agent) -> None:
+    def __init__(self, table: Table, seat: int, agent: Occupant) -> None:
         self.agent = agent
         self.table_id = agent.new_table_id()
         self.bank = agent.control.time_bank if agent.control else 0.0
