@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from referee.analysis.differences import Branch, Difference, Findings, Stage, lead_in_worth
@@ -16,11 +16,15 @@ from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
 from spades_sdk import Rules
 
+# Enough for large batches, yet a very long game is not held all at once.
+_HANDS_AT_ONCE = 8
+
 
 class _Spot(NamedTuple):
     """A position of the old bot's, and what it did there."""
 
     before: Game
+    seeds: Sequence[int]
     old: Move
 
 
@@ -39,7 +43,6 @@ class Comparison:
         self._line = line
         self._rerun = Rerun(line, rules)
         self._seeds_of_hand = seeds_of_hand
-        self._seeds: Sequence[int] = ()
         self._players = players
         self._challengers = challengers
         self._on_fault = on_fault
@@ -48,23 +51,25 @@ class Comparison:
     async def run(self) -> Findings:
         if forfeit := Forfeit.of(self._line):
             self._count_fault(Stage.GAME, forfeit)
-        for number, group in groupby(self._spots(), lambda spot: len(spot.before.hands) - 1):
-            spots = list(group)
-            recorded = self._rerun.game.hands[number]
-            # A hand that a forfeit cut short has no result to compare with.
-            if recorded.totals is not None:
-                self._seeds = self._seeds_of_hand(number)
-                await self._compare_hand(spots, recorded)
+        groups = groupby(self._spots(), lambda spot: len(spot.before.hands))
+        hands = (list(spots) for _, spots in groups)
+        while some := list(islice(hands, _HANDS_AT_ONCE)):
+            await asyncio.gather(*map(self._compare_hand, some))
         return self._findings
 
     def _spots(self) -> Iterator[_Spot]:
         notes = {(n["hand"], n["decision"]): n["text"] for n in self._line.get("notes", ())}
         for step in self._rerun:
+            if step.decision == 0:
+                seeds = self._seeds_of_hand(step.hand)
             if step.seat in self._challengers and step.choice is not None:
                 note = notes.get((step.hand, step.decision), "")
-                yield _Spot(fork(self._rerun.game), Move(step.choice, note))
+                yield _Spot(fork(self._rerun.game), seeds, Move(step.choice, note))
 
-    async def _compare_hand(self, spots: list[_Spot], recorded: Hand) -> None:
+    async def _compare_hand(self, spots: list[_Spot]) -> None:
+        recorded = self._rerun.game.hands[len(spots[0].before.hands) - 1]
+        if recorded.totals is None:
+            return  # A forfeit cut it short, so there is no result to compare with.
         self._findings.hands += 1
         self._findings.positions += len(spots)
         moves = await asyncio.gather(*map(self._ask_new, spots))
@@ -85,7 +90,7 @@ class Comparison:
     async def _ask_new(self, spot: _Spot) -> Move | None:
         agent = self._challengers[spot.before.turn]
         try:
-            return await move_afresh(agent, fork(spot.before), self._seeds)
+            return await move_afresh(agent, fork(spot.before), spot.seeds)
         except MoveError as error:
             self._count_error(Stage.POSITION, spot, error)
             return None
@@ -115,7 +120,7 @@ class Comparison:
         if first:
             make_choice(game, first.choice)
         try:
-            await finish_hand(self._players, game, self._seeds)
+            await finish_hand(self._players, game, spot.seeds)
         except MoveError as error:
             self._count_error(Stage.BRANCH, spot, error)
             return None

@@ -33,7 +33,7 @@ from referee.records.writer import RecordWriter
 
 MAX_TIMEOUTS = 5
 _BROKEN_AFTER_FAULTS = 50
-_MOST_OPEN_PAIRS = 64
+_MOST_OPEN_PAIRS = 32
 # One pair is open for each so many decisions a second: large batches, yet pairs keep finishing.
 _RATE_PER_PAIR = 100
 _TICK_SECONDS = 0.05
@@ -155,7 +155,7 @@ class Diff:
         awaited: list[str] = []
         try:
             while opened < pairs or self._open:
-                wanted = min(1 + int(rate / _RATE_PER_PAIR), _MOST_OPEN_PAIRS)
+                wanted = min(self._concurrency + int(rate / _RATE_PER_PAIR), _MOST_OPEN_PAIRS)
                 while opened < pairs and len(self._open) < wanted:
                     self._open.append(asyncio.create_task(self._compare_pair(opened)))
                     opened += 1

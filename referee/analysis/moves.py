@@ -60,13 +60,19 @@ async def move_afresh(agent: Agent, game: Game, seeds: Sequence[int]) -> Move:
 
 
 async def finish_hand(agents: Sequence[Agent], game: Game, seeds: Sequence[int]) -> None:
-    """Let the agents, by seat, play to the end of the hand. Raises `MoveError`."""
+    """Let the agents, by seat, play to the end of the hand. Raises `MoveError`.
+
+    Nobody is asked for a forced card.
+    """
     tables = [agent.new_table_id() for agent in agents]
     hand = game.hand
     try:
         while hand.totals is None:
-            seat = game.turn
-            await _move(agents[seat], tables[seat], game, seeds)
+            seat, legal = game.turn, hand.position.legal
+            if len(legal) == 1:
+                game.play(legal[0])
+            else:
+                await _move(agents[seat], tables[seat], game, seeds)
     finally:
         for agent, table in zip(agents, tables, strict=True):
             agent.tell(messages.closed_table_field(table))

@@ -9,7 +9,7 @@ import typer
 from referee.cli import options as opt
 from referee.game.schedule import MAX_GAMES
 
-DEFAULT_GAMES = 60
+DEFAULT_GAMES = 40
 DEFAULT_MOVE_TIME = "10s"
 MAX_TOP = 10_000
 

@@ -6,13 +6,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from referee.analysis.differences import Stage
-from referee.cli.report import _bar, _table
 from referee.game.state import SEATS
 from referee.text import count_of, printable, shorten
 
@@ -21,7 +21,7 @@ STAGE_WORDS = {
     Stage.POSITION: "at a recorded position",
     Stage.BRANCH: "in a branch",
 }
-_COLOURS = {"better": "green", "worse": "red", None: "yellow"}
+_VERDICTS = {"better": ("gains", "green"), "worse": ("loses", "red"), None: ("unclear", "yellow")}
 _NOTE_CHARS = 160
 
 Json = Mapping[str, Any]
@@ -40,11 +40,15 @@ def show_diff(summary: Json, as_json: bool) -> None:
     console.print(f"{', '.join(counts)}, {summary['seconds']:,.1f} s", style="dim")
     if summary["top"]:
         console.print(f"\nLargest swings, in points for {summary['new']}", style="bold")
+        console.print(
+            "A choice nets its team's points in the hand less the other's, with bags counted.",
+            style="dim",
+        )
     for row in summary["top"]:
         _show_difference(console, summary, row)
     if summary["total"]["differences"]:
-        console.print(f"\nSwings by kind, in points per hand for {summary['new']}\n", style="bold")
-        console.print(_indented(_kinds(summary, console.options.ascii_only), 2))
+        console.print(f"\nSwings by kind, in points for {summary['new']}\n", style="bold")
+        console.print(_indented(_kinds(summary), 2))
     if summary["faults"]:
         _show_faults(console, summary)
     for caveat in _caveats(summary):
@@ -74,8 +78,8 @@ def _show_difference(console: Console, summary: Json, row: Json) -> None:
     for line in _position(row["seat"], row["position"], bool(trick)):
         console.print(_indented(line, 4))
     choices = Table.grid(padding=(0, 2, 0, 0))
-    for justify in ("left", "left", "right"):
-        choices.add_column(no_wrap=True, justify=justify)  # type: ignore[arg-type]
+    for _ in range(3):
+        choices.add_column(no_wrap=True)
     choices.add_column(overflow="fold")
     for side in ("old", "new"):
         branch = row[side]
@@ -107,10 +111,12 @@ def _position(seat: str, position: Json, in_play: bool) -> list[str]:
     return [*lines, f"Won/bid: {won}. {f'Trick: {trick}' if trick else 'On lead'}"]
 
 
-def _kinds(summary: Json, ascii_only: bool) -> Table:
-    table = _table("Kind", "Differ", "Won", "Lost", "Swing", "95% interval", "")
-    table.columns[0].min_width = None
-    table.columns[-1].header = "worse".ljust(10) + "better".rjust(11)
+def _kinds(summary: Json) -> Table:
+    table = Table(
+        "Kind", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+    )
+    for header in ("Differences", "Better", "Worse", "Per hand", "95% interval", "Verdict"):
+        table.add_column(header, justify="right", overflow="fold")
     for kind, totals in (*summary["kinds"].items(), ("all", summary["total"])):
         if not totals["differences"]:
             table.add_row(kind, "0", style="dim")
@@ -119,9 +125,9 @@ def _kinds(summary: Json, ascii_only: bool) -> Table:
         table.add_row(
             kind,
             *(f"{totals[key]:,}" for key in ("differences", "better", "worse")),
-            Text(f"{value:+z,.1f}", f"bold {_COLOURS[totals['verdict']]}"),
+            Text(f"{value:+z,.1f}", "bold"),
             "too few games" if low is None else f"{low:+,.1f} to {high:+,.1f}",
-            "" if low is None else _bar(value, low, high, ascii_only),
+            Text(*_VERDICTS[totals["verdict"]]),
         )
     return table
 

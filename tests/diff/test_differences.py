@@ -1,0 +1,87 @@
+"""Kinds, sums and the closing sentence."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.analysis.diff_summary import conclusion
+from referee.analysis.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
+from referee.analysis.moves import Move, fork
+from referee.game.deals import Dealer
+from referee.game.state import Game
+from spades_sdk import Card, Rules
+
+
+def move(choice):
+    return Move(Card.parse(choice) if isinstance(choice, str) and len(choice) == 2 else choice, "")
+
+
+def dealt():
+    game = Game(Rules())
+    game.start_hand(Dealer("kinds").deal(0, 0))
+    return game
+
+
+def pair_with(*differences, game=0):
+    found = [
+        Difference(game, dealt(), Branch(move(old), 0, ()), Branch(move(new), swing, ()))
+        for old, new, swing in differences
+    ]
+    return [Findings(10, 280, found), Findings(10, 280)]
+
+
+@pytest.mark.parametrize(
+    ("trick", "one", "other", "kind"),
+    [
+        ("", 3, 4, "bid"),
+        ("", 1, "nil", "nil"),
+        ("", "nil", "blind_nil", "nil"),
+        ("", "SA", "H2", "lead"),
+        ("H5", "HA", "H2", "follow"),
+        ("S5", "SA", "S2", "follow"),
+        ("H5 S2", "SA", "S3", "ruff"),
+        ("H5", "S2", "D2", "ruff"),
+        ("H5", "C2", "D2", "discard"),
+        ("S5", "C2", "D2", "discard"),
+    ],
+)
+def test_kinds(trick, one, other, kind):
+    cards = [Card.parse(name) for name in trick.split()]
+    assert kind_of(cards, move(one), move(other)) == kind_of(cards, move(other), move(one)) == kind
+
+
+def test_the_sentence_names_only_kinds_whose_intervals_clear_zero():
+    tally = DiffTally(0)
+    for number in range(30):
+        tally.add_pair(pair_with((3, 4, 50), ("H2", "HA", -40), (1, "nil", 200 * (-1) ** number)))
+    assert conclusion(tally, "old", "new") == "new gains on bids and loses on leads."
+
+
+def test_many_swings_in_one_pair_are_one_piece_of_evidence():
+    tally = DiffTally(0)
+    tally.add_pair(pair_with(*[(3, 4, 50)] * 30))
+    for _ in range(29):
+        tally.add_pair(pair_with())
+    assert "no clear gain or loss" in conclusion(tally, "old", "new")
+
+
+@given(st.lists(st.lists(st.integers(-500, 500), max_size=4), max_size=6), st.integers(0, 5))
+def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
+    tally = DiffTally(top)
+    for game, swings in enumerate(pairs):
+        tally.add_pair(pair_with(*((3, 4, swing) for swing in swings), game=game))
+    swings = [swing for pair in pairs for swing in pair]
+    assert tally.kinds[Kind.BID].points.points == tally.total.points.points == sum(swings)
+    assert [abs(each.swing) for each in tally.largest] == sorted(map(abs, swings))[::-1][:top]
+
+
+def test_playing_on_in_a_fork_leaves_the_game_alone():
+    game = dealt()
+    twin = fork(game)
+    twin.bid_blind_nil()
+    for _ in range(3):
+        twin.bid(3)
+    while twin.hand.totals is None:
+        twin.play(twin.hand.position.legal[0])
+    assert (game.hand.decision, game.hand.totals, game.totals.score) == (0, None, (0, 0))
+    assert game.hand.bids == [None] * 4 and not any(game.hand.blind_nils)
