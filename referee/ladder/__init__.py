@@ -1,0 +1,1 @@
+"""A ladder: uploaded bots that play each other unattended, with ratings and a web site."""

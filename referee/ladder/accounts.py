@@ -1,0 +1,60 @@
+"""Owners and their tokens. Only a token's hash is stored."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from referee.bots.spec import quoted
+from referee.errors import InputError
+from referee.ladder.errors import NotFoundError
+from referee.ladder.names import checked_name, name_key
+from referee.ladder.store.tables import Bot, Login, Owner
+
+HOUSE = "house"
+"""Owns the sample bots."""
+
+
+def new_token() -> str:
+    return secrets.token_hex(24)
+
+
+def hash_token(token: str) -> str:
+    """Tokens are random, so a fast hash is enough."""
+    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+
+
+def invite(session: Session, name: str) -> str:
+    """A token for a new owner, or for one whose token was revoked."""
+    name = checked_name(name, "an owner")
+    key = name_key(name)
+    if key == HOUSE:
+        raise InputError(f"{HOUSE} owns the sample bots; choose another name")
+    owner = session.scalar(select(Owner).filter_by(name_key=key)) or Owner(name=name, name_key=key)
+    if owner.token_hash:
+        raise InputError(
+            f"{quoted(owner.name)} has a token already; choose another name, "
+            "or revoke that token first to replace it"
+        )
+    token = new_token()
+    owner.token_hash = hash_token(token)
+    session.add(owner)
+    return token
+
+
+def revoke(session: Session, name: str) -> Owner:
+    """End the owner's token, browser logins and remote bots' tokens. Hosted bots play on."""
+    owner = session.scalar(select(Owner).filter_by(name_key=name_key(name)))
+    if owner is None:
+        raise NotFoundError(f"nobody named {quoted(name)} was invited")
+    owner.token_hash = None
+    session.execute(delete(Login).filter_by(owner_id=owner.id))
+    session.execute(update(Bot).filter_by(owner_id=owner.id).values(token_hash=None))
+    return owner
+
+
+def authenticate(session: Session, token: str) -> Owner | None:
+    return session.scalar(select(Owner).filter_by(token_hash=hash_token(token)))

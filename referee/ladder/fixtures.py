@@ -1,0 +1,51 @@
+"""Putting matches in the queue."""
+
+from __future__ import annotations
+
+import hashlib
+
+from sqlalchemy.orm import Session
+
+from referee.game.deals import random_seed
+from referee.ladder.queries import current_season
+from referee.ladder.store.tables import BotKind, Match, MatchKind, Version
+
+
+def hash_key(key: str) -> str:
+    """The commitment to a key. Deals follow from the key's plain SHA-256, so it must differ."""
+    return hashlib.sha256(f"spades-key:{key}".encode()).hexdigest()
+
+
+def is_rated_pairing(first: Version, second: Version) -> bool:
+    """An owner could throw games to their own bot. Nobody steers the sample bots."""
+    if first.bot.kind is second.bot.kind is BotKind.SAMPLE:
+        return True
+    if first.bot.kind is second.bot.kind is BotKind.REMOTE:
+        return False  # A remote bot is measured against hosted ones.
+    return first.bot.owner_id != second.bot.owner_id
+
+
+def queue_match(
+    session: Session,
+    first: Version,
+    second: Version,
+    kind: MatchKind,
+    games: int,
+    *,
+    challenger_id: int | None = None,
+) -> Match:
+    key = random_seed()
+    match = Match(
+        season_id=current_season(session).id,
+        first=first,
+        second=second,
+        kind=kind,
+        rated=kind is MatchKind.LADDER and is_rated_pairing(first, second),
+        challenger_id=challenger_id,
+        games=games,
+        key=key,
+        key_hash=hash_key(key),
+    )
+    session.add(match)
+    session.flush()
+    return match

@@ -1,0 +1,52 @@
+"""Look-ups that several parts of the ladder share."""
+
+from __future__ import annotations
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.bots.spec import quoted
+from referee.ladder.errors import ForbiddenError, NotFoundError
+from referee.ladder.names import name_key
+from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, VersionState
+
+ANCHOR, ANCHOR_RATING = "mason", 1000.0
+ENTERED = (VersionState.ACTIVE, VersionState.BENCHED)
+
+
+def current_season(session: Session) -> Season:
+    return session.scalars(select(Season).order_by(Season.id.desc()).limit(1)).one()
+
+
+def find_bot(session: Session, name: str) -> Bot:
+    bot = session.scalar(select(Bot).filter_by(name_key=name_key(name)))
+    if bot is None:
+        raise NotFoundError(f"no bot on this ladder is named {quoted(name)}")
+    return bot
+
+
+def find_own_bot(session: Session, owner: Owner, name: str) -> Bot:
+    bot = find_bot(session, name)
+    if bot.owner_id != owner.id:
+        raise ForbiddenError(f"{quoted(bot.name)} belongs to somebody else")
+    return bot
+
+
+def entered_version(session: Session, bot: Bot) -> Version | None:
+    """The version that stands for the bot on the leaderboard."""
+    return session.scalar(select(Version).filter_by(bot=bot).where(Version.state.in_(ENTERED)))
+
+
+def leaderboard(session: Session) -> list[Version]:
+    """Each bot's entered version, best first. Those with no rating come last."""
+    order = (Version.rating.desc().nulls_last(), Version.id)
+    return list(session.scalars(select(Version).where(Version.state.in_(ENTERED)).order_by(*order)))
+
+
+def is_anchor(version: Version) -> bool:
+    return version.bot.kind is BotKind.SAMPLE and version.bot.name == ANCHOR
+
+
+def can_play(version: Version) -> bool:
+    is_present = version.bot.kind is not BotKind.REMOTE or version.bot.online
+    return version.state is VersionState.ACTIVE and is_present

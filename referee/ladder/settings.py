@@ -1,0 +1,116 @@
+"""A ladder's `ladder.toml`. The template beside this file holds the defaults."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from referee.bots.clock import TimeControl
+from referee.errors import InputError
+from referee.game.rules_file import parse_rules
+from referee.text import read_toml, suggestion
+from spades_sdk import Rules
+
+TEMPLATE = Path(__file__).with_name("ladder.toml")
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Seconds = Annotated[float, Field(ge=0, le=86_400)]
+SomeSeconds = Annotated[float, Field(ge=0.001, le=86_400)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True)
+
+
+class WebSettings(_Section):
+    host: Annotated[str, Field(min_length=1)]
+    port: Port
+    public_url: Annotated[str, Field(pattern=r"^(https?://[^/\s]+/?)?$")]
+
+
+class MatchSettings(_Section):
+    games: Annotated[int, Field(ge=2, le=1000, multiple_of=2)]
+    move_time: SomeSeconds
+    time_bank: Seconds
+    startup_time: SomeSeconds
+    at_once: Annotated[int, Field(ge=0, le=1024)]
+    rest_seconds: Seconds
+
+    @property
+    def clock(self) -> TimeControl:
+        return TimeControl(self.move_time, self.time_bank)
+
+
+class UploadSettings(_Section):
+    max_mb: Count
+    max_unpacked_mb: Count
+    max_files: Count
+    per_hour: Count
+    bots_per_owner: Count
+    challenges_per_hour: Count
+
+
+class SandboxSettings(_Section):
+    memory_mb: Count
+    processes: Count
+    scratch_mb: Count
+    build_memory_mb: Count
+    build_disk_mb: Count
+    build_seconds: SomeSeconds
+    extra_paths: list[str]
+
+
+class RemoteSettings(_Section):
+    port: Port
+    host: Annotated[str, Field(min_length=1)]
+    public_address: str
+    certificate: str
+    private_key: str
+
+
+class DiskSettings(_Section):
+    max_mb: Count
+
+
+class Settings(_Section):
+    title: Annotated[str, Field(min_length=1, max_length=80)]
+    web: WebSettings
+    matches: MatchSettings
+    rules: Rules
+    uploads: UploadSettings
+    sandbox: SandboxSettings
+    remote: RemoteSettings
+    disk: DiskSettings
+
+
+def load_settings(path: Path) -> Settings:
+    defaults = tomllib.loads(TEMPLATE.read_text(encoding="utf-8"))
+    table = _merged(defaults, read_toml(path), f"{path}: ")
+    table["rules"] = parse_rules(table["rules"], f"{path}: [rules]")
+    try:
+        return Settings.model_validate(table)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path}: {key}: {first['msg']}") from None
+
+
+def _merged(defaults: dict[str, Any], given: dict[str, Any], where: str) -> dict[str, Any]:
+    table = dict(defaults)
+    for typed, value in given.items():
+        key = typed.lower()
+        if key not in defaults:
+            raise InputError(f"{where}unknown key {typed!r}; {suggestion(key, defaults)}")
+        if not isinstance(defaults[key], dict):
+            table[key] = value
+        elif not isinstance(value, dict):
+            raise InputError(f"{where}{key} must be a section: [{key}]")
+        elif key == "rules":
+            table[key] = {name.lower(): rule for name, rule in value.items()}
+        else:
+            table[key] = _merged(defaults[key], value, f"{where}[{key}]: ")
+    return table

@@ -1,0 +1,1 @@
+"""What a ladder keeps: its database, and the layout of its folder."""

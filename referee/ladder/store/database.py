@@ -1,0 +1,83 @@
+"""SQLite in WAL mode, shared by the server's threads and the host's commands."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
+
+from referee.errors import InputError, RefereeError
+
+_BUSY_SECONDS = 30
+
+
+class Database:
+    """Opens the file, creating it or bringing its tables up to date first."""
+
+    def __init__(self, path: Path) -> None:
+        url = URL.create("sqlite", database=str(path))
+        arguments = {"timeout": _BUSY_SECONDS, "isolation_level": None}
+        self.engine = create_engine(url, connect_args=arguments, max_overflow=-1)
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        self._writer = self.engine.execution_options(writes=True)
+        try:
+            self._migrate(path)
+        except (DatabaseError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            raise RefereeError(f"cannot open {path}: {cause}") from None
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent view. It never waits for a writer."""
+        with Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, which is on disk when the block ends. Other writers wait: be brief."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self, path: Path) -> None:
+        config = migration_config()
+        scripts = ScriptDirectory.from_config(config)
+        with self.engine.connect() as connection:
+            revision = MigrationContext.configure(connection).get_current_revision()
+        if revision == scripts.get_current_head():
+            return
+        if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+            raise InputError(f"{path} was made by a newer referee; upgrade spades-referee")
+        with self._writer.begin() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+
+def migration_config() -> Config:
+    config = Config()
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    return config
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    # A transaction that first reads and later writes would fail, not wait, if another wrote.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

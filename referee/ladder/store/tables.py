@@ -1,0 +1,230 @@
+"""The database's tables. A change here needs a migration in `migrations/versions`.
+
+Times are seconds since the epoch. Rows of owners, bots, versions and matches are never deleted.
+"""
+
+from __future__ import annotations
+
+import time
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+
+class BotKind(StrEnum):
+    HOSTED = "hosted"
+    SAMPLE = "sample"
+    REMOTE = "remote"
+
+
+class VersionState(StrEnum):
+    PENDING = "pending"
+    """Waiting for its build and its check."""
+    FAILED = "failed"
+    ACTIVE = "active"
+    BENCHED = "benched"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+
+
+class MatchKind(StrEnum):
+    LADDER = "ladder"
+    CHALLENGE = "challenge"
+    FINAL = "final"
+
+
+class MatchState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    VOID = "void"
+    """Given up. It counts for nothing."""
+
+
+def _by_value(kind: type[StrEnum]) -> Enum:
+    return Enum(kind, native_enum=False, length=16, values_callable=lambda kind: [*map(str, kind)])
+
+
+class Table(DeclarativeBase):
+    # SQLite can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(column_0_N_label)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        dict[str, Any]: JSON(none_as_null=True),
+        list[int]: JSON(none_as_null=True),
+        **{kind: _by_value(kind) for kind in (BotKind, VersionState, MatchKind, MatchState)},
+    }
+
+
+class Owner(Table):
+    __tablename__ = "owners"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    name_key: Mapped[str] = mapped_column(unique=True)
+    """See `names.name_key`."""
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
+    """`None` once revoked, and for the owner of the sample bots."""
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+
+class Login(Table):
+    """A browser that has signed in. Revoking the owner's token deletes it."""
+
+    __tablename__ = "logins"
+
+    cookie_hash: Mapped[str] = mapped_column(primary_key=True)
+    owner_id: Mapped[int] = mapped_column(ForeignKey("owners.id"), index=True)
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+    owner: Mapped[Owner] = relationship()
+
+
+class Bot(Table):
+    __tablename__ = "bots"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    owner_id: Mapped[int] = mapped_column(ForeignKey("owners.id"), index=True)
+    name: Mapped[str]
+    name_key: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[BotKind]
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
+    """What a remote bot dials in with."""
+    online: Mapped[bool] = mapped_column(default=False)
+    """Whether a remote bot has a stream open now."""
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+    owner: Mapped[Owner] = relationship(lazy="joined")
+
+
+class Version(Table):
+    """One upload, whose files never change. At most one of a bot's is active or benched."""
+
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "number"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    number: Mapped[int]
+    """From 1, within its bot."""
+    content_hash: Mapped[str] = mapped_column(default="")
+    size: Mapped[int] = mapped_column(default=0)
+    """Bytes, unpacked."""
+    state: Mapped[VersionState] = mapped_column(index=True)
+    reason: Mapped[str] = mapped_column(default="")
+    """Why it failed or was benched. For its owner only."""
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+    # The rest is of the current season.
+    rating: Mapped[float | None]
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    provisional: Mapped[bool] = mapped_column(default=True)
+    games: Mapped[int] = mapped_column(default=0)
+    """Those that count for its rating."""
+    scouting: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """`Scouting.to_json()`, with a profile under its `label`."""
+    seconds_per_game: Mapped[float | None]
+    """Its own thinking time, as a running mean."""
+
+    bot: Mapped[Bot] = relationship(lazy="joined")
+
+    @property
+    def label(self) -> str:
+        """Its name in records."""
+        return f"{self.bot.name} v{self.number}"
+
+
+class Season(Table):
+    """The newest is the current one."""
+
+    __tablename__ = "seasons"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(default="")
+    started_at: Mapped[float] = mapped_column(default=time.time)
+    paused: Mapped[bool] = mapped_column(default=False)
+    """No match starts. Uploads are still checked."""
+    entries_close_at: Mapped[float | None]
+    final_started_at: Mapped[float | None]
+    """From then on, no ladder match is scheduled."""
+    archived_at: Mapped[float | None]
+    standings: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """The leaderboard and the final's table, as they stood when it was archived."""
+
+
+class Match(Table):
+    __tablename__ = "matches"
+    __table_args__ = (Index(None, "state", "id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    season_id: Mapped[int] = mapped_column(ForeignKey("seasons.id"))
+    first_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    second_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    kind: Mapped[MatchKind] = mapped_column(index=True)
+    rated: Mapped[bool]
+    challenger_id: Mapped[int | None] = mapped_column(ForeignKey("owners.id"))
+    games: Mapped[int]
+    key: Mapped[str]
+    """The record's seed. Secret until the match is done."""
+    key_hash: Mapped[str]
+    state: Mapped[MatchState] = mapped_column(default=MatchState.QUEUED)
+    attempts: Mapped[int] = mapped_column(default=0)
+    note: Mapped[str] = mapped_column(default="")
+    """Why it is void. Public, so it quotes no bot's log."""
+    created_at: Mapped[float] = mapped_column(default=time.time)
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+    first_wins: Mapped[int] = mapped_column(default=0)
+    second_wins: Mapped[int] = mapped_column(default=0)
+    pair_counts: Mapped[list[int] | None]
+    """How many pairs the first scored 0, 1/4, 1/2, 3/4 and 1 in."""
+    stored_bytes: Mapped[int] = mapped_column(default=0)
+    """Of its record and logs; 0 once they are removed to save disk."""
+
+    first: Mapped[Version] = relationship(foreign_keys=[first_id])
+    second: Mapped[Version] = relationship(foreign_keys=[second_id])
+
+
+class Pairing(Table):
+    """The sum of this season's rated matches between two versions; `first_id < second_id`."""
+
+    __tablename__ = "pairings"
+
+    first_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    second_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True, index=True)
+    # Pairs by the first's half-points out of four.
+    scored_0: Mapped[int] = mapped_column(default=0)
+    scored_1: Mapped[int] = mapped_column(default=0)
+    scored_2: Mapped[int] = mapped_column(default=0)
+    scored_3: Mapped[int] = mapped_column(default=0)
+    scored_4: Mapped[int] = mapped_column(default=0)
+
+    @property
+    def counts(self) -> list[int]:
+        return [self.scored_0, self.scored_1, self.scored_2, self.scored_3, self.scored_4]
+
+    def add(self, counts: list[int]) -> None:
+        for points, count in enumerate(counts):
+            setattr(self, f"scored_{points}", (getattr(self, f"scored_{points}") or 0) + count)
+
+
+class RatingPoint(Table):
+    """A point on a version's chart."""
+
+    __tablename__ = "rating_points"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    games: Mapped[int] = mapped_column(primary_key=True)
+    rating: Mapped[float]
+    low: Mapped[float]
+    high: Mapped[float]
+    created_at: Mapped[float] = mapped_column(default=time.time)

@@ -1,0 +1,27 @@
+"""Draft the migration that brings a ladder's database up to its `tables.py`.
+
+python -m scripts.draft_migration 0002 "Add a column for ..."
+"""
+
+from __future__ import annotations
+
+import sys
+
+from alembic import command
+from sqlalchemy import create_engine
+
+from referee.ladder.store.database import migration_config
+
+
+def main(revision: str, message: str) -> None:
+    config = migration_config()
+    with create_engine("sqlite://").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+        command.revision(config, message, autogenerate=True, rev_id=revision)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
