@@ -47,8 +47,16 @@ def replay(
         str | None,
         typer.Option(metavar="N|E|S|W", help="Show only what this seat knew."),
     ] = None,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the record as a web page that works offline."),
+    ] = None,
+    open_page: Annotated[
+        bool,
+        typer.Option("--open", help="Open the page in a browser; alone, from a temporary file."),
+    ] = False,
 ) -> None:
-    """Show one game of a record: deals, bids, tricks, notes and scores."""
+    """Show a game of a record in the terminal, or watch its games in a browser."""
     from rich.console import Console
 
     from referee.game.state import SEATS
@@ -57,6 +65,25 @@ def replay(
 
     if seat is not None and seat.upper() not in SEATS:
         raise InputError(f"--seat is N, E, S or W, not {shorten(seat)!r}")
-    header, line = find_game(record, game)
     viewer = None if seat is None else SEATS.index(seat.upper())
+    if html is not None or open_page:
+        _replay_as_page(record, game, viewer, html, open_page)
+        return
+    header, line = find_game(record, game)
     print_replay(Console(highlight=False), line, header.rules, viewer)
+
+
+def _replay_as_page(
+    record: Path, game: int | None, seat: int | None, html: Path | None, open_page: bool
+) -> None:
+    import webbrowser
+
+    from referee.viewer.page import render_page
+    from referee.viewer.saving import check_page_path, save_page
+
+    if html is not None:
+        check_page_path(html, record)
+    path = save_page(render_page(record, game=game, seat=seat), html)
+    print(printable(str(path)), flush=True)
+    if open_page and not webbrowser.open(path.resolve().as_uri()):
+        print("note: found no browser to start; open the file in one yourself", file=sys.stderr)

@@ -1,0 +1,137 @@
+"""A game as the page draws it. Everything that takes the rules is worked out here.
+
+`web/types.d.ts` describes the same shapes for the script.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from string import ascii_letters
+from typing import Any
+
+from referee.game.schedule import team_names
+from referee.game.state import SEATS, TEAMS, Hand
+from referee.records.lines import GameLine
+from referee.records.rerun import Rerun
+from referee.text import printable, shorten
+from spades_sdk import DECK, Rules, Totals
+from spades_sdk.position import trick_winner
+from spades_sdk.scoring import contract_tricks
+
+Json = dict[str, Any]
+
+MAX_NAME = 80
+MAX_NOTE = 2_000
+MAX_TRACE = 8_000
+
+_LETTERS = dict(zip(map(int, sorted(DECK)), ascii_letters, strict=True))
+_ENDINGS = {
+    "target": "at the target",
+    "floor": "at the floor",
+    "max_hands": "at the hand limit",
+    "forfeit": "by forfeit",
+}
+
+
+def display_name(name: str) -> str:
+    return printable(shorten(name, MAX_NAME))
+
+
+def game_frames(line: GameLine, rules: Rules, private_of: Collection[str] | None) -> Json:
+    """Raises `GameError` if the game breaks the rules. See `render_page` for `private_of`."""
+    rerun = Rerun(line, rules)
+    hands: list[Json] = []
+    for step in rerun:
+        if step.hand == len(hands):
+            hands.append({"turns": [], "legal": [], "notes": {}, "broken": None})
+        hand, position = hands[-1], rerun.game.hand.position
+        hand["turns"].append(step.seat)
+        hand["legal"].append("" if rerun.game.is_bidding else _letters(position.legal))
+        if position.spades_broken and hand["broken"] is None:
+            hand["broken"] = step.decision
+    before = Totals()
+    for hand, played in zip(hands, rerun.game.hands, strict=True):
+        hand.update(_play(played, hand["turns"], rules), **_scores(before, played.totals))
+        before = played.totals or before
+
+    bots = [line["seats"][seat] for seat in SEATS]
+    shown = [private_of is None or bot in private_of for bot in bots]
+    _add_times(hands, line)
+    _add_notes(hands, line, shown)
+    names = tuple(map(display_name, bots))
+    return {
+        "number": line["game"],
+        "bots": names,
+        "teams": team_names(names),
+        "hands": hands,
+        "score": before.score,
+        "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
+        "ending": _ENDINGS[line["end"]],
+        "fault": _fault(line, shown),
+    }
+
+
+def _letters(cards: Iterable[int]) -> str:
+    """A letter for each card: `a` is the two of clubs and `Z` the ace of spades."""
+    return "".join([_LETTERS[card] for card in cards])
+
+
+def _play(hand: Hand, turns: list[int], rules: Rules) -> Json:
+    played, bids = hand.position.played, [bid or 0 for bid in hand.bids]
+    winners, taken = [], [0, 0, 0, 0]
+    counted = [[0, 0]]
+    for start in range(0, len(played) - 3, 4):
+        winners.append(trick_winner(played[start : start + 4], turns[4 + start]))
+        taken[winners[-1]] += 1
+        counted.append([contract_tricks(rules, team, bids, taken) for team in (0, 1)])
+    return {
+        "dealer": hand.dealer,
+        "deal": [_letters(sorted(cards)) for cards in hand.deal],
+        "bids": [
+            "" if bid is None else str(bid or "blind " * blind + "nil")
+            for bid, blind in zip(hand.bids, hand.blind_nils, strict=True)
+        ],
+        "contracts": [bids[0] + bids[2], bids[1] + bids[3]],
+        "plays": _letters(played),
+        "winners": winners,
+        "counted": counted,
+    }
+
+
+def _scores(before: Totals, after: Totals | None) -> Json:
+    return {
+        "before": before._asdict(),
+        "after": after and after._asdict(),
+        "change": after and [after.score[team] - before.score[team] for team in (0, 1)],
+    }
+
+
+def _add_times(hands: list[Json], line: GameLine) -> None:
+    recorded = line.get("think_us", {})
+    times = [iter(recorded.get(seat, ())) for seat in SEATS]
+    for hand in hands:
+        hand["micros"] = [next(times[seat], None) for seat in hand["turns"]] if recorded else []
+
+
+def _add_notes(hands: list[Json], line: GameLine, shown: list[bool]) -> None:
+    for note in line.get("notes", ()):
+        index, decision = note["hand"], note["decision"]
+        turns = hands[index]["turns"] if index < len(hands) else []
+        if decision < len(turns) and shown[turns[decision]]:
+            notes = hands[index]["notes"]
+            text = f"{notes[decision]}\n{note['text']}" if decision in notes else note["text"]
+            notes[decision] = printable(shorten(text, MAX_NOTE), keep_lines=True)
+
+
+def _fault(line: GameLine, shown: list[bool]) -> Json | None:
+    if not line["faults"]:
+        return None
+    fault = line["faults"][0]
+    seat = SEATS.index(fault["seat"])
+    detail, trace = (fault["detail"], fault.get("trace", "")) if shown[seat] else ("", "")
+    return {
+        "seat": seat,
+        "kind": fault["kind"],
+        "detail": printable(shorten(detail, MAX_NOTE), keep_lines=True),
+        "trace": printable(trace[-MAX_TRACE:].rstrip(), keep_lines=True),
+    }

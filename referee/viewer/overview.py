@@ -1,0 +1,115 @@
+"""The result of a whole record, as the page's sentences and tables."""
+
+from __future__ import annotations
+
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.records.reader import RecordError
+from referee.stats.standings import Results, Standings
+from referee.stats.summary import summarise
+from referee.stats.tally import MatchTally
+from referee.text import count_of, printable, shorten
+from referee.viewer.frames import Json, display_name
+
+
+class Overview:
+    """Counts games as `referee stats` does. Games that make no match can still be watched."""
+
+    def __init__(self, header: Header) -> None:
+        self._tally: MatchTally | Standings | None = None
+        self._problem = ""
+        try:
+            self._tally = Standings(header) if header.tournament else MatchTally(header)
+        except RecordError as error:
+            self._problem = str(error)
+
+    def add(self, line: GameLine) -> None:
+        if self._tally is None:
+            return
+        schedule = self._tally.header.schedule
+        if isinstance(self._tally, Standings) and schedule and line["game"] >= schedule.total_games:
+            self._tally, self._problem = None, f"game {line['game']} is not in the schedule"
+            return
+        try:
+            self._tally.add(line)
+        except RecordError as error:
+            self._tally, self._problem = None, str(error)
+
+    def finish(self, games: int) -> Json:
+        if self._tally is None:
+            return {
+                "title": "Spades replay",
+                "headline": count_of(games, "game"),
+                "lines": [f"There is no summary: {self._problem}."],
+                "tables": [],
+            }
+        tally = self._tally
+        overview = _tournament(tally) if isinstance(tally, Standings) else _match(tally)
+        if left_out := games - tally.games:
+            overview["lines"].append(
+                f"Not counted: {count_of(left_out, 'game')} of an unfinished pair, "
+                "or from after a gap or a verdict."
+            )
+        return overview
+
+
+def _match(tally: MatchTally) -> Json:
+    tally.finish()
+    summary = summarise(tally.lineup, tally.totals, tally.sprt)
+    teams = summary["teams"]
+    first, second = (display_name(team["name"]) for team in teams)
+    estimates = [
+        [label, *_estimate(form, **summary[key])]
+        for label, key, form in (
+            ("Win rate", "score", ".1%"),
+            ("Elo", "elo", "+z,.0f"),
+            ("Points per hand", "points_per_hand", "+z,.1f"),
+        )
+    ]
+    counts = [["Wins", *(f"{team['wins']:,}" for team in teams)]]
+    counts += [
+        [f"Faults: {kind}", *(f"{team['faults'][kind]:,}" for team in teams)]
+        for kind in teams[0]["faults"]
+        if any(team["faults"][kind] for team in teams)
+    ]
+    return {
+        "title": f"{first} vs {second}",
+        "headline": printable(shorten(summary["conclusion"], 600)),
+        "lines": [_extent(summary["games"], summary["hands"], summary["draws"])],
+        "tables": [[["", first, second], *counts], [["", first, "95% interval"], *estimates]],
+    }
+
+
+def _tournament(standings: Standings) -> Json:
+    ranking, cross = standings.ranking(), standings.cross_table()
+    names = [placing.name for placing in ranking]
+    ranks = [["Bot", "Rating", "95% interval", "Won", "Drawn", "Lost"]]
+    scores = [["Win rate against", *map(display_name, names)]]
+    for name, rating, _ in ranking:
+        results = (f"{sum(column):,}" for column in zip(*cross[name].values(), strict=True))
+        estimate = _estimate("+z,.0f", rating.value, rating.low, rating.high)
+        ranks.append([display_name(name), *estimate, *results])
+        met = (cross[name].get(other, Results()).score for other in names)
+        scores.append([display_name(name), *(_number(score, ".1%") for score in met)])
+    return {
+        "title": f"Tournament of {len(names)} bots",
+        "headline": "Standings",
+        "lines": [_extent(standings.games, standings.hands, standings.draws)],
+        "tables": [ranks, scores],
+    }
+
+
+def _extent(games: int, hands: int, draws: int) -> str:
+    return f"{count_of(games, 'game')}, {count_of(hands, 'hand')}, {count_of(draws, 'draw')}."
+
+
+def _estimate(form: str, value: float | None, low: float | None, high: float | None) -> list[str]:
+    if low is None:
+        span = "too few games" if high is None else f"at most {high:{form}}"
+    else:
+        span = f"at least {low:{form}}" if high is None else f"{low:{form}} to {high:{form}}"
+    return [_number(value, form), span]
+
+
+def _number(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)

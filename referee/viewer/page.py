@@ -1,0 +1,150 @@
+"""A record as one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from referee.errors import InputError
+from referee.records.find import find_game
+from referee.records.reader import RecordReader
+from referee.stats.totals import Digest
+from referee.viewer.frames import Json, game_frames
+from referee.viewer.overview import Overview
+from referee.viewer.selection import Group, Selection, hand_swings
+
+MAX_GAME_BYTES = 4_000_000
+"""For all of a page's games together. The opening game and its pair are there regardless."""
+
+_STYLES = ("page.css", "panels.css", "table.css", "small.css")
+# Each after those that it imports, because they are joined into one module.
+_SCRIPTS = ("dom.js", "place.js", "cards.js", "table.js", "panels.js", "lists.js", "app.js")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n', re.MULTILINE)
+
+
+def render_page(
+    record: Path,
+    *,
+    game: int | None = None,
+    seat: int | None = None,
+    private_of: Collection[str] | None = None,
+) -> str:
+    """The page of a record, plain or gzipped. It opens at `game`, as `seat` (0 to 3) saw it.
+
+    Notes, and faults' details and traces, are private to a bot's owner. `private_of` names the
+    bots whose private text goes in: `()` makes a public page, and `None` keeps everything.
+    No page holds the seed, the record's path or a bot's command.
+
+    Raises `InputError` for no record or no such game, and `RecordError` for a damaged record.
+    """
+    if record.is_fifo():
+        raise InputError(f"{record} is a pipe, but a page reads its record twice; save it first")
+    with RecordReader(record) as reader:
+        selection, overview = Selection(reader.header, game), Overview(reader.header)
+        for line in reader:
+            selection.add(line)
+            overview.add(line)
+    if not selection.games or (game is not None and game not in reader.seen):
+        find_game(record, game)  # Raises, and says which games there are.
+    groups = selection.finish()
+    games = _read_games(record, groups, private_of)
+    shown = {group for group in groups if group[0] in games}
+    summary = overview.finish(selection.games)
+    if reader.torn_line:
+        summary["lines"].append(f"Line {reader.torn_line} of the record is torn and was left out.")
+    rules = reader.header.rules
+    data = {
+        "summary": summary,
+        "selection": selection.describe(shown),
+        "opening": {"game": groups[0][0] if game is None else game, "seat": seat},
+        "rules": {
+            "target": rules.target,
+            "bagLimit": rules.bag_limit,
+            "bagCost": round(rules.bag_penalty / rules.bag_limit, 1),
+        },
+        "swings": [
+            {"game": swing.games[0], "hand": swing.hand} for swing in selection.swings_within(shown)
+        ],
+        "games": [games[number] for number in sorted(games)],
+    }
+    return Template(_source("page.html")).substitute(
+        policy=content_security_policy(),
+        title=html.escape(summary["title"]),
+        style=_style(),
+        script=_script(),
+        data=_to_json(data),
+    )
+
+
+@cache
+def content_security_policy() -> str:
+    """The policy that every page carries. A server that sends one of its own can send this."""
+    return (
+        f"default-src 'none'; script-src {_hash(_script())}; style-src {_hash(_style())}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+
+
+def _read_games(
+    record: Path, groups: list[Group], private_of: Collection[str] | None
+) -> dict[int, Json]:
+    """The games of as many groups, from the first on, as fit on a page."""
+    wanted = {number for group in groups for number in group}
+    kept = list(groups)
+    games: dict[int, Json] = {}
+    sizes: dict[int, int] = {}
+    leads: dict[int, tuple[float, ...]] = {}
+    with RecordReader(record) as reader:
+        rules = reader.header.rules
+        for line in reader:
+            if (number := line["game"]) not in wanted:
+                continue
+            wanted.remove(number)
+            games[number] = {**game_frames(line, rules, private_of), "other": None, "swings": []}
+            sizes[number] = len(_to_json(games[number]))
+            leads[number] = Digest.of(line, rules).leads
+            while len(kept) > 1 and sum(sizes.values()) > MAX_GAME_BYTES:
+                for dropped in kept.pop():
+                    wanted.discard(dropped)
+                    games.pop(dropped, None)
+                    sizes.pop(dropped, None)
+            if not wanted:
+                break
+    if wanted:
+        raise InputError(f"{record} changed while it was read; try again")
+    for group in kept:
+        if len(group) == 2:
+            for ours, theirs in (group, group[::-1]):
+                games[ours].update(other=theirs, swings=hand_swings(leads[ours], leads[theirs]))
+    return games
+
+
+def _to_json(data: Json) -> str:
+    """Without a `<`, no text can end the element that holds it."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def _source(name: str) -> str:
+    return (files("referee.viewer") / "web" / name).read_text(encoding="utf-8")
+
+
+@cache
+def _style() -> str:
+    return "\n".join(map(_source, _STYLES))
+
+
+@cache
+def _script() -> str:
+    return "\n".join(_IMPORT.sub("", _source(name)) for name in _SCRIPTS)
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

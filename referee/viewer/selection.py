@@ -1,0 +1,135 @@
+"""Choosing the games that a page shows, in one pass and in flat memory."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Sequence
+from itertools import chain, pairwise, zip_longest
+from typing import NamedTuple, TypeVar
+
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.stats.totals import Digest
+from referee.text import count_of
+
+MAX_GAMES = 200
+MAX_SWINGS = 100
+
+Group = tuple[int, ...]
+"""The numbers of a duplicate pair's games, or of one game. A page has all of it or none."""
+
+
+class Swing(NamedTuple):
+    """A hand that both tables finished. Swings sort largest first."""
+
+    order: float
+    games: Group
+    hand: int
+    points: float
+
+
+class _Table(NamedTuple):
+    game: int
+    has_fault: bool
+    leads: tuple[float, ...]
+
+
+def hand_swings(first: Sequence[float], second: Sequence[float]) -> list[float]:
+    """From the two tables' leads: what the first's North and South gained, hand by hand.
+
+    That team sits East and West at the second table, so the luck of the deal cancels.
+    """
+    ahead = [ours - theirs for ours, theirs in zip(first, second, strict=False)]
+    return [round(after - before, 1) for before, after in pairwise([0.0, *ahead])]
+
+
+class Selection:
+    """Add every game, then call `finish`."""
+
+    def __init__(self, header: Header, wanted: int | None) -> None:
+        self.games = self.faults = 0
+        self.swings: list[Swing] = []
+        self._header = header
+        self._wanted = wanted
+        self._opening: list[Group] = []
+        self._first: list[Group] = []
+        self._faulty: list[tuple[int, Group]] = []
+        self._waiting: dict[tuple[int, int], _Table] = {}
+
+    def add(self, line: GameLine) -> None:
+        self.games += 1
+        self.faults += bool(line["faults"])
+        if line["pair"] is None:
+            self._offer([_Table(line["game"], bool(line["faults"]), ())])
+            return
+        leads = Digest.of(line, self._header.rules).leads
+        table = _Table(line["game"], bool(line["faults"]), leads)
+        schedule = self._header.schedule
+        match = line["game"] // schedule.games if schedule else line.get("match", 0)
+        if other := self._waiting.pop((match, line["pair"]), None):
+            self._offer(sorted([other, table]))
+        else:
+            self._waiting[match, line["pair"]] = table
+
+    def finish(self) -> list[Group]:
+        """The groups to show, the opening one first, then each kind's best in turn."""
+        while self._waiting:
+            self._offer([self._waiting.popitem()[1]])
+        kinds = (
+            self._first,
+            [swing.games for swing in self.swings],
+            [group for _, group in self._faulty],
+        )
+        in_turn = filter(None, chain(self._opening, *zip_longest(*kinds)))
+        chosen, games = [], 0
+        for group in dict.fromkeys(in_turn):
+            games += len(group)
+            if games > MAX_GAMES:
+                break
+            chosen.append(group)
+        return chosen
+
+    def swings_within(self, shown: set[Group]) -> list[Swing]:
+        """The record's largest swings, down to the first that the page lacks."""
+        return self.swings[: _leading([swing.games for swing in self.swings], shown)]
+
+    def describe(self, shown: set[Group]) -> str:
+        """What the page holds of the record, in words."""
+        games = sum(map(len, shown))
+        if games == self.games:
+            return f"This page holds the whole record: {count_of(games, 'game')}."
+        parts = [] if self._wanted is None else [f"game {self._wanted}"]
+        if first := sum(map(len, self._first[: _leading(self._first, shown)])):
+            parts.append(f"the first {count_of(first, 'game')}")
+        if swings := len(self.swings_within(shown)):
+            parts.append(f"the games with the {count_of(swings, 'largest swing')}")
+        if self.faults:
+            faults = sum(group in shown for _, group in self._faulty)
+            parts.append(f"{faults:,} of {count_of(self.faults, 'game')} with a fault")
+        return f"This page holds {games:,} of {self.games:,} games: {'; '.join(parts)}."
+
+    def _offer(self, tables: list[_Table]) -> None:
+        group = tuple(table.game for table in tables)
+        if self._wanted in group:
+            self._opening = [group]
+        _keep(self._first, group, MAX_GAMES)
+        for table in tables:
+            if table.has_fault:
+                _keep(self._faulty, (table.game, group), MAX_GAMES)
+        if len(tables) == 2:
+            for hand, points in enumerate(hand_swings(tables[0].leads, tables[1].leads)):
+                if points:
+                    _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)
+
+
+_Ranked = TypeVar("_Ranked", Group, Swing, tuple[int, Group])
+
+
+def _keep(best: list[_Ranked], item: _Ranked, limit: int) -> None:
+    if len(best) < limit or item < best[-1]:
+        insort(best, item)
+        del best[limit:]
+
+
+def _leading(groups: list[Group], shown: set[Group]) -> int:
+    return next((index for index, group in enumerate(groups) if group not in shown), len(groups))

@@ -1,0 +1,198 @@
+// The controls, and drawing the place that they lead to.
+import { byId, fill, html } from "./dom.js";
+import { gameList, summaryParts, swingHeadline, swingList } from "./lists.js";
+import { playSheet, scoreChart, scoreSheet } from "./panels.js";
+import { gameNumbered, lastDecision, linkTo, parseLink, replay, settled, VIEWS } from "./place.js";
+import { Table } from "./table.js";
+
+const CARD_MILLISECONDS = 800;
+/** Browsers refuse a page that rewrites its address many times a second. */
+const ADDRESS_MILLISECONDS = 150;
+
+const boards = [new Table(), new Table()];
+const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
+const [gameMenu, seatMenu, speedMenu] = ["game", "seat", "speed"].map(
+  (id) => /** @type {HTMLSelectElement} */ (byId(id)),
+);
+let here = parseLink(location.hash).place;
+let playTimer = 0;
+let addressTimer = 0;
+
+/** The games on show that have the current hand, in the order of their numbers. */
+function gamesOnShow() {
+  const other = here.view === "pair" ? gameNumbered(here.game.other) : undefined;
+  const games = other?.hands[here.hand] ? [here.game, other] : [here.game];
+  return games.sort((a, b) => a.number - b.number);
+}
+
+function drawTables() {
+  const games = gamesOnShow();
+  const paired = here.view === "pair";
+  boards.forEach((board, index) => {
+    board.element.hidden = index >= games.length;
+  });
+  games.forEach((game, index) => {
+    boards[index].show(settled({ ...here, game }));
+  });
+  scrubber.max = `${lastDecision(here.game.hands[here.hand])}`;
+  scrubber.value = `${here.decision}`;
+  fill(byId("where"), here.decision < 56 ? `decision ${here.decision}` : "end of hand");
+  if (paired) {
+    const unpaired = "This game has no second table.";
+    fill(byId("swing"), here.game.other === null ? unpaired : swingHeadline(here));
+    return;
+  }
+  fill(byId("chart"), scoreChart(here));
+  fill(byId("sheet"), scoreSheet(here));
+  fill(byId("plays"), playSheet(here));
+}
+
+/** @param {Place | null} before */
+function draw(before) {
+  document.body.dataset.view = here.view;
+  for (const view of VIEWS) {
+    byId(`to-${view}`).setAttribute("href", linkTo(here, { view }));
+    byId(`to-${view}`).ariaCurrent = view === here.view ? "page" : null;
+  }
+  gameMenu.value = `${here.game.number}`;
+  seatMenu.value = `${here.seat ?? ""}`;
+  if (here.view === "table" || here.view === "pair") drawTables();
+  const onlyStepped = before && linkTo(before, { decision: 0 }) === linkTo(here, { decision: 0 });
+  if (onlyStepped) return;
+  const lists = { pair: swingList, games: gameList, summary: summaryParts, table: () => [] };
+  fill(byId("list"), ...lists[/** @type {keyof typeof lists} */ (here.view)](here));
+}
+
+/** @param {Partial<Place>} changes */
+function go(changes) {
+  const before = here;
+  here = settled({ ...here, ...changes });
+  fill(byId("notice"));
+  draw(before);
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(
+    () => history.replaceState(null, "", linkTo(here)),
+    ADDRESS_MILLISECONDS,
+  );
+}
+
+/** Move by decisions, on into the next or previous hand. False at an end. @param {number} count */
+function advance(count) {
+  const { hand, decision, game } = here;
+  const atEdge = decision === (count > 0 ? lastDecision(game.hands[hand]) : 0);
+  const next = hand + Math.sign(count);
+  if (!atEdge) go({ decision: decision + count });
+  else if (game.hands[next]) go({ hand: next, decision: count > 0 ? 0 : Infinity });
+  else return false;
+  return true;
+}
+
+/** @param {boolean} playing */
+function setPlaying(playing) {
+  clearTimeout(playTimer);
+  playTimer = 0;
+  byId("play").ariaLabel = playing ? "Pause" : "Play";
+  byId("play").classList.toggle("playing", playing);
+  if (!playing) return;
+  const linger = here.decision > 56 ? 3 : here.decision % 4 === 0 ? 1.6 : 1;
+  const delay = (CARD_MILLISECONDS * linger) / Number(speedMenu.value);
+  playTimer = setTimeout(() => setPlaying(advance(1)), delay);
+}
+
+function togglePlaying() {
+  if (playTimer) setPlaying(false);
+  else {
+    if (!advance(1)) go({ hand: 0, decision: 0 });
+    setPlaying(true);
+  }
+}
+
+/** @param {number} count */
+function changeGame(count) {
+  const game = replay.games[replay.games.indexOf(here.game) + count];
+  if (game) go({ game, hand: 0, decision: 0 });
+}
+
+/** @type {Record<string, () => unknown>} */
+const MOVES = {
+  ArrowLeft: () => advance(-1),
+  ArrowRight: () => advance(1),
+  ArrowUp: () => advance(-(here.decision % 4 || 4)),
+  ArrowDown: () => advance(4 - (here.decision % 4)),
+  PageUp: () => go({ hand: here.hand - Number(here.decision === 0), decision: 0 }),
+  PageDown: () =>
+    go(
+      here.game.hands[here.hand + 1]
+        ? { hand: here.hand + 1, decision: 0 }
+        : { decision: Infinity },
+    ),
+  Home: () => go({ decision: 0 }),
+  End: () => go({ decision: Infinity }),
+  "[": () => changeGame(-1),
+  "]": () => changeGame(1),
+  v: () => go({ seat: here.seat === 3 ? null : (here.seat ?? -1) + 1 }),
+};
+
+/** @param {() => unknown} move */
+function byHand(move) {
+  setPlaying(false);
+  move();
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const { key, target } = event;
+  const isWatching = here.view === "table" || here.view === "pair";
+  if (!isWatching || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target instanceof HTMLSelectElement) return;
+  if (key === " " && !(target instanceof HTMLButtonElement)) togglePlaying();
+  else if (Object.hasOwn(MOVES, key)) byHand(MOVES[key]);
+  else return;
+  event.preventDefault();
+}
+
+function followAddress() {
+  const { place, missing } = parseLink(location.hash);
+  if (place.view !== here.view || place.game !== here.game || place.view === "pair") scrollTo(0, 0);
+  clearTimeout(addressTimer);
+  setPlaying(false);
+  here = place;
+  draw(null);
+  fill(byId("notice"), missing !== null && `Game ${missing} is not here. ${replay.selection}`);
+}
+
+fill(byId("title"), replay.summary.title);
+fill(byId("boards"), ...boards.map((board) => board.element));
+fill(
+  gameMenu,
+  ...replay.games.map(({ number }) => html("option", { value: number }, `Game ${number}`)),
+);
+fill(byId("selection"), replay.selection);
+byId("to-pair").hidden = replay.games.every((game) => game.other === null);
+for (const button of document.querySelectorAll("button")) {
+  const { key } = button.dataset;
+  // A click leaves no focus behind, so that Space still means play.
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  button.addEventListener("click", key ? () => byHand(MOVES[key]) : togglePlaying);
+}
+scrubber.addEventListener("input", () => byHand(() => go({ decision: scrubber.valueAsNumber })));
+// After a choice by mouse, the keys go back to the table and not to the menu.
+for (const menu of [gameMenu, seatMenu, speedMenu]) {
+  let byPointer = false;
+  menu.addEventListener("pointerdown", () => {
+    byPointer = true;
+  });
+  menu.addEventListener("keydown", () => {
+    byPointer = false;
+  });
+  menu.addEventListener("change", () => byPointer && menu.blur());
+}
+gameMenu.addEventListener("change", () =>
+  byHand(() => go({ game: replay.games[gameMenu.selectedIndex], hand: 0, decision: 0 })),
+);
+seatMenu.addEventListener("change", () =>
+  go({ seat: seatMenu.value ? Number(seatMenu.value) : null }),
+);
+addEventListener("keydown", onKey);
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,251 @@
+// One card table. Its 52 cards are made once and then only moved, so that CSS can animate them.
+import { cardChip, cardElement, cardName, DECK, heldOrder } from "./cards.js";
+import { fill, html, points, signed } from "./dom.js";
+import { maySee, replay, resultOf, SCORED, SEATS, SIDES } from "./place.js";
+
+// Lengths are hundredths of the felt's width. Lists run clockwise from the top.
+const WIDE = {
+  hands: { x: [50, 82, 50, 18], y: [8.2, 28.6, 55.4, 28.6] },
+  plates: { x: [50, 82, 50, 18], y: [17.6, 41.4, 46, 41.4] },
+  trick: { x: [50, 58.4, 50, 41.6], y: [26.6, 31.8, 37, 31.8] },
+  spacing: [3.3, 3.1],
+  rowLength: 7,
+  rowGap: 6.4,
+  lift: 1,
+};
+const NARROW = {
+  hands: { x: [50, 83, 50, 17], y: [13, 57, 108, 57] },
+  plates: { x: [50, 81, 50, 19], y: [30, 82, 91, 82] },
+  trick: { x: [50, 59.5, 50, 40.5], y: [48, 58, 68, 58] },
+  spacing: [6.2, 4.3],
+  rowLength: 5,
+  rowGap: 10,
+  lift: 1.8,
+};
+const NARROW_BELOW_PIXELS = 520;
+
+/** @param {HTMLElement} element @param {number} x @param {number} y */
+function moveTo(element, x, y, turn = 0, layer = 0) {
+  for (const [name, value] of Object.entries({ x, y, turn, layer })) {
+    element.style.setProperty(`--${name}`, `${value}`);
+  }
+}
+
+/** The hand, and how much of it has happened. @param {Place} place */
+function progressAt(place) {
+  const hand = place.game.hands[place.hand];
+  const played = Math.max(0, Math.min(place.decision - 4, hand.plays.length));
+  const scored = place.decision === SCORED;
+  // A full trick stays on the table until the next lead.
+  const swept = scored ? played : Math.max(0, Math.ceil(played / 4) - 1) * 4;
+  return { hand, played, swept, scored, tricks: Math.floor(played / 4) };
+}
+
+/** A seat gets its cards at its turn to bid, or after a blind nil. @param {Place} place */
+function hasSeenCards(place) {
+  if (place.seat === null) return true;
+  const hand = place.game.hands[place.hand];
+  const turn = hand.turns.indexOf(place.seat);
+  return turn >= 0 && place.decision >= turn + Number(hand.bids[place.seat] === "blind nil");
+}
+
+/** @param {Place} place @param {number} team */
+function teamScore(place, team) {
+  const { hand, scored, tricks } = progressAt(place);
+  const totals = (scored && hand.after) || hand.before;
+  const taken = `${hand.counted[tricks][team]} of ${hand.contracts[team]} tricks · `;
+  const bags = `${totals.bags[team]}/${replay.rules.bagLimit} bags`;
+  return html(
+    "div",
+    `team team${team}`,
+    html("b", "total", points(totals.score[team])),
+    html("span", "name", html("i", "side", SIDES[team]), place.game.teams[team]),
+    html("small", {}, place.decision >= 4 && hand.contracts[team] > 0 && taken, bags),
+  );
+}
+
+/** What the middle of the table says when a hand is over. @param {Place} place */
+function verdictAt(place) {
+  const { game } = place;
+  const { hand, scored } = progressAt(place);
+  const isLast = place.hand === game.hands.length - 1;
+  if (scored) {
+    const changes = (hand.change ?? []).map((change, team) =>
+      html("p", `team${team}`, html("i", "side", SIDES[team]), html("b", {}, signed(change))),
+    );
+    return [html("h3", {}, isLast ? resultOf(game) : `Hand ${place.hand}`), ...changes];
+  }
+  if (!game.fault || !isLast || place.decision < hand.turns.length - 1) return [];
+  const title = `${SEATS[game.fault.seat]} forfeits`;
+  return [html("h3", {}, title), html("p", {}, `Fault: ${game.fault.kind}`)];
+}
+
+/** @param {number | null | undefined} micros */
+function thinkTime(micros) {
+  if (micros === null || micros === undefined) return null;
+  if (micros < 1000) return `${micros} µs`;
+  return micros < 1e6 ? `${(micros / 1e3).toFixed(1)} ms` : `${(micros / 1e6).toFixed(2)} s`;
+}
+
+/** The decision at hand: who makes it, what they choose and why. @param {Place} place */
+function commentaryAt(place) {
+  const { game, decision } = place;
+  const { hand, scored } = progressAt(place);
+  const seat = hand.turns[decision];
+  if (seat === undefined) {
+    const text = scored
+      ? "The hand is scored."
+      : `${SEATS[hand.winners[12]]} takes the last trick.`;
+    return [html("p", {}, text)];
+  }
+  const who = html("b", {}, SEATS[seat]);
+  if (game.fault && !hand.after && decision === hand.turns.length - 1) {
+    const { kind, detail, trace } = game.fault;
+    const open = maySee(place, seat);
+    return [
+      html("p", "fault", who, ` forfeits (${kind})`, open && detail !== "" && `: ${detail}`),
+      open && trace !== "" && html("pre", {}, trace),
+    ];
+  }
+  if (!maySee(place, seat)) return [html("p", {}, who, decision < 4 ? " to bid" : " to play")];
+  const verb = decision % 4 ? " will play " : " will lead ";
+  const choice =
+    decision < 4 ? [` will bid ${hand.bids[seat]}`] : [verb, cardChip(hand.plays[decision - 4])];
+  const time = thinkTime(hand.micros[decision]);
+  return [
+    html("p", {}, who, ...choice, time !== null && html("small", {}, `thought for ${time}`)),
+    decision in hand.notes && html("p", "note", hand.notes[decision]),
+  ];
+}
+
+export class Table {
+  /** @type {Place | null} */
+  #place = null;
+  #layout = WIDE;
+  #cards = new Map([...DECK].map((card) => [card, cardElement(card)]));
+  #plates = SEATS.map(() => html("div"));
+  #scores = html("div", "scores");
+  #status = html("div", "status");
+  #verdict = html("div", "verdict");
+  #commentary = html("div", "commentary");
+  #felt = html("div", "felt", this.#status, ...this.#cards.values(), ...this.#plates);
+  element = html("div", "board", this.#scores, html("div", "rail", this.#felt), this.#commentary);
+
+  constructor() {
+    this.#felt.append(this.#verdict);
+    new ResizeObserver(() => requestAnimationFrame(() => this.#refit())).observe(this.element);
+  }
+
+  /** @param {Place} place */
+  show(place) {
+    const before = this.#place;
+    const isNewDeal = before?.game !== place.game || before.hand !== place.hand;
+    this.#place = place;
+    this.#layout = this.#fittingLayout();
+    this.element.classList.toggle("narrow", this.#layout === NARROW);
+    // Cards that flew to a new deal, or round to a new viewer, would give hidden ones away.
+    this.#felt.classList.toggle("still", isNewDeal || before.seat !== place.seat);
+    for (let seat = 0; seat < 4; seat++) {
+      this.#showHeld(place, seat);
+      this.#showPlate(place, seat);
+    }
+    this.#showPlayed(place);
+    const { hand, swept, scored } = progressAt(place);
+    const stage = place.decision < 4 ? "Bidding" : scored ? "Scored" : `Trick ${swept / 4 + 1}`;
+    const broken = hand.broken !== null && place.decision >= hand.broken && !scored;
+    fill(
+      this.#status,
+      html("b", {}, `Game ${place.game.number} · Hand ${place.hand}`),
+      html("span", {}, stage, broken && " · spades broken"),
+    );
+    fill(this.#scores, teamScore(place, 0), teamScore(place, 1));
+    fill(this.#verdict, ...verdictAt(place));
+    fill(this.#commentary, ...commentaryAt(place));
+  }
+
+  #fittingLayout() {
+    return this.element.clientWidth < NARROW_BELOW_PIXELS ? NARROW : WIDE;
+  }
+
+  #refit() {
+    if (this.#place && this.#fittingLayout() !== this.#layout) this.show(this.#place);
+  }
+
+  /** The viewer sits at the bottom. @param {number} seat */
+  #sideOf(seat) {
+    return (seat - (this.#place?.seat ?? 2) + 6) % 4;
+  }
+
+  /** @param {string} card @param {Record<string, boolean>} states @param {number} seat */
+  #dress(card, states, seat) {
+    const element = /** @type {HTMLElement} */ (this.#cards.get(card));
+    element.className = ["card", ...Object.keys(states).filter((key) => states[key])].join(" ");
+    element.dataset.seat = SEATS[seat];
+    element.ariaLabel = cardName(card);
+    element.ariaHidden = `${Boolean(states.back || states.taken)}`;
+    return element;
+  }
+
+  /** @param {Place} place @param {number} seat */
+  #showHeld(place, seat) {
+    const { hand, played } = progressAt(place);
+    const { hands, spacing, rowLength, rowGap, lift } = this.#layout;
+    const open = maySee(place, seat) && hasSeenCards(place);
+    const gone = hand.plays.slice(0, played);
+    const held = [...hand.deal[seat]].filter((card) => !gone.includes(card));
+    // A hidden card leaves from the end, because its place in a sorted hand would tell tales.
+    held.sort(open ? heldOrder : (a, b) => hand.plays.indexOf(b) - hand.plays.indexOf(a));
+    const choices = open && hand.turns[place.decision] === seat ? hand.legal[place.decision] : "";
+    const side = this.#sideOf(seat);
+    const rows = side % 2 ? Math.ceil(held.length / rowLength) : 1;
+    const across = Math.ceil(held.length / rows);
+    held.forEach((card, index) => {
+      const line = Math.floor(index / across);
+      const offset = (index % across) - (Math.min(across, held.length - line * across) - 1) / 2;
+      const legal = choices.includes(card);
+      const chosen = legal && card === hand.plays[played];
+      const states = { held: true, back: !open, legal, barred: choices !== "" && !legal, chosen };
+      const x = hands.x[side] + offset * spacing[side % 2];
+      const y = hands.y[side] + (line - (rows - 1) / 2) * rowGap + offset * offset * 0.035;
+      const element = this.#dress(card, states, seat);
+      moveTo(element, x, y - (legal ? lift / rows : 0), offset * 1.2, index + 1);
+    });
+  }
+
+  /** @param {Place} place */
+  #showPlayed(place) {
+    const { hand, played, swept } = progressAt(place);
+    for (let index = 0; index < played; index++) {
+      const seat = hand.turns[index + 4];
+      const winner = hand.winners[Math.floor(index / 4)];
+      const taken = index < swept;
+      const winning = !taken && played % 4 === 0 && seat === winner;
+      const element = this.#dress(hand.plays[index], { taken, trick: !taken, winning }, seat);
+      const spots = taken ? this.#layout.plates : this.#layout.trick;
+      const side = this.#sideOf(taken ? winner : seat);
+      const tilt = ((index * 7) % 9) - 4;
+      moveTo(element, spots.x[side], spots.y[side], tilt, 20 + index);
+    }
+  }
+
+  /** @param {Place} place @param {number} seat */
+  #showPlate(place, seat) {
+    const { hand, tricks } = progressAt(place);
+    const plate = this.#plates[seat];
+    const bid = hand.turns.slice(0, place.decision).includes(seat) ? hand.bids[seat] : "";
+    const won = hand.winners.slice(0, tricks).filter((winner) => winner === seat).length;
+    const waiting = seat === hand.dealer ? "dealer" : "to bid";
+    const tally = bid ? ["bid ", html("b", {}, bid), " · won ", html("b", {}, won)] : [waiting];
+    plate.className = `plate team${seat % 2}`;
+    plate.classList.toggle("on-turn", hand.turns[place.decision] === seat);
+    plate.dataset.seat = SEATS[seat];
+    fill(
+      plate,
+      html("i", { title: SEATS[seat] }, SEATS[seat][0]),
+      html("span", { class: "name", title: place.game.bots[seat] }, place.game.bots[seat]),
+      html("span", "tally", ...tally),
+    );
+    const side = this.#sideOf(seat);
+    moveTo(plate, this.#layout.plates.x[side], this.#layout.plates.y[side]);
+  }
+}

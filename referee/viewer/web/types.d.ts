@@ -1,0 +1,61 @@
+// What the referee puts in a page. Seats are 0 to 3 from North, teams 0 (N/S) and 1 (E/W).
+// A card is one letter, from "a" (the two of clubs) to "Z" (the ace of spades).
+
+interface Totals {
+  score: number[];
+  bags: number[];
+}
+
+interface Hand {
+  dealer: number;
+  deal: string[];
+  bids: string[];
+  contracts: number[];
+  plays: string;
+  /** These four are by decision. After a forfeit the last one is the decision never made. */
+  turns: number[];
+  legal: string[];
+  micros: (number | null)[];
+  notes: Record<number, string>;
+  /** The first decision with spades broken. */
+  broken: number | null;
+  winners: number[];
+  /** After each number of tricks: those that count towards each team's contract. */
+  counted: number[][];
+  before: Totals;
+  after: Totals | null;
+  change: number[] | null;
+}
+
+interface Game {
+  number: number;
+  bots: string[];
+  teams: string[];
+  hands: Hand[];
+  score: number[];
+  winner: number | null;
+  ending: string;
+  fault: { seat: number; kind: string; detail: string; trace: string } | null;
+  /** The duplicate pair's other game. */
+  other: number | null;
+  /** By hand: what this game's North and South gained over both tables. */
+  swings: number[];
+}
+
+interface Replay {
+  summary: { title: string; headline: string; lines: string[]; tables: string[][][] };
+  selection: string;
+  opening: { game: number; seat: number | null };
+  rules: { target: number; bagLimit: number; bagCost: number };
+  swings: { game: number; hand: number }[];
+  games: Game[];
+}
+
+/** Where the viewer is: just before `decision`, seeing what `seat` knew, or else everything. */
+interface Place {
+  view: string;
+  game: Game;
+  hand: number;
+  decision: number;
+  seat: number | null;
+}
