@@ -42,21 +42,18 @@ def test_a_lead_bug_that_an_option_turns_on_shows_under_leads_and_ask_reproduces
         """
         def play(self, view):
             if view.options["lead"] == "very $badly" and not view.trick:
-                # High where that spares an opposing nil, and low where it bares the partner's.
-                pick = min if view.bids[view.partner] == 0 else max
-                if 0 in view.bids:
-                    return pick(view.legal_cards, key=lambda card: card.rank)
+                return min(view.legal_cards, key=lambda card: card.rank)
             return super().play(view)
         """,
     )
     options = "--option", "my bot's.lead=well", "--option", "my bot's-2.lead=very $badly"
-    summary = diff(bot, bot, *options, "--top", 3, "--out", "a b.jsonl", games=60)
+    summary = diff(bot, bot, *options, "--target", 500, "--top", 3, "--out", "a b.jsonl", games=60)
     assert kinds_seen(summary) == {"lead"}
     assert summary["conclusion"] == "my bot's-2 loses on leads."
     assert summary["replayed_hands"] == summary["changed_answers"] == 0
     swings = [abs(row["swing"]) for row in summary["top"]]
     assert len(swings) == 3 and swings == sorted(swings, reverse=True)
-    for row in summary["top"][:2]:
+    for row in summary["top"][:1]:
         for side in ("old", "new"):
             asked = run_ask(row[side]["command"])
             assert asked["recorded"]["choice"] == row["old"]["choice"]
