@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import ask, check, diff, kits, match, play, records, stats, tournament
+from referee.cli import ask, check, diff, kits, ladder, match, play, records, stats, tournament
 from referee.errors import RefereeError
 from referee.text import printable
 
@@ -34,6 +34,7 @@ app.command()(ask.ask)
 app.command()(play.play)
 app.command()(diff.diff)
 app.command()(kits.proto)
+app.add_typer(ladder.ladder_app, name="ladder")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,54 @@
+"""One server for a folder. The lock file also tells other commands where that server listens."""
+
+from __future__ import annotations
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from referee.bots.spec import quoted
+from referee.errors import InputError
+from referee.ladder.ladder import Ladder
+
+# Other commands hold the lock for a moment, to learn whether a server runs.
+_TRIES, _RETRY_SECONDS = 10, 0.05
+
+
+@contextmanager
+def serve_lock(ladder: Ladder) -> Iterator[TextIO]:
+    """The emptied lock file, for the server's address. The lock ends with the process."""
+    with ladder.folder.lock.open("a", encoding="utf-8") as file:
+        for _ in range(_TRIES):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(_RETRY_SECONDS)
+        else:
+            where = f", at {url}" if (url := _running_url(ladder)) else ""
+            raise InputError(
+                f"a server is already running for {quoted(str(ladder.folder.root))}{where}; "
+                "stop it first"
+            )
+        file.truncate(0)
+        yield file
+
+
+def web_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def authors_url(ladder: Ladder) -> str:
+    web = ladder.settings.web
+    return web.public_url.rstrip("/") or _running_url(ladder) or web_url(web.host, web.port)
+
+
+def _running_url(ladder: Ladder) -> str:
+    with suppress(OSError), ladder.folder.lock.open(encoding="utf-8", errors="replace") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return file.readline(300).strip()
+    return ""
