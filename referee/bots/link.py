@@ -109,12 +109,15 @@ class Link:
                 if len(message) > MAX_MESSAGE_BYTES:
                     detail = f"sent a message of {len(message):,} bytes; the limit is 4 MiB"
                     return self._hang_up(Fault(FaultKind.PROTOCOL, detail))
-                self._inbox.append(message)
-                self._wake()
-                if len(self._inbox) >= _MAX_BACKLOG:
-                    self._has_room.clear()
-                    await self._has_room.wait()
+                await self._deliver(message)
         return None
+
+    async def _deliver(self, message: bytes) -> None:
+        self._inbox.append(message)
+        self._wake()
+        if len(self._inbox) >= _MAX_BACKLOG:
+            self._has_room.clear()
+            await self._has_room.wait()
 
     async def _write(self, context: Context) -> None:
         with contextlib.suppress(grpc.aio.BaseError, asyncio.InvalidStateError):

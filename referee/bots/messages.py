@@ -52,8 +52,10 @@ _LEADER_AND_BROKEN = [
 _pack_numbers = struct.Struct("<Q2sI2s4B").pack
 
 
-def welcome(rules: Rules, clock: TimeControl | None, options: Mapping[str, str]) -> bytes:
-    message = pb.Welcome(rules=wire.rules_to_wire(rules), options=options)
+def welcome(
+    rules: Rules, clock: TimeControl | None, options: Mapping[str, str], *, reconnect: bool = False
+) -> bytes:
+    message = pb.Welcome(rules=wire.rules_to_wire(rules), options=options, reconnect=reconnect)
     if clock:
         message.clock.move_time_ms = round(clock.move_time * 1000)
         message.clock.time_bank_ms = round(clock.time_bank * 1000)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING
 
 import grpc
@@ -37,14 +38,7 @@ class BotServer:
     def __init__(self, hello_time: float, address: str = "127.0.0.1:0") -> None:
         self._hello_time = hello_time
         self._expected: dict[str, asyncio.Future[Link]] = {}
-        self._server = grpc.aio.server(options=_OPTIONS)
-        service, method = wire.PLAY_METHOD.strip("/").split("/")
-        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            method: grpc.stream_stream_rpc_method_handler(self._play)
-        }
-        self._server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(service, handlers)]
-        )
+        self._server = new_server(self._play)
         try:
             port = self._server.add_insecure_port(address)
         except RuntimeError:
@@ -66,29 +60,49 @@ class BotServer:
         return token, arrival
 
     async def _play(self, _requests: object, context: Context) -> None:
-        hello = await self._read_hello(context)
+        hello = await read_hello(context, self._hello_time)
         arrival = self._expected.get(hello.token)
         if arrival is None or arrival.done():
-            problem = "the hello's token is unknown or was used before; send SPADES_TOKEN"
-            await context.abort(grpc.StatusCode.UNAUTHENTICATED, problem)
-        if hello.protocol_version != wire.PROTOCOL_VERSION:
-            problem = (
-                f"speaks protocol version {hello.protocol_version}; "
-                f"this referee needs protocol_version = {wire.PROTOCOL_VERSION}"
-            )
+            unknown = "the hello's token is unknown or was used before; send SPADES_TOKEN"
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, unknown)
+        if problem := version_problem(hello):
             arrival.set_exception(HelloError(problem))
             await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the bot {problem}")
         link = Link(hello)
         arrival.set_result(link)
         await link.serve(context)
 
-    async def _read_hello(self, context: Context) -> pb.Hello:
-        try:
-            data = await asyncio.wait_for(context.read(), self._hello_time)
-            message = pb.PlayRequest.FromString(data if isinstance(data, bytes) else b"")
-        except (TimeoutError, DecodeError):
-            message = pb.PlayRequest()
-        if not message.HasField("hello"):
-            problem = "the first message must be a PlayRequest with a hello"
-            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, problem)
-        return message.hello
+
+def new_server(
+    play: Callable[[object, Context], Awaitable[None]], options: Mapping[str, int] | None = None
+) -> grpc.aio.Server:
+    """A server that hands each stream to `play`, with its messages left as bytes."""
+    server = grpc.aio.server(options=list({**dict(_OPTIONS), **(options or {})}.items()))
+    service, method = wire.PLAY_METHOD.strip("/").split("/")
+    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        method: grpc.stream_stream_rpc_method_handler(play)
+    }
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, handlers)])
+    return server
+
+
+async def read_hello(context: Context, seconds: float) -> pb.Hello:
+    """The stream's first message. Without one in time, the stream is ended."""
+    try:
+        data = await asyncio.wait_for(context.read(), seconds)
+        message = pb.PlayRequest.FromString(data if isinstance(data, bytes) else b"")
+    except (TimeoutError, DecodeError):
+        message = pb.PlayRequest()
+    if not message.HasField("hello"):
+        problem = "the first message must be a PlayRequest with a hello"
+        await context.abort(grpc.StatusCode.INVALID_ARGUMENT, problem)
+    return message.hello
+
+
+def version_problem(hello: pb.Hello) -> str | None:
+    if hello.protocol_version == wire.PROTOCOL_VERSION:
+        return None
+    return (
+        f"speaks protocol version {hello.protocol_version}; "
+        f"this referee needs protocol_version = {wire.PROTOCOL_VERSION}"
+    )

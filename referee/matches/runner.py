@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import AsyncExitStack
 from functools import partial
 from time import monotonic
@@ -13,6 +13,7 @@ from referee.bots import messages
 from referee.bots.agent import Agent
 from referee.bots.clock import BotClock
 from referee.bots.launch import Launcher, labelled
+from referee.bots.link import Link
 from referee.game.deals import Dealer
 from referee.game.schedule import Fixture
 from referee.game.state import SEATS
@@ -25,9 +26,15 @@ _SPRT_LEAD_GAMES = 64
 _ADAPT_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
 
+Remotes = Mapping[str, Callable[[], Awaitable[Link]]]
+"""How to reach the bots that run elsewhere, by name. Their specs have no command."""
+
 
 async def play_shard(
-    shard: Shard, listener: ShardListener, new_launcher: Callable[[float], Launcher] = Launcher
+    shard: Shard,
+    listener: ShardListener,
+    new_launcher: Callable[[float], Launcher] = Launcher,
+    remotes: Remotes | None = None,
 ) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
     # Open games are many long-lived objects that make no cycles. Walking them often is waste.
@@ -36,7 +43,7 @@ async def play_shard(
         launcher = await stack.enter_async_context(new_launcher(shard.startup_time))
         clock = BotClock()
         stack.callback(clock.close)
-        runner = _Runner(shard, listener, launcher, clock)
+        runner = _Runner(shard, listener, launcher, clock, remotes or {})
         for agent in runner.agents.values():
             stack.callback(agent.close)
         await runner.play()
@@ -44,7 +51,12 @@ async def play_shard(
 
 class _Runner:
     def __init__(
-        self, shard: Shard, listener: ShardListener, launcher: Launcher, clock: BotClock
+        self,
+        shard: Shard,
+        listener: ShardListener,
+        launcher: Launcher,
+        clock: BotClock,
+        remotes: Remotes,
     ) -> None:
         header = shard.header
         assert header.schedule
@@ -66,8 +78,9 @@ class _Runner:
             for seat, name in enumerate(fixture.seats):
                 spec, role = shard.bots[name], self._role(fixture, seat)
                 output = labelled(role, partial(listener.bot_printed, name))
-                connect = partial(launcher.connect, spec, output, role)
-                control = None if spec.is_manual else header.clock  # It may sit at a breakpoint.
+                connect = remotes.get(name) or partial(launcher.connect, spec, output, role)
+                may_sit_at_breakpoint = spec.is_manual and name not in remotes
+                control = None if may_sit_at_breakpoint else header.clock
                 welcome = messages.welcome(header.rules, control, spec.options)
                 agent = Agent(name, connect, welcome, control, clock, slots)
                 self.agents.setdefault(role, agent)
