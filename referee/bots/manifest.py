@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.bots.spec import PYTHON, check_name, check_options, quoted
+from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, check_name, check_options, quoted
 from referee.errors import InputError
 from referee.text import printable, read_toml, suggestion
 
 MANIFEST = "bot.toml"
 MAX_IGNORE_PATTERNS = 100
 
-_KEYS = ("name", "run", "build", "options", "ignore")
+_KEYS = ("name", "run", "build", "bundle", "options", "ignore")
 _REQUIRED = {"name": 'name = "my-bot"', "run": 'run = "python bot.py"'}
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"})
 
@@ -25,6 +26,8 @@ class Manifest:
     build: tuple[str, ...] | None
     options: dict[str, str]
     ignore: tuple[str, ...]
+    bundle: tuple[str, ...] | None = None
+    """Fetches what `build` needs offline. Only `referee submit` runs it, in a copy."""
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -44,7 +47,15 @@ def read_manifest(path: Path) -> Manifest:
         build=_command(table["build"], f"{where}: build") if "build" in table else None,
         options=_options(table.get("options", {}), where),
         ignore=_patterns(table.get("ignore", []), where),
+        bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,
     )
+
+
+def script_manifest(script: str) -> str:
+    """The text of a manifest for the Python file of this name."""
+    name = printable(Path(script).stem).strip()[:MAX_NAME_LENGTH] or "bot"
+    values = {"name": name, "run": ["python", f"./{script}"]}
+    return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in values.items())
 
 
 def split_command(text: str, what: str) -> list[str]:

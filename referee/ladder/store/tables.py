@@ -143,6 +143,16 @@ class Version(Table):
         return f"{self.bot.name} v{self.number}"
 
 
+class UploadAttempt(Table):
+    """An upload of the last hour, accepted or not, for the limit on their rate."""
+
+    __tablename__ = "upload_attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    owner_id: Mapped[int] = mapped_column(ForeignKey("owners.id"), index=True)
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+
 class Season(Table):
     """The newest is the current one."""
 

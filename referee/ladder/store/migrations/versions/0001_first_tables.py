@@ -65,6 +65,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_logins_owner_id"), ["owner_id"], unique=False)
 
     op.create_table(
+        "upload_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["owners.id"], name=op.f("fk_upload_attempts_owner_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_upload_attempts")),
+    )
+    with op.batch_alter_table("upload_attempts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_upload_attempts_owner_id"), ["owner_id"], unique=False)
+
+    op.create_table(
         "versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("bot_id", sa.Integer(), nullable=False),

@@ -1,0 +1,281 @@
+"""What an owner does: upload a version, register a remote bot, retire a bot, challenge another."""
+
+from __future__ import annotations
+
+import math
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy.orm import Session
+
+from referee.bots.spec import BotSpec, quoted
+from referee.errors import InputError, RefereeError
+from referee.ladder.accounts import hash_token, new_token
+from referee.ladder.entries_source import files_in, prepare_source, read_own_manifest
+from referee.ladder.errors import ForbiddenError, TooOftenError
+from referee.ladder.fixtures import queue_match
+from referee.ladder.ladder import Ladder
+from referee.ladder.names import checked_name, name_key
+from referee.ladder.queries import (
+    ENTERED,
+    can_play,
+    current_season,
+    entered_version,
+    find_bot,
+    find_own_bot,
+)
+from referee.ladder.store.tables import (
+    Bot,
+    BotKind,
+    Match,
+    MatchKind,
+    MatchState,
+    Owner,
+    UploadAttempt,
+    Version,
+    VersionState,
+)
+from referee.text import count_of
+
+_HOUR = 3600
+_LIVE = (VersionState.PENDING, *ENTERED)
+_ANOTHER_NAME = "choose another name, with --name or in the form"
+
+
+def check_may_upload(ladder: Ladder, owner: Owner) -> None:
+    """Refuse what needs no look at the upload. This uses up none of the owner's allowance."""
+    with ladder.db.read() as session:
+        _check_open(session, owner)
+        _check_upload_rate(session, ladder, owner)
+
+
+def accept_upload(
+    ladder: Ladder, owner: Owner, file: Path, filename: str, name: str | None
+) -> Version:
+    """A new pending version, on disk for good; or the bot's newest, if it has these very files."""
+    name = checked_name(name, "a bot") if name and name.strip() else None
+    with ladder.db.write() as session:
+        _check_open(session, owner)
+        if name:
+            _own_bot(session, ladder, owner, name, BotKind.HOSTED)
+        # Counted before the work, so that refused and simultaneous uploads count too.
+        _count_attempt(session, ladder, owner)
+    with _workspace(ladder) as work:
+        draft = work / "version" / ladder.folder.source(0).name
+        source = prepare_source(file, filename, draft, ladder.settings.uploads)
+        name = name or _name_from_upload(source.name)
+        _sync_tree(draft.parent)
+        with ladder.db.write() as session:
+            _check_open(session, owner)
+            bot = _own_bot(session, ladder, owner, name, BotKind.HOSTED)
+            newest = _newest_in_play(session, bot)
+            if newest and newest.content_hash == source.hash:
+                return newest
+            version = _add_version(session, bot, VersionState.PENDING)
+            version.content_hash, version.size = source.hash, source.size
+            # The files go first: a crash before the commit leaves a folder that no row names.
+            home = _clear_home(ladder, version, work)
+            draft.parent.rename(home)
+            _sync(home.parent)
+            _sync(ladder.folder.root)
+    return version
+
+
+def spec_of(ladder: Ladder, version: Version) -> BotSpec:
+    """How to build and run a hosted or a sample version, from its source folder."""
+    source = ladder.folder.source(version.id)
+    manifest = read_own_manifest(source)
+    return BotSpec(
+        name=version.label,
+        command=manifest.run,
+        cwd=source,
+        options=manifest.options,
+        build=manifest.build,
+        root=source,
+        files=files_in(source),
+        hash=version.content_hash,
+    )
+
+
+def register_remote(ladder: Ladder, owner: Owner, name: str) -> str:
+    """The token that the bot dials in with. It replaces the bot's earlier token and version."""
+    name, token = checked_name(name, "a bot"), new_token()
+    with _workspace(ladder) as work, ladder.db.write() as session:
+        _check_open(session, owner)
+        bot = _own_bot(session, ladder, owner, name, BotKind.REMOTE)
+        _count_attempt(session, ladder, owner)
+        if bot.id is not None:
+            _withdraw(session, bot, VersionState.SUPERSEDED)
+        bot.token_hash = hash_token(token)
+        _clear_home(ladder, _add_version(session, bot, VersionState.ACTIVE), work)
+    return token
+
+
+def retire(ladder: Ladder, owner: Owner, name: str) -> None:
+    """Take a bot off the ladder. Its results stay, and so does the owner's right to its name."""
+    with ladder.db.write() as session:
+        bot = find_own_bot(session, owner, name)
+        _check_no_final(session, "no bot can be retired")
+        _withdraw(session, bot, VersionState.RETIRED)
+
+
+def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
+    """Queue an unrated match between one of the owner's bots and any other."""
+    with ladder.db.write() as session:
+        own, other = find_own_bot(session, owner, mine), find_bot(session, theirs)
+        if own.id == other.id:
+            raise InputError("a bot cannot challenge itself; choose another opponent")
+        _check_no_final(session, "no challenge is taken")
+        first, second = _player(session, own), _player(session, other)
+        recent = select(Match.created_at).filter_by(
+            kind=MatchKind.CHALLENGE, challenger_id=owner.id
+        )
+        times = session.scalars(recent.where(Match.created_at > time.time() - _HOUR)).all()
+        _check_rate(times, ladder.settings.uploads.challenges_per_hour, "challenge")
+        games = ladder.settings.matches.games
+        return queue_match(
+            session, first, second, MatchKind.CHALLENGE, games, challenger_id=owner.id
+        )
+
+
+def _player(session: Session, bot: Bot) -> Version:
+    version = entered_version(session, bot)
+    if version is None:
+        raise InputError(f"{quoted(bot.name)} cannot play: it has no version on the ladder")
+    if not can_play(version):
+        why = "benched" if version.state is VersionState.BENCHED else "offline"
+        raise InputError(f"{quoted(bot.name)} cannot play: it is {why}")
+    return version
+
+
+def _check_open(session: Session, owner: Owner) -> None:
+    if session.scalar(select(Owner.token_hash).filter_by(id=owner.id)) is None:
+        raise ForbiddenError("your invitation was revoked; ask the host for a new one")
+    _check_no_final(session, "entries are closed")
+    deadline = current_season(session).entries_close_at
+    if deadline is not None and deadline <= time.time():
+        when = datetime.fromtimestamp(deadline, UTC)
+        raise ForbiddenError(f"entries closed on {when:%Y-%m-%d at %H:%M} UTC")
+
+
+def _check_no_final(session: Session, consequence: str) -> None:
+    if current_season(session).final_started_at is not None:
+        raise ForbiddenError(f"the final has begun, so {consequence} until the next season")
+
+
+def _check_upload_rate(session: Session, ladder: Ladder, owner: Owner) -> None:
+    own = select(UploadAttempt.created_at).filter_by(owner_id=owner.id)
+    times = session.scalars(own.where(UploadAttempt.created_at > time.time() - _HOUR)).all()
+    _check_rate(times, ladder.settings.uploads.per_hour, "upload")
+
+
+def _check_rate(times: Sequence[float], limit: int, noun: str) -> None:
+    if len(times) >= limit:
+        minutes = max(1, math.ceil((sorted(times)[-limit] + _HOUR - time.time()) / 60))
+        raise TooOftenError(
+            f"the limit is {count_of(limit, noun)} an hour; "
+            f"try again in {count_of(minutes, 'minute')}"
+        )
+
+
+def _count_attempt(session: Session, ladder: Ladder, owner: Owner) -> None:
+    _check_upload_rate(session, ladder, owner)
+    session.execute(delete(UploadAttempt).where(UploadAttempt.created_at <= time.time() - _HOUR))
+    session.add(UploadAttempt(owner_id=owner.id))
+
+
+def _name_from_upload(name: str) -> str:
+    try:
+        return checked_name(name, "a bot")
+    except InputError as error:
+        raise InputError(f"{error}; {_ANOTHER_NAME}") from None
+
+
+def _own_bot(session: Session, ladder: Ladder, owner: Owner, name: str, kind: BotKind) -> Bot:
+    """The bot that a new version would join. A new one is not yet in the session."""
+    bot = session.scalar(select(Bot).filter_by(name_key=name_key(name)))
+    if bot and bot.owner_id != owner.id:
+        raise ForbiddenError(f"{quoted(bot.name)} belongs to somebody else; {_ANOTHER_NAME}")
+    if bot and bot.kind is not kind:
+        raise InputError(
+            f"{quoted(bot.name)} is a {bot.kind} bot; for a {kind} one, {_ANOTHER_NAME}"
+        )
+    live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, Version.state.in_(_LIVE))
+    names, limit = set(session.scalars(live)), ladder.settings.uploads.bots_per_owner
+    if len(names) >= limit and not (bot and bot.name in names):
+        raise ForbiddenError(
+            f"the limit is {count_of(limit, 'bot')} for each owner; retire one, or enter this as "
+            f"a new version of {' or '.join(map(quoted, sorted(names)))} with --name"
+        )
+    return bot or Bot(owner_id=owner.id, name=name, name_key=name_key(name), kind=kind)
+
+
+def _newest_in_play(session: Session, bot: Bot) -> Version | None:
+    states = (VersionState.PENDING, VersionState.ACTIVE)
+    own = select(Version).where(Version.bot_id == bot.id, Version.state.in_(states))
+    return session.scalar(own.order_by(Version.number.desc()).limit(1))
+
+
+def _add_version(session: Session, bot: Bot, state: VersionState) -> Version:
+    last = session.scalar(select(func.max(Version.number)).where(Version.bot_id == bot.id))
+    version = Version(bot=bot, number=(last or 0) + 1, state=state)
+    session.add(version)
+    session.flush()
+    session.refresh(bot)  # Loads its owner, for use after the session.
+    return version
+
+
+def _withdraw(session: Session, bot: Bot, state: VersionState) -> None:
+    versions = session.scalars(select(Version).filter_by(bot=bot).where(Version.state.in_(_LIVE)))
+    for version in versions.all():
+        version.state = state
+        plays = or_(Match.first_id == version.id, Match.second_id == version.id)
+        session.execute(
+            update(Match)
+            .where(Match.state == MatchState.QUEUED, plays)
+            .values(
+                state=MatchState.VOID, note=f"{version.label} was {state}", finished_at=time.time()
+            )
+        )
+    bot.token_hash, bot.online = None, False
+
+
+@contextmanager
+def _workspace(ladder: Ladder) -> Iterator[Path]:
+    try:
+        scratch = ladder.folder.scratch
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as work:
+            yield Path(work)
+    except OSError as error:
+        raise RefereeError(
+            f"the ladder cannot store this now ({error.strerror}); tell its host"
+        ) from None
+
+
+def _clear_home(ladder: Ladder, version: Version, work: Path) -> Path:
+    """Where a new version's files go, rid of any that a crash left under the same id."""
+    home = ladder.folder.source(version.id).parent
+    for number, leftover in enumerate((home, ladder.folder.built(version.id))):
+        if leftover.exists():
+            leftover.rename(work / f"leftover-{number}")
+    return home
+
+
+def _sync_tree(folder: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        for name in (*names, "."):
+            _sync(Path(parent, name))
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
