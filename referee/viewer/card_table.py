@@ -38,7 +38,7 @@ class CardTable:
         # Python writes UTF-8 even where the locale says that the terminal cannot show it.
         plain = console.options.ascii_only or "utf" not in locale.getencoding().lower()
         self._suits = "CDHS" if plain else "♣♦♥♠"
-        self._frame = "-|++++" if plain else "─│╭╮╰╯"
+        self._frame = list("-|++++" if plain else "─│╭╮╰╯")
         self._hands_told = self._tricks_told = 0
         self._hand_is_open = False
 

@@ -77,7 +77,8 @@ def read_view(text: str) -> View:
         except ValueError as error:
             raise ValueError(f"{key}: {error}") from None
 
-    hand = read("hand", lambda text: None if text.lower() == _UNSEEN else read_cards(text), [])
+    unseen = lines.get("hand", "").strip().lower() == _UNSEEN
+    hand: list[Card] | None = None if unseen else read("hand", read_cards, [])
     if hand == []:
         raise ValueError("the hand is missing; add a line like 'hand: SAK3 HQ72 D9854 CJT2'")
     plays: list[Card] = read("plays", read_cards, [])
