@@ -1,0 +1,174 @@
+"""The JSON API. It knows an owner by a bearer token alone, never by a cookie."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.responses import PlainTextResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.concurrency import run_in_threadpool
+
+from referee.ladder import accounts, entries, queries
+from referee.ladder.store.tables import Owner
+from referee.ladder.web import actions, bot_views, match_views, models, uploads
+from referee.ladder.web.site import Id, Name, OptionalId, Site, TheSite
+
+PREFIX = "/api/v1"
+
+router = APIRouter(
+    prefix=PREFIX,
+    responses={"4XX": {"model": models.Refusal, "description": "Refused"}},
+    generate_unique_id_function=lambda route: route.name,
+)
+_bearer = HTTPBearer(auto_error=False, description="The token of your invitation.")
+
+
+def _unauthorized(detail: str) -> HTTPException:
+    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _caller(
+    site: TheSite, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Owner | None:
+    if given is None:
+        return None
+    with site.ladder.db.read() as session:
+        owner = accounts.authenticate(session, given.credentials)
+    if owner is None:
+        raise _unauthorized("this token is unknown or was revoked; ask the host for a new one")
+    return owner
+
+
+Caller = Annotated[Owner | None, Depends(_caller)]
+
+
+async def _author(caller: Caller) -> Owner:
+    if caller is None:
+        raise _unauthorized("send your invitation's token as Authorization: Bearer TOKEN")
+    return caller
+
+
+Author = Annotated[Owner, Depends(_author)]
+
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+_TOKEN_OPTIONAL: dict[str, Any] = {"security": [{}]}
+
+
+@router.get("/leaderboard")
+def get_leaderboard(site: TheSite) -> models.Leaderboard:
+    with site.ladder.db.read() as session:
+        return models.Leaderboard(bots=bot_views.leaderboard(session))
+
+
+@router.get("/me")
+def get_me(site: TheSite, owner: Author) -> models.Me:
+    return actions.describe_owner(site, owner)
+
+
+@router.get("/bots/{name}", openapi_extra=_TOKEN_OPTIONAL)
+def get_bot(site: TheSite, caller: Caller, name: Name) -> models.BotInfo:
+    with site.ladder.db.read() as session:
+        return bot_views.bot_info(session, queries.find_bot(session, name), caller)
+
+
+@router.post("/bots/{name}/retire")
+def retire_bot(site: TheSite, owner: Author, name: Name) -> models.BotInfo:
+    entries.retire(site.ladder, owner, name)
+    return get_bot(site, owner, name)
+
+
+@router.post(
+    "/versions",
+    status_code=201,
+    openapi_extra={
+        "requestBody": {"required": True, "content": {"application/octet-stream": _BINARY}}
+    },
+)
+async def upload_version(
+    request: Request,
+    site: TheSite,
+    owner: Author,
+    name: Annotated[str | None, Query(max_length=200)] = None,
+    filename: Annotated[str, Query(max_length=255)] = "bot.zip",
+) -> models.VersionInfo:
+    """The body is a zip or one Python file. Poll the version until it is no longer pending."""
+    async with uploads.upload_slot(site, owner):
+        version = await uploads.accept(site, owner, request.stream(), filename, name)
+    return await run_in_threadpool(_version_info, site, version.id, owner)
+
+
+def _version_info(site: Site, version_id: int, owner: Owner) -> models.VersionInfo:
+    with site.ladder.db.read() as session:
+        return bot_views.version_info(bot_views.find_version(session, version_id), owner)
+
+
+@router.get("/versions/{version_id}", openapi_extra=_TOKEN_OPTIONAL)
+def get_version(site: TheSite, caller: Caller, version_id: Id) -> models.VersionDetail:
+    with site.ladder.db.read() as session:
+        version = bot_views.find_version(session, version_id)
+        return bot_views.version_detail(site.ladder, session, version, caller)
+
+
+@router.post("/remote-bots", status_code=201)
+def register_remote_bot(site: TheSite, owner: Author, bot: models.NewRemoteBot) -> models.RemoteBot:
+    """Registering a name again starts a new version and ends the old token."""
+    return actions.register_remote(site, owner, bot.name)
+
+
+@router.post("/challenges", status_code=201)
+def challenge(site: TheSite, owner: Author, wanted: models.NewChallenge) -> models.MatchInfo:
+    """Queues an unrated match."""
+    return get_match(site, entries.challenge(site.ladder, owner, wanted.bot, wanted.opponent).id)
+
+
+@router.get("/matches")
+def list_matches(
+    site: TheSite,
+    version_id: OptionalId = None,
+    before: OptionalId = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 50,
+) -> models.MatchPage:
+    with site.ladder.db.read() as session:
+        return match_views.match_page(site, session, version=version_id, before=before, limit=limit)
+
+
+@router.get("/matches/{match_id}")
+def get_match(site: TheSite, match_id: Id) -> models.MatchInfo:
+    with site.ladder.db.read() as session:
+        return match_views.match_info(site, match_views.find_match(session, match_id))
+
+
+@router.get(
+    "/matches/{match_id}/record",
+    response_class=Response,
+    responses={200: {"content": {"application/gzip": _BINARY}}},
+)
+def get_record(site: TheSite, match_id: Id) -> Response:
+    """Gzipped JSON Lines, for `referee verify`, `stats`, `replay` and `ask`."""
+    with site.ladder.db.read() as session:
+        record = match_views.record_of(site, match_views.find_match(session, match_id))
+    headers = {"Content-Disposition": f'attachment; filename="match-{match_id}.jsonl.gz"'}
+    return Response(record.read_bytes(), headers=headers, media_type="application/gzip")
+
+
+@router.get("/matches/{match_id}/logs/{version_id}", response_class=PlainTextResponse)
+def get_match_log(site: TheSite, owner: Author, match_id: Id, version_id: Id) -> str:
+    """What a version of yours wrote in a match that has ended, and its faults' traces."""
+    with site.ladder.db.read() as session:
+        match = match_views.find_match(session, match_id)
+        return match_views.log_of(site, match, version_id, owner)
+
+
+@router.get("/queue")
+def get_queue(site: TheSite) -> models.Queue:
+    with site.ladder.db.read() as session:
+        return match_views.queue(site, session)
+
+
+@router.get("/health", responses={503: {"model": models.Health, "description": "Stuck"}})
+def get_health(site: TheSite, response: Response) -> models.Health:
+    with site.ladder.db.read() as session:
+        health = match_views.health(site, session)
+    response.status_code = 200 if health.ok else 503
+    return health

@@ -1,0 +1,147 @@
+"""What a visitor may see of bots. Nothing here reads the table of matches."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import or_, select
+from sqlalchemy.orm import Session
+
+from referee.ladder import queries
+from referee.ladder.errors import NotFoundError
+from referee.ladder.ladder import Ladder
+from referee.ladder.store.tables import Bot, BotKind, Owner, Pairing, RatingPoint, Version
+from referee.ladder.web import models
+from referee.stats.scouting import Scouting
+
+MAX_LISTED = 100
+MAX_LOG_BYTES = 256 * 1024
+_MAX_CHART_POINTS = 200
+
+
+def owns(visitor: Owner | None, bot: Bot) -> bool:
+    return visitor is not None and bot.owner_id == visitor.id
+
+
+def find_version(session: Session, version_id: int) -> Version:
+    version = session.get(Version, version_id)
+    if version is None:
+        raise NotFoundError(f"no version has the id {version_id}")
+    return version
+
+
+def numbered_version(session: Session, bot: Bot, number: int | None) -> Version:
+    """Without a number, the one on the leaderboard, or else the newest."""
+    query = select(Version).filter_by(bot=bot).order_by(Version.number.desc()).limit(1)
+    if number is None:
+        version = queries.entered_version(session, bot) or session.scalar(query)
+    else:
+        version = session.scalar(query.filter_by(number=number))
+    if version is None:
+        raise NotFoundError(f"{bot.name} has no such version")
+    return version
+
+
+def name_fields(version: Version) -> dict[str, Any]:
+    bot = version.bot
+    return {"id": version.id, "name": bot.name, "version": version.number, "owner": bot.owner.name}
+
+
+def _entry_fields(version: Version) -> dict[str, Any]:
+    bot = version.bot
+    return {
+        **name_fields(version),
+        "rating": version.rating,
+        "low": version.low,
+        "high": version.high,
+        "games": version.games,
+        "state": version.state,
+        "kind": bot.kind,
+        "provisional": version.provisional,
+        "anchor": queries.is_anchor(version),
+        "online": bot.online if bot.kind is BotKind.REMOTE else None,
+    }
+
+
+def _info_fields(version: Version, visitor: Owner | None) -> dict[str, Any]:
+    reason = version.reason if owns(visitor, version.bot) else None
+    return {**_entry_fields(version), "created_at": version.created_at, "reason": reason}
+
+
+def leaderboard(session: Session) -> list[models.Entry]:
+    return [models.Entry(**_entry_fields(version)) for version in queries.leaderboard(session)]
+
+
+def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:
+    return models.VersionInfo(**_info_fields(version, visitor))
+
+
+def bot_info(session: Session, bot: Bot, visitor: Owner | None) -> models.BotInfo:
+    newest = select(Version).filter_by(bot=bot).order_by(Version.number.desc()).limit(MAX_LISTED)
+    versions = [version_info(version, visitor) for version in session.scalars(newest)]
+    return models.BotInfo(name=bot.name, owner=bot.owner.name, kind=bot.kind, versions=versions)
+
+
+def own_bots(session: Session, owner: Owner) -> list[models.BotInfo]:
+    newest = select(Bot).filter_by(owner_id=owner.id).order_by(Bot.id.desc()).limit(MAX_LISTED)
+    return [bot_info(session, bot, owner) for bot in session.scalars(newest).all()]
+
+
+def version_detail(
+    ladder: Ladder, session: Session, version: Version, visitor: Owner | None
+) -> models.VersionDetail:
+    profile = Scouting.from_json(version.scouting or {}, ladder.settings.rules).bots.get(
+        version.label
+    )
+    log = None
+    if owns(visitor, version.bot):
+        log = end_of_log(ladder.folder.check_log(version.id)) or ""
+    return models.VersionDetail(
+        **_info_fields(version, visitor),
+        log=log,
+        history=_history(session, version),
+        scouting=profile.summary() if profile else None,
+        head_to_head=_head_to_head(session, version),
+    )
+
+
+def end_of_log(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            skipped = file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_LOG_BYTES))
+            text = file.read(MAX_LOG_BYTES).decode(errors="replace")
+    except FileNotFoundError:
+        return None
+    return f"[{skipped:,} earlier bytes left out]\n{text}" if skipped else text
+
+
+def _history(session: Session, version: Version) -> list[models.RatingPoint]:
+    query = select(RatingPoint.games, RatingPoint.rating, RatingPoint.low, RatingPoint.high)
+    rows = session.execute(query.filter_by(version_id=version.id).order_by(RatingPoint.games)).all()
+    step = 1 + len(rows) // _MAX_CHART_POINTS
+    # Counted from the end, so that the newest point stays.
+    return [models.RatingPoint(**row._asdict()) for row in rows[::-step][::-1]]
+
+
+def _head_to_head(session: Session, version: Version) -> list[models.HeadToHead]:
+    involved = or_(Pairing.first_id == version.id, Pairing.second_id == version.id)
+    counts = {}
+    for pairing in session.scalars(select(Pairing).where(involved)):
+        if pairing.first_id == version.id:
+            counts[pairing.second_id] = pairing.counts
+        else:
+            counts[pairing.first_id] = pairing.counts[::-1]
+    most_met = sorted(counts, key=lambda other: -sum(counts[other]))[:MAX_LISTED]
+    best_first = (Version.rating.desc().nulls_last(), Version.id)
+    rows = []
+    for other in session.scalars(
+        select(Version).where(Version.id.in_(most_met)).order_by(*best_first)
+    ):
+        if pairs := sum(counts[other.id]):
+            quarters = sum(points * count for points, count in enumerate(counts[other.id]))
+            opponent = models.VersionName(**name_fields(other))
+            score = quarters / (4 * pairs)
+            rows.append(models.HeadToHead(opponent=opponent, games=2 * pairs, score=score))
+    return rows

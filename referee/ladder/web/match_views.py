@@ -1,0 +1,138 @@
+"""What a visitor may see of matches. There are very many, so every query follows an index."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session, selectinload
+
+from referee.ladder.errors import ForbiddenError, NotFoundError
+from referee.ladder.queries import current_season
+from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
+from referee.ladder.web import models
+from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, name_fields, owns
+from referee.ladder.web.site import Site
+
+STUCK_SECONDS = 120
+
+
+def find_match(session: Session, match_id: int) -> Match:
+    match = session.get(Match, match_id)
+    if match is None:
+        raise NotFoundError(f"there is no match {match_id}")
+    return match
+
+
+def match_info(site: Site, match: Match) -> models.MatchInfo:
+    is_done = match.state is MatchState.DONE
+    fields: dict[str, Any] = {"created_at": match.created_at, "finished_at": match.finished_at}
+    return models.MatchInfo(
+        id=match.id,
+        season=match.season_id,
+        kind=match.kind,
+        rated=match.rated,
+        state=match.state,
+        first=models.Side(**name_fields(match.first), wins=match.first_wins),
+        second=models.Side(**name_fields(match.second), wins=match.second_wins),
+        games=match.games,
+        games_played=match.games if is_done else site.status.games_played.get(match.id, 0),
+        key_hash=match.key_hash,
+        key=match.key if is_done else None,
+        note=match.note,
+        has_record=is_done and match.stored_bytes > 0,
+        **fields,
+    )
+
+
+def match_page(
+    site: Site, session: Session, *, version: int | None, before: int | None, limit: int
+) -> models.MatchPage:
+    newest = select(Match.id).order_by(Match.id.desc()).limit(limit + 1)
+    if before:
+        newest = newest.where(Match.id < before)
+    # Asked with OR, SQLite would sort all of the version's matches.
+    sides = [newest.filter_by(first_id=version), newest.filter_by(second_id=version)]
+    found = {
+        number for query in (sides if version else [newest]) for number in session.scalars(query)
+    }
+    ids = sorted(found, reverse=True)
+    shown = select(Match).where(Match.id.in_(ids[:limit])).order_by(Match.id.desc())
+    return models.MatchPage(
+        matches=_infos(site, session, shown),
+        next_before=ids[limit - 1] if len(ids) > limit else None,
+    )
+
+
+def queue(site: Site, session: Session) -> models.Queue:
+    oldest = select(Match).order_by(Match.id).limit(MAX_LISTED)
+    pending = select(Version).filter_by(state=VersionState.PENDING).order_by(Version.id)
+    return models.Queue(
+        running=_infos(site, session, oldest.filter_by(state=MatchState.RUNNING)),
+        queued=_infos(site, session, oldest.filter_by(state=MatchState.QUEUED)),
+        checking=[
+            models.VersionName(**name_fields(version))
+            for version in session.scalars(pending.limit(MAX_LISTED))
+        ],
+    )
+
+
+def health(site: Site, session: Session) -> models.Health:
+    status = site.status
+    problem = status.problem
+    if (silence := time.time() - status.heartbeat_at) > STUCK_SECONDS:
+        problem = f"the ladder has not looked for work in {silence // 60:.0f} minutes"
+    last_done = select(Match.finished_at).filter_by(state=MatchState.DONE).order_by(Match.id.desc())
+    matches, versions = (select(func.count()).select_from(table) for table in (Match, Version))
+    fields: dict[str, Any] = {
+        "started_at": status.started_at,
+        "last_match_at": session.scalar(last_done.limit(1)),
+        "running": session.scalar(matches.filter_by(state=MatchState.RUNNING)),
+        "queued": session.scalar(matches.filter_by(state=MatchState.QUEUED)),
+        "checking": session.scalar(versions.filter_by(state=VersionState.PENDING)),
+    }
+    return models.Health(
+        ok=not problem,
+        problem=problem or None,
+        paused=current_season(session).paused,
+        sandboxed=status.sandboxed,
+        takes_uploads=status.takes_uploads,
+        remote_address=status.remote_address,
+        **fields,
+    )
+
+
+def record_of(site: Site, match: Match) -> Path:
+    """A record holds the key, so there is none to be had before the match is done."""
+    if match.state is not MatchState.DONE:
+        raise NotFoundError(f"match {match.id} is {match.state}; only a finished one has a record")
+    record = site.ladder.folder.record(match.id)
+    if not record.is_file():
+        raise NotFoundError(f"the record of match {match.id} was removed to save disk")
+    return record
+
+
+def own_sides(match: Match, visitor: Owner | None) -> list[Version]:
+    sides = dict.fromkeys((match.first, match.second))
+    return [version for version in sides if owns(visitor, version.bot)]
+
+
+def log_of(site: Site, match: Match, version_id: int, owner: Owner) -> str:
+    if version_id not in (match.first_id, match.second_id):
+        raise NotFoundError(f"version {version_id} did not play in match {match.id}")
+    if version_id not in [version.id for version in own_sides(match, owner)]:
+        raise ForbiddenError("a bot's log is for its owner only")
+    # Until then it could tell its owner of cards that are still to be played at the other table.
+    if match.state not in (MatchState.DONE, MatchState.VOID):
+        raise NotFoundError(f"match {match.id} is {match.state}; its logs come when it ends")
+    log = end_of_log(site.ladder.folder.match_log(match.id, version_id))
+    if log is None:
+        raise NotFoundError("there is no log: the bot wrote none, or it was removed to save disk")
+    return log
+
+
+def _infos(site: Site, session: Session, query: Select[Match]) -> list[models.MatchInfo]:
+    query = query.options(selectinload(Match.first), selectinload(Match.second))
+    return [match_info(site, match) for match in session.scalars(query)]

@@ -1,0 +1,216 @@
+"""The API's requests and responses. The pages show the same objects."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
+
+ShortText = Annotated[str, Field(max_length=200)]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Refusal(_Model):
+    detail: str
+    """The cause and, where there is one, the fix."""
+
+
+class VersionName(_Model):
+    id: int
+    """The version's id, unique on the ladder."""
+    name: str
+    version: int
+    """From 1, within its bot."""
+    owner: str
+
+
+class Entry(VersionName):
+    rating: float | None
+    """Null until the ratings are first fitted with this version."""
+    low: float | None
+    """Of the 95% interval."""
+    high: float | None
+    games: int
+    """Rated games of this season."""
+    state: VersionState
+    kind: BotKind
+    provisional: bool
+    anchor: bool
+    """Its rating is fixed."""
+    online: bool | None
+    """Null unless it is remote."""
+
+
+class Leaderboard(_Model):
+    bots: list[Entry]
+    """Best first."""
+
+
+class VersionInfo(Entry):
+    created_at: datetime
+    reason: str | None
+    """Why it failed or was benched. Null for all but its owner."""
+
+
+class RatingPoint(_Model):
+    games: int
+    rating: float
+    low: float
+    high: float
+
+
+class HeadToHead(_Model):
+    opponent: VersionName
+    games: int
+    score: float
+    """The share of the games won; a draw is half a win."""
+
+
+class VersionDetail(VersionInfo):
+    log: str | None
+    """The end of the output of its build and its check. Null for all but its owner."""
+    history: list[RatingPoint]
+    scouting: dict[str, Any] | None
+    """As in `referee stats --json`."""
+    head_to_head: list[HeadToHead]
+
+
+class BotInfo(_Model):
+    name: str
+    owner: str
+    kind: BotKind
+    versions: list[VersionInfo]
+    """The newest 100, newest first."""
+
+
+class Limits(_Model):
+    max_mb: int
+    max_unpacked_mb: int
+    max_files: int
+
+
+class Me(_Model):
+    name: str
+    may_upload: bool
+    why_not: str | None
+    limits: Limits
+    bots: list[BotInfo]
+
+
+class Side(VersionName):
+    wins: int
+
+
+class MatchInfo(_Model):
+    id: int
+    season: int
+    kind: MatchKind
+    rated: bool
+    state: MatchState
+    first: Side
+    second: Side
+    games: int
+    games_played: int
+    key_hash: str
+    """SHA-256, in hex, of `spades-key:` and the key."""
+    key: str | None
+    """The record's seed. Null until the match is done."""
+    note: str
+    """Why it is void."""
+    has_record: bool
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class MatchPage(_Model):
+    matches: list[MatchInfo]
+    """Newest first."""
+    next_before: int | None
+    """Pass it as `before` for the next page. Null on the last."""
+
+
+class Queue(_Model):
+    running: list[MatchInfo]
+    queued: list[MatchInfo]
+    """The oldest 100."""
+    checking: list[VersionName]
+    """The oldest 100 uploads that await their check."""
+
+
+class Health(_Model):
+    ok: bool
+    problem: str | None
+    paused: bool
+    sandboxed: bool
+    takes_uploads: bool
+    remote_address: str | None
+    started_at: datetime
+    last_match_at: datetime | None
+    running: int
+    queued: int
+    checking: int
+
+
+class SeasonInfo(_Model):
+    id: int
+    name: str
+    started_at: datetime
+    paused: bool
+    entries_close_at: datetime | None
+    final_started_at: datetime | None
+    archived_at: datetime | None
+
+
+class Seasons(_Model):
+    seasons: list[SeasonInfo]
+    """Newest first; that one is the current season."""
+
+
+class Standing(_Model):
+    name: str
+    version: int
+    owner: str
+    rating: float | None
+    low: float | None
+    high: float | None
+    games: int
+    provisional: bool = False
+
+
+class Finalist(_Model):
+    name: str
+    version: int
+    owner: str
+    wins: int
+    games: int
+
+
+class SeasonDetail(SeasonInfo):
+    bots: list[Standing]
+    final: list[Finalist]
+    """Best first. Empty without a final."""
+
+
+class NewRemoteBot(_Model):
+    name: ShortText
+
+
+class RemoteBot(_Model):
+    name: str
+    version: int
+    token: str
+    """For `SPADES_TOKEN`. It is shown only this once."""
+    address: str | None
+    """For `SPADES_ADDRESS`."""
+
+
+class NewChallenge(_Model):
+    bot: ShortText
+    """One of yours."""
+    opponent: ShortText

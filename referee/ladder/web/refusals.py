@@ -1,0 +1,52 @@
+"""Turning errors into one sentence: JSON under /api, a page elsewhere."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from referee.errors import InputError, RefereeError
+from referee.ladder.errors import ForbiddenError, NotFoundError, TooLargeError, TooOftenError
+
+_STATUS = {NotFoundError: 404, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
+_HOST_TROUBLE = (RefereeError, OSError, OperationalError)
+
+_log = logging.getLogger(__name__)
+
+
+def install(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, ClientDisconnect, *_HOST_TROUBLE):
+        app.add_exception_handler(kind, _refuse)
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, detail = _explain(error)
+    detail = detail.encode(errors="replace").decode()
+    headers: Mapping[str, str] | None = getattr(error, "headers", None)
+    return JSONResponse({"detail": detail}, status, headers)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException(status_code=404):
+            return 404, "there is nothing at this address"
+        case HTTPException():
+            return error.status_code, error.detail
+        case RequestValidationError():
+            first = error.errors()[0]
+            where = [part for part in first["loc"] if isinstance(part, str)][-1]
+            return 422, f"{where}: {first['msg']}"
+        case InputError():
+            return _STATUS.get(type(error), 400), str(error)
+        case ClientDisconnect():
+            return 400, "the request was cut short"
+    # Its text may name the host's paths.
+    _log.error("a request failed: %s", error)
+    return 503, "the ladder cannot use its disk just now; try again, or tell its host"
