@@ -78,7 +78,7 @@ def read_view(text: str) -> View:
             raise ValueError(f"{key}: {error}") from None
 
     unseen = lines.get("hand", "").strip().lower() == _UNSEEN
-    hand: list[Card] | None = None if unseen else read("hand", read_cards, [])
+    hand = None if unseen else read("hand", read_cards, list[Card]())
     if hand == []:
         raise ValueError("the hand is missing; add a line like 'hand: SAK3 HQ72 D9854 CJT2'")
     plays: list[Card] = read("plays", read_cards, [])
