@@ -47,7 +47,12 @@ export function gameList(place) {
     const end = linkTo(place, { ...start, hand, decision: lastDecision(game.hands[hand]) });
     const fault = game.fault ? ` (${game.fault.kind})` : "";
     const cells = [
-      html("a", { href: linkTo(place, start) }, `Game ${game.number}`),
+      html(
+        "a",
+        { href: linkTo(place, start) },
+        `Game ${game.number}`,
+        game.fault && html("small", "fault", " fault"),
+      ),
       ...game.teams.map((team, side) => html(side === game.winner ? "b" : "span", "name", team)),
       game.score.map(points).join(" : "),
       game.hands.length,

@@ -6,7 +6,7 @@ export const replay = JSON.parse(byId("replay").textContent ?? "");
 export const SEATS = ["North", "East", "South", "West"];
 export const SIDES = ["N/S", "E/W"];
 export const VIEWS = ["table", "pair", "games", "summary"];
-/** One past the last card's position: the table is cleared and the hand is scored. */
+/** One past the last card's position: the hand is scored and the deal is shown again. */
 export const SCORED = 57;
 
 const gamesByNumber = new Map(replay.games.map((game) => [game.number, game]));

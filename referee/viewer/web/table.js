@@ -37,7 +37,7 @@ function progressAt(place) {
   const played = Math.max(0, Math.min(place.decision - 4, hand.plays.length));
   const scored = place.decision === SCORED;
   // A full trick stays on the table until the next lead.
-  const swept = scored ? played : Math.max(0, Math.ceil(played / 4) - 1) * 4;
+  const swept = Math.max(0, Math.ceil(played / 4) - 1) * 4;
   return { hand, played, swept, scored, tricks: Math.floor(played / 4) };
 }
 
@@ -75,9 +75,13 @@ function verdictAt(place) {
     );
     return [html("h3", {}, isLast ? resultOf(game) : `Hand ${place.hand}`), ...changes];
   }
-  if (!game.fault || !isLast || place.decision < hand.turns.length - 1) return [];
-  const title = `${SEATS[game.fault.seat]} forfeits`;
-  return [html("h3", {}, title), html("p", {}, `Fault: ${game.fault.kind}`)];
+  return [];
+}
+
+/** Whether this is the decision that was never made. @param {Place} place */
+function isForfeit(place) {
+  const hand = place.game.hands[place.hand];
+  return !hand.after && place.decision === hand.turns.length - 1;
 }
 
 /** @param {number | null | undefined} micros */
@@ -94,12 +98,12 @@ function commentaryAt(place) {
   const seat = hand.turns[decision];
   if (seat === undefined) {
     const text = scored
-      ? "The hand is scored."
+      ? "The hand is scored. These were the cards as dealt."
       : `${SEATS[hand.winners[12]]} takes the last trick.`;
     return [html("p", {}, text)];
   }
   const who = html("b", {}, SEATS[seat]);
-  if (game.fault && !hand.after && decision === hand.turns.length - 1) {
+  if (game.fault && isForfeit(place)) {
     const { kind, detail, trace } = game.fault;
     const open = maySee(place, seat);
     return [
@@ -149,8 +153,8 @@ export class Table {
       this.#showHeld(place, seat);
       this.#showPlate(place, seat);
     }
-    this.#showPlayed(place);
     const { hand, swept, scored } = progressAt(place);
+    if (!scored) this.#showPlayed(place);
     const stage = place.decision < 4 ? "Bidding" : scored ? "Scored" : `Trick ${swept / 4 + 1}`;
     const broken = hand.broken !== null && place.decision >= hand.broken && !scored;
     fill(
@@ -188,10 +192,10 @@ export class Table {
 
   /** @param {Place} place @param {number} seat */
   #showHeld(place, seat) {
-    const { hand, played } = progressAt(place);
+    const { hand, played, scored } = progressAt(place);
     const { hands, spacing, rowLength, rowGap, lift } = this.#layout;
-    const open = maySee(place, seat) && hasSeenCards(place);
-    const gone = hand.plays.slice(0, played);
+    const open = scored || (maySee(place, seat) && hasSeenCards(place));
+    const gone = scored ? "" : hand.plays.slice(0, played);
     const held = [...hand.deal[seat]].filter((card) => !gone.includes(card));
     // A hidden card leaves from the end, because its place in a sorted hand would tell tales.
     held.sort(open ? heldOrder : (a, b) => hand.plays.indexOf(b) - hand.plays.indexOf(a));
@@ -235,9 +239,11 @@ export class Table {
     const bid = hand.turns.slice(0, place.decision).includes(seat) ? hand.bids[seat] : "";
     const won = hand.winners.slice(0, tricks).filter((winner) => winner === seat).length;
     const waiting = seat === hand.dealer ? "dealer" : "to bid";
-    const tally = bid ? ["bid ", html("b", {}, bid), " · won ", html("b", {}, won)] : [waiting];
+    const verb = bid === "blind nil" ? "" : "bid ";
+    const tally = bid ? [verb, html("b", {}, bid), " · won ", html("b", {}, won)] : [waiting];
     plate.className = `plate team${seat % 2}`;
     plate.classList.toggle("on-turn", hand.turns[place.decision] === seat);
+    plate.classList.toggle("forfeits", isForfeit(place) && hand.turns[place.decision] === seat);
     plate.dataset.seat = SEATS[seat];
     fill(
       plate,
