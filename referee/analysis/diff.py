@@ -23,9 +23,10 @@ from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.game.deals import Dealer
 from referee.game.state import SEATS
-from referee.matches.coordinator import STOP_SIGNALS, Interrupted, log_folder
+from referee.matches.coordinator import log_folder
 from referee.matches.forfeits import Forfeit, Streaks
 from referee.matches.runner import run_together
+from referee.matches.signals import run_until_signalled
 from referee.matches.table import Table
 from referee.records.header import Header
 from referee.records.lines import GameLine
@@ -92,25 +93,10 @@ class Diff:
         # Open positions are many objects that make no cycles. Walking them often is waste.
         gc.set_threshold(50_000, 10, 10)
         try:
-            if signal_number := asyncio.run(self._play_until_signalled()):
-                raise Interrupted(signal_number)
+            run_until_signalled(self._play)
         finally:
             self.seconds = monotonic() - self._started
             self.logs.close()
-
-    async def _play_until_signalled(self) -> int | None:
-        play = asyncio.create_task(self._play())
-        received: list[int] = []
-
-        def interrupt(number: int) -> None:
-            if not received:
-                play.cancel()
-            received.append(number)
-
-        for number in STOP_SIGNALS:
-            asyncio.get_running_loop().add_signal_handler(number, interrupt, number)
-        await asyncio.wait([play])
-        return received[0] if play.cancelled() else play.result()
 
     async def _play(self) -> None:
         async with AsyncExitStack() as stack:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -17,13 +16,15 @@ from referee.analysis.diff_summary import AskCommand, summarise_diff
 from referee.analysis.differences import DiffTally, Stage
 from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
+from referee.cli.closing import print_or_explain, program_words
 from referee.cli.diff_report import STAGE_WORDS, show_diff
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, say
-from referee.cli.running import RECORDS_FOLDER, _interrupt, _on_stop_signal, _program, _report
+from referee.cli.running import RECORDS_FOLDER
 from referee.errors import InputError, RefereeError
 from referee.matches.coordinator import log_folder
 from referee.matches.forfeits import Forfeit
+from referee.matches.signals import ignore_stop_signals, raise_on_stop_signals
 from referee.records.header import Header
 from referee.records.writer import RecordWriter
 from referee.text import count_of
@@ -58,18 +59,18 @@ def run_diff(typed_bots: Sequence[str], flags: RunFlags, top: int) -> None:
         show_diff(summary | summarise_diff(diff, ask_command), flags.as_json)
 
     try:
-        _on_stop_signal(_interrupt)
+        raise_on_stop_signals()
         with writer:
             for bot in bots:
                 ensure_built(bot, say)
             with _Display(diff, header.schedule.games) as display:
                 diff.run(writer, display)
     except KeyboardInterrupt as interruption:
-        _on_stop_signal(signal.SIG_IGN)
+        ignore_stop_signals()
         if diff.tally.games:
             # Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that.
             with suppress(RefereeError, BrokenPipeError, SystemExit):
-                _report(record, summarise)
+                print_or_explain(record, summarise)
         say(f"Interrupted. {_keep_or_remove(record, diff.tally.games)}")
         raise typer.Exit(getattr(interruption, "exit_status", 130)) from None
     except RefereeError:
@@ -77,7 +78,7 @@ def run_diff(typed_bots: Sequence[str], flags: RunFlags, top: int) -> None:
             say(f"The bots' logs are in {log_folder(record)}")
         say(_keep_or_remove(record, diff.tally.games))
         raise
-    _report(record, summarise)
+    print_or_explain(record, summarise)
 
 
 def _create_record(out: Path | None, header: Header, bots: Bots) -> RecordWriter:
@@ -113,7 +114,7 @@ def _ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path) -> AskCom
             for word in ("--option", f"{bot.name}.{key}={value}")
         ]
         naming[bot.name] = [text, str(record)], options
-    program = _program()
+    program = program_words()
 
     def command(name: str, game: int, hand: int, decision: int) -> str:
         arguments, options = naming[name]

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import re
 import shlex
-import shutil
-import signal
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from types import FrameType
 from typing import TypeVar
 
 import typer
@@ -21,13 +17,15 @@ import typer
 from referee.bots.build import ensure_built
 from referee.bots.debugging import DebugLauncher
 from referee.bots.spec import BotSpec
+from referee.cli.closing import print_or_explain, program_words
 from referee.cli.flags import RunFlags
-from referee.cli.progress import ProgressDisplay, discard, say
+from referee.cli.progress import ProgressDisplay, say
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import Lineup, team_names
-from referee.matches.coordinator import STOP_SIGNALS, Coordinator, Interrupted, RunOptions, Tally
+from referee.matches.coordinator import Coordinator, RunOptions, Tally
 from referee.matches.forfeits import Forfeit
 from referee.matches.resume import bots_for_resume, check_resumed_options
+from referee.matches.signals import ignore_stop_signals, raise_on_stop_signals
 from referee.records.header import Header
 from referee.records.reader import RecordError, RecordReader
 from referee.records.writer import RecordWriter
@@ -66,7 +64,7 @@ def run_schedule(
     again = _resume_command(command, typed_bots, writer.path, flags.unrecorded(coordinator.header))
     total = coordinator.schedule.total_games
     try:
-        _on_stop_signal(_interrupt)
+        raise_on_stop_signals()
         with writer:
             for bot in () if flags.cluster else bots:
                 ensure_built(bot, say)
@@ -75,10 +73,10 @@ def run_schedule(
             ) as display:
                 coordinator.run(writer, display)
     except KeyboardInterrupt as interruption:
-        _on_stop_signal(signal.SIG_IGN)
+        ignore_stop_signals()
         # Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that.
         with suppress(RefereeError, BrokenPipeError, SystemExit):
-            _report(writer.path, summarise)
+            print_or_explain(writer.path, summarise)
         if coordinator.tally.games < coordinator.games_recorded:
             stop = f"game {coordinator.tally.games}, the first unfinished one"
             if coordinator.header.tournament:
@@ -101,46 +99,15 @@ def run_schedule(
             writer.path.unlink(missing_ok=True)
             say("No game was recorded, so there is nothing to resume.")
         raise
-    _report(writer.path, summarise)
-
-
-def _on_stop_signal(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
-    for number in STOP_SIGNALS:
-        signal.signal(number, handler)
-
-
-def _interrupt(number: int, _: FrameType | None) -> None:
-    raise Interrupted(number)
-
-
-def _report(record: Path, summarise: Callable[[], None]) -> None:
-    try:
-        summarise()
-        sys.stdout.flush()
-    except OSError as error:
-        discard(sys.stdout)
-        if isinstance(error, BrokenPipeError):
-            raise
-        raise RefereeError(
-            f"cannot print the summary: {error.strerror}; the games are in {record}"
-        ) from None
+    print_or_explain(writer.path, summarise)
 
 
 def _resume_command(command: str, bots: Sequence[str], record: Path, flags: list[str]) -> str:
     flags = ["--resume", str(record), *flags]
     dashed = any(bot.startswith("-") for bot in bots)
     return shlex.join(
-        [*_program(), command, *([*flags, "--", *bots] if dashed else [*bots, *flags])]
+        [*program_words(), command, *([*flags, "--", *bots] if dashed else [*bots, *flags])]
     )
-
-
-def _program() -> list[str]:
-    """The referee as it was started, since it need not be on PATH."""
-    script = Path(sys.argv[0])
-    if script.name == "__main__.py":
-        return [sys.executable, "-m", "referee"]
-    on_path = shutil.which(script.name)
-    return [script.name if on_path and script.samefile(on_path) else sys.argv[0]]
 
 
 def _run_options(flags: RunFlags, header: Header, bots: Sequence[BotSpec]) -> RunOptions:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import signal
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
@@ -21,19 +20,11 @@ from referee.matches.forfeits import Forfeit, Streaks
 from referee.matches.planner import Planner
 from referee.matches.runner import run_together
 from referee.matches.shard import Shard
+from referee.matches.signals import run_until_signalled
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
 from referee.records.writer import RecordWriter
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
-
-class Interrupted(KeyboardInterrupt):
-    """A signal stopped the run. Every finished game is in the record."""
-
-    def __init__(self, signal_number: int) -> None:
-        self.exit_status = 128 + signal_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,8 +102,7 @@ class Coordinator:
         self.log_paths = self._logs.paths
         self._started = monotonic() - self.tally.seconds
         try:
-            if signal_number := asyncio.run(self._play_until_signalled()):
-                raise Interrupted(signal_number)
+            run_until_signalled(self._play)
         finally:
             self._logs.close()
 
@@ -146,25 +136,6 @@ class Coordinator:
                 + ("" if forfeit.trace else quote_log(self._logs.tail(forfeit.bot)))
             )
         self._observer.forfeited(forfeit)
-
-    async def _play_until_signalled(self) -> int | None:
-        """The signal that stopped the play, if one did."""
-        loop = asyncio.get_running_loop()
-        play = asyncio.create_task(self._play())
-        received: list[int] = []
-
-        def interrupt(number: int) -> None:
-            if not received:
-                play.cancel()
-            received.append(number)
-
-        for number in STOP_SIGNALS:
-            loop.add_signal_handler(number, interrupt, number)
-        try:
-            await play
-        except asyncio.CancelledError:
-            return received[0]
-        return None
 
     async def _play(self) -> None:
         if self.tally.is_decided:
