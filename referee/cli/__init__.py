@@ -12,7 +12,19 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import ask, check, diff, kits, ladder, match, play, records, stats, tournament
+from referee.cli import (
+    ask,
+    check,
+    diff,
+    kits,
+    ladder,
+    match,
+    play,
+    records,
+    stats,
+    submit,
+    tournament,
+)
 from referee.errors import RefereeError
 from referee.text import printable
 
@@ -34,6 +46,7 @@ app.command()(ask.ask)
 app.command()(play.play)
 app.command()(diff.diff)
 app.command()(kits.proto)
+app.command()(submit.submit)
 app.add_typer(ladder.ladder_app, name="ladder")
 
 

@@ -1,0 +1,167 @@
+"""Packing a bot, with what its build needs offline, into a zip. Its own folder is only read."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from referee.bots.build import BUILD_SECONDS, KEPT_OUTPUT_BYTES, SHOWN_OUTPUT_LINES
+from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
+from referee.bots.naming import resolve_bots
+from referee.bots.sources import is_file
+from referee.bots.spec import PYTHON, BotSpec, local_argv, quoted
+from referee.errors import InputError, RefereeError
+from referee.submit import privacy
+from referee.submit.client import UploadLimits
+from referee.text import printable
+
+MB = 1024**2
+# A local build makes these, so they are no sources. They pin the packages that the author tried.
+_LOCK_FILES = ("Cargo.lock", "go.sum", "go.work.sum")
+
+
+def resolve_entry(text: str) -> BotSpec:
+    """The bot, if it is one that can run on another machine."""
+    (spec,) = resolve_bots([text])
+    if spec.cwd is None and _script_of(spec) is None:
+        raise InputError(
+            f"{quoted(text)} cannot be submitted; give a .py file or a folder with a {MANIFEST}"
+        )
+    if spec.cwd:
+        bundle = read_manifest(spec.cwd / MANIFEST).bundle
+        for word in (*spec.command, *(spec.build or ()), *(bundle or ())):
+            if word.startswith("../"):
+                raise InputError(
+                    f"{MANIFEST} names {quoted(word)}, which is outside the bot's folder and would "
+                    "not be sent; move it inside, as in a project from referee new"
+                )
+    return spec
+
+
+def make_bundle(
+    spec: BotSpec, work: Path, limits: UploadLimits, token: str, say: Callable[[str], None]
+) -> Path:
+    """The zip, made in the scratch folder `work`."""
+    copy, archive = work / "bot", work / "bot.zip"
+    try:
+        _copy_sources(spec, copy)
+        privacy.clean_before_bundling(copy)
+        if command := read_manifest(copy / MANIFEST).bundle:
+            argv = local_argv(command)
+            say(f"Bundling {spec.name}: {printable(shlex.join(argv))}")
+            _run(argv, copy, token)
+        privacy.clean_after_bundling(copy)
+        names = [name for name in _files_in(copy) if not privacy.is_download_note(name)]
+        private = {name for name in names if privacy.is_private(name)}
+        if own := sorted(name for name in private if not privacy.is_package_file(name)):
+            say(f"Left out, in case of credentials: {', '.join(own)}")
+        # Cargo checks that no file of a vendored package is missing, and those are published.
+        names = [name for name in names if name not in private or name.startswith("vendor/")]
+        sizes = {name: (copy / name).stat().st_size for name in names}
+        _check_limit(len(sizes), limits.max_files, "files", dict.fromkeys(sizes, 1))
+        _check_limit(sum(sizes.values()) / MB, limits.max_unpacked_mb, "MB unpacked", sizes)
+        _write_zip(copy, names, archive, token)
+        _check_limit(archive.stat().st_size / MB, limits.max_mb, "MB zipped", sizes)
+    except OSError as error:
+        raise RefereeError(f"cannot bundle {spec.name}: {error}") from None
+    return archive
+
+
+def _script_of(spec: BotSpec) -> Path | None:
+    if len(spec.command) != 2 or spec.command[0] != PYTHON or not is_file(spec.command[1]):
+        return None
+    return Path(spec.command[1]).resolve()
+
+
+def _copy_sources(spec: BotSpec, copy: Path) -> None:
+    assert spec.root
+    locks = [name for name in _LOCK_FILES if spec.cwd and is_file(spec.root / name)]
+    for name in {*spec.files, *locks}:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(spec.root / name, copy / name)
+        (copy / name).chmod(0o755 if (spec.root / name).stat().st_mode & 0o100 else 0o644)
+    if spec.cwd is None and (script := _script_of(spec)):
+        (copy / MANIFEST).write_text(script_manifest(script.name), "utf-8", errors="replace")
+
+
+def _run(argv: list[str], folder: Path, token: str) -> None:
+    inherited = {key: value for key, value in os.environ.items() if value.strip() != token}
+    with tempfile.TemporaryFile() as output:
+        try:
+            process = subprocess.Popen(
+                argv,
+                cwd=folder,
+                env={**inherited, **privacy.BUNDLE_ENVIRONMENT, "PWD": str(folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise RefereeError(
+                f"cannot run {quoted(argv[0])}: {error.strerror}; "
+                f"install it, or change bundle in {MANIFEST}"
+            ) from None
+        try:
+            if process.wait(BUILD_SECONDS) == 0:
+                return
+            what = f"failed with exit status {process.returncode}"
+        except subprocess.TimeoutExpired:
+            what = f"was stopped at the limit of {BUILD_SECONDS / 60:g} minutes"
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(max(0, output.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
+        lines = output.read().decode(errors="replace").strip().splitlines()[-SHOWN_OUTPUT_LINES:]
+    ending = "; its output ended:\n" + "\n".join(lines) if lines else " and printed nothing"
+    raise RefereeError(f"the bundle command {what}{ending}")
+
+
+def _files_in(folder: Path) -> Iterator[str]:
+    """A link to a file in the folder stands for that file, since a ladder takes no links."""
+    home = folder.resolve()
+    for parent, folders, files in os.walk(home):
+        folders[:] = sorted(set(folders) - {".git", "__pycache__"})
+        for path in (Path(parent, name) for name in (*sorted(files), *folders)):
+            name = path.relative_to(home).as_posix()
+            if path.is_symlink() and not (is_file(path) and path.resolve().is_relative_to(home)):
+                raise InputError(
+                    f"the bundle command made the link {quoted(name)}, which a ladder does not "
+                    "take; have it copy the files instead"
+                )
+            if path.is_file():
+                yield name
+
+
+def _write_zip(folder: Path, names: list[str], target: Path, token: str) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
+        for name in names:
+            if name.encode(errors="replace").decode() != name:
+                raise InputError(f"the file name {quoted(name)} is not UTF-8; rename the file")
+            content = (folder / name).read_bytes()
+            privacy.check_content(name, content, token)
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (folder / name).stat().st_mode << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
+def _check_limit(amount: float, limit: int, unit: str, weights: dict[str, int]) -> None:
+    if amount > limit:
+        shares: Counter[str] = Counter()
+        for name, weight in weights.items():
+            shares[name.partition("/")[0]] += weight
+        raise InputError(
+            f"the bot is over this ladder's limit of {limit:,} {unit}, and its largest part is "
+            f"{quoted(shares.most_common(1)[0][0])}; "
+            f"list what it does not need under ignore in {MANIFEST}"
+        )
