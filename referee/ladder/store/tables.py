@@ -134,6 +134,8 @@ class Version(Table):
     """`Scouting.to_json()`, with a profile under its `label`."""
     seconds_per_game: Mapped[float | None]
     """Its own thinking time, as a running mean."""
+    forfeit_streak: Mapped[int] = mapped_column(default=0)
+    """How many of its latest games it forfeited in a row."""
 
     bot: Mapped[Bot] = relationship(lazy="joined")
 
@@ -189,7 +191,7 @@ class Match(Table):
     state: Mapped[MatchState] = mapped_column(default=MatchState.QUEUED)
     attempts: Mapped[int] = mapped_column(default=0)
     note: Mapped[str] = mapped_column(default="")
-    """Why it is void. Public, so it quotes no bot's log."""
+    """Why it is void or was cut short. Public, so it quotes no bot's log."""
     created_at: Mapped[float] = mapped_column(default=time.time)
     started_at: Mapped[float | None]
     finished_at: Mapped[float | None]

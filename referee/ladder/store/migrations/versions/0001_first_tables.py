@@ -108,6 +108,7 @@ def upgrade() -> None:
         sa.Column("games", sa.Integer(), nullable=False),
         sa.Column("scouting", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("seconds_per_game", sa.Double(), nullable=True),
+        sa.Column("forfeit_streak", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_versions_bot_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
         sa.UniqueConstraint("bot_id", "number", name=op.f("uq_versions_bot_id_number")),
