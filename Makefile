@@ -8,7 +8,7 @@ BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 # An editable install points at this folder, so a moved checkout is installed again.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: help demo test bench lint stubs
+.PHONY: help demo compiled test bench lint stubs
 .NOTPARALLEL:
 
 help:
@@ -27,10 +27,14 @@ demo: $(INSTALLED)-base
 	echo "$(BIN)/referee verify $$record" && \
 	$(BIN)/referee verify $$record
 
-test: $(INSTALLED)-test
+# The tests start hundreds of processes, which must not each compile the sources again.
+compiled:
+	@$(BIN)/python -m compileall -q referee sdk/python sample_bots/python/spades_bots
+
+test: $(INSTALLED)-test compiled
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
-bench: $(INSTALLED)-test
+bench: $(INSTALLED)-test compiled
 	$(BIN)/python -m benchmarks $(BENCH)
 
 lint: $(INSTALLED)-dev $(BUF)

@@ -10,7 +10,7 @@ import pytest
 
 from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
-from tests.support import referee
+from tests.support import ROOT, referee
 
 PROGRAMS = {
     "python": [],
@@ -38,6 +38,14 @@ def require_toolchain(language):
             pytest.skip(f"the {language} kit needs {program}, which is not installed")
 
 
+def _lend_compiled_crates(folder):
+    """They take minutes, so they are compiled once, where `make lint` will find them too."""
+    (starter,) = resolve_bots([str(ROOT / "sample_bots/rust")])
+    ensure_built(starter, print)
+    shutil.copytree(starter.root / "target", folder / "target")
+    (folder / "target/release/bot").unlink()
+
+
 def built_project(language, tmp_path_factory):
     require_toolchain(language)
     base = tmp_path_factory.getbasetemp()
@@ -47,6 +55,8 @@ def built_project(language, tmp_path_factory):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             referee("new", folder, "--lang", language)
+            if language == "rust":
+                _lend_compiled_crates(folder)
         (bot,) = resolve_bots([str(folder)])
         ensure_built(bot, print)
     return bot
