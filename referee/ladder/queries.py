@@ -8,10 +8,19 @@ from sqlalchemy.orm import Session
 from referee.bots.spec import quoted
 from referee.ladder.errors import ForbiddenError, NotFoundError
 from referee.ladder.names import name_key
-from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, VersionState
+from referee.ladder.store.tables import (
+    Bot,
+    BotKind,
+    MatchState,
+    Owner,
+    Season,
+    Version,
+    VersionState,
+)
 
 ANCHOR, ANCHOR_RATING = "mason", 1000.0
 ENTERED = (VersionState.ACTIVE, VersionState.BENCHED)
+UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
 
 
 def current_season(session: Session) -> Season:

@@ -1,0 +1,90 @@
+"""Keeping a ladder's folder within its cap. Results, ratings and sources always stay."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from referee.ladder.archives import MB
+from referee.ladder.ladder import Ladder
+from referee.ladder.queries import ENTERED, UNPLAYED
+from referee.ladder.store.tables import Match, MatchKind, Version, VersionState
+
+_BATCH = 500
+# Freeing a little more than is needed spares the next matches the search for the oldest.
+_FILL_AFTER_PRUNING = 0.98
+
+
+def stored_bytes(session: Session) -> int:
+    """Of all records and logs."""
+    return session.scalar(select(func.sum(Match.stored_bytes)).where(Match.stored_bytes > 0)) or 0
+
+
+def enforce_cap(ladder: Ladder) -> None:
+    """Remove the oldest records and logs past the cap, finals last, and builds not in use."""
+    _drop_unused_builds(ladder)
+    cap = ladder.settings.disk.max_mb * MB
+    with ladder.db.read() as session:
+        used = stored_bytes(session)
+        if used <= cap:
+            return
+        doomed = _oldest(session, used - int(cap * _FILL_AFTER_PRUNING), used - cap)
+    for start in range(0, len(doomed), _BATCH):
+        # Files first: after a crash the rows still count, so the next call ends the work.
+        gone = [id for id in doomed[start : start + _BATCH] if _remove(ladder.folder.match(id))]
+        with ladder.db.write() as session:
+            session.execute(update(Match).where(Match.id.in_(gone)).values(stored_bytes=0))
+
+
+def _oldest(session: Session, wanted: int, needed: int) -> list[int]:
+    """Matches whose files take `wanted` bytes. A final's go only to reach `needed`."""
+    chosen, freed = [], 0
+    stored = select(Match.id, Match.stored_bytes).where(Match.stored_bytes > 0)
+    ended = stored.where(Match.state.not_in(UNPLAYED)).order_by(Match.id)
+    is_final = Match.kind == MatchKind.FINAL
+    for kind, goal in ((~is_final, wanted), (is_final, needed)):
+        with session.connection().execute(ended.where(kind)) as rows:
+            for id, size in rows:
+                if freed >= goal:
+                    break
+                chosen.append(id)
+                freed += size
+    return chosen
+
+
+def _drop_unused_builds(ladder: Ladder) -> None:
+    # Listed before the query, so that the build of a newer upload is never taken for unused.
+    built = {path.name: path for path in ladder.folder.built(0).parent.glob("*")}
+    with ladder.db.read() as session:
+        states = (VersionState.PENDING, *ENTERED)
+        in_use = set(session.scalars(select(Version.id).where(Version.state.in_(states))))
+        waiting = select(Match.first_id, Match.second_id).where(Match.state.in_(UNPLAYED))
+        for players in session.execute(waiting):
+            in_use.update(players)
+    for name, path in built.items():
+        if name.isdecimal() and int(name) not in in_use:
+            _remove(path)
+
+
+def _remove(folder: Path) -> bool:
+    """Whether it is gone."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():  # A build may leave folders that cannot be written.
+        _unlock(folder)
+        for parent, names, _ in os.walk(folder):
+            for name in names:
+                _unlock(Path(parent, name))
+        shutil.rmtree(folder, ignore_errors=True)
+    return not folder.exists()
+
+
+def _unlock(folder: Path) -> None:
+    with suppress(OSError):
+        if not folder.is_symlink():
+            folder.chmod(stat.S_IRWXU)
