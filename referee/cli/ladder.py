@@ -67,7 +67,14 @@ def serve(
     try:
         from referee.ladder.server import run_server
 
-        run_server(folder, host=host, port=port, trust_bots=trust_bots, cluster=cluster)
+        run_server(
+            folder,
+            host=host,
+            port=port,
+            trust_bots=trust_bots,
+            cluster=cluster,
+            cores=opt.usable_cores(),
+        )
     except KeyboardInterrupt:
         raise typer.Exit(130) from None
 

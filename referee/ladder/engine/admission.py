@@ -1,0 +1,133 @@
+"""Building and checking an upload, and entering it if it passes."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Collection
+from functools import partial
+from time import monotonic
+
+from sqlalchemy import select
+
+from referee.bots.logs import CappedLog
+from referee.bots.sandbox import BuildError
+from referee.check import Status, Step, check_bot
+from referee.ladder import queries
+from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.recovery import remove
+from referee.ladder.engine.trouble import require_room
+from referee.ladder.ladder import Ladder
+from referee.ladder.store.tables import Version, VersionState
+from referee.text import shorten
+
+_LONGEST_REASON = 4000
+
+_log = logging.getLogger(__name__)
+
+
+class Admission:
+    def __init__(self, ladder: Ladder, arena: Arena) -> None:
+        self._ladder, self._arena = ladder, arena
+        self._served_at: dict[int, float] = {}
+        self._tries: Counter[int] = Counter()
+
+    def next_version(self, busy_owners: Collection[int]) -> Version | None:
+        """Owners take turns, each with their oldest. One that keeps failing on us waits longest."""
+        with self._ladder.db.read() as session:
+            pending = session.scalars(select(Version).filter_by(state=VersionState.PENDING)).all()
+        version = min(
+            (version for version in pending if version.bot.owner_id not in busy_owners),
+            key=lambda v: (self._served_at.get(v.bot.owner_id, 0), self._tries[v.id], v.id),
+            default=None,
+        )
+        if version:
+            self._served_at[version.bot.owner_id] = monotonic()
+            self._tries[version.id] += 1
+        return version
+
+    async def admit(self, version: Version) -> None:
+        """If this raises, the host has failed and the version is still pending."""
+        folder = self._ladder.folder
+        require_room(folder.root)
+        # Unbuffered, so that its owner can follow it.
+        with folder.check_log(version.id).open("wb", buffering=0) as file:
+            errors: list[OSError] = []
+
+            def write(data: bytes) -> None:
+                try:
+                    file.write(data)
+                except OSError as error:
+                    errors.append(error)  # The caller is a pipe's reader, which cannot raise.
+
+            log = CappedLog(write)
+            reason = await self._why_unfit(version, log.write)
+            log.close()
+            if errors:
+                raise errors[0]
+            await asyncio.to_thread(os.fsync, file.fileno())
+        if reason:
+            require_room(folder.root)
+        state = await asyncio.to_thread(settle, self._ladder, version.id, reason)
+        del self._tries[version.id]
+        _log.info("%s, by %s, is %s", version.label, version.bot.owner.name, state)
+        if state is not VersionState.ACTIVE:
+            await asyncio.to_thread(remove, folder.built(version.id))
+
+    async def _why_unfit(self, version: Version, write: Callable[[bytes], None]) -> str:
+        settings = self._ladder.settings
+        try:
+            spec = await self._arena.build(version, write)
+        except BuildError as error:
+            return str(error)
+        async with self._arena.launcher() as launcher:
+            report = await check_bot(
+                partial(launcher.connect, spec),
+                settings.rules,
+                settings.matches.clock,
+                spec.options,
+                on_step=lambda step: write(_describe(step).encode(errors="replace")),
+                on_output=write,
+            )
+        failed = [step for step in report.steps if step.status is Status.FAILED]
+        if not failed:
+            return ""
+        first, *others = failed
+        also = f" It also failed {', '.join(step.name for step in others)}." if others else ""
+        return f"It failed the check's step {first.name}: {first.detail.rstrip('.')}.{also}"
+
+
+def settle(ladder: Ladder, version_id: int, reason: str) -> VersionState:
+    """Store a check's verdict; no `reason` is a pass."""
+    with ladder.db.write() as session:
+        version = session.get_one(Version, version_id)
+        if version.state is not VersionState.PENDING:
+            return version.state  # It was retired meanwhile.
+        entered = queries.entered_version(session, version.bot)
+        if reason:
+            version.state, version.reason = VersionState.FAILED, storable(reason)
+        elif entered and entered.number > version.number:
+            version.state = VersionState.SUPERSEDED
+        else:
+            version.state = VersionState.ACTIVE
+            if entered:
+                entered.state = VersionState.SUPERSEDED
+        return version.state
+
+
+def storable(reason: str) -> str:
+    return shorten(reason, _LONGEST_REASON).encode(errors="replace").decode()
+
+
+def _describe(step: Step) -> str:
+    more = [
+        step.position and f"Position: {step.position}",
+        textwrap.indent(step.log.rstrip(), "| "),
+        step.fix and f"Fix: {step.fix}",
+    ]
+    lines = [textwrap.indent(text, " " * 9) for text in more if text]
+    mark = "FAILED" if step.status is Status.FAILED else step.status.replace("_", " ")
+    return "\n".join([f"{mark:<8} {step.name:<15} {step.detail}", *lines, ""])

@@ -1,0 +1,106 @@
+"""Where bots are built and shards are played: on this machine or on a cluster."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING
+
+from referee.bots.launch import BotStartError, Launcher
+from referee.bots.sandbox import BuildError, Limits, SandboxLauncher, build_copy
+from referee.bots.spec import BotSpec
+from referee.ladder import entries
+from referee.ladder.ladder import Ladder
+from referee.ladder.store.tables import Version
+from referee.matches.child import play_in_child
+from referee.matches.cluster import ClusterError, open_cluster
+from referee.matches.shard import Shard, ShardListener
+from referee.records.header import Header
+
+if TYPE_CHECKING:
+    from referee.matches.cluster.executor import ClusterExecutor
+
+_CORES_PER_MATCH = 2
+_PROCESSES_PER_MATCH = 8
+
+
+class Arena:
+    """Everything in it is sandboxed, unless `limits` is `None`."""
+
+    def __init__(
+        self, ladder: Ladder, limits: Limits | None, cluster: str | None, cores: int
+    ) -> None:
+        self._ladder, self._limits, self._address, self._cores = ladder, limits, cluster, cores
+        self._building: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._cluster: ClusterExecutor | None = None
+        self._connection = AsyncExitStack()
+        self._is_lost = False
+
+    @property
+    def lanes(self) -> int:
+        """How many matches run together."""
+        fitting = len(self._cluster.lanes) if self._cluster else self._cores // _CORES_PER_MATCH
+        return self._ladder.settings.matches.at_once or max(1, fitting)
+
+    @property
+    def is_open(self) -> bool:
+        return self._address is None or (self._cluster is not None and not self._is_lost)
+
+    async def open(self) -> None:
+        """Connect to the cluster, in place of a connection that was lost."""
+        assert self._address
+        await self.close()
+        self._cluster = await self._connection.enter_async_context(open_cluster(self._address))
+        self._is_lost = False
+
+    async def close(self) -> None:
+        self._cluster = None
+        await self._connection.aclose()
+
+    def launcher(self) -> Launcher:
+        patience = self._ladder.settings.matches.startup_time
+        return SandboxLauncher(patience, self._limits) if self._limits else Launcher(patience)
+
+    async def build(self, version: Version, on_output: Callable[[bytes], None]) -> BotSpec:
+        """The version as it runs on this machine."""
+        source = await asyncio.to_thread(entries.spec_of, self._ladder, version)
+        target = self._ladder.folder.built(version.id)
+        async with self._building[version.id]:
+            return await build_copy(source, target, self._limits, on_output)
+
+    async def prepare(
+        self, version: Version, on_output: Callable[[bytes], None], *, here: bool
+    ) -> BotSpec:
+        """The version for a shard. A cluster's workers build their own copies."""
+        if self._address and not here:
+            return await asyncio.to_thread(entries.spec_of, self._ladder, version)
+        try:
+            return await self.build(version, on_output)
+        except BuildError as error:
+            raise BotStartError(version.label, f"could not be built again: {error}") from None
+
+    def shard(self, header: Header, bots: Mapping[str, BotSpec], played: frozenset[int]) -> Shard:
+        assert header.schedule
+        return Shard(
+            header=header,
+            bots=bots,
+            games=range(header.schedule.games),
+            already_played=played,
+            startup_time=header.startup_time,
+            concurrency=max(1, min(self._cores // self.lanes, _PROCESSES_PER_MATCH)),
+            sandbox=self._limits,
+        )
+
+    async def play(self, shard: Shard, listener: ShardListener) -> None:
+        if self._address is None:
+            await play_in_child(shard, listener)
+            return
+        if (cluster := self._cluster) is None:
+            raise ClusterError(f"lost the Dask scheduler at {self._address}")
+        try:
+            await cluster.play(shard, listener)
+        except ClusterError:
+            self._is_lost |= cluster is self._cluster
+            raise

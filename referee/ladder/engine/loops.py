@@ -1,0 +1,154 @@
+"""The engine's three loops: checks, matches and upkeep. None waits for another, and none dies."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from operator import setitem
+
+from sqlalchemy.exc import OperationalError
+
+from referee.ladder import disk, ratings
+from referee.ladder.engine.admission import Admission
+from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.playing import Umpire
+from referee.ladder.engine.results import Outcome, store
+from referee.ladder.engine.scheduler import Scheduler
+from referee.ladder.engine.trouble import Trouble
+from referee.ladder.ladder import Ladder
+from referee.ladder.remote import RemoteGate
+from referee.ladder.status import ServerStatus
+from referee.ladder.store.tables import Match, Version
+
+# The web site and the host's commands speak to the engine only through the database.
+_POLL_SECONDS = 0.5
+# Two, so that one long build keeps nobody else waiting.
+_CHECKS_AT_ONCE = 2
+# A refit takes at most about this share of the time.
+_REFIT_SHARE = 0.2
+
+_CHECKING, _PLAYING, _STORING = "Checking an upload", "Playing a match", "Storing a match"
+_CONNECTING, _FITTING, _PRUNING = "Reaching the cluster", "Fitting the ratings", "Freeing disk"
+
+
+class Engine:
+    def __init__(
+        self, ladder: Ladder, status: ServerStatus, arena: Arena, gate: RemoteGate
+    ) -> None:
+        self._ladder, self._status, self._arena = ladder, status, arena
+        self._trouble = Trouble(status)
+        self._admission = Admission(ladder, arena)
+        self._scheduler = Scheduler(ladder, status.takes_uploads)
+        self._umpire = Umpire(ladder, arena, gate)
+        self._checks: dict[int, asyncio.Task[None]] = {}
+        """By owner."""
+        self._matches: dict[int, asyncio.Task[None]] = {}
+        self._lane_freed = asyncio.Event()
+        # The last server may have been killed between a match and these.
+        self._chores_due = {_FITTING, _PRUNING}
+        self._next_fit_at = 0.0
+
+    async def run(self) -> None:
+        """Until cancelled. What is unfinished then stays pending or running, for the next start."""
+        try:
+            async with asyncio.TaskGroup() as self._tasks:
+                start = self._tasks.create_task
+                start(self._repeat("Scheduling", self._start_matches, self._lane_freed))
+                start(self._repeat("Upkeep", self._do_chores, asyncio.Event()))
+                if self._status.takes_uploads:
+                    start(self._repeat("Finding uploads", self._start_checks, asyncio.Event()))
+        finally:
+            await self._arena.close()
+
+    async def _repeat(
+        self, activity: str, step: Callable[[], Awaitable[None]], wake: asyncio.Event
+    ) -> None:
+        while True:
+            wake.clear()
+            with self._trouble.guard(activity):
+                await step()
+            await asyncio.sleep(self._trouble.wait_left(activity))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await wake.wait()
+
+    async def _start_checks(self) -> None:
+        self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
+        while len(self._checks) < _CHECKS_AT_ONCE and not self._trouble.wait_left(_CHECKING):
+            version = await asyncio.to_thread(self._admission.next_version, set(self._checks))
+            if version is None:
+                return
+            self._checks[version.bot.owner_id] = self._tasks.create_task(self._check(version))
+
+    async def _check(self, version: Version) -> None:
+        with self._trouble.guard(_CHECKING):
+            await self._admission.admit(version)
+
+    async def _start_matches(self) -> None:
+        self._status.heartbeat_at = time.time()
+        self._matches = {id: task for id, task in self._matches.items() if not task.done()}
+        running = await asyncio.to_thread(self._scheduler.tidy, set(self._matches))
+        for id, task in self._matches.items():
+            if id not in running and id in self._status.games_played and not task.cancelling():
+                task.cancel()
+        # Matches on other workers may outlive the failure that one of them met.
+        if not (self._arena.is_open or self._matches or self._trouble.wait_left(_CONNECTING)):
+            with self._trouble.guard(_CONNECTING):
+                await self._arena.open()
+        await asyncio.to_thread(self._scheduler.top_up, self._arena.lanes)
+        while self._may_start() and (match := await asyncio.to_thread(self._scheduler.start_next)):
+            self._matches[match.id] = task = self._tasks.create_task(self._run_match(match))
+            task.add_done_callback(lambda _: self._lane_freed.set())
+
+    def _may_start(self) -> bool:
+        has_lane = self._arena.is_open and len(self._matches) < self._arena.lanes
+        return has_lane and not self._trouble.wait_left(_PLAYING)
+
+    async def _run_match(self, match: Match) -> None:
+        """However it fails, the match is left running, and the scheduler requeues it."""
+        progress, outcome = self._status.games_played, None
+        progress[match.id] = 0
+        try:
+            with self._trouble.guard(_PLAYING):
+                outcome = await self._umpire.play(match, partial(setitem, progress, match.id))
+        finally:
+            del progress[match.id]
+            self._chores_due.add(_PRUNING)
+        if outcome:
+            await self._store(match, outcome)
+            self._chores_due |= {_FITTING, _PRUNING}
+            rest = self._ladder.settings.matches.rest_seconds
+            self._scheduler.rest_until = time.monotonic() + rest
+
+    async def _store(self, match: Match, outcome: Outcome) -> None:
+        """A full disk or a busy database is waited out, as the games are worth keeping."""
+        outcome.transcript.close()
+        must_wait = True
+        while must_wait:
+            must_wait = False
+            with self._trouble.guard(_STORING):
+                try:
+                    await asyncio.to_thread(store, self._ladder, match, outcome)
+                except (OSError, OperationalError):
+                    must_wait = True
+                    raise
+            await asyncio.sleep(self._trouble.wait_left(_STORING))
+
+    async def _do_chores(self) -> None:
+        began = time.monotonic()
+        if began >= self._next_fit_at and await self._do_chore(_FITTING, ratings.refit):
+            self._next_fit_at = began + (time.monotonic() - began) / _REFIT_SHARE
+        await self._do_chore(_PRUNING, disk.enforce_cap)
+
+    async def _do_chore(self, activity: str, chore: Callable[[Ladder], object]) -> bool:
+        if activity not in self._chores_due or self._trouble.wait_left(activity):
+            return False
+        self._chores_due.remove(activity)
+        with self._trouble.guard(activity):
+            await asyncio.to_thread(chore, self._ladder)
+            return True
+        self._chores_due.add(activity)
+        return False

@@ -1,0 +1,107 @@
+"""Playing one match, and deciding whose fault it is when a bot does not start."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from referee.bots.launch import BotStartError
+from referee.errors import RefereeError
+from referee.game.schedule import Schedule
+from referee.ladder import queries, remote
+from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.results import Outcome
+from referee.ladder.engine.scheduler import remotes_of
+from referee.ladder.engine.transcript import Transcript
+from referee.ladder.engine.trouble import require_room
+from referee.ladder.ladder import Ladder
+from referee.ladder.store.tables import BotKind, Match, Version
+from referee.records.header import BotEntry, Header
+
+_START_TRIES = 2
+# How an agent words the failure of a process that had been playing.
+_RESTARTED = "Started again, it"
+
+
+class Umpire:
+    def __init__(self, ladder: Ladder, arena: Arena, gate: remote.RemoteGate) -> None:
+        self._ladder, self._arena, self._gate = ladder, arena, gate
+        self._failed_starts: Counter[int] = Counter()
+        """In a row, by version."""
+
+    async def play(self, match: Match, on_game: Callable[[int], None]) -> Outcome | None:
+        """`None` if it must be played anew. If this raises, the host has failed."""
+        require_room(self._ladder.folder.root)
+        versions = {version.label: version for version in (match.first, match.second)}
+        is_remote = bool(remotes_of(match))
+        header = self._header(match.first, match.second, match.key, match.games, not is_remote)
+        transcript = Transcript(header, self._ladder.folder.root, on_game)
+        has_begun = False
+        while True:
+            try:
+                await self._play_rest(list(versions.values()), transcript)
+            except remote.RemoteAwayError:
+                return None
+            except BotStartError as error:
+                failure, absent = error, versions[error.bot]
+            else:
+                for version in versions.values():
+                    del self._failed_starts[version.id]
+                return Outcome(transcript)
+            if absent.bot.kind is BotKind.SAMPLE:
+                raise failure
+            has_begun |= bool(transcript.games) or _RESTARTED in failure.problem
+            transcript.bot_printed(absent.label, f"{failure}\n".encode(errors="replace"))
+            if absent.bot.kind is BotKind.REMOTE:
+                return Outcome(transcript, absent, has_begun)
+            self._failed_starts[absent.id] += 1
+            if self._failed_starts[absent.id] >= _START_TRIES:
+                await self._prove_host_sound()
+                del self._failed_starts[absent.id]
+                return Outcome(transcript, absent, has_begun, f"It would not start: {failure}")
+            if is_remote:  # These deals cannot be tried again.
+                return Outcome(transcript, absent, has_begun) if has_begun else None
+
+    async def _play_rest(self, versions: list[Version], transcript: Transcript) -> None:
+        remotes = {v.label: v.id for v in versions if v.bot.kind is BotKind.REMOTE}
+        bots = {}
+        for version in versions:
+            if version.label in remotes:
+                bots[version.label] = remote.spec_of(version)
+            else:
+                log = partial(transcript.bot_printed, version.label)
+                bots[version.label] = await self._arena.prepare(version, log, here=bool(remotes))
+        shard = self._arena.shard(transcript.header, bots, frozenset(transcript.games))
+        if remotes:
+            await self._gate.play(shard, transcript, remotes)
+        else:
+            await self._arena.play(shard, transcript)
+        if len(transcript.games) < len(shard.games):
+            raise RefereeError("a shard ended without all of its games")
+
+    async def _prove_host_sound(self) -> None:
+        """Raises unless a sample bot can play a hand: on a failing machine no bot would start."""
+        with self._ladder.db.read() as session:
+            sample = queries.find_bot(session, queries.ANCHOR)
+            version = session.query(Version).filter_by(bot=sample, number=1).one()
+        header = self._header(version, version, "trial", 2, True)
+        header = replace(header, rules=replace(header.rules, max_hands=1))
+        await self._play_rest(
+            [version], Transcript(header, self._ladder.folder.root, lambda _: None)
+        )
+
+    def _header(
+        self, first: Version, second: Version, key: str, games: int, duplicate: bool
+    ) -> Header:
+        settings = self._ladder.settings
+        return Header(
+            seed=key,
+            rules=settings.rules,
+            # The record is public. Commands and options are their owners' secrets.
+            bots=tuple(BotEntry(v.label, [], {}, v.content_hash) for v in (first, second)),
+            schedule=Schedule(((first.label, second.label) * 2,), games, duplicate),
+            clock=settings.matches.clock,
+            startup_time=settings.matches.startup_time,
+        )

@@ -1,0 +1,89 @@
+"""Failures of the host: logged in full, shown without detail, and tried again ever more slowly."""
+
+from __future__ import annotations
+
+import errno
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+
+from sqlalchemy.exc import OperationalError
+
+from referee.bots.launch import BotStartError
+from referee.bots.sandbox import SandboxError
+from referee.errors import RefereeError
+from referee.ladder.status import ServerStatus
+from referee.matches.child import ShardLostError
+from referee.matches.cluster import ClusterError
+
+_FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.5, 60.0
+# A problem that has not come back by then went away with the work that had it.
+_SHOWN_SECONDS = 600.0
+_LEAST_FREE_BYTES = 64 * 1024**2
+
+_log = logging.getLogger(__name__)
+
+
+class Trouble:
+    """The state of each activity, such as "Playing a match", that failed when it last ran."""
+
+    def __init__(self, status: ServerStatus) -> None:
+        self._status = status
+        self._delays: dict[str, float] = {}
+        self._retry_at: dict[str, float] = {}
+        self._messages: dict[str, str] = {}
+
+    @contextmanager
+    def guard(self, activity: str) -> Iterator[None]:
+        """Swallows any error, after noting it."""
+        try:
+            yield
+        except Exception as error:
+            last = self._delays.get(activity)
+            delay = min(2 * last, _LONGEST_DELAY_SECONDS) if last else _FIRST_DELAY_SECONDS
+            self._delays[activity], self._retry_at[activity] = delay, monotonic() + delay
+            self._messages[activity] = f"{activity} failed: {_public_cause(error)}."
+            is_bug = not isinstance(error, RefereeError | OSError | OperationalError)
+            _log.error("%s failed; next try in %g s: %s", activity, delay, error, exc_info=is_bug)
+        else:
+            self._forget(activity)
+        self._show()
+
+    def wait_left(self, activity: str) -> float:
+        """Seconds until it may be tried again."""
+        left = self._retry_at.get(activity, monotonic()) - monotonic()
+        if left < -_SHOWN_SECONDS:
+            self._forget(activity)
+            self._show()
+        return max(0.0, left)
+
+    def _forget(self, activity: str) -> None:
+        for table in (self._delays, self._retry_at, self._messages):
+            table.pop(activity, None)
+
+    def _show(self) -> None:
+        self._status.problem = " ".join(self._messages.values())
+
+
+def require_room(folder: Path) -> None:
+    """On a full disk a build or a bot would fail, and seem to be at fault."""
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, f"less than {_LEAST_FREE_BYTES >> 20} MB is free", str(folder))
+
+
+def _public_cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full"
+    causes = {
+        OperationalError: "the database cannot be written",
+        OSError: "a file or a process is out of reach",
+        ClusterError: "the cluster is not working",
+        SandboxError: "a sandbox could not be made",
+        ShardLostError: "a referee process ended early",
+        BotStartError: "even a sample bot does not start",
+    }
+    known = (cause for kind, cause in causes.items() if isinstance(error, kind))
+    return next(known, "the server's log says why")

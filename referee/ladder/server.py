@@ -1,0 +1,145 @@
+"""`referee ladder serve`: the web site, the gate for remote bots and the engine, in one process."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import logging
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import uvicorn
+
+from referee.bots.sandbox import Limits, probe
+from referee.bots.spec import quoted
+from referee.errors import InputError
+from referee.ladder.engine import Engine, recover
+from referee.ladder.engine.arena import Arena
+from referee.ladder.ladder import Ladder, open_ladder
+from referee.ladder.remote import RemoteGate
+from referee.ladder.serve_lock import serve_lock, web_url
+from referee.ladder.status import ServerStatus
+from referee.ladder.web import create_app
+from referee.matches.cluster import parse_address
+from referee.text import printable
+
+_GRACE_SECONDS = 2
+
+_log = logging.getLogger(__name__)
+
+
+def run_server(
+    root: Path,
+    *,
+    host: str | None,
+    port: int | None,
+    trust_bots: bool,
+    cluster: str | None,
+    cores: int,
+) -> None:
+    """Returns after SIGTERM; Ctrl-C raises `KeyboardInterrupt`. Either way, no process is left."""
+    cluster = None if cluster is None else parse_address(cluster)
+    ladder = open_ladder(root, create=True)
+    web = ladder.settings.web
+    host, port = web.host if host is None else host.strip(), web.port if port is None else port
+    with closing(ladder.db), serve_lock(ladder) as lock, _listen(host, port) as listener:
+        url = web_url(host, listener.getsockname()[1])
+        print(url, file=lock, flush=True)
+        _start_logging()
+        recover(ladder)
+        limits = _working_limits(ladder, trust_bots)
+        status = ServerStatus(sandboxed=limits is not None, trust_bots=trust_bots)
+        arena = Arena(ladder, limits, cluster, cores)
+        stopped_by = asyncio.run(_serve(ladder, status, arena, listener, url))
+    _log.info("Stopped. Unfinished matches and checks go on at the next start.")
+    if stopped_by == signal.SIGINT:
+        raise KeyboardInterrupt
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (socket.gaierror, UnicodeError):
+        problem = "that is no address; --host takes one like 127.0.0.1 or 0.0.0.0"
+    except OSError as error:
+        problem = {
+            errno.EADDRINUSE: "the port is in use; stop what uses it, or pass another --port",
+            errno.EACCES: "only root may use that port; pass a --port above 1023",
+            errno.EADDRNOTAVAIL: "this machine has no such address; pass another --host",
+        }.get(error.errno or 0, str(error.strerror))
+    raise InputError(f"cannot listen on {quoted(host)}, port {port}: {problem}")
+
+
+def _working_limits(ladder: Ladder, trust_bots: bool) -> Limits | None:
+    """The sandbox's limits, if it works here."""
+    settings = ladder.settings.sandbox.model_dump()
+    settings["extra_paths"] = tuple(settings["extra_paths"])
+    limits = Limits(**settings, hidden=(str(ladder.folder.root),))
+    missing = [protection for protection in probe(limits) if not protection.works]
+    for protection in missing:
+        _log.warning("Not protected: %s: %s", protection.name, protection.detail)
+    if not any(protection.essential for protection in missing):
+        _log.info("Bots run in sandboxes.")
+        return limits
+    if trust_bots:
+        _log.warning("No sandbox works here. With --trust-bots, uploads run with all your rights.")
+    else:
+        _log.warning(
+            "No sandbox works here, so uploads are refused and uploaded bots do not play. "
+            "See referee ladder doctor, or pass --trust-bots if you trust every author."
+        )
+    return None
+
+
+class _WebServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Leave them alone: the engine must hear first, before it blames a bot that got one too."""
+        yield
+
+
+async def _serve(
+    ladder: Ladder, status: ServerStatus, arena: Arena, listener: socket.socket, url: str
+) -> signal.Signals:
+    """The signal that ended it."""
+    signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    async with RemoteGate(ladder) as gate, asyncio.TaskGroup() as tasks:
+        status.remote_address = gate.address
+        config = uvicorn.Config(
+            create_app(ladder, status),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        web = _WebServer(config)
+        tasks.create_task(web.serve([listener]))
+        engine = tasks.create_task(Engine(ladder, status, arena, gate).run())
+        if gate.address:
+            _log.info("Remote bots dial %s", gate.address)
+        print(f"{printable(ladder.settings.title)} is at {url}", flush=True)
+        number = await signals.get()
+        engine.cancel()
+        web.should_exit = True
+    return number
+
+
+class _PlainLines(logging.Formatter):
+    """Messages quote bots, which must not steer the host's terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record), keep_lines=True).replace("\n", "\n    ")
+
+
+def _start_logging() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PlainLines("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("referee").setLevel(logging.INFO)
