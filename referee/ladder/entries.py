@@ -22,6 +22,7 @@ from referee.ladder.errors import ForbiddenError, TooOftenError
 from referee.ladder.fixtures import queue_match
 from referee.ladder.ladder import Ladder
 from referee.ladder.names import checked_name, name_key
+from referee.ladder.pairing import games_for
 from referee.ladder.queries import (
     ENTERED,
     can_play,
@@ -138,7 +139,7 @@ def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
         )
         times = session.scalars(recent.where(Match.created_at > time.time() - _HOUR)).all()
         _check_rate(times, ladder.settings.uploads.challenges_per_hour, "challenge")
-        games = ladder.settings.matches.games
+        games = games_for(first, second, ladder.settings)
         return queue_match(
             session, first, second, MatchKind.CHALLENGE, games, challenger_id=owner.id
         )

@@ -135,7 +135,7 @@ class LadderClient:
         if status >= 500:
             why = shorten(detail, 1000) if isinstance(detail, str) else "try again later"
             return UnreachableError(f"the ladder answered with status {status}: {why}")
-        if not isinstance(detail, str) or detail == "Not Found":
+        if status == 404 or not isinstance(detail, str):
             return self._no_ladder()
         return (RefereeError if status == 429 else InputError)(shorten(detail, 1000))
 

@@ -1,0 +1,222 @@
+"""Versions, names, allowances, deadlines, remote bots and challenges."""
+
+import itertools
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select, update
+
+from referee.errors import InputError, RefereeError
+from referee.ladder import accounts, entries, queries
+from referee.ladder.errors import ForbiddenError, NotFoundError, TooOftenError
+from referee.ladder.store.tables import Match, UploadAttempt, Version, VersionState
+from tests.ladder.support import quick_ladder
+from tests.ladder.test_archives import TOML, zipped
+
+ALLOWANCES = {"per_hour": 8, "bots_per_owner": 2, "challenges_per_hour": 2}
+_file_numbers = itertools.count()
+
+
+@pytest.fixture
+def ladder():
+    return quick_ladder("ladder", {"uploads": ALLOWANCES})
+
+
+def invited(ladder, name):
+    with ladder.db.write() as session:
+        return accounts.authenticate(session, accounts.invite(session, name))
+
+
+@pytest.fixture
+def ada(ladder):
+    return invited(ladder, "ada")
+
+
+def upload(ladder, owner, content=b"pass", name=None, filename="mine.py"):
+    file = Path(f"upload-{next(_file_numbers)}")
+    file.write_bytes(content)
+    return entries.accept_upload(ladder, owner, file, filename, name)
+
+
+def set_state(ladder, version, state):
+    with ladder.db.write() as session:
+        session.get_one(Version, version.id).state = VersionState(state)
+
+
+def states(ladder, name):
+    with ladder.db.read() as session:
+        own = select(Version.state).filter_by(bot=queries.find_bot(session, name))
+        return list(session.scalars(own.order_by(Version.number)))
+
+
+def test_an_upload_is_a_pending_version_with_all_its_files(ladder, ada):
+    data = zipped(("bot.toml", TOML), ("node_modules/.stamp", "1"), ("vendor/a.log", "22"))
+    version = upload(ladder, ada, data, filename="x.zip")
+    assert (version.state, version.size, version.bot.owner.name) == (
+        "pending",
+        len(TOML) + 3,
+        "ada",
+    )
+    spec = entries.spec_of(ladder, version)
+    assert (spec.name, spec.hash) == ("mine v1", version.content_hash)
+    assert spec.files == ("bot.toml", "node_modules/.stamp", "vendor/a.log")
+    assert not any(ladder.folder.scratch.iterdir())
+
+
+def test_only_new_content_makes_a_version_and_old_files_stay(ladder, ada):
+    first = upload(ladder, ada)
+    assert upload(ladder, ada, name="MINE").id == first.id
+    set_state(ladder, first, "active")
+    assert upload(ladder, ada, zipped(("x/mine.py", "pass")), filename="x.zip").id == first.id
+    second = upload(ladder, ada, b"1")
+    set_state(ladder, second, "failed")
+    assert upload(ladder, ada, b"1").label == "mine v3"
+    # Going back must outlast the version that is waiting for its check.
+    assert upload(ladder, ada).label == "mine v4"
+    assert (ladder.folder.source(first.id) / "mine.py").read_text() == "pass"
+
+
+def test_a_name_keeps_its_owner_and_its_kind(ladder, ada):
+    upload(ladder, ada)
+    entries.retire(ladder, ada, "mine")
+    bob = invited(ladder, "bob")
+    for name in (None, " Mine ", "mason"):
+        with pytest.raises(ForbiddenError, match=r"somebody else.*--name"):
+            upload(ladder, bob, name=name)
+    with pytest.raises(ForbiddenError):
+        entries.retire(ladder, bob, "mine")
+    with pytest.raises(InputError, match="is a hosted bot"):
+        entries.register_remote(ladder, ada, "mine")
+    entries.register_remote(ladder, ada, "far")
+    with pytest.raises(InputError, match="is a remote bot"):
+        upload(ladder, ada, name="far")
+    with pytest.raises(InputError, match=r"1 to 40 characters.*--name"):
+        upload(ladder, ada, filename="x" * 41 + ".py")
+
+
+def test_retiring_makes_room_for_another_bot(ladder, ada):
+    upload(ladder, ada, name="a")
+    entries.register_remote(ladder, ada, "b")
+    with pytest.raises(ForbiddenError, match=r"2 bots.*'a' or 'b'"):
+        upload(ladder, ada, name="c")
+    upload(ladder, ada, b"1", name="a")
+    entries.retire(ladder, ada, "a")
+    assert states(ladder, "a") == ["retired", "retired"]
+    upload(ladder, ada, name="c")
+    with pytest.raises(ForbiddenError, match="2 bots"):
+        upload(ladder, ada, name="a")
+
+
+def test_refused_uploads_count_for_an_hour(ladder, ada):
+    for _ in range(8):
+        with pytest.raises(InputError, match="not a zip"):
+            upload(ladder, ada, filename="x.zip")
+    with pytest.raises(TooOftenError, match="8 uploads an hour; try again in"):
+        entries.check_may_upload(ladder, ada)
+    assert not any(ladder.folder.scratch.iterdir())
+    upload(ladder, invited(ladder, "bob"), name="bobs")
+    with ladder.db.write() as session:
+        session.execute(update(UploadAttempt).values(created_at=time.time() - 3601))
+    assert upload(ladder, ada).number == 1
+
+
+def test_simultaneous_uploads_get_distinct_numbers_within_the_rate(ladder, ada):
+    with ThreadPoolExecutor(12) as pool:
+        tries = [pool.submit(upload, ladder, ada, b"%d" % n) for n in range(12)]
+    assert sorted(t.result().number for t in tries if not t.exception()) == [*range(1, 9)]
+    assert {type(t.exception()) for t in tries} == {type(None), TooOftenError}
+
+
+@pytest.mark.parametrize("column", ["entries_close_at", "final_started_at"])
+def test_entries_close(ladder, ada, column):
+    with ladder.db.write() as session:
+        queries.current_season(session).entries_close_at = time.time() + 3600
+    upload(ladder, ada)
+    with ladder.db.write() as session:
+        setattr(queries.current_season(session), column, time.time())
+    for attempt in (
+        lambda: entries.check_may_upload(ladder, ada),
+        lambda: upload(ladder, ada, b"1"),
+        lambda: entries.register_remote(ladder, ada, "far"),
+    ):
+        with pytest.raises(ForbiddenError, match=r"entries (are )?closed"):
+            attempt()
+
+
+KILLED_UPLOAD = """
+import os, signal, sys
+from pathlib import Path
+from referee.ladder import entries
+from referee.ladder.ladder import open_ladder
+from referee.ladder.store.tables import Owner
+ladder = open_ladder(Path("ladder"))
+with ladder.db.read() as session:
+    owner = session.get_one(Owner, int(sys.argv[1]))
+def die_once_the_files_are_in_place(event, _):
+    if event == "open" and ladder.folder.source(4).exists():
+        os.kill(os.getpid(), signal.SIGKILL)
+Path("lost.py").write_text("pass")
+sys.addaudithook(die_once_the_files_are_in_place)
+entries.accept_upload(ladder, owner, Path("lost.py"), "lost.py", None)
+"""
+
+
+def test_a_kill_before_the_commit_leaves_no_version_and_harms_no_later_one(ladder, ada):
+    done = subprocess.run([sys.executable, "-c", KILLED_UPLOAD, str(ada.id)], check=False)
+    assert done.returncode == -signal.SIGKILL
+    with pytest.raises(NotFoundError):
+        states(ladder, "lost")
+    ladder.folder.built(4).mkdir(parents=True)
+    version = upload(ladder, ada)
+    assert (version.id, entries.spec_of(ladder, version).files) == (4, ("bot.toml", "mine.py"))
+    assert not ladder.folder.built(4).exists()
+
+
+def test_trouble_with_the_disk_is_not_the_authors_and_names_no_path(ladder, ada):
+    ladder.folder.scratch.rmdir()
+    with pytest.raises(RefereeError, match="tell its host") as caught:
+        upload(ladder, ada)
+    assert not isinstance(caught.value, InputError)
+    assert "/" not in str(caught.value)
+
+
+def test_registering_again_replaces_the_token_and_the_version(ladder, ada):
+    def stored_hash():
+        with ladder.db.read() as session:
+            return queries.find_bot(session, "far").token_hash
+
+    first, second = (entries.register_remote(ladder, ada, "far") for _ in range(2))
+    assert accounts.hash_token(first) != stored_hash() == accounts.hash_token(second)
+    assert states(ladder, "far") == ["superseded", "active"]
+    entries.retire(ladder, ada, "far")
+    assert stored_hash() is None
+
+
+def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, ada):
+    version = upload(ladder, ada)
+    with pytest.raises(InputError, match="no version on the ladder"):
+        entries.challenge(ladder, ada, "mine", "mason")
+    set_state(ladder, version, "active")
+    entries.register_remote(ladder, ada, "far")
+    for mine, theirs, sentence in [
+        ("mason", "mine", "somebody else"),
+        ("mine", "mine", "itself"),
+        ("mine", "charlie", "benched"),
+        ("mine", "far", "offline"),
+        ("mine", "nobody", "no bot"),
+    ]:
+        with pytest.raises(InputError, match=sentence):
+            entries.challenge(ladder, ada, mine, theirs)
+    for _ in range(2):
+        match = entries.challenge(ladder, ada, "mine", "mason")
+    assert (match.rated, match.kind, match.first_id) == (False, "challenge", version.id)
+    with pytest.raises(TooOftenError, match="2 challenges an hour"):
+        entries.challenge(ladder, ada, "mine", "random")
+    entries.retire(ladder, ada, "mine")
+    with ladder.db.read() as session:
+        assert list(session.scalars(select(Match.state))) == ["void", "void"]
