@@ -8,6 +8,8 @@ from referee.ladder.store.tables import Owner
 from referee.ladder.web import bot_views, models, uploads
 from referee.ladder.web.site import Site
 
+UNKNOWN_TOKEN = "this token is unknown or was revoked; ask the host for a new one"
+
 
 def describe_owner(site: Site, owner: Owner) -> models.Me:
     why_not = uploads.why_no_upload(site, owner)
@@ -22,7 +24,7 @@ def describe_owner(site: Site, owner: Owner) -> models.Me:
 def register_remote(site: Site, owner: Owner, name: str) -> models.RemoteBot:
     if site.status.remote_address is None:
         raise ForbiddenError(
-            "this ladder takes no remote bots; its host can set a port under [remote] in ladder.toml"
+            "this ladder takes no remote bots; its host can set [remote] port in ladder.toml"
         )
     token = entries.register_remote(site.ladder, owner, name)
     with site.ladder.db.read() as session:

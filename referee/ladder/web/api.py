@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 
 from referee.ladder import accounts, entries, queries
 from referee.ladder.store.tables import Owner
-from referee.ladder.web import actions, bot_views, match_views, models, uploads
+from referee.ladder.web import actions, bot_views, match_views, models, season_views, uploads
 from referee.ladder.web.site import Id, Name, OptionalId, Site, TheSite
 
 PREFIX = "/api/v1"
@@ -36,7 +36,7 @@ def _caller(
     with site.ladder.db.read() as session:
         owner = accounts.authenticate(session, given.credentials)
     if owner is None:
-        raise _unauthorized("this token is unknown or was revoked; ask the host for a new one")
+        raise _unauthorized(actions.UNKNOWN_TOKEN)
     return owner
 
 
@@ -164,6 +164,18 @@ def get_match_log(site: TheSite, owner: Author, match_id: Id, version_id: Id) ->
 def get_queue(site: TheSite) -> models.Queue:
     with site.ladder.db.read() as session:
         return match_views.queue(site, session)
+
+
+@router.get("/seasons")
+def list_seasons(site: TheSite) -> models.Seasons:
+    with site.ladder.db.read() as session:
+        return models.Seasons(seasons=season_views.seasons(session))
+
+
+@router.get("/seasons/{season_id}")
+def get_season(site: TheSite, season_id: Id) -> models.SeasonDetail:
+    with site.ladder.db.read() as session:
+        return season_views.season_detail(session, season_id)
 
 
 @router.get("/health", responses={503: {"model": models.Health, "description": "Stuck"}})

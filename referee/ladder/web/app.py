@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
 from referee import __version__
+from referee.ladder.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
-from referee.ladder.web import api, refusals
+from referee.ladder.web import account, api, pages, refusals
 from referee.ladder.web.guards import MAX_FORM_BYTES, Guards
 from referee.ladder.web.site import Site
 
@@ -20,11 +24,14 @@ def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:
         # These two pages would load scripts from another site.
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
     )
     app.state.site = Site(ladder, status)
-    app.include_router(api.router)
+    for routes in (api, pages, account):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
-    upload = ladder.settings.uploads.max_mb * 2**20
-    limits = {f"{api.PREFIX}/versions": upload, "/account/upload": upload + MAX_FORM_BYTES}
+    upload = ladder.settings.uploads.max_mb * MB
+    limits = {f"{api.PREFIX}/versions": upload, account.UPLOAD_PATH: upload + MAX_FORM_BYTES}
     app.add_middleware(Guards, uploads=limits)
     return app

@@ -9,6 +9,8 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from referee.ladder.archives import MB
+
 MAX_FORM_BYTES = 16_384
 _SILENCE_SECONDS = 60
 
@@ -21,7 +23,6 @@ _HEADERS = {
     # With "no-referrer", browsers would hide a form's origin from us too.
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 
 
@@ -60,6 +61,8 @@ class Guards:
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                # Pages and answers may be private. Only the static files have an ETag.
+                headers["Cache-Control"] = "max-age=3600" if "etag" in headers else "no-store"
             await send(message)
 
         if scope["method"] == "HEAD":  # For monitors. The server leaves the body out.
@@ -71,5 +74,5 @@ def _too_large(limit: int) -> HTTPException:
     if limit == MAX_FORM_BYTES:
         return HTTPException(413, f"this request is larger than the limit of {limit:,} bytes")
     return HTTPException(
-        413, f"the upload is larger than the limit of {limit // 2**20} MB; leave some files out"
+        413, f"the upload is larger than the limit of {limit // MB} MB; leave some files out"
     )

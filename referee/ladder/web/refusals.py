@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
+from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,6 +15,8 @@ from starlette.requests import ClientDisconnect
 
 from referee.errors import InputError, RefereeError
 from referee.ladder.errors import ForbiddenError, NotFoundError, TooLargeError, TooOftenError
+from referee.ladder.web.logins import find_visitor, plain
+from referee.ladder.web.rendering import render
 
 _STATUS = {NotFoundError: 404, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
 _HOST_TROUBLE = (RefereeError, OSError, OperationalError)
@@ -27,13 +30,19 @@ def install(app: FastAPI) -> None:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status, detail = _explain(error)
-    detail = detail.encode(errors="replace").decode()
+    status, detail = explain(error)
+    detail = plain(detail)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
-    return JSONResponse({"detail": detail}, status, headers)
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": detail}, status, headers)
+    visitor = None if status == 503 else find_visitor(request.app.state.site, request)
+    title = HTTPStatus(status).phrase.capitalize()
+    page = render(request, visitor, "refusal", status=status, title=title, detail=detail)
+    page.headers.update(headers or {})
+    return page
 
 
-def _explain(error: Exception) -> tuple[int, str]:
+def explain(error: Exception) -> tuple[int, str]:
     match error:
         case HTTPException(status_code=404):
             return 404, "there is nothing at this address"

@@ -1,4 +1,4 @@
-"""Replay pages. Each is made in a process of its own, one at a time, so that the site stays quick."""
+"""Replay pages. They are made one at a time, in another process, to keep the site quick."""
 
 from __future__ import annotations
 

@@ -1,0 +1,90 @@
+"""Jinja, and the filters that the templates use."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from referee import __version__
+from referee.ladder.queries import ANCHOR, ANCHOR_RATING
+from referee.ladder.store.tables import Owner
+from referee.ladder.web import charts, logins
+from referee.ladder.web.site import Site
+from referee.text import count_of
+
+_NOTHING = "\N{EN DASH}"
+
+
+def render(
+    request: Request, visitor: Owner | None, page: str, *, status: int = 200, **values: Any
+) -> HTMLResponse:
+    site: Site = request.app.state.site
+    common = {
+        "settings": site.ladder.settings,
+        "server": site.status,
+        "visitor": visitor,
+        "page": page,
+        "csrf": logins.form_token(logins.cookie_of(site, request)),
+        "error": None,
+    }
+    return HTMLResponse(_templates.get_template(f"{page}.html").render(common | values), status)
+
+
+def bot_url(name: str, version: int | None = None) -> str:
+    return f"/bots/{quote(name, safe='')}" + (f"?version={version}" if version else "")
+
+
+def _figure(value: float | None, pattern: str = ".0f") -> str:
+    return _NOTHING if value is None else format(value, pattern).replace("-", "\N{MINUS SIGN}")
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return _NOTHING
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.4g} s"
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    if seconds > 7 * 86_400:
+        return f"{moment:%Y-%m-%d}"
+    for size, unit in ((86_400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= size:
+            return f"{count_of(int(seconds // size), unit)} ago"
+    return "just now"
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+
+
+_templates = Environment(
+    loader=PackageLoader("referee.ladder.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(
+    figure=_figure,
+    duration=_duration,
+    ago=_ago,
+    sentence=_sentence,
+    moment="{:%Y-%m-%d %H:%M} UTC".format,
+    count_of=count_of,
+)
+_templates.globals.update(
+    bot_url=bot_url,
+    rating_axis=charts.rating_axis,
+    now=partial(datetime.now, UTC),
+    anchor=ANCHOR,
+    anchor_rating=ANCHOR_RATING,
+    release=__version__,
+)
