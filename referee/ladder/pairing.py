@@ -26,10 +26,19 @@ _MAX_FALSE_STARTS = 3
 """After this many void matches, a new version waits its turn like any other."""
 
 
-def next_pairing(session: Session, rng: random.Random) -> tuple[Version, Version] | None:
-    """A rated pairing that could start now, beside the matches that are queued or running."""
+def next_pairing(
+    session: Session, rng: random.Random, *, hosted: bool = True
+) -> tuple[Version, Version] | None:
+    """A rated pairing that could start now, beside the matches that are queued or running.
+
+    Without `hosted`, uploaded bots are left out.
+    """
     active = select(Version).filter_by(state=VersionState.ACTIVE).order_by(Version.id)
-    versions = {each.id: each for each in session.scalars(active) if queries.can_play(each)}
+    versions = {
+        version.id: version
+        for version in session.scalars(active)
+        if queries.can_play(version) and (hosted or version.bot.kind is not BotKind.HOSTED)
+    }
     busy, coming = _under_way(session)
     unplayed = {id for id, version in versions.items() if version.games + coming[id] == 0}
     new = unplayed - _false_starters(session, unplayed)
