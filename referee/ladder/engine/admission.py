@@ -18,7 +18,6 @@ from referee.bots.sandbox import BuildError
 from referee.check import Status, Step, check_bot
 from referee.ladder import queries
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.recovery import remove
 from referee.ladder.engine.trouble import require_room
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version, VersionState
@@ -74,8 +73,6 @@ class Admission:
         state = await asyncio.to_thread(settle, self._ladder, version.id, reason)
         del self._tries[version.id]
         _log.info("%s, by %s, is %s", version.label, version.bot.owner.name, state)
-        if state is not VersionState.ACTIVE:
-            await asyncio.to_thread(remove, folder.built(version.id))
 
     async def _why_unfit(self, version: Version, write: Callable[[bytes], None]) -> str:
         settings = self._ladder.settings

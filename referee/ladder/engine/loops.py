@@ -86,6 +86,7 @@ class Engine:
     async def _check(self, version: Version) -> None:
         with self._trouble.guard(_CHECKING):
             await self._admission.admit(version)
+        self._chores_due.add(_PRUNING)  # A build may now be of no use.
 
     async def _start_matches(self) -> None:
         self._status.heartbeat_at = time.time()

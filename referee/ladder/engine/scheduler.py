@@ -65,7 +65,7 @@ class Scheduler:
                 waiting = [m for m in _open_matches(session) if m.state is MatchState.QUEUED]
                 if sum(m.kind is MatchKind.LADDER and self._is_ready(m) for m in waiting) >= length:
                     return
-                pair = pairing.next_pairing(session, self._rng, hosted=self._plays_uploads)
+                pair = self._next_pairing(session)
             if pair is None:
                 return
             with self._ladder.db.write() as session:
@@ -84,6 +84,15 @@ class Scheduler:
                 match.attempts += 1
                 self._last_kind = match.kind
             return match
+
+    def _next_pairing(self, session: Session) -> tuple[Version, Version] | None:
+        with session.no_autoflush:
+            if not self._plays_uploads:
+                # Benched only in this session's view, which is never written.
+                active = select(Version).filter_by(state=VersionState.ACTIVE)
+                for version in session.scalars(active.join(Bot).filter_by(kind=BotKind.HOSTED)):
+                    version.state = VersionState.BENCHED
+            return pairing.next_pairing(session, self._rng)
 
     def _choose(self, session: Session) -> Match | None:
         season = queries.current_season(session)
@@ -134,15 +143,12 @@ class Scheduler:
             return "Its season ended."
         if match.id in in_play:
             return ""  # Retiring is no way out of a match that goes badly.
-        is_final = match.kind is MatchKind.FINAL
         if match.kind is MatchKind.LADDER and season.final_started_at:
             return "The final began."
-        if match.attempts >= MOST_ATTEMPTS and not is_final:
+        if match.attempts >= MOST_ATTEMPTS and match.kind is not MatchKind.FINAL:
             return f"The server could not finish it in {match.attempts} tries. No bot is to blame."
         for version in (match.first, match.second):
-            # A final is played by the versions that were entered when it began.
-            is_finalist = is_final and version.state is VersionState.SUPERSEDED
-            if version.state is not VersionState.ACTIVE and not is_finalist:
+            if version.state is not VersionState.ACTIVE:
                 return f"{version.label} was {version.state}."
             now = time.monotonic()
             if now - self._offline_since.get(version.id, now) > _OFFLINE_SECONDS:
@@ -159,7 +165,7 @@ def void(match: Match, note: str) -> None:
 
 
 def _open_matches(session: Session) -> list[Match]:
-    is_open = Match.state.in_((MatchState.QUEUED, MatchState.RUNNING))
+    is_open = Match.state.in_(queries.UNPLAYED)
     versions = joinedload(Match.first), joinedload(Match.second)
     return list(session.scalars(select(Match).where(is_open).options(*versions)))
 

@@ -47,7 +47,8 @@ class Trouble:
             self._delays[activity], self._retry_at[activity] = delay, monotonic() + delay
             self._messages[activity] = f"{activity} failed: {_public_cause(error)}."
             is_bug = not isinstance(error, RefereeError | OSError | OperationalError)
-            _log.error("%s failed; next try in %g s: %s", activity, delay, error, exc_info=is_bug)
+            cause = error.orig if isinstance(error, OperationalError) else error
+            _log.error("%s failed; next try in %g s: %s", activity, delay, cause, exc_info=is_bug)
         else:
             self._forget(activity)
         self._show()
@@ -78,7 +79,7 @@ def _public_cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"
     causes = {
-        OperationalError: "the database cannot be written",
+        OperationalError: "the database is not working",
         OSError: "a file or a process is out of reach",
         ClusterError: "the cluster is not working",
         SandboxError: "a sandbox could not be made",
