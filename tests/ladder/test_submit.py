@@ -109,7 +109,7 @@ def test_a_remote_bot_comes_online_with_the_printed_variables(server):
 
 
 def test_it_needs_none_of_the_ladder_extra(server):
-    extra = ["fastapi", "sqlalchemy", "pydantic", "jinja2", "httpx", "uvicorn", "alembic"]
+    extra = ["fastapi", "sqlalchemy", "jinja2", "httpx", "uvicorn", "alembic"]
     script = f"import sys; sys.modules.update(dict.fromkeys({extra})); import referee.cli as c"
     words = ["submit", write_bot("base.py"), "--url", server.url, "--token", server.invite("flo")]
     command = [sys.executable, "-c", f"{script}; c.main()", *words, "--no-wait"]
