@@ -142,14 +142,15 @@ def get_match(site: TheSite, match_id: Id) -> models.MatchInfo:
 @router.get(
     "/matches/{match_id}/record",
     response_class=Response,
+    openapi_extra=_TOKEN_OPTIONAL,
     responses={200: {"content": {"application/gzip": _BINARY}}},
 )
-def get_record(site: TheSite, match_id: Id) -> Response:
-    """Gzipped JSON Lines, for `referee verify`, `stats`, `replay` and `ask`."""
-    with site.ladder.db.read() as session:
-        record = match_views.record_of(site, match_views.find_match(session, match_id))
+async def get_record(site: TheSite, caller: Caller, match_id: Id) -> Response:
+    """Gzipped JSON Lines. Other owners' notes and fault details are left out."""
+    found = await run_in_threadpool(match_views.record_for, site, match_id, caller)
     headers = {"Content-Disposition": f'attachment; filename="match-{match_id}.jsonl.gz"'}
-    return Response(record.read_bytes(), headers=headers, media_type="application/gzip")
+    record = await site.copies.get("download", *found)
+    return Response(record, headers=headers, media_type="application/gzip")
 
 
 @router.get("/matches/{match_id}/logs/{version_id}", response_class=PlainTextResponse)

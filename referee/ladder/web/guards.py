@@ -14,11 +14,12 @@ from referee.ladder.archives import MB
 MAX_FORM_BYTES = 16_384
 _SILENCE_SECONDS = 60
 
+POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; frame-src 'self'; "
+    "form-action 'self'; base-uri 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; frame-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     # With "no-referrer", browsers would hide a form's origin from us too.
     "Referrer-Policy": "same-origin",

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 
 from referee.ladder.errors import ForbiddenError, NotFoundError
 from referee.ladder.queries import current_season
-from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
+from referee.ladder.store.tables import BotKind, Match, MatchState, Owner, Version, VersionState
 from referee.ladder.web import models
 from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, name_fields, owns
 from referee.ladder.web.site import Site
@@ -104,14 +104,17 @@ def health(site: Site, session: Session) -> models.Health:
     )
 
 
-def record_of(site: Site, match: Match) -> Path:
-    """A record holds the key, so there is none to be had before the match is done."""
-    if match.state is not MatchState.DONE:
+def record_for(site: Site, match_id: int, visitor: Owner | None) -> tuple[Path, list[str]]:
+    """The stored record, and the bots whose notes the visitor may read."""
+    with site.ladder.db.read() as session:
+        match = find_match(session, match_id)
+        samples = [side for side in (match.first, match.second) if side.bot.kind is BotKind.SAMPLE]
+    if match.state is not MatchState.DONE:  # A record holds the key.
         raise NotFoundError(f"match {match.id} is {match.state}; only a finished one has a record")
     record = site.ladder.folder.record(match.id)
     if not record.is_file():
         raise NotFoundError(f"the record of match {match.id} was removed to save disk")
-    return record
+    return record, [side.label for side in (*own_sides(match, visitor), *samples)]
 
 
 def own_sides(match: Match, visitor: Owner | None) -> list[Version]:
@@ -124,7 +127,6 @@ def log_of(site: Site, match: Match, version_id: int, owner: Owner) -> str:
         raise NotFoundError(f"version {version_id} did not play in match {match.id}")
     if version_id not in [version.id for version in own_sides(match, owner)]:
         raise ForbiddenError("a bot's log is for its owner only")
-    # Until then it could tell its owner of cards that are still to be played at the other table.
     if match.state not in (MatchState.DONE, MatchState.VOID):
         raise NotFoundError(f"match {match.id} is {match.state}; its logs come when it ends")
     log = end_of_log(site.ladder.folder.match_log(match.id, version_id))

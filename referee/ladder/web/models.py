@@ -122,7 +122,7 @@ class MatchInfo(_Model):
     key: str | None
     """The record's seed. Null until the match is done."""
     note: str
-    """Why it is void."""
+    """Why it is void, or who dropped out."""
     has_record: bool
     created_at: datetime
     finished_at: datetime | None
@@ -187,8 +187,11 @@ class Finalist(_Model):
     name: str
     version: int
     owner: str
+    points: float
+    """One for a game won, a half for a draw."""
     wins: int
     games: int
+    withdrawn: bool
 
 
 class SeasonDetail(SeasonInfo):

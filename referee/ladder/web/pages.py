@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
@@ -77,15 +76,15 @@ def match(request: Request, site: TheSite, visitor: Visitor, match_id: Id) -> Re
 
 @router.get("/matches/{match_id}/replay")
 async def replay(site: TheSite, visitor: Visitor, match_id: Id) -> Response:
-    def look_up() -> tuple[Path, list[str]]:
-        with site.ladder.db.read() as session:
-            found = match_views.find_match(session, match_id)
-            own = [version.label for version in match_views.own_sides(found, visitor)]
-            return match_views.record_of(site, found), own
-
-    page = await site.replays.page(*await run_in_threadpool(look_up))
+    found = await run_in_threadpool(match_views.record_for, site, match_id, visitor)
+    page = await site.copies.get("page", *found)
     policy = f"{content_security_policy()}; frame-ancestors 'self'"
     return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+
+
+@router.get("/matches/{match_id}/record")
+async def record(site: TheSite, visitor: Visitor, match_id: Id) -> Response:
+    return await api.get_record(site, visitor, match_id)
 
 
 @router.get("/queue")

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 
 from referee.errors import InputError, RefereeError
 from referee.ladder.errors import ForbiddenError, NotFoundError, TooLargeError, TooOftenError
+from referee.ladder.web.guards import POLICY
 from referee.ladder.web.logins import find_visitor, plain
 from referee.ladder.web.rendering import render
 
@@ -39,6 +40,8 @@ def _refuse(request: Request, error: Exception) -> Response:
     title = HTTPStatus(status).phrase.capitalize()
     page = render(request, visitor, "refusal", status=status, title=title, detail=detail)
     page.headers.update(headers or {})
+    # It may stand in for a replay, within the match's page.
+    page.headers["Content-Security-Policy"] = f"{POLICY}; frame-ancestors 'self'"
     return page
 
 

@@ -10,7 +10,7 @@ from fastapi import Depends, Path, Query, Request
 
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
-from referee.ladder.web.replays import Replays
+from referee.ladder.web.records import RecordCopies
 
 MAX_ID = 2**53 - 1
 """The largest number that both SQLite and JSON hold exactly."""
@@ -20,7 +20,7 @@ MAX_ID = 2**53 - 1
 class Site:
     ladder: Ladder
     status: ServerStatus
-    replays: Replays = field(default_factory=Replays)
+    copies: RecordCopies = field(default_factory=RecordCopies)
     uploading: Counter[int] = field(default_factory=Counter)
     """Uploads under way, by owner."""
 

@@ -1,0 +1,59 @@
+"""Replays and downloads. They are made one at a time, in another process, to keep pages quick."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal
+
+from fastapi import HTTPException
+from starlette.concurrency import run_in_threadpool
+
+MAX_WAITING = 8
+_MAX_SECONDS = 60
+_MAX_CACHED_BYTES = 32 * 2**20
+
+_log = logging.getLogger(__name__)
+
+
+class RecordCopies:
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._waiting = 0
+        self._made: dict[tuple[str, ...], bytes] = {}
+
+    async def get(
+        self, form: Literal["page", "download"], record: Path, private_of: list[str]
+    ) -> bytes:
+        key = (form, str(record), *private_of)
+        if key in self._made:
+            return self._made[key]
+        if self._waiting >= MAX_WAITING:
+            detail = "many records are being prepared; try again in a moment"
+            raise HTTPException(503, detail, {"Retry-After": "5"})
+        self._waiting += 1
+        try:
+            async with self._turn:
+                copy = self._made.get(key) or await run_in_threadpool(_make, key)
+                self._made[key] = copy
+        finally:
+            self._waiting -= 1
+        while sum(map(len, self._made.values())) > _MAX_CACHED_BYTES:
+            del self._made[next(iter(self._made))]
+        return copy
+
+
+def _make(arguments: tuple[str, ...]) -> bytes:
+    command = [sys.executable, "-P", "-m", "referee.ladder.record_copy", *arguments]
+    try:
+        return subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_MAX_SECONDS, check=True
+        ).stdout
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        last_words = (error.stderr or b"").decode(errors="replace").splitlines()[-1:]
+        _log.warning("Cannot read %s: %s", arguments[1], "".join(last_words) or "out of time")
+        detail = "this record could not be read; try again, or tell the host"
+        raise HTTPException(503, detail) from None
