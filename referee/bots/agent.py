@@ -122,7 +122,8 @@ class Agent:
         if self._link:
             if self._news:
                 self._link.send(messages.batch(self._news))
-            await self._link.finish(_EXIT_GRACE_SECONDS)
+            async with self._link.turn():
+                await self._link.finish(_EXIT_GRACE_SECONDS)
 
     def close(self) -> None:
         if self._link:
@@ -159,6 +160,10 @@ class Agent:
     async def _exchange(self, questions: list[Question]) -> _Breakdown | None:
         """Send one batch and take replies until it is answered or the process breaks down."""
         link = await self.start()
+        async with link.turn():
+            return await self._exchange_in_turn(link, questions)
+
+    async def _exchange_in_turn(self, link: Link, questions: list[Question]) -> _Breakdown | None:
         was_open = link.is_open
         self._dropped_id = None
         with self._clock:

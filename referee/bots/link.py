@@ -31,6 +31,10 @@ class Link:
         self.is_open = True
         self.on_sent: Callable[[bytes], None] | None = None
         self.on_received: Callable[[bytes], None] | None = None
+        self.turn: Callable[[], contextlib.AbstractAsyncContextManager[None]] = (
+            contextlib.nullcontext
+        )
+        """Held while the bot is expected to work. A sandboxed bot runs at no other time."""
         self._fault: Fault | None = None
         self._inbox: deque[bytes] = deque()
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()

@@ -57,6 +57,8 @@ class BotProcess:
         env: Mapping[str, str],
         on_output: Callable[[bytes], None],
         cleaner: Reaper,
+        stdin: int = subprocess.DEVNULL,
+        pass_fds: Sequence[int] = (),
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._on_output = on_output
@@ -70,9 +72,10 @@ class BotProcess:
             argv,
             cwd=cwd,
             env={**env, reaper.MARK_VARIABLE: self._mark},
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            pass_fds=pass_fds,
             start_new_session=True,
         )
         cleaner.tell("watch", self._popen.pid, self._mark)

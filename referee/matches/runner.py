@@ -14,6 +14,7 @@ from referee.bots.agent import Agent
 from referee.bots.clock import BotClock
 from referee.bots.launch import Launcher, labelled
 from referee.bots.link import Link
+from referee.bots.sandbox.launcher import SandboxLauncher
 from referee.game.deals import Dealer
 from referee.game.schedule import Fixture
 from referee.game.state import SEATS
@@ -39,6 +40,8 @@ async def play_shard(
     """Play every game of the shard. However it ends, no bot process is left."""
     # Open games are many long-lived objects that make no cycles. Walking them often is waste.
     gc.set_threshold(50_000, 10, 10)
+    if shard.sandbox:
+        new_launcher = partial(SandboxLauncher, limits=shard.sandbox)
     async with AsyncExitStack() as stack:
         launcher = await stack.enter_async_context(new_launcher(shard.startup_time))
         clock = BotClock()

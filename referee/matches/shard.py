@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from referee.bots.sandbox import Limits
 from referee.bots.spec import BotSpec
 from referee.game.schedule import Fixture
 from referee.records.header import Header
@@ -24,6 +25,8 @@ class Shard:
     concurrency: int
     tables: int | None = None
     """Games open at once; `None` adapts to the bots' speed."""
+    sandbox: Limits | None = None
+    """If set, each bot runs in a sandbox, and one thinks at a time whatever the concurrency."""
 
     def fixtures(self) -> Iterator[Fixture]:
         schedule = self.header.schedule

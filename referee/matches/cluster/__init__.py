@@ -41,6 +41,7 @@ async def open_cluster(
     """An executor for shards of any bots. Those in `bots` are copied now, safe from later edits.
 
     `prepare` replaces the build on the worker; it must be a function that workers can import.
+    A shard with a sandbox ignores it, and is built in one.
     Once the scheduler is lost, every `play` raises `ClusterError`: open the cluster again.
     """
     address = parse_address(address)

@@ -7,8 +7,10 @@ import os
 import pickle
 import sys
 import threading
+from functools import cache
 
 from referee.bots.build import ensure_built
+from referee.bots.sandbox import Limits, SandboxError
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 
@@ -34,6 +36,24 @@ async def build_bot(bot: BotSpec) -> BotSpec:
     if builder.returncode:
         raise RefereeError(problem or f"the build of {bot.name} was cut short")
     return bot
+
+
+async def build_sandboxed(bot: BotSpec, limits: Limits) -> BotSpec:
+    """The bot, built in a sandbox beside its files. Only the first call pays."""
+    from referee.bots.sandbox import build_copy
+
+    await asyncio.to_thread(_require_sandbox, limits)
+    assert bot.root
+    return await build_copy(bot, bot.root.with_suffix(".built"), limits, lambda _: None)
+
+
+@cache
+def _require_sandbox(limits: Limits) -> None:
+    from referee.bots.sandbox import probe
+
+    for protection in probe(limits):
+        if protection.essential and not protection.works:
+            raise SandboxError(f"untrusted bots cannot play: {protection.detail}")
 
 
 def _exit_when_input_closes() -> None:

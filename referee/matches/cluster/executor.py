@@ -14,6 +14,7 @@ from dataclasses import replace
 from typing import cast
 
 from referee.bots.launch import BotStartError
+from referee.bots.sandbox import BuildError, SandboxError
 from referee.errors import RefereeError
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
@@ -174,6 +175,6 @@ def _located(error: Exception, worker: str) -> Exception:
         return WorkerLostError(str(error))
     if isinstance(error, BotStartError):
         return BotStartError(error.bot, f"{error.problem} (on the worker {worker})", error.log_tail)
-    if type(error) is RefereeError:
-        return RefereeError(f"on the worker {worker}, {error}")
+    if type(error) in (RefereeError, BuildError, SandboxError):
+        return type(error)(f"on the worker {worker}, {error}")
     return error

@@ -12,6 +12,7 @@ import logging
 import pickle
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from typing import TYPE_CHECKING
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.matches.child import play_in_child
+from referee.matches.cluster.building import build_sandboxed
 from referee.matches.cluster.bundles import placed, unpack
 from referee.matches.shard import Shard
 from referee.records.lines import GameLine
@@ -145,6 +147,8 @@ def open_job(
         del _jobs[old]
     store = _store(dask_worker)
     bots = {bot: placed(spec, store / keys[bot]) for bot, spec in shard.bots.items()}
+    if shard.sandbox:
+        prepare = partial(build_sandboxed, limits=shard.sandbox)
     _jobs[name] = _Job(replace(shard, bots=bots), prepare, dask_worker)
 
 
