@@ -5,12 +5,12 @@ from __future__ import annotations
 import importlib.util
 import json
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from referee.cli import options as opt
+from referee.cli.ladder_host import COMMANDS, LadderFolder
 from referee.errors import InputError
 
 _EXTRA_MODULES = (
@@ -22,8 +22,6 @@ _EXTRA_MODULES = (
     "sqlalchemy",
     "uvicorn",
 )
-
-LadderFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The ladder's folder.")]
 
 ladder_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -105,3 +103,7 @@ def invite(
         f"  Sign in with it at {url}, or enter a bot with:\n"
         f"  referee submit BOT --url {shlex.quote(url)} --token {token}"
     )
+
+
+for command in COMMANDS:
+    ladder_app.command()(command)

@@ -65,7 +65,7 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
     season.entries_close_at = min(now, season.entries_close_at or now)
     queued = select(Match).filter_by(state=MatchState.QUEUED, kind=MatchKind.LADDER)
     for match in session.scalars(queued).all():
-        match.state, match.note, match.finished_at = MatchState.VOID, "the final began", now
+        match.state, match.note, match.finished_at = MatchState.VOID, "The final began.", now
     # `read_final` recovers the seeding from this order.
     for first, second in itertools.combinations(seeds, 2):
         queue_match(session, first, second, MatchKind.FINAL, games)

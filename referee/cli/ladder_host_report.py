@@ -1,0 +1,133 @@
+"""What the host's commands print for people."""
+
+from __future__ import annotations
+
+import csv
+import io
+import sys
+import textwrap
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from rich.cells import cell_len
+
+from referee.cli.tournament_csv import as_text
+from referee.text import count_of, printable, shorten
+
+Summary = dict[str, Any]
+
+_WIDTH = 100
+
+
+def describe_entries(deadline: float | None) -> str:
+    if deadline is None:
+        return "Entries are open."
+    utc = datetime.fromtimestamp(deadline, UTC)
+    local = utc.astimezone()
+    when = f"{local:%A %Y-%m-%d at %H:%M %Z}"
+    if local.utcoffset():
+        when += f" ({utc:%Y-%m-%d %H:%M} UTC)"
+    return f"Entries {'close' if deadline > time.time() else 'closed'} on {when}."
+
+
+def print_csv(rows: list[list[Any]]) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    sys.stdout.buffer.write(text.getvalue().encode())  # UTF-8, whatever the locale.
+    sys.stdout.flush()
+
+
+def print_final(summary: Summary) -> None:
+    rows = [["#", "Bot", "Owner", "Points", "Wins", "Games", ""]]
+    for place, bot in enumerate(summary["bots"], 1):
+        numbers = (f"{bot[key]:g}" for key in ("points", "wins", "games"))
+        note = "withdrawn" if bot["withdrawn"] else ""
+        rows.append([str(place), _label(bot), bot["owner"], *numbers, note])
+    _print_table(rows)
+    matches, best = summary["matches"], summary["bots"][0]
+    if summary["finished"]:
+        winner = f"{_label(best)} wins" if matches["done"] else "none of its matches counts"
+        print(printable(f"The final is over: {winner}. referee ladder archive ends the season."))
+        return
+    print(f"Matches played: {matches['done']} of {sum(matches.values())}. Entries are closed.")
+    if matches["void"]:
+        print(f"Void matches: {matches['void']}. --requeue plays them again, with new deals.")
+    if summary["paused"]:
+        print("The ladder is paused; referee ladder resume lets the final go on.")
+
+
+def print_status(summary: Summary) -> None:
+    server = f"The server is at {summary['url']}" if summary["url"] else "The server is not running"
+    stages = {"in its final": summary["final_started_at"], "paused": summary["paused"]}
+    season = ", ".join([f"Season {summary['season']}", *(key for key in stages if stages[key])])
+    closing = summary["entries_close_at"]
+    matches = ", ".join(f"{count:,} {state}" for state, count in summary["matches"].items())
+    print(printable(server))
+    print(f"{season}. {describe_entries(closing and datetime.fromisoformat(closing).timestamp())}")
+    print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
+    print(f"Records and logs: {summary['stored_mb']:,} of {summary['max_mb']:,} MB\n")
+    rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]
+    for place, bot in enumerate(summary["bots"], 1):
+        rank, rating = ("", "-") if bot["rating"] is None else (str(place), f"{bot['rating']:.0f}")
+        rows.append([rank, _label(bot), bot["owner"], rating, f"{bot['games']:,}", _note(bot)])
+    _print_table(rows)
+    owners, entered = summary["owners"], {bot["owner"] for bot in summary["bots"]}
+    print(f"{count_of(len(owners), 'author')} invited.")
+    for title, names in (
+        ("With no bot on the ladder", [o["name"] for o in owners if o["name"] not in entered]),
+        ("Revoked", [owner["name"] for owner in owners if owner["revoked"]]),
+    ):
+        if names:
+            print(printable(f"{title}: {', '.join(names)}"))
+
+
+def print_examination(summary: Summary) -> None:
+    for section in ("protections", "toolchains", "host"):
+        print(section.capitalize())
+        width = max(len(check["name"]) for check in summary[section])
+        for check in summary[section]:
+            mark = "ok" if check["works"] else "FAILED" if check["essential"] else "warning"
+            start = f"  {mark:<7}  {check['name']:<{width}}  "
+            lines = printable(check["detail"], keep_lines=True).splitlines()
+            room = max(_WIDTH - len(start), 40)
+            wrapped = (
+                part
+                for line in lines
+                for part in textwrap.wrap(
+                    line, room, break_long_words=False, break_on_hyphens=False
+                )
+            )
+            print(start + ("\n" + " " * len(start)).join(wrapped))
+        print()
+    if summary["takes_uploads"]:
+        print("The sandbox works, so uploads are taken.")
+    else:
+        print("No sandbox works here, so uploads are refused. Mend what FAILED, or pass")
+        print("--trust-bots to referee ladder serve if you trust every author.")
+
+
+def _label(bot: Summary) -> str:
+    return f"{bot['name']} v{bot['version']}"
+
+
+def _note(bot: Summary) -> str:
+    if bot["state"] == "benched":
+        return shorten((bot["reason"] or "benched").partition("\n")[0], 70)
+    marks = {"remote": bot["kind"] == "remote", "provisional": bot["provisional"]}
+    return ", ".join(mark for mark, applies in marks.items() if applies)
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    """A rank, a bot, its owner, numbers and a note."""
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            pad = " " * (width - cell_len(cell))
+            cells.append(cell + pad if column in (1, 2, len(row) - 1) else pad + cell)
+        print("  ".join(cells).rstrip())
+    print()

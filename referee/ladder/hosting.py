@@ -1,0 +1,133 @@
+"""What a host does to a ladder. A running server learns of it through the database."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from referee.bots.spec import quoted
+from referee.errors import InputError
+from referee.ladder import finals, queries, ratings
+from referee.ladder.export import standings_of
+from referee.ladder.ladder import Ladder
+from referee.ladder.store.tables import (
+    Match,
+    MatchState,
+    Pairing,
+    RatingPoint,
+    Season,
+    Version,
+    VersionState,
+)
+from referee.text import printable
+
+MAX_REASON, MAX_SEASON_NAME = 500, 80
+_TIME_EXAMPLE = "give a date and a time, like 2031-05-30T17:00 (local) or 2031-05-30T17:00+02:00"
+
+
+def bench(session: Session, name: str, reason: str) -> Version:
+    """Stop a bot from playing. Its rating stays, and a newer upload takes its place as usual."""
+    reason = _one_line(reason, MAX_REASON, "the reason")
+    if not reason:
+        raise InputError("give a --reason; the bot's owner will see it")
+    version = _entered(session, name)
+    version.state, version.reason = VersionState.BENCHED, f"The host benched it: {reason}"
+    return version
+
+
+def unbench(session: Session, name: str) -> Version:
+    version = _entered(session, name)
+    if version.state is not VersionState.BENCHED:
+        raise InputError(f"{quoted(version.label)} is not benched")
+    version.state, version.reason = VersionState.ACTIVE, ""
+    return version
+
+
+def parse_deadline(text: str) -> float:
+    """An ISO date and time, local unless it has an offset."""
+    typed = text.strip().upper()
+    try:
+        moment = datetime.fromisoformat(typed)
+        deadline = moment.timestamp()
+        datetime.fromtimestamp(deadline).astimezone()  # It must be possible to show it.
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"{quoted(text)} is not a time; {_TIME_EXAMPLE}") from None
+    if "T" not in typed and " " not in typed:
+        raise InputError(f"{quoted(text)} could mean that day's start or end; {_TIME_EXAMPLE}")
+    if deadline < time.time():
+        raise InputError(f"{quoted(text)} has passed; leave out --at to close entries now")
+    return deadline
+
+
+def set_deadline(session: Session, deadline: float | None) -> None:
+    season = queries.current_season(session)
+    if season.final_started_at is not None:
+        raise InputError("the final has begun, so entries stay closed until the season is archived")
+    season.entries_close_at = deadline
+
+
+def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
+    """Store the standings and begin the next season. Returns the one that ended."""
+    name = _one_line(name, MAX_SEASON_NAME, "the season's name")
+    # Play stops first, so that the ratings that are stored count every finished match.
+    with ladder.db.write() as session:
+        season = queries.current_season(session)
+        if not force and not finals.read_final(session, season).is_finished:
+            raise InputError(
+                "the final is not finished; referee ladder final shows what is left, "
+                "and --force archives it as it stands"
+            )
+        was_paused, season.paused = season.paused, True
+        _void_unplayed(session)
+    try:
+        ratings.refit(ladder)
+        with ladder.db.write() as session:
+            ended = session.get_one(Season, season.id)
+            if ended.archived_at is not None:
+                raise InputError(f"another command has just archived season {ended.id}")
+            _void_unplayed(session)
+            ended.standings = standings_of(session, ended)
+            ended.name, ended.archived_at, ended.paused = name, time.time(), False
+            _reset_ratings(session)
+            session.add(Season(paused=was_paused))
+    except BaseException:
+        with ladder.db.write() as session:
+            session.get_one(Season, season.id).paused = was_paused
+        raise
+    return ended
+
+
+def _void_unplayed(session: Session) -> None:
+    void = {"state": MatchState.VOID, "note": "Its season ended.", "finished_at": time.time()}
+    session.execute(update(Match).where(Match.state.in_(queries.UNPLAYED)).values(void))
+
+
+def _reset_ratings(session: Session) -> None:
+    session.execute(delete(Pairing))
+    session.execute(delete(RatingPoint))
+    unrated: dict[str, Any] = dict.fromkeys(("rating", "low", "high", "scouting"))
+    session.execute(update(Version).values(**unrated, provisional=True, games=0, forfeit_streak=0))
+    for version in filter(queries.is_anchor, session.scalars(select(Version)).all()):
+        version.rating = version.low = version.high = queries.ANCHOR_RATING
+        version.provisional = False
+
+
+def _entered(session: Session, name: str) -> Version:
+    bot = queries.find_bot(session, printable(name))
+    version = queries.entered_version(session, bot)
+    if version is None:
+        raise InputError(
+            f"{quoted(bot.name)} has no version on the ladder: "
+            "it is retired, or has not passed its check"
+        )
+    return version
+
+
+def _one_line(text: str, limit: int, what: str) -> str:
+    if len(text) > limit:
+        raise InputError(f"{what} is longer than the limit of {limit} characters")
+    return printable(" ".join(text.split()))
