@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import budgets, kits, throughput
+from benchmarks import budgets, kits, ladder, ladder_simulation, throughput
 
 BENCHMARKS = {
     "throughput": throughput.report,
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "scaling": budgets.report_scaling,
     "timeouts": budgets.report_timeouts,
     "kits": kits.report,
+    "ladder": ladder.report,
+    "pairing": ladder_simulation.report,
 }
 
 

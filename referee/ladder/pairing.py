@@ -14,14 +14,13 @@ from referee.ladder.pairing_choice import (
     SLOW_SECONDS_PER_GAME,
     Player,
     choose_pairing,
+    longest_match,
     match_length,
 )
 from referee.ladder.settings import Settings
 from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
 from referee.stats.ratings import UNKNOWN_MARGIN
 
-TRIAL_GAMES = 4
-"""In a version's first match, which shows how slow it is."""
 _MAX_FALSE_STARTS = 3
 """After this many void matches, a new version waits its turn like any other."""
 
@@ -51,14 +50,13 @@ def next_pairing(
 
 
 def games_for(first: Version, second: Version, settings: Settings) -> int:
-    most = settings.matches.games
-    if _is_untried(first) or _is_untried(second):
-        most = min(most, TRIAL_GAMES)
+    most = longest_match(min(first.games, second.games), settings.matches.games)
     seconds = (first.seconds_per_game or 0.0) + (second.seconds_per_game or 0.0)
     return int(match_length(np.array(seconds), most))
 
 
 def _is_untried(version: Version) -> bool:
+    """It may yet turn out to be slow."""
     is_unknown = version.seconds_per_game is None and not version.games
     return is_unknown and not queries.is_anchor(version)
 

@@ -19,7 +19,7 @@ MATCH_SECONDS = 60.0
 """The thinking that a match is shortened to."""
 SLOW_SECONDS_PER_GAME = 3.0
 
-_USUAL_GAMES = 20
+_FIRST_MATCH_GAMES, _USUAL_GAMES = 4, 20
 _SET_UP_SECONDS = 5.0
 _MARGIN_OF_ONE_GAME = 1.96 * 2 * ELO_PER_LOG_ODDS
 """Between equals. It shrinks with the root of the games."""
@@ -50,6 +50,11 @@ def match_length(seconds_per_game: Floats, most: int) -> Floats:
     """An even number of games, for the two players' thinking time together."""
     pairs = MATCH_SECONDS // np.maximum(2 * seconds_per_game, 1e-6)
     return np.asarray(np.clip(2 * pairs, 2, most))
+
+
+def longest_match(games_played: int, most: int) -> int:
+    """While a rating is rough, short matches against many opponents teach more than a long one."""
+    return min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
 
 
 def choose_pairing(players: Sequence[Player], rng: random.Random) -> tuple[int, int] | None:

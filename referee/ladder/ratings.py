@@ -77,10 +77,10 @@ def _read_season(session: Session) -> _Season:
     return _Season(
         id=queries.current_season(session).id,
         anchor=rows(anchor).scalar_one(),
-        games=dict(rows(select(Version.id, Version.games).where(rated)).tuples().all()),
+        games=dict(rows(select(Version.id, Version.games).where(rated)).all()),
         remote=set(rows(remote).scalars()),
         results={row[:2]: row[2:] for row in rows(select(Pairing))},
-        charted=dict(rows(charted.group_by(RatingPoint.version_id)).tuples().all()),
+        charted=dict(rows(charted.group_by(RatingPoint.version_id)).all()),
     )
 
 

@@ -1,0 +1,117 @@
+import itertools
+import random
+from contextlib import closing
+
+import pytest
+
+from referee.ladder import pairing
+from referee.ladder.fixtures import is_rated_pairing
+from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
+from tests.ladder.fields import Field
+
+EVEN = [25, 0, 50, 0, 25]
+
+
+@pytest.fixture
+def field(tmp_path):
+    field = Field(tmp_path / "ladder")
+    with closing(field.ladder.db):
+        yield field
+
+
+def settle(field, *names, **columns):
+    field.enter(*names, **columns)
+    for name in names:
+        field.match(name, "mason", EVEN)
+    field.refit()
+
+
+def pairings(field, draws=30, **options):
+    """Those that could be next, by name."""
+    rng = random.Random(1)
+    with field.ladder.db.read() as session:
+        drawn = [pairing.next_pairing(session, rng, **options) for _ in range(draws)]
+    return {(pair[0].bot.name, pair[1].bot.name) for pair in drawn if pair}
+
+
+def names_in(pairs):
+    return set(itertools.chain(*pairs))
+
+
+def test_a_bot_alone_has_no_pairing(field):
+    assert not pairings(field, 1)
+
+
+def test_new_versions_play_first_oldest_first_and_against_a_rated_bot(field):
+    settle(field, "old")
+    field.enter("new", "newer")
+    field.refit()
+    assert pairings(field) == {("new", "old"), ("new", "mason")}
+    field.match("new", "old")
+    assert pairings(field) == {("newer", "old"), ("newer", "mason")}
+
+
+def test_a_new_version_whose_matches_are_all_void_loses_its_head_start(field):
+    field.enter("jinx", "next")
+    for _ in range(3):
+        assert pairings(field) == {("jinx", "mason")}
+        field.match("jinx", "mason", state=MatchState.VOID)
+    assert pairings(field) == {("next", "mason")}
+
+
+def test_every_rated_pairing_is_drawn_and_no_other(field):
+    settle(field, "one", "two", owner="ada")
+    settle(field, "far", owner="ada", kind=BotKind.REMOTE)
+    settle(field, "away", kind=BotKind.REMOTE)
+    field.change("random", state=VersionState.ACTIVE)
+    field.match("random", "mason", EVEN)
+    field.refit()
+    rated = {
+        frozenset(pair)
+        for pair in itertools.combinations(field.ids.keys() - {"charlie"}, 2)
+        if is_rated_pairing(*(field[name] for name in pair))
+    }
+    assert set(map(frozenset, pairings(field, 200))) == rated
+
+
+def test_only_those_who_can_play_are_drawn(field):
+    settle(field, "here", "benched", "retired")
+    settle(field, "online", "offline", kind=BotKind.REMOTE)
+    field.change("benched", state=VersionState.BENCHED)
+    field.change("retired", state=VersionState.RETIRED)
+    field.change("offline", online=False)
+    assert names_in(pairings(field)) == {"here", "online", "mason"}
+    assert names_in(pairings(field, hosted=False)) == {"online", "mason"}
+
+
+@pytest.mark.parametrize("columns", [{"seconds_per_game": 3.5}, {"kind": BotKind.REMOTE}])
+@pytest.mark.parametrize("state", [MatchState.QUEUED, MatchState.RUNNING])
+def test_a_slow_or_remote_bot_is_in_one_match_at_a_time(field, columns, state):
+    settle(field, "single", **columns)
+    assert "single" in names_in(pairings(field))
+    settle(field, "quick")
+    field.match("quick", "single", kind=MatchKind.CHALLENGE, state=state)
+    assert names_in(pairings(field, 100)) == {"quick", "mason"}
+
+
+def test_the_ladder_plays_on_without_the_anchor(field):
+    field.enter("one", "two")
+    field.change("mason", state=VersionState.BENCHED)
+    assert pairings(field) == {("one", "two")}
+
+
+@pytest.mark.parametrize(("seconds", "games"), [(0.0, 20), (3.0, 20), (7.0, 8), (500.0, 2)])
+def test_a_slow_bots_matches_are_short(field, seconds, games):
+    field.enter("mine", seconds_per_game=seconds, games=1000)
+    field.change("mason", games=1000)
+    assert pairing.games_for(field["mine"], field["mason"], field.ladder.settings) == games
+
+
+def test_matches_lengthen_as_a_version_plays(field):
+    field.enter("mine")
+    field.change("mason", games=1000)
+    lengths = []
+    for played in (0, 20, 50, 80, 5000):
+        field.change("mine", games=played)
+        lengths.append(pairing.games_for(field["mason"], field["mine"], field.ladder.settings))
+    assert lengths == [4, 4, 12, 20, 20]
