@@ -21,10 +21,11 @@ from pathlib import Path
 
 from referee.bots.process import BotProcess, Reaper
 from referee.bots.sandbox import layout
+from referee.bots.sandbox.group import ProcessGroup
 from referee.bots.sandbox.limits import MB, Limits, SandboxError
 from referee.bots.sandbox.syscalls import compiled_filter
 from referee.bots.sandbox.toolchains import SYSTEM_PATH
-from referee.bots.sandbox.usage import Allowance, find_excess
+from referee.bots.sandbox.usage import Allowance, find_excess, numbered
 
 _WAIT_THEN_RUN = ("/bin/sh", "-c", 'echo >&0 && read _ && exec "$@" </dev/null', "sandbox")
 _SET_UP_SECONDS = 60
@@ -58,7 +59,7 @@ class Sandbox(BotProcess):
         self.allowed = _allowance(limits, is_seat)
         self._writable = [layout.SCRATCH] if is_seat else [layout.SCRATCH, layout.BOT_FOLDER]
         self._folders: dict[Path, int] = {}
-        self._group: int | None = None
+        self._group: ProcessGroup | None = None
         self._watchdog: asyncio.TimerHandle | None = None
         self._passed: list[int] = []
         try:
@@ -139,9 +140,11 @@ class Sandbox(BotProcess):
                 if not await self._loop.sock_recv(self._control, 1):
                     await asyncio.wait([self.exited])
                     raise _refusal(self.log_tail() or f"bubblewrap {self.describe_exit()}")
-            self._group = json.loads(os.pread(self._info.fileno(), 4096, 0))["child-pid"]
+            first = json.loads(os.pread(self._info.fileno(), 4096, 0))["child-pid"]
+            self._group = ProcessGroup(first)
             for folder in (Path("/proc"), *self._writable):
-                self._folders[folder] = os.open(f"/proc/{self._group}/root{folder}", os.O_DIRECTORY)
+                self._folders[folder] = os.open(f"/proc/{first}/root{folder}", os.O_DIRECTORY)
+            self._proc = self.outside(Path("/proc"))
         except TimeoutError:
             raise _refusal(f"it was not set up after {_SET_UP_SECONDS} s") from None
         except OSError as error:
@@ -164,7 +167,8 @@ class Sandbox(BotProcess):
         self._watchdog = self._loop.call_later(_WATCH_SECONDS, self._watch)
 
     def pause(self) -> None:
-        self._signal(signal.SIGSTOP)
+        if self._group and self._popen.returncode is None:
+            self._group.stop(self._proc)
 
     def resume(self) -> None:
         self._signal(signal.SIGCONT)
@@ -175,10 +179,7 @@ class Sandbox(BotProcess):
 
     async def until_empty(self) -> None:
         """After `exited`, wait for whatever the command left running to be gone too."""
-        while (self.outside(Path("/proc")) / "1" / "ns" / "mnt").exists() or any(
-            name.isdigit() and name != "1"
-            for name in os.listdir(self._folders[Path("/proc")])  # noqa: PTH208
-        ):
+        while any(pid != 1 for pid in numbered(self._proc)):
             await asyncio.sleep(0.01)
 
     def describe_exit(self) -> str:
@@ -205,11 +206,10 @@ class Sandbox(BotProcess):
 
     def _signal(self, number: int) -> None:
         if self._group and self._popen.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self._group, number)
+            self._group.send(number)
 
     def _watch(self) -> None:
-        self.excess = find_excess(self.outside(Path("/proc")), self.disks, self.allowed)
+        self.excess = find_excess(self._proc, self.disks, self.allowed)
         if self.excess:
             self.kill()
         elif not self.exited.done():

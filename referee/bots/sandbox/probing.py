@@ -72,7 +72,17 @@ async def _probe(limits: Limits) -> list[Protection]:
             Protection(name, found[name], text if found[name] else f"not true here: {text}", True)
             for name, text in promises.items()
         ),
+        _spare_cpu(),
     ]
+
+
+def _spare_cpu() -> Protection:
+    cpus = len(os.sched_getaffinity(0))
+    if cpus > 1:
+        detail = f"up to {cpus} matches and builds at once have a CPU each"
+    else:
+        detail = "with one CPU, a build or a second match can slow a bot that is thinking"
+    return Protection("cores", cpus > 1, detail, False)
 
 
 async def _look_around(limits: Limits) -> dict[str, bool]:

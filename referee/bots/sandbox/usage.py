@@ -32,7 +32,7 @@ class Allowance:
 def find_excess(proc: Path, disks: Sequence[Path], allowed: Allowance) -> str | None:
     """The limit that the sandbox has broken, as in "it used ...", or `None`."""
     # Process 1 is bubblewrap's.
-    processes = [proc / name for name in _names(proc) if name.isdigit() and name != "1"]
+    processes = [proc / str(pid) for pid in numbered(proc) if pid != 1]
     too_many = f"more than {allowed.processes:,} processes and threads"
     if len(processes) > allowed.processes:
         return too_many
@@ -62,7 +62,7 @@ def _live_status(process: Path) -> tuple[Path, bytes]:
     """Once a process's first thread has ended, only the others report its memory."""
     status = _read(process / "status")
     if b"RssAnon" not in status:
-        for thread in (process / "task" / name for name in _names(process / "task")):
+        for thread in (process / f"task/{number}" for number in numbered(process / "task")):
             if b"RssAnon" in (other := _read(thread / "status")):
                 return thread, other
     return process, status
@@ -86,8 +86,9 @@ def _read(file: Path) -> bytes:
         return b""
 
 
-def _names(folder: Path) -> list[str]:
+def numbered(folder: Path | str) -> list[int]:
+    """The processes or threads in a folder of /proc; none if it has gone."""
     try:
-        return os.listdir(folder)  # noqa: PTH208
+        return [int(name) for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208
     except OSError:
         return []
