@@ -30,21 +30,24 @@ class BotClock:
         self._loop = asyncio.get_running_loop()
         self._reading = 0.0
         self._read_at = monotonic()
+        self._is_stopped = False
         self._tick()
 
     def now(self) -> float:
+        if self._is_stopped:
+            return self._reading
         return self._reading + min(monotonic() - self._read_at, _TICK_SECONDS + _SLACK_SECONDS)
 
     def close(self) -> None:
         self._timer.cancel()
 
     def __enter__(self) -> None:
-        self._reading, self._read_at = self.now(), monotonic()
+        self._reading, self._is_stopped = self.now(), True
 
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._read_at = monotonic()
+        self._read_at, self._is_stopped = monotonic(), False
 
     def _tick(self) -> None:
         self._reading, self._read_at = self.now(), monotonic()

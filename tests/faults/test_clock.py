@@ -1,11 +1,14 @@
 """Bots that are late or silent. The margins are wide, as the machine may be busy."""
 
+import asyncio
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
+from referee.bots.clock import BotClock
 from tests.faults.matches import arguments, play, raw_bot, sdk_bot, verified_games
 from tests.support import REFEREE, wait_until
 
@@ -110,3 +113,16 @@ def test_without_a_clock_the_referee_waits_and_says_for_whom():
             Path("go").touch()
     assert process.returncode == 0
     assert [game["faults"] for game in verified_games()] == [[], []]
+
+
+def test_the_clock_never_runs_backwards_after_the_referees_own_work():
+    async def readings():
+        clock = BotClock()
+        with clock:
+            time.sleep(0.01)
+            inside = clock.now()
+        clock.close()
+        return inside, clock.now()
+
+    inside, after = asyncio.run(readings())
+    assert inside <= after
