@@ -86,7 +86,7 @@ def _fill(archive: ZipFile, ladder: Ladder, snapshot: Path) -> tuple[int, int, l
     archive.write(folder.settings, folder.settings.name)
     remote = ladder.settings.remote
     for name in {os.path.normpath(name) for name in (remote.certificate, remote.private_key)}:
-        is_inside = not os.path.isabs(name) and ".." not in Path(name).parts
+        is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
         if is_inside and (folder.root / name).is_file():
             archive.write(folder.root / name, name)
     label = {

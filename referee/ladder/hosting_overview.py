@@ -23,7 +23,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
     with ladder.db.read() as session:
         season = queries.current_season(session)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
-        counts = dict(session.execute(by_state.group_by(Match.state)).tuples().all())
+        counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         pending = select(func.count()).where(Version.state == VersionState.PENDING)
         return {
             "url": _running_url(ladder) or None,
