@@ -33,7 +33,7 @@ class Axis:
 
     @property
     def ticks(self) -> range:
-        """Two to five round numbers, clear of both ends."""
+        """A few round numbers, clear of both ends."""
         span = self.high - self.low
         unit = 10 ** math.floor(math.log10(span / 5))
         step = next(unit * factor for factor in (1, 2, 5, 10) if span / (unit * factor) <= 5)
