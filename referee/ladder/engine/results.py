@@ -6,7 +6,7 @@ import gzip
 import logging
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee.bots.launch import quote_log
@@ -148,6 +148,8 @@ def _add_pace(version: Version, transcript: Transcript) -> None:
 
 def _follow_forfeits(version: Version, match: Match, transcript: Transcript) -> None:
     """A game that the opponent forfeited proves nothing: it neither ends nor adds to a run."""
+    if version.bot.kind is BotKind.REMOTE and not version.bot.online:
+        return  # It has paid in games for a lost connection, and may play on when it is back.
     for _, line in sorted(transcript.games.items()):
         forfeit = Forfeit.of(line)
         if forfeit is None:
@@ -159,7 +161,7 @@ def _follow_forfeits(version: Version, match: Match, transcript: Transcript) -> 
                 _bench(
                     version,
                     f"It forfeited {BROKEN_AFTER} games in a row. "
-                    f"The last, in match {match.id}: {forfeit}{tail}",
+                    f"The last, in match {match.id}: {replace(forfeit, trace='')}{tail}",
                 )
                 return
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import logging
 import shutil
@@ -38,10 +39,13 @@ class Trouble:
 
     @contextmanager
     def guard(self, activity: str) -> Iterator[None]:
-        """Swallows any error, after noting it."""
+        """Swallows any error, after noting it. Only the task's own cancellation gets through."""
         try:
             yield
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            # A library may leak a cancellation of its own, which would end a loop in silence.
+            if isinstance(error, asyncio.CancelledError) and _is_told_to_stop():
+                raise
             last = self._delays.get(activity)
             delay = min(2 * last, _LONGEST_DELAY_SECONDS) if last else _FIRST_DELAY_SECONDS
             self._delays[activity], self._retry_at[activity] = delay, monotonic() + delay
@@ -75,7 +79,12 @@ def require_room(folder: Path) -> None:
         raise OSError(errno.ENOSPC, f"less than {_LEAST_FREE_BYTES >> 20} MB is free", str(folder))
 
 
-def _public_cause(error: Exception) -> str:
+def _is_told_to_stop() -> bool:
+    task = asyncio.current_task()
+    return task is None or task.cancelling() > 0
+
+
+def _public_cause(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"
     causes = {

@@ -1,0 +1,77 @@
+"""SIGKILL at random moments loses nothing, counts nothing twice and blames no bot."""
+
+import random
+import signal
+import time
+from collections import Counter
+from contextlib import suppress
+
+import psutil
+from sqlalchemy import select
+
+from referee.ladder.store.tables import Pairing, Version
+from referee.records.verify import verify_record
+from referee.stats.scouting import Scouting
+from tests.ladder.engine_rows import is_alive, workers_of
+from tests.ladder.support import Server
+from tests.support import wait_until, write_bot
+
+KILLS = 20
+
+
+def results(server):
+    return {m.id: (m.pair_counts, m.finished_at) for m in server.matches(state="done")}
+
+
+def test_twenty_kills():
+    rng = random.Random(6)
+    victims = ["server", "worker"] * (KILLS // 2)
+    rng.shuffle(victims)
+    uploads, finished, doomed = {}, {}, []
+    with Server("ladder", settings={"matches": {"rest_seconds": 0.0}}) as server:
+        tokens = {name: server.invite(name) for name in ("ada", "bo")}
+        # Moments are drawn in units of a match, so that any machine sees all phases of one.
+        first, *_ = server.until(lambda: server.matches(state="done"))
+        match_seconds = first.finished_at - first.started_at
+        for kill, victim in enumerate(victims):
+            time.sleep(rng.uniform(0, 1.2) * match_seconds)
+            if kill % 4 == 0:
+                name = rng.choice(list(tokens))
+                file = write_bot(f"{name}.py", top=f"UPLOAD = {kill}")
+                uploads[server.upload(tokens[name], file)] = f"UPLOAD = {kill}\n"
+            if victim == "worker":
+                with suppress(psutil.NoSuchProcess):
+                    worker, *_ = server.until(lambda: workers_of(server))
+                    doomed += worker.children(recursive=True)
+                    worker.kill()
+                finished = results(server) | finished
+            else:
+                doomed += psutil.Process(server.process.pid).children(recursive=True)
+                server.stop(signal.SIGKILL)
+                finished = results(server) | finished
+                server.start()
+        states = [server.checked(version).state for version in uploads]
+        server.until(lambda: server.matches(max(uploads), state="done"))
+    wait_until(lambda: not any(map(is_alive, doomed)))
+
+    folder, done = server.ladder.folder, server.matches(state="done")
+    assert set(states) == {"active", "superseded"}
+    for version, text in uploads.items():
+        assert text in next(folder.source(version).glob("*.py")).read_text()
+    assert finished.items() <= results(server).items()
+    assert any(match.attempts > 1 for match in server.matches()), "no kill hit a match"
+    for match in done:
+        verified = verify_record(folder.record(match.id))
+        assert (verified.games, verified.forfeits, match.note) == (match.games, 0, "")
+    played, rated = Counter(), Counter()
+    for match in done:
+        for version in (match.first_id, match.second_id):
+            played[version] += match.games
+            rated[version] += match.games * match.rated
+    with server.ladder.db.read() as session:
+        pairs = sum(sum(pairing.counts) for pairing in session.scalars(select(Pairing)))
+        assert 4 * pairs == rated.total()
+        for version in session.scalars(select(Version)):
+            scouting = Scouting.from_json(version.scouting or {}, server.ladder.settings.rules)
+            assert scouting.profile(version.label).counts.hands == played[version.id]
+            assert (version.games, version.reason) == (rated[version.id], "")
