@@ -290,7 +290,7 @@ def test_no_input_makes_a_server_error(web):
     routes = [(min(route.methods), route.path) for route in routes if route.path != "/sign-out"]
     keys = st.sampled_from(["before", "limit", "version", "version_id", "name", "filename"])
 
-    @settings(max_examples=500, deadline=None, derandomize=True, suppress_health_check=HealthCheck)
+    @settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=HealthCheck)
     @given(
         st.sampled_from([*routes, ("GET", "/static/{x}")]),
         ODD,

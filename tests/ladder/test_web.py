@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from referee.ladder import accounts
-from referee.ladder.store.tables import Login, RatingPoint
+from referee.ladder.store.tables import Login, RatingPoint, Version
 from referee.ladder.web import account, charts, logins, models
 from tests.ladder.web_support import SOURCE, Web, form_token, send_form, web_fixture  # noqa: F401
 
@@ -144,3 +144,16 @@ def test_an_axis_holds_every_rating_and_has_a_few_ticks(ratings):
     axis = charts.rating_axis(rows)
     assert all(0 < axis.at(value) < 100 for value in (*(row.rating for row in rows), *axis.ticks))
     assert 1 <= len(axis.ticks) <= 5
+
+
+def test_the_leaderboard_follows_every_change_and_ranks_only_those_who_played(web):
+    def rows(client):
+        return re.findall(
+            r'<tr class="(own)?.*?"rank">(\d*)<.*?<bdi>(\w+)', client.get("/").text, re.S
+        )
+
+    id = web.enter(web.red, "mine", rating=1200.0, low=0.0, high=2000.0)
+    assert rows(web.client)[:2] == [("", "1", "mason"), ("", "", "mine")]
+    web.change(Version, id, games=2)
+    assert rows(web.browser(web.red))[0] == ("own", "1", "mine")
+    assert rows(web.client)[:2] == [("", "1", "mine"), ("", "2", "mason")]

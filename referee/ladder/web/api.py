@@ -58,7 +58,7 @@ _TOKEN_OPTIONAL: dict[str, Any] = {"security": [{}]}
 @router.get("/leaderboard")
 def get_leaderboard(site: TheSite) -> models.Leaderboard:
     with site.ladder.db.read() as session:
-        return models.Leaderboard(bots=bot_views.leaderboard(session))
+        return bot_views.leaderboard(session)
 
 
 @router.get("/me")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import or_, select
+from sqlalchemy import case, func, or_, select
 from sqlalchemy.orm import Session
 
 from referee.ladder import queries
@@ -49,7 +51,7 @@ def name_fields(version: Version) -> dict[str, Any]:
     return {"id": version.id, "name": bot.name, "version": version.number, "owner": bot.owner.name}
 
 
-def _entry_fields(version: Version) -> dict[str, Any]:
+def _info_fields(version: Version, visitor: Owner | None) -> dict[str, Any]:
     bot = version.bot
     return {
         **name_fields(version),
@@ -62,16 +64,41 @@ def _entry_fields(version: Version) -> dict[str, Any]:
         "provisional": version.provisional,
         "anchor": queries.is_anchor(version),
         "online": bot.online if bot.kind is BotKind.REMOTE else None,
+        "created_at": version.created_at,
+        "reason": version.reason if owns(visitor, bot) else None,
     }
 
 
-def _info_fields(version: Version, visitor: Owner | None) -> dict[str, Any]:
-    reason = version.reason if owns(visitor, version.bot) else None
-    return {**_entry_fields(version), "created_at": version.created_at, "reason": reason}
+def leaderboard_text(session: Session) -> str:
+    """The entries as one JSON text. It is quick to get, and the key to all that is made of it.
+
+    Hundreds of ORM objects for each request would set off long garbage collections.
+    """
+    is_remote, is_sample = Bot.kind == BotKind.REMOTE, Bot.kind == BotKind.SAMPLE
+    own = ("id", "rating", "low", "high", "games", "state", "provisional")
+    columns = {name: getattr(Version, name) for name in own} | {
+        "name": Bot.name,
+        "version": Version.number,
+        "owner": Owner.name,
+        "kind": Bot.kind,
+        "anchor": is_sample & (Bot.name == queries.ANCHOR),
+        "online": case((is_remote, Bot.online)),
+    }
+    entries = func.json_group_array(func.json_object(*chain.from_iterable(columns.items())))
+    query = select(entries).select_from(Version).join(Bot).join(Owner)
+    return str(session.scalar(query.where(Version.state.in_(queries.ENTERED))))
 
 
-def leaderboard(session: Session) -> list[models.Entry]:
-    return [models.Entry(**_entry_fields(version)) for version in queries.leaderboard(session)]
+@lru_cache(maxsize=1)
+def parse_leaderboard(text: str) -> models.Leaderboard:
+    """In the order of `queries.leaderboard`. Requests share the result, so none may change it."""
+    board = models.Leaderboard.model_validate_json(f'{{"bots": {text}}}')
+    board.bots.sort(key=lambda bot: (bot.rating is None, -(bot.rating or 0), bot.id))
+    return board
+
+
+def leaderboard(session: Session) -> models.Leaderboard:
+    return parse_leaderboard(leaderboard_text(session))
 
 
 def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:

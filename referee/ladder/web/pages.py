@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
@@ -11,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from referee.ladder import queries
 from referee.ladder.web import api, bot_views, match_views, season_views
 from referee.ladder.web.logins import Visitor
-from referee.ladder.web.rendering import render
+from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
 from referee.viewer.page import content_security_policy
 
@@ -24,9 +26,17 @@ router = APIRouter(include_in_schema=False)
 @router.get("/")
 def leaderboard(request: Request, site: TheSite, visitor: Visitor) -> Response:
     with site.ladder.db.read() as session:
-        bots = bot_views.leaderboard(session)
+        text = bot_views.leaderboard_text(session)
         season = season_views.season_info(queries.current_season(session))
-    return render(request, visitor, "leaderboard", bots=bots, season=season)
+    bots, table = bot_views.parse_leaderboard(text).bots, _table(text, visitor and visitor.name)
+    legend = {"kinds": {bot.kind for bot in bots}, "states": {bot.state for bot in bots}}
+    values: dict[str, Any] = {"count": len(bots), "table": table, "season": season, **legend}
+    return render(request, visitor, "leaderboard", **values)
+
+
+@lru_cache(maxsize=32)
+def _table(text: str, own: str | None) -> str:
+    return render_standings(bot_views.parse_leaderboard(text).bots, own)
 
 
 @router.get("/bots/{name}")

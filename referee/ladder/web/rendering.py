@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -36,8 +37,25 @@ def render(
     return HTMLResponse(_templates.get_template(f"{page}.html").render(common | values), status)
 
 
+def render_standings(bots: Sequence[object], own: str | None) -> str:
+    """Markup, which a template takes as it is. The rows of the owner `own` stand out."""
+    parts: Any = _templates.get_template("parts.html").module
+    markup: str = parts.standings(bots, own)
+    return markup
+
+
 def bot_url(name: str, version: int | None = None) -> str:
     return f"/bots/{quote(name, safe='')}" + (f"?version={version}" if version else "")
+
+
+def _split_unplayed(bots: list[Any]) -> tuple[list[Any], list[Any]]:
+    """A rating without games is only the fit's first guess, and earns no place."""
+    rated: list[Any] = []
+    unplayed: list[Any] = []
+    for bot in bots:
+        has_place = bot.rating is not None and (bot.games or bot.name == ANCHOR)
+        (rated if has_place else unplayed).append(bot)
+    return rated, unplayed
 
 
 def _figure(value: float | None, pattern: str = ".0f") -> str:
@@ -82,6 +100,7 @@ _templates.filters.update(
 )
 _templates.globals.update(
     bot_url=bot_url,
+    split_unplayed=_split_unplayed,
     rating_axis=charts.rating_axis,
     now=partial(datetime.now, UTC),
     anchor=ANCHOR,

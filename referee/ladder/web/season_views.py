@@ -26,7 +26,7 @@ def season_detail(session: Session, season_id: int) -> models.SeasonDetail:
     if season is None:
         raise NotFoundError(f"there is no season {season_id}")
     standings = season.standings or {
-        "bots": [entry.model_dump() for entry in bot_views.leaderboard(session)],
+        "bots": [entry.model_dump() for entry in bot_views.leaderboard(session).bots],
         "final": finals.final_table(session, season) if season.final_started_at else [],
     }
     return models.SeasonDetail.model_validate(season_info(season).model_dump() | standings)
