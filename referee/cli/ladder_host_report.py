@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import sys
 import textwrap
 import time
@@ -70,8 +71,10 @@ def print_status(summary: Summary) -> None:
     print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
     print(f"Records and logs: {summary['stored_mb']:,} of {summary['max_mb']:,} MB\n")
     rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]
-    for place, bot in enumerate(summary["bots"], 1):
-        rank, rating = ("", "-") if bot["rating"] is None else (str(place), f"{bot['rating']:.0f}")
+    places = itertools.count(1)
+    for bot in summary["bots"]:
+        is_rated = bot["games"] and bot["rating"] is not None
+        rank, rating = (str(next(places)), f"{bot['rating']:.0f}") if is_rated else ("", "-")
         rows.append([rank, _label(bot), bot["owner"], rating, f"{bot['games']:,}", _note(bot)])
     _print_table(rows)
     owners, entered = summary["owners"], {bot["owner"] for bot in summary["bots"]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -49,15 +50,16 @@ def leaderboard_row(version: Version) -> dict[str, Any]:
 
 
 def standings_rows(standings: dict[str, Any]) -> list[list[Any]]:
-    """A heading and a row for each bot. One without a rating has no rank."""
+    """A heading and a row for each bot. One without a rated game has no rank."""
     finalists = {
         row["id"]: [place, *(row[key] for key in _FINAL_COLUMNS)]
         for place, row in enumerate(standings["final"], 1)
     }
     final_heading = [f"final_{key}" for key in ("rank", *_FINAL_COLUMNS)]
     rows: list[list[Any]] = [["rank", *_COLUMNS, "state", *final_heading]]
-    for place, bot in enumerate(standings["bots"], 1):
-        rank = None if bot["rating"] is None else place
+    places = itertools.count(1)
+    for bot in standings["bots"]:
+        rank = next(places) if bot["games"] else None
         final = finalists.get(bot["id"], [None] * len(final_heading))
         rows.append([rank, *(bot[key] for key in _COLUMNS), bot["state"], *final])
     return rows

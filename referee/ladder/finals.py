@@ -56,7 +56,9 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
         )
     kinds = (BotKind.HOSTED, BotKind.SAMPLE) if samples else (BotKind.HOSTED,)
     active = (version for version in leaderboard(session) if version.state is VersionState.ACTIVE)
-    seeds = [version for version in active if version.bot.kind in kinds][:top]
+    eligible = (version for version in active if version.bot.kind in kinds)
+    # The rating of a version without a game is a guess, and earns no place.
+    seeds = sorted(eligible, key=lambda version: version.games == 0)[:top]
     if len(seeds) < 2:
         fix = "unbench some" if samples else "--samples lets the sample bots in"
         raise InputError(f"a final needs two active hosted bots, not {len(seeds)}; {fix}")

@@ -26,8 +26,6 @@ _RAISE_LIMITS = "check that the limits under [sandbox] in ladder.toml leave Pyth
 _FIXES = {
     "python": "install the referee in a virtual environment that every user may read",
     "files": "take the temporary folder, and any that holds it, out of extra_paths",
-    "memory": "the server must be able to read its sandboxes' /proc; mount it without hidepid",
-    "processes": "the server must be able to read its sandboxes' /proc; mount it without hidepid",
 }
 _USUAL_FIX = "run the ladder on a stock Linux kernel, outside any container; see docs/sandbox.md"
 
@@ -41,7 +39,8 @@ def examine(root: Path | None) -> dict[str, Any]:
             "leave out DIR to check this host alone"
         )
     settings = load_settings(folder.settings if folder else TEMPLATE)
-    table = settings.sandbox.model_dump() | {"extra_paths": tuple(settings.sandbox.extra_paths)}
+    table = settings.sandbox.model_dump()
+    table["extra_paths"] = tuple(table["extra_paths"])
     limits = Limits(**table, hidden=(str(folder.root),) if folder else ())
     protections = [_with_fix(protection) for protection in probe(limits)]
     host = [_disk(folder.root if folder else Path.cwd(), settings), _memory(settings)]

@@ -119,7 +119,11 @@ def test_an_archive_keeps_fresh_standings_and_resets_the_season(ladder):
     best, *others = standings("--season", 1)
     assert (best["rank"], best["name"], best["games"]) == ("1", "mine", "4")
     assert float(best["rating"]) > before.rating + 1
-    assert [row["games"] for row in others if row["name"] == "mason"] == ["4"]
+    assert {row["name"]: row["rank"] for row in others} == {
+        "mason": "2",
+        "random": "",
+        "charlie": "",
+    }
     now = {row["name"]: (row["rating"], row["games"], row["state"]) for row in standings()}
     assert now.pop("mason") == ("1000.0", "0", "active")
     assert now == dict.fromkeys(("mine", "random", "charlie"), ("", "0", "active"))

@@ -56,6 +56,12 @@ def test_the_best_active_hosted_bots_qualify(ladder):
     assert "stay closed" in host("freeze", "club", "--lift", status=2).stderr
 
 
+def test_a_bot_without_a_rated_game_is_last_in_line(ladder):
+    finish(ladder, queue(ladder, "c", "d"))
+    host("final", "club", "--top", 3)
+    assert ranking() == "cda"
+
+
 def test_samples_qualify_on_request(ladder):
     for name in "bcd":
         host("bench", "club", name, "--reason", "late")
