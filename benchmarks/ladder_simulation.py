@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import correlation, mean, stdev
 
 import numpy as np
 
@@ -64,8 +64,8 @@ class Season:
     def correlation(self) -> float:
         """Spearman's, of the ratings with the true strengths."""
         values = [self.ratings[bot].value for bot in range(len(self.strengths))]
-        ranks = np.argsort(np.argsort([values, self.strengths]))
-        return float(np.corrcoef(ranks)[0, 1])
+        ranks = np.argsort(np.argsort([values, self.strengths])).tolist()
+        return correlation(ranks[0], ranks[1])
 
 
 Schedule = Callable[[Season], Iterator[tuple[int, int, int]]]
@@ -100,7 +100,7 @@ def games_to_order(schedule: Schedule, spread: float, seed: int) -> int:
 
 
 def report(_: Path) -> None:
-    seeds = range(1000, 1060)
+    seeds = range(30)
     schedules: dict[str, Schedule] = {
         "ladder": ladder,
         f"round robin, {GAMES} games a match": round_robin,

@@ -99,7 +99,7 @@ def _needs(players: Sequence[Player]) -> Floats:
     usual = _MARGIN_OF_ONE_GAME**2 / np.array([player.games + 2 for player in players])
     # Every interval holds the doubt about where the anchor stands, so it needs games as others do.
     # The interval of a bot that wins or loses every game never narrows, so games bound the need.
-    return np.where(margins == 0, usual, np.clip(margins**2, usual / 2, usual * 2))
+    return np.asarray(np.where(margins == 0, usual, np.clip(margins**2, usual / 2, usual * 2)))
 
 
 def _shares(needs: Floats, seconds: Floats) -> Floats:

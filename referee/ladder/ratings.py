@@ -79,7 +79,7 @@ def _read_season(session: Session) -> _Season:
         anchor=rows(anchor).scalar_one(),
         games=dict(rows(select(Version.id, Version.games).where(rated)).all()),
         remote=set(rows(remote).scalars()),
-        results={row[:2]: row[2:] for row in rows(select(Pairing))},
+        results={(row[0], row[1]): row[2:] for row in rows(select(Pairing.__table__))},
         charted=dict(rows(charted.group_by(RatingPoint.version_id)).all()),
     )
 
