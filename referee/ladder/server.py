@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import errno
+import gc
 import logging
 import signal
 import socket
@@ -55,6 +56,7 @@ def run_server(
         arena = Arena(ladder, limits, cluster, cores)
         stopped_by = asyncio.run(_serve(ladder, status, arena, listener, url))
     _log.info("Stopped. Unfinished matches and checks go on at the next start.")
+    gc.freeze()  # Collecting every module's objects would be most of the time that stopping takes.
     if stopped_by == signal.SIGINT:
         raise KeyboardInterrupt
 

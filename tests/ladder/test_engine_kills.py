@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import suppress
 
 import psutil
+import pytest
 from sqlalchemy import select
 
 from referee.ladder.store.tables import Pairing, Version
@@ -23,9 +24,17 @@ def results(server):
     return {m.id: (m.pair_counts, m.finished_at) for m in server.matches(state="done")}
 
 
+def await_end_of_play(server):
+    """Storing a match is over so soon that no evenly drawn moment would fall in it."""
+    worker, *_ = server.until(lambda: workers_of(server))
+    while is_alive(worker):
+        time.sleep(0.002)
+
+
+@pytest.mark.timeout(900)
 def test_twenty_kills():
     rng = random.Random(6)
-    victims = ["server", "worker"] * (KILLS // 2)
+    victims = ["server", "storing server", "worker", "worker"] * (KILLS // 4)
     rng.shuffle(victims)
     uploads, finished, doomed = {}, {}, []
     with Server("ladder", settings={"matches": {"rest_seconds": 0.0}}) as server:
@@ -34,11 +43,15 @@ def test_twenty_kills():
         first, *_ = server.until(lambda: server.matches(state="done"))
         match_seconds = first.finished_at - first.started_at
         for kill, victim in enumerate(victims):
-            time.sleep(rng.uniform(0, 1.2) * match_seconds)
             if kill % 4 == 0:
                 name = rng.choice(list(tokens))
                 file = write_bot(f"{name}.py", top=f"UPLOAD = {kill}")
                 uploads[server.upload(tokens[name], file)] = f"UPLOAD = {kill}\n"
+            if victim == "storing server":
+                await_end_of_play(server)
+                time.sleep(rng.uniform(0, 0.05) * match_seconds)
+            else:
+                time.sleep(rng.uniform(0, 1) * match_seconds)
             if victim == "worker":
                 with suppress(psutil.NoSuchProcess):
                     worker, *_ = server.until(lambda: workers_of(server))

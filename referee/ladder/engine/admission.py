@@ -72,7 +72,7 @@ class Admission:
             require_room(folder.root)
         state = await asyncio.to_thread(settle, self._ladder, version.id, reason)
         del self._tries[version.id]
-        _log.info("%s, by %s, is %s", version.label, version.bot.owner.name, state)
+        _log.info("Checked %s, by %s: %s", version.label, version.bot.owner.name, state)
 
     async def _why_unfit(self, version: Version, write: Callable[[bytes], None]) -> str:
         settings = self._ladder.settings

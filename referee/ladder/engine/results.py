@@ -157,7 +157,7 @@ def _follow_forfeits(version: Version, match: Match, transcript: Transcript) -> 
         elif forfeit.bot == version.label:
             version.forfeit_streak += 1
             if version.forfeit_streak >= BROKEN_AFTER:
-                tail = quote_log(str(transcript.tails[version.label]))
+                tail = quote_log(str(transcript.tails[version.label]) or forfeit.trace)
                 _bench(
                     version,
                     f"It forfeited {BROKEN_AFTER} games in a row. "

@@ -29,10 +29,6 @@ class Transcript:
             return
         if forfeit := Forfeit.of(line):
             self._writers[forfeit.bot].write(f"{forfeit}\n".encode(errors="replace"))
-            if forfeit.trace:
-                self.tails[forfeit.bot].write(
-                    f"{forfeit.trace.rstrip()}\n".encode(errors="replace")
-                )
         for fault in line["faults"]:
             fault.pop("trace", None)
             fault["detail"] = fault["detail"].replace(self._private, "...")
