@@ -85,6 +85,20 @@ def test_a_failed_build_says_why_and_leaves_nothing(host, script, limits, reason
     assert list(Path("builds").iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [("missing", "missing: not found"), ("x" * 20_000, "16,384 bytes")],
+    ids=["missing", "long"],
+)
+def test_a_command_that_cannot_run_is_the_bots_fault(host, command, reason):
+    write_source("")
+    Path("source/bot.toml").write_text(f'name="mine"\nbuild="{command}"\nrun="{command}"')
+    error = build(host, {})["error"]
+    assert error.startswith("BuildError") and reason in error
+    error = host.run("play", {}, bots=["source", "random"])["error"]
+    assert error.startswith("BotStartError") and reason in error
+
+
 def test_two_builders_build_once_and_the_log_is_capped():
     write_source("yes 'a line of a long log' | head -c 3M; echo; echo done")
     (spec,) = resolve_bots(["source"])

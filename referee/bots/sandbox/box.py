@@ -30,6 +30,7 @@ from referee.bots.sandbox.usage import Allowance, find_excess, numbered
 _WAIT_THEN_RUN = ("/bin/sh", "-c", 'echo >&0 && read _ && exec "$@" </dev/null', "sandbox")
 _SET_UP_SECONDS = 60
 _WATCH_SECONDS = 0.1
+_LONGEST_COMMAND_BYTES = 16_384
 # Builds are cut off by memory; a compiler's threads should not meet a seat's limit.
 _FEWEST_BUILD_PROCESSES = 256
 # A range that neither distributions nor container managers hand out.
@@ -214,6 +215,13 @@ class Sandbox(BotProcess):
             self.kill()
         elif not self.exited.done():
             self._watchdog = self._loop.call_later(_WATCH_SECONDS, self._watch)
+
+
+def command_problem(argv: Sequence[str]) -> str | None:
+    """Checked first, as the kernel's refusal of a long command would look like the host's fault."""
+    if sum(len(os.fsencode(word)) + 1 for word in argv) > _LONGEST_COMMAND_BYTES:
+        return f"has a command of more than {_LONGEST_COMMAND_BYTES:,} bytes; put it in a script"
+    return None
 
 
 def _allowance(limits: Limits, is_seat: bool) -> Allowance:

@@ -17,7 +17,7 @@ from referee.bots.clock import format_seconds
 from referee.bots.launch import quote_log
 from referee.bots.logs import CappedLog
 from referee.bots.process import BotProcess, Reaper
-from referee.bots.sandbox.box import Sandbox
+from referee.bots.sandbox.box import Sandbox, command_problem
 from referee.bots.sandbox.copying import copy_results, copy_sources
 from referee.bots.sandbox.cpus import claim_cpu
 from referee.bots.sandbox.layout import BOT_FOLDER, moved
@@ -107,6 +107,8 @@ async def _build_trusted(
 async def _build_sandboxed(
     spec: BotSpec, argv: list[str], draft: Path, limits: Limits, log: Callable[[bytes], None]
 ) -> None:
+    if problem := command_problem(argv):
+        raise BuildError(f"the build of {spec.name} {problem}")
     with ExitStack() as stack:
         cpu = stack.enter_context(claim_cpu())
         reaper = stack.enter_context(closing(Reaper()))

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from referee.bots.launch import Launcher
+from referee.bots.launch import BotStartError, Launcher
 from referee.bots.link import MAX_MESSAGE_BYTES, Link
 from referee.bots.process import Reaper
 from referee.bots.sandbox import layout
-from referee.bots.sandbox.box import Sandbox
+from referee.bots.sandbox.box import Sandbox, command_problem
 from referee.bots.sandbox.cpus import claim_cpu
 from referee.bots.sandbox.limits import Limits, SandboxError
 from referee.bots.server import BotServer, new_server
@@ -73,10 +73,13 @@ class SandboxLauncher(Launcher):
     async def connect(
         self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
     ) -> Link:
+        argv = local_argv(layout.moved(spec.command, spec.root, layout.BOT_FOLDER))
+        if problem := command_problem(argv):
+            raise BotStartError(spec.name, problem)
         token = secrets.token_hex(16)
         async with self._turn:
             sandbox = Sandbox(
-                local_argv(layout.moved(spec.command, spec.root, layout.BOT_FOLDER)),
+                argv,
                 self._limits,
                 is_seat=True,
                 cpu=self._cpu,
