@@ -51,7 +51,9 @@ def make_bundle(
     spec: BotSpec, work: Path, limits: UploadLimits, token: str, say: Callable[[str], None]
 ) -> Path:
     """The zip, made in the scratch folder `work`."""
-    copy, archive = work / "bot", work / "bot.zip"
+    assert spec.root
+    # npm writes the folder's name into a lock file, and a changed lock file means a new install.
+    copy, archive = work / "copy" / spec.root.name, work / "bot.zip"
     try:
         _copy_sources(spec, copy)
         privacy.clean_before_bundling(copy)

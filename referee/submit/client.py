@@ -25,7 +25,7 @@ OUTAGE_SECONDS = 120.0
 _ANSWER_SECONDS = 30.0
 _UPLOAD_SECONDS = 600.0
 _VERSION = {"id": int, "name": str, "version": int, "state": str}
-_LIMITS = {"max_mb": int, "max_unpacked_mb": int, "max_files": int}
+_LIMITS: dict[str, type] = {"max_mb": int, "max_unpacked_mb": int, "max_files": int}
 
 Answer = dict[str, Any]
 

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.bots.manifest import read_manifest
+from referee.bots.manifest import read_manifest, script_manifest
 from referee.errors import InputError
 from referee.ladder.entries_source import files_in, prepare_source
 from referee.ladder.errors import TooLargeError
@@ -166,8 +166,6 @@ def test_any_damage_gives_the_true_content_or_a_refusal(changes):
     except InputError:
         assert changes
     else:
-        assert (source / "bot.toml").read_text() == TOML or changes
-        assert not (source / "bot.py").exists() or (source / "bot.py").read_text() in (
-            "print(1)\n" * 50,
-            "",
-        )
+        # A damaged index can hide a file, but never alter one.
+        assert (source / "bot.toml").read_text() in (TOML, script_manifest("bot.py"))
+        assert all(file.read_text() == "print(1)\n" * 50 for file in source.glob("*.py"))

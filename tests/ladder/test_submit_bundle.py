@@ -51,6 +51,11 @@ def test_the_command_runs_in_a_copy_without_the_token(monkeypatch):
     assert files_in(Path("mine")) == before
 
 
+def test_the_copy_has_the_name_of_the_bots_folder():
+    write(with_command("basename $(pwd -P) >where"))
+    assert bundled()["where"] == "mine\n"
+
+
 def test_credentials_and_registry_settings_stay_at_home(capsys):
     whole = [".npmrc", "sub/.env", ".netrc", ".cargo/credentials.toml", ".mvn/settings.xml"]
     cargo = """
