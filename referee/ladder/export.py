@@ -58,7 +58,7 @@ def standings_rows(standings: dict[str, Any]) -> list[list[Any]]:
     final_heading = [f"final_{key}" for key in ("rank", *_FINAL_COLUMNS)]
     rows: list[list[Any]] = [["rank", *_COLUMNS, "state", *final_heading]]
     places = itertools.count(1)
-    for bot in standings["bots"]:
+    for bot in sorted(standings["bots"], key=lambda bot: not bot["games"]):
         rank = next(places) if bot["games"] else None
         final = finalists.get(bot["id"], [None] * len(final_heading))
         rows.append([rank, *(bot[key] for key in _COLUMNS), bot["state"], *final])

@@ -54,7 +54,8 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
         season = server.client.get("/api/v1/seasons/1").json()
         assert [bot["name"] for bot in season["final"]] == [bot["name"] for bot in final["bots"]]
         table = csv.DictReader(io.StringIO(host("export", "club", "--season", 1).stdout))
-        assert [row["name"] for row in table] == [bot["name"] for bot in season["bots"]]
+        ranked = [row["name"] for row in table if row["rank"]]
+        assert ranked == [bot["name"] for bot in season["bots"] if bot["games"]]
         server.until(lambda: server.matches(season_id=2, state="done"))
 
     referee("ladder", "restore", "again", "midway.zip")
