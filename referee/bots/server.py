@@ -35,10 +35,15 @@ class HelloError(Exception):
 class BotServer:
     """Listens on a free loopback port, or on `address` if that is a unix socket."""
 
-    def __init__(self, hello_time: float, address: str = "127.0.0.1:0") -> None:
+    def __init__(
+        self,
+        hello_time: float,
+        address: str = "127.0.0.1:0",
+        options: Mapping[str, int] | None = None,
+    ) -> None:
         self._hello_time = hello_time
         self._expected: dict[str, asyncio.Future[Link]] = {}
-        self._server = new_server(self._play)
+        self._server = new_server(self._play, options)
         try:
             port = self._server.add_insecure_port(address)
         except RuntimeError:

@@ -17,8 +17,9 @@ from referee.bots.sandbox import layout
 from referee.bots.sandbox.box import Sandbox, command_problem
 from referee.bots.sandbox.cpus import claim_cpu
 from referee.bots.sandbox.limits import Limits, SandboxError
-from referee.bots.server import BotServer, new_server
+from referee.bots.server import BotServer
 from referee.bots.spec import BotSpec, local_argv
+from referee.errors import RefereeError
 
 _SOCKET = "referee.sock"
 _NEVER = 2**31 - 1
@@ -34,18 +35,12 @@ _SERVER_OPTIONS = {
 }
 
 
-class _SeatServer(BotServer):
+def _seat_server(hello_time: float, socket: Path) -> BotServer:
     """Serves one process, so no other seat's token means anything to it."""
-
-    def __init__(self, hello_time: float, socket: Path) -> None:
-        self._hello_time = hello_time
-        self._expected = {}
-        self._server = new_server(self._play, _SERVER_OPTIONS)
-        self.address = f"unix:{socket}"
-        try:
-            self._server.add_insecure_port(self.address)
-        except RuntimeError:
-            raise SandboxError("cannot listen on a socket in a bot's sandbox") from None
+    try:
+        return BotServer(hello_time, f"unix:{socket}", _SERVER_OPTIONS)
+    except RefereeError:
+        raise SandboxError("cannot listen on a socket in a bot's sandbox") from None
 
 
 class SandboxLauncher(Launcher):
@@ -108,7 +103,7 @@ class SandboxLauncher(Launcher):
         await sandbox.ready()
         # The socket lies in the sandbox's own scratch space, so it has no path on the host.
         socket = sandbox.outside(layout.SCRATCH) / _SOCKET
-        server = await resources.enter_async_context(_SeatServer(self._startup_time, socket))
+        server = await resources.enter_async_context(_seat_server(self._startup_time, socket))
         socket.chmod(0o666)
         _, arrival = server.expect(token)
         try:
