@@ -39,9 +39,7 @@ def examine(root: Path | None) -> dict[str, Any]:
             "leave out DIR to check this host alone"
         )
     settings = load_settings(folder.settings if folder else TEMPLATE)
-    table = settings.sandbox.model_dump()
-    table["extra_paths"] = tuple(table["extra_paths"])
-    limits = Limits(**table, hidden=(str(folder.root),) if folder else ())
+    limits = settings.sandbox.limits(folder.root) if folder else settings.sandbox.limits()
     protections = [_with_fix(protection) for protection in probe(limits)]
     host = [_disk(folder.root if folder else Path.cwd(), settings), _memory(settings)]
     if folder:

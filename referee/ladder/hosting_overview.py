@@ -14,7 +14,7 @@ from referee.ladder.archives import MB
 from referee.ladder.disk import stored_bytes
 from referee.ladder.export import leaderboard_row
 from referee.ladder.ladder import Ladder
-from referee.ladder.serve_lock import _running_url
+from referee.ladder.serve_lock import running_url
 from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
 
 
@@ -26,7 +26,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         pending = select(func.count()).where(Version.state == VersionState.PENDING)
         return {
-            "url": _running_url(ladder) or None,
+            "url": running_url(ladder) or None,
             "season": season.id,
             "paused": season.paused,
             "entries_close_at": _iso(season.entries_close_at),

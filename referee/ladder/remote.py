@@ -178,7 +178,7 @@ class RemoteGate:
         query = select(Bot.token_hash, Version.id).join(Version.bot)
         query = query.where(Bot.token_hash.in_(token_hashes), Version.state.in_(ENTERED))
         with self._ladder.db.read() as session:
-            return dict(session.execute(query).tuples().all())
+            return {row.token_hash: row.id for row in session.execute(query)}
 
     def _store_online(self, versions: set[int]) -> None:
         bots = select(Version.bot_id).where(Version.id.in_(versions))

@@ -26,7 +26,7 @@ def serve_lock(ladder: Ladder) -> Iterator[TextIO]:
                 break
             time.sleep(_RETRY_SECONDS)
         else:
-            where = f", at {url}" if (url := _running_url(ladder)) else ""
+            where = f", at {url}" if (url := running_url(ladder)) else ""
             raise InputError(
                 f"a server is already running for {quoted(str(ladder.folder.root))}{where}; "
                 "stop it first"
@@ -42,10 +42,10 @@ def web_url(host: str, port: int) -> str:
 
 def authors_url(ladder: Ladder) -> str:
     web = ladder.settings.web
-    return web.public_url.rstrip("/") or _running_url(ladder) or web_url(web.host, web.port)
+    return web.public_url.rstrip("/") or running_url(ladder) or web_url(web.host, web.port)
 
 
-def _running_url(ladder: Ladder) -> str:
+def running_url(ladder: Ladder) -> str:
     with suppress(OSError), ladder.folder.lock.open(encoding="utf-8", errors="replace") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

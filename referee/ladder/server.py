@@ -78,9 +78,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _working_limits(ladder: Ladder, trust_bots: bool) -> Limits | None:
     """The sandbox's limits, if it works here."""
-    settings = ladder.settings.sandbox.model_dump()
-    settings["extra_paths"] = tuple(settings["extra_paths"])
-    limits = Limits(**settings, hidden=(str(ladder.folder.root),))
+    limits = ladder.settings.sandbox.limits(ladder.folder.root)
     missing = [protection for protection in probe(limits) if not protection.works]
     for protection in missing:
         _log.warning("Not protected: %s: %s", protection.name, protection.detail)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from referee.bots.clock import TimeControl
+from referee.bots.sandbox import Limits
 from referee.errors import InputError
 from referee.game.rules_file import parse_rules
 from referee.text import read_toml, suggestion
@@ -62,6 +63,10 @@ class SandboxSettings(_Section):
     build_disk_mb: Count
     build_seconds: SomeSeconds
     extra_paths: list[str]
+
+    def limits(self, *hidden: Path) -> Limits:
+        table = {**self.model_dump(), "extra_paths": tuple(self.extra_paths)}
+        return Limits(**table, hidden=tuple(map(str, hidden)))
 
 
 class RemoteSettings(_Section):
