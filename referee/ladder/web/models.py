@@ -181,6 +181,7 @@ class Standing(_Model):
     high: float | None
     games: int
     provisional: bool = False
+    kind: BotKind | None = None
 
 
 class Finalist(_Model):
