@@ -103,7 +103,7 @@ class Agent:
                 if self._last_breakdown is None:
                     raise
                 problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
-                raise BotStartError(error.bot, problem, error.log_tail) from None
+                raise BotStartError(error.bot, problem, error.log_tail, had_played=True) from None
             self.hello = self._link.hello
             self._link.send(self._welcome)
         return self._link

@@ -19,9 +19,12 @@ from referee.errors import RefereeError
 class BotStartError(RefereeError):
     """A bot did not get as far as its hello."""
 
-    def __init__(self, bot: str, problem: str, log_tail: str = "") -> None:
-        super().__init__(bot, problem, log_tail)
+    def __init__(
+        self, bot: str, problem: str, log_tail: str = "", had_played: bool = False
+    ) -> None:
+        super().__init__(bot, problem, log_tail, had_played)
         self.bot, self.problem, self.log_tail = bot, problem, log_tail
+        self.had_played = had_played
 
     def __str__(self) -> str:
         return f"{self.bot} {self.problem}{quote_log(self.log_tail)}"

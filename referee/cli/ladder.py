@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import json
+import os
 import shlex
 from typing import Annotated
 
@@ -62,6 +63,8 @@ def serve(
     ] = None,
 ) -> None:
     """Run the web site and play matches until stopped. Creates DIR on first use."""
+    # A refit would otherwise spread over the cores on which bots are being timed.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from referee.ladder.server import run_server
 

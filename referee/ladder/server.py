@@ -120,6 +120,7 @@ async def _serve(
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         web = _WebServer(config)
+        gc.freeze()  # Walking all that was imported would hold up pages for a tenth of a second.
         tasks.create_task(web.serve([listener]))
         engine = tasks.create_task(Engine(ladder, status, arena, gate).run())
         if gate.address:

@@ -21,8 +21,6 @@ from referee.ladder.store.tables import BotKind, Match, Version
 from referee.records.header import BotEntry, Header
 
 _START_TRIES = 2
-# How an agent words the failure of a process that had been playing.
-_RESTARTED = "Started again, it"
 
 
 class Umpire:
@@ -52,7 +50,7 @@ class Umpire:
                 return Outcome(transcript)
             if absent.bot.kind is BotKind.SAMPLE:
                 raise failure
-            has_begun |= bool(transcript.games) or _RESTARTED in failure.problem
+            has_begun |= bool(transcript.games) or failure.had_played
             transcript.bot_printed(absent.label, f"{failure}\n".encode(errors="replace"))
             if absent.bot.kind is BotKind.REMOTE:
                 return Outcome(transcript, absent, has_begun)

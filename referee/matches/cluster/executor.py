@@ -174,7 +174,9 @@ def _located(error: Exception, worker: str) -> Exception:
     if isinstance(error, ConnectionError):
         return WorkerLostError(str(error))
     if isinstance(error, BotStartError):
-        return BotStartError(error.bot, f"{error.problem} (on the worker {worker})", error.log_tail)
+        return BotStartError(
+            error.bot, f"{error.problem} (on the worker {worker})", error.log_tail, error.had_played
+        )
     if type(error) in (RefereeError, BuildError, SandboxError):
         return type(error)(f"on the worker {worker}, {error}")
     return error
