@@ -31,6 +31,7 @@ from referee.ladder.queries import (
     find_bot,
     find_own_bot,
 )
+from referee.ladder.store.folder import sync
 from referee.ladder.store.tables import (
     Bot,
     BotKind,
@@ -83,8 +84,8 @@ def accept_upload(
             # The files go first: a crash before the commit leaves a folder that no row names.
             home = _clear_home(ladder, version, work)
             draft.parent.rename(home)
-            _sync(home.parent)
-            _sync(ladder.folder.root)
+            sync(home.parent)
+            sync(ladder.folder.root)
     return version
 
 
@@ -271,12 +272,4 @@ def _clear_home(ladder: Ladder, version: Version, work: Path) -> Path:
 def _sync_tree(folder: Path) -> None:
     for parent, _, names in os.walk(folder):
         for name in (*names, "."):
-            _sync(Path(parent, name))
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+            sync(Path(parent, name))

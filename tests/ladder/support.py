@@ -1,7 +1,7 @@
 """The real `referee ladder serve`, on a free port and with quick settings.
 
 with Server(folder, settings={"uploads": {"per_hour": 2}}) as server:
-    token = server.invite("ada")
+    token = server.invite("amber")
     version = server.upload(token, write_bot("mine.py"))
     assert server.checked(version).state == "active"
     server.client.get("/api/v1/leaderboard")

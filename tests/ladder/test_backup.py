@@ -119,7 +119,7 @@ def test_a_lost_source_is_reported_and_the_rest_is_saved(ladder):
 
 
 def test_a_remote_bot_never_meets_a_restored_key(ladder):
-    entries.register_remote(ladder, owner_named(ladder, "ada"), "far")
+    entries.register_remote(ladder, owner_named(ladder, "amber"), "far")
     waiting, running = queue(ladder, "far", "mason"), queue(ladder, "mine", "far")
     hosted = queue(ladder, "mine", "mason")
     with ladder.db.write() as session:

@@ -39,7 +39,7 @@ def test_finals_go_first_and_challenges_take_turns_with_the_ladder(ladder, sched
 
 
 def test_the_queue_is_short_and_commits_to_its_keys(ladder, scheduler):
-    add_version(ladder, "ada")
+    add_version(ladder, "amber")
     for _ in range(3):
         scheduler.top_up(2)
     with ladder.db.read() as session:
@@ -68,18 +68,18 @@ def test_a_rest_needs_settled_ratings_and_ends_with_new_work(ladder, scheduler):
     assert scheduler.start_next() is None
     challenge = queue(ladder, "challenge")
     assert scheduler.start_next().id == challenge
-    add_version(ladder, "ada")
+    add_version(ladder, "amber")
     assert scheduler.start_next().id == waiting
 
 
 @pytest.mark.parametrize("state", ["benched", "retired", "superseded"])
 def test_leaving_voids_waiting_matches_but_not_one_in_play(ladder, scheduler, state):
-    ada = add_version(ladder, "ada")
-    running, waiting = queue(ladder, "ladder", ada), queue(ladder, "challenge", ada)
+    amber = add_version(ladder, "amber")
+    running, waiting = queue(ladder, "ladder", amber), queue(ladder, "challenge", amber)
     change(ladder, Match, running, state=MatchState.RUNNING)
-    change(ladder, Version, ada, state=VersionState(state))
+    change(ladder, Version, amber, state=VersionState(state))
     assert scheduler.tidy({running}) == {running}
-    assert read(ladder, Match, waiting).note == f"ada v1 was {state}."
+    assert read(ladder, Match, waiting).note == f"amber v1 was {state}."
 
 
 def test_a_new_season_voids_even_a_match_in_play(ladder, scheduler):
@@ -114,8 +114,8 @@ def test_a_remote_bot_plays_one_match_at_a_time_and_never_with_an_old_key(ladder
 
 
 def test_without_a_sandbox_or_trust_only_the_samples_play(ladder):
-    ada = add_version(ladder, "ada")
-    final, scheduler = queue(ladder, "final", ada, MASON), Scheduler(ladder, plays_uploads=False)
+    amber = add_version(ladder, "amber")
+    final, scheduler = queue(ladder, "final", amber, MASON), Scheduler(ladder, plays_uploads=False)
     scheduler.tidy(set())
     scheduler.top_up(1)
     (match,) = iter(scheduler.start_next, None)
@@ -124,7 +124,10 @@ def test_without_a_sandbox_or_trust_only_the_samples_play(ladder):
 
 
 def test_owners_take_turns_at_being_checked(ladder):
-    ids = [add_version(ladder, name, state="pending") for name in ("ada", "ada", "ada", "bo", "bo")]
+    ids = [
+        add_version(ladder, name, state="pending")
+        for name in ("amber", "amber", "amber", "bo", "bo")
+    ]
     admission, order = Admission(ladder, arena=None), []
     while version := admission.next_version(()):
         order.append(ids.index(version.id))
@@ -133,15 +136,15 @@ def test_owners_take_turns_at_being_checked(ladder):
 
 
 def test_a_pass_supersedes_only_an_older_version_and_revives_no_retired_one(ladder):
-    old = add_version(ladder, "ada", state="benched")
-    slow, new, bad, gone = (add_version(ladder, "ada", state="pending") for _ in range(4))
+    old = add_version(ladder, "amber", state="benched")
+    slow, new, bad, gone = (add_version(ladder, "amber", state="pending") for _ in range(4))
     change(ladder, Version, gone, state=VersionState.RETIRED)
     for id, reason in ((new, ""), (slow, ""), (bad, "It broke \ud800."), (gone, "")):
         settle(ladder, id, reason)
     states = [read(ladder, Version, id).state for id in (old, slow, new, bad, gone)]
     assert states == ["superseded", "superseded", "active", "failed", "retired"]
     with ladder.db.read() as session:
-        assert queries.entered_version(session, queries.find_bot(session, "ada")).id == new
+        assert queries.entered_version(session, queries.find_bot(session, "amber")).id == new
 
 
 def test_recovery_clears_only_what_is_half_done(ladder):

@@ -165,7 +165,7 @@ def test_a_busy_port_is_named():
 
 def test_without_the_extra_a_command_says_what_to_install():
     script = "import sys; sys.modules['sqlalchemy'] = None; from referee.cli import main; main()"
-    command = [sys.executable, "-c", script, "ladder", "invite", "new", "ada"]
+    command = [sys.executable, "-c", script, "ladder", "invite", "new", "amber"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "pip install '.[ladder]'" in done.stderr) == (2, True)
     assert not Path("new").exists()
@@ -185,7 +185,7 @@ def test_without_a_sandbox_uploads_need_trust_and_the_samples_play_on(tmp_path):
     (tmp_path / "bwrap").symlink_to(shutil.which("false"))
     env = {"PATH": str(tmp_path)}
     with Server("ladder", env=env) as server:
-        token = server.invite("ada")
+        token = server.invite("amber")
         assert not server.client.get("/api/v1/me", headers=bearer(token)).json()["may_upload"]
         server.until(lambda: server.version(RANDOM).rating is not None)
         server.pause()

@@ -33,8 +33,8 @@ def invited(ladder, name):
 
 
 @pytest.fixture
-def ada(ladder):
-    return invited(ladder, "ada")
+def amber(ladder):
+    return invited(ladder, "amber")
 
 
 def upload(ladder, owner, content=b"pass", name=None, filename="mine.py"):
@@ -54,13 +54,13 @@ def states(ladder, name):
         return list(session.scalars(own.order_by(Version.number)))
 
 
-def test_an_upload_is_a_pending_version_with_all_its_files(ladder, ada):
+def test_an_upload_is_a_pending_version_with_all_its_files(ladder, amber):
     data = zipped(("bot.toml", TOML), ("node_modules/.stamp", "1"), ("vendor/a.log", "22"))
-    version = upload(ladder, ada, data, filename="x.zip")
+    version = upload(ladder, amber, data, filename="x.zip")
     assert (version.state, version.size, version.bot.owner.name) == (
         "pending",
         len(TOML) + 3,
-        "ada",
+        "amber",
     )
     spec = entries.spec_of(ladder, version)
     assert (spec.name, spec.hash) == ("mine v1", version.content_hash)
@@ -68,81 +68,81 @@ def test_an_upload_is_a_pending_version_with_all_its_files(ladder, ada):
     assert not any(ladder.folder.scratch.iterdir())
 
 
-def test_only_new_content_makes_a_version_and_old_files_stay(ladder, ada):
-    first = upload(ladder, ada)
-    assert upload(ladder, ada, name="MINE").id == first.id
+def test_only_new_content_makes_a_version_and_old_files_stay(ladder, amber):
+    first = upload(ladder, amber)
+    assert upload(ladder, amber, name="MINE").id == first.id
     set_state(ladder, first, "active")
-    assert upload(ladder, ada, zipped(("x/mine.py", "pass")), filename="x.zip").id == first.id
-    second = upload(ladder, ada, b"1")
+    assert upload(ladder, amber, zipped(("x/mine.py", "pass")), filename="x.zip").id == first.id
+    second = upload(ladder, amber, b"1")
     set_state(ladder, second, "failed")
-    assert upload(ladder, ada, b"1").label == "mine v3"
+    assert upload(ladder, amber, b"1").label == "mine v3"
     # Going back must outlast the version that is waiting for its check.
-    assert upload(ladder, ada).label == "mine v4"
+    assert upload(ladder, amber).label == "mine v4"
     assert (ladder.folder.source(first.id) / "mine.py").read_text() == "pass"
 
 
-def test_a_name_keeps_its_owner_and_its_kind(ladder, ada):
-    upload(ladder, ada)
-    entries.retire(ladder, ada, "mine")
-    bob = invited(ladder, "bob")
+def test_a_name_keeps_its_owner_and_its_kind(ladder, amber):
+    upload(ladder, amber)
+    entries.retire(ladder, amber, "mine")
+    blue = invited(ladder, "blue")
     for name in (None, " Mine ", "mason"):
         with pytest.raises(ForbiddenError, match=r"somebody else.*--name"):
-            upload(ladder, bob, name=name)
+            upload(ladder, blue, name=name)
     with pytest.raises(ForbiddenError):
-        entries.retire(ladder, bob, "mine")
+        entries.retire(ladder, blue, "mine")
     with pytest.raises(InputError, match="is a hosted bot"):
-        entries.register_remote(ladder, ada, "mine")
-    entries.register_remote(ladder, ada, "far")
+        entries.register_remote(ladder, amber, "mine")
+    entries.register_remote(ladder, amber, "far")
     with pytest.raises(InputError, match="is a remote bot"):
-        upload(ladder, ada, name="far")
+        upload(ladder, amber, name="far")
     with pytest.raises(InputError, match=r"1 to 40 characters.*--name"):
-        upload(ladder, ada, filename="x" * 41 + ".py")
+        upload(ladder, amber, filename="x" * 41 + ".py")
 
 
-def test_retiring_makes_room_for_another_bot(ladder, ada):
-    upload(ladder, ada, name="a")
-    entries.register_remote(ladder, ada, "b")
+def test_retiring_makes_room_for_another_bot(ladder, amber):
+    upload(ladder, amber, name="a")
+    entries.register_remote(ladder, amber, "b")
     with pytest.raises(ForbiddenError, match=r"2 bots.*'a' or 'b'"):
-        upload(ladder, ada, name="c")
-    upload(ladder, ada, b"1", name="a")
-    entries.retire(ladder, ada, "a")
+        upload(ladder, amber, name="c")
+    upload(ladder, amber, b"1", name="a")
+    entries.retire(ladder, amber, "a")
     assert states(ladder, "a") == ["retired", "retired"]
-    upload(ladder, ada, name="c")
+    upload(ladder, amber, name="c")
     with pytest.raises(ForbiddenError, match="2 bots"):
-        upload(ladder, ada, name="a")
+        upload(ladder, amber, name="a")
 
 
-def test_refused_uploads_count_for_an_hour(ladder, ada):
+def test_refused_uploads_count_for_an_hour(ladder, amber):
     for _ in range(8):
         with pytest.raises(InputError, match="not a zip"):
-            upload(ladder, ada, filename="x.zip")
+            upload(ladder, amber, filename="x.zip")
     with pytest.raises(TooOftenError, match="8 uploads an hour; try again in"):
-        entries.check_may_upload(ladder, ada)
+        entries.check_may_upload(ladder, amber)
     assert not any(ladder.folder.scratch.iterdir())
-    upload(ladder, invited(ladder, "bob"), name="bobs")
+    upload(ladder, invited(ladder, "blue"), name="bobs")
     with ladder.db.write() as session:
         session.execute(update(UploadAttempt).values(created_at=time.time() - 3601))
-    assert upload(ladder, ada).number == 1
+    assert upload(ladder, amber).number == 1
 
 
-def test_simultaneous_uploads_get_distinct_numbers_within_the_rate(ladder, ada):
+def test_simultaneous_uploads_get_distinct_numbers_within_the_rate(ladder, amber):
     with ThreadPoolExecutor(12) as pool:
-        tries = [pool.submit(upload, ladder, ada, b"%d" % n) for n in range(12)]
+        tries = [pool.submit(upload, ladder, amber, b"%d" % n) for n in range(12)]
     assert sorted(t.result().number for t in tries if not t.exception()) == [*range(1, 9)]
     assert {type(t.exception()) for t in tries} == {type(None), TooOftenError}
 
 
 @pytest.mark.parametrize("column", ["entries_close_at", "final_started_at"])
-def test_entries_close(ladder, ada, column):
+def test_entries_close(ladder, amber, column):
     with ladder.db.write() as session:
         queries.current_season(session).entries_close_at = time.time() + 3600
-    upload(ladder, ada)
+    upload(ladder, amber)
     with ladder.db.write() as session:
         setattr(queries.current_season(session), column, time.time())
     for attempt in (
-        lambda: entries.check_may_upload(ladder, ada),
-        lambda: upload(ladder, ada, b"1"),
-        lambda: entries.register_remote(ladder, ada, "far"),
+        lambda: entries.check_may_upload(ladder, amber),
+        lambda: upload(ladder, amber, b"1"),
+        lambda: entries.register_remote(ladder, amber, "far"),
     ):
         with pytest.raises(ForbiddenError, match=r"entries (are )?closed"):
             attempt()
@@ -166,43 +166,43 @@ entries.accept_upload(ladder, owner, Path("lost.py"), "lost.py", None)
 """
 
 
-def test_a_kill_before_the_commit_leaves_no_version_and_harms_no_later_one(ladder, ada):
-    done = subprocess.run([sys.executable, "-c", KILLED_UPLOAD, str(ada.id)], check=False)
+def test_a_kill_before_the_commit_leaves_no_version_and_harms_no_later_one(ladder, amber):
+    done = subprocess.run([sys.executable, "-c", KILLED_UPLOAD, str(amber.id)], check=False)
     assert done.returncode == -signal.SIGKILL
     with pytest.raises(NotFoundError):
         states(ladder, "lost")
     ladder.folder.built(4).mkdir(parents=True)
-    version = upload(ladder, ada)
+    version = upload(ladder, amber)
     assert (version.id, entries.spec_of(ladder, version).files) == (4, ("bot.toml", "mine.py"))
     assert not ladder.folder.built(4).exists()
 
 
-def test_trouble_with_the_disk_is_not_the_authors_and_names_no_path(ladder, ada):
+def test_trouble_with_the_disk_is_not_the_authors_and_names_no_path(ladder, amber):
     ladder.folder.scratch.rmdir()
     with pytest.raises(RefereeError, match="tell its host") as caught:
-        upload(ladder, ada)
+        upload(ladder, amber)
     assert not isinstance(caught.value, InputError)
     assert "/" not in str(caught.value)
 
 
-def test_registering_again_replaces_the_token_and_the_version(ladder, ada):
+def test_registering_again_replaces_the_token_and_the_version(ladder, amber):
     def stored_hash():
         with ladder.db.read() as session:
             return queries.find_bot(session, "far").token_hash
 
-    first, second = (entries.register_remote(ladder, ada, "far") for _ in range(2))
+    first, second = (entries.register_remote(ladder, amber, "far") for _ in range(2))
     assert accounts.hash_token(first) != stored_hash() == accounts.hash_token(second)
     assert states(ladder, "far") == ["superseded", "active"]
-    entries.retire(ladder, ada, "far")
+    entries.retire(ladder, amber, "far")
     assert stored_hash() is None
 
 
-def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, ada):
-    version = upload(ladder, ada)
+def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, amber):
+    version = upload(ladder, amber)
     with pytest.raises(InputError, match="no version on the ladder"):
-        entries.challenge(ladder, ada, "mine", "mason")
+        entries.challenge(ladder, amber, "mine", "mason")
     set_state(ladder, version, "active")
-    entries.register_remote(ladder, ada, "far")
+    entries.register_remote(ladder, amber, "far")
     for mine, theirs, sentence in [
         ("mason", "mine", "somebody else"),
         ("mine", "mine", "itself"),
@@ -211,12 +211,12 @@ def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, ada):
         ("mine", "nobody", "no bot"),
     ]:
         with pytest.raises(InputError, match=sentence):
-            entries.challenge(ladder, ada, mine, theirs)
+            entries.challenge(ladder, amber, mine, theirs)
     for _ in range(2):
-        match = entries.challenge(ladder, ada, "mine", "mason")
+        match = entries.challenge(ladder, amber, "mine", "mason")
     assert (match.rated, match.kind, match.first_id) == (False, "challenge", version.id)
     with pytest.raises(TooOftenError, match="2 challenges an hour"):
-        entries.challenge(ladder, ada, "mine", "random")
-    entries.retire(ladder, ada, "mine")
+        entries.challenge(ladder, amber, "mine", "random")
+    entries.retire(ladder, amber, "mine")
     with ladder.db.read() as session:
         assert list(session.scalars(select(Match.state))) == ["void", "void"]

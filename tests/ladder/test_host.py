@@ -30,7 +30,7 @@ def standings(*flags):
     "words",
     [
         *("status", "pause", "resume", "freeze", "final", "archive", "export", "doctor"),
-        *("revoke ada", "unbench mason", "bench mason --reason x", "backup b.zip"),
+        *("revoke amber", "unbench mason", "bench mason --reason x", "backup b.zip"),
     ],
 )
 def test_no_command_makes_a_ladder_of_a_mistyped_folder(words):
@@ -40,14 +40,14 @@ def test_no_command_makes_a_ladder_of_a_mistyped_folder(words):
 
 
 def test_a_revoked_author_is_shut_out_until_invited_again(ladder):
-    enter(ladder, "mine", "Ada")
-    host("revoke", "club", " ADA ")
+    enter(ladder, "mine", "Amber")
+    host("revoke", "club", " AMBER ")
     with pytest.raises(ForbiddenError, match="revoked"):
-        entries.check_may_upload(ladder, owner_named(ladder, "Ada"))
-    assert "Revoked: Ada" in host("status", "club").stdout
-    host("invite", "club", "ada")
-    assert host_json("status", "club")["owners"] == [{"name": "Ada", "revoked": False}]
-    assert "nobody named" in host("revoke", "club", "bob\udcff", status=2).stderr
+        entries.check_may_upload(ladder, owner_named(ladder, "Amber"))
+    assert "Revoked: Amber" in host("status", "club").stdout
+    host("invite", "club", "amber")
+    assert host_json("status", "club")["owners"] == [{"name": "Amber", "revoked": False}]
+    assert "nobody named" in host("revoke", "club", "blue\udcff", status=2).stderr
 
 
 def test_bench_and_unbench(ladder):
@@ -72,12 +72,12 @@ def test_bench_and_unbench(ladder):
 
 
 def test_a_freeze_closes_entries_until_it_is_lifted(ladder):
-    ada = owner_named(ladder, "ada")
+    amber = owner_named(ladder, "amber")
     assert "Entries closed on" in host("freeze", "club").stdout
     with pytest.raises(ForbiddenError, match="entries closed"):
-        entries.check_may_upload(ladder, ada)
+        entries.check_may_upload(ladder, amber)
     assert host("freeze", "club", "--lift").stdout == "Entries are open.\n"
-    entries.check_may_upload(ladder, ada)
+    entries.check_may_upload(ladder, amber)
 
 
 def test_a_deadline_is_local_unless_it_has_an_offset(ladder):
@@ -87,7 +87,7 @@ def test_a_deadline_is_local_unless_it_has_an_offset(ladder):
     for typed in ("2131-05-30T17:00-04:00", " 2131-05-30t21:00z "):
         host("freeze", "club", "--at", typed)
         assert host_json("status", "club")["entries_close_at"] == "2131-05-30T21:00:00+00:00"
-    entries.check_may_upload(ladder, owner_named(ladder, "ada"))
+    entries.check_may_upload(ladder, owner_named(ladder, "amber"))
 
 
 def test_a_doubtful_deadline_changes_nothing(ladder):

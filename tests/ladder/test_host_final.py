@@ -44,7 +44,7 @@ def ranking():
 
 
 def test_the_best_active_hosted_bots_qualify(ladder):
-    entries.register_remote(ladder, owner_named(ladder, "ada"), "far")
+    entries.register_remote(ladder, owner_named(ladder, "amber"), "far")
     host("bench", "club", "b", "--reason", "late")
     earlier = queue(ladder, "a", "mason")
     assert "--top N starts it" in host("final", "club", status=2).stderr

@@ -17,7 +17,7 @@ SETTLING_SECONDS = 1.5
 def test_a_season_from_the_first_upload_to_a_restored_archive():
     settings = {"matches": {"rest_seconds": 0.0}}
     with Server("club", settings=settings, bench=("charlie", "random"), paused=True) as server:
-        tokens = {name: server.invite(name) for name in ("ada", "bob")}
+        tokens = {name: server.invite(name) for name in ("amber", "blue")}
         ids = [server.upload(token, write_bot(f"{name}bot.py")) for name, token in tokens.items()]
         assert [server.checked(id).state for id in ids] == ["active", "active"]
         assert host_json("status", "club")["url"] == server.url
@@ -31,15 +31,15 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
         started = len([match for match in server.matches() if match.started_at])
 
         host("bench", "club", "adabot", "--reason", "it is late")
-        for name, reason in (("ada", "The host benched it: it is late"), ("bob", None)):
+        for name, reason in (("amber", "The host benched it: it is late"), ("blue", None)):
             seen = server.client.get(f"/api/v1/versions/{ids[0]}", headers=bearer(tokens[name]))
             assert seen.json()["reason"] == reason
         host("unbench", "club", "adabot")
-        host("revoke", "club", "bob")
-        assert server.client.get("/api/v1/me", headers=bearer(tokens["bob"])).status_code == 401
+        host("revoke", "club", "blue")
+        assert server.client.get("/api/v1/me", headers=bearer(tokens["blue"])).status_code == 401
 
         assert "paused" in host("final", "club", "--top", 8).stdout
-        me = server.client.get("/api/v1/me", headers=bearer(tokens["ada"])).json()
+        me = server.client.get("/api/v1/me", headers=bearer(tokens["amber"])).json()
         assert not me["may_upload"]
         assert "not finished" in host("archive", "club", status=2).stderr
         time.sleep(SETTLING_SECONDS)
@@ -61,7 +61,7 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
     referee("ladder", "restore", "again", "midway.zip")
     with Server("again") as server:
         assert host_json("status", "again")["season"] == 1
-        assert server.client.get("/api/v1/me", headers=bearer(tokens["ada"])).status_code == 200
+        assert server.client.get("/api/v1/me", headers=bearer(tokens["amber"])).status_code == 200
         done = rows(server.ladder, Match, state="done")
         Path("old.jsonl.gz").write_bytes(server.ladder.folder.record(done[0].id).read_bytes())
         referee("verify", "old.jsonl.gz")

@@ -60,8 +60,8 @@ def test_a_new_version_whose_matches_are_all_void_loses_its_head_start(field):
 
 
 def test_every_rated_pairing_is_drawn_and_no_other(field):
-    settle(field, "one", "two", owner="ada")
-    settle(field, "far", owner="ada", kind=BotKind.REMOTE)
+    settle(field, "one", "two", owner="amber")
+    settle(field, "far", owner="amber", kind=BotKind.REMOTE)
     settle(field, "away", kind=BotKind.REMOTE)
     field.change("random", state=VersionState.ACTIVE)
     field.match("random", "mason", EVEN)

@@ -78,7 +78,7 @@ def test_a_version_that_has_left_still_ties_others_to_the_scale(field, state):
 
 
 def test_challenges_and_games_between_one_owners_bots_count_for_nothing(field):
-    field.enter("one", "two", owner="ada")
+    field.enter("one", "two", owner="amber")
     field.match("one", "two", THREE_IN_FOUR)
     field.match("one", "mason", THREE_IN_FOUR, MatchKind.CHALLENGE)
     field.refit()

@@ -62,12 +62,12 @@ def answering(*answers):
 def test_a_script_with_an_import_gets_on_the_ladder_once(server):
     Path("tactics.py").write_text("BID = 2")
     bot = write_bot("ace.py", "def bid(self, view): return BID", top="from tactics import BID")
-    env = {"SPADES_LADDER_URL": server.url + "/", "SPADES_LADDER_TOKEN": server.invite("ada")}
+    env = {"SPADES_LADDER_URL": server.url + "/", "SPADES_LADDER_TOKEN": server.invite("amber")}
     assert referee("submit", bot, env=env).stdout.startswith("ace v1 is on the ladder")
     again = json.loads(referee("submit", bot, "--json", env=env).stdout)
     assert (again["version"], again["state"]) == (1, "active")
 
-    token = server.invite("bob")
+    token = server.invite("blue")
     assert "--name" in submit(server, token, bot, status=2).stderr
     done = submit(server, token, bot, "--name", "é & co", "--no-wait", "--json")
     assert json.loads(done.stdout).items() >= {"name": "é & co", "state": "pending"}.items()

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import gzip
 import logging
-import os
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from referee.bots.launch import quote_log
 from referee.ladder import queries, ratings
@@ -16,7 +14,7 @@ from referee.ladder.engine.recovery import remove
 from referee.ladder.engine.scheduler import void
 from referee.ladder.engine.transcript import Transcript
 from referee.ladder.ladder import Ladder
-from referee.ladder.store.folder import Folder
+from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
 from referee.records.writer import encode_line
@@ -84,24 +82,16 @@ def _place_files(folder: Folder, match: Match, transcript: Transcript) -> int:
         draft.mkdir(parents=True, exist_ok=True)
         for path, data in files.items():
             (draft / path.name).write_bytes(data)
-            _sync(draft / path.name)
-        _sync(draft)
+            sync(draft / path.name)
+        sync(draft)
         remove(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(target)
     finally:
         remove(draft)
     for parent in target.parents[:3]:
-        _sync(parent)
+        sync(parent)
     return sum(map(len, files.values()))
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _mark_done(match: Match, outcome: Outcome, size: int) -> None:

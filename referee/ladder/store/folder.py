@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 _MATCHES_PER_FOLDER = 1000
@@ -38,3 +39,12 @@ class Folder:
     def match_log(self, match: int, version: int) -> Path:
         """For the version's owner only."""
         return self.match(match) / f"{version}.log"
+
+
+def sync(path: Path) -> None:
+    """Return once a file, or a folder's list of names, is on disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
