@@ -42,15 +42,19 @@ function remove(path) {
   fs.rmSync(path, { recursive: true, force: true });
 }
 
-/** Do the work unless `stamp` shows that it was finished for these very inputs. */
-function whenChanged(inputs, stamp, work) {
+function digestOf(inputs) {
   const hash = createHash("sha256");
   for (const file of inputs.flatMap(filesIn)) hash.update(fs.readFileSync(file));
-  const digest = hash.digest("hex");
-  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
+  return hash.digest("hex");
+}
+
+/** Do the work unless `stamp` shows that it was finished for these very inputs. */
+function whenChanged(inputs, stamp, work) {
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digestOf(inputs)) return;
   remove(stamp);
   work();
-  fs.writeFileSync(stamp, digest);
+  // Taken afresh, as npm may have rewritten the lock file.
+  fs.writeFileSync(stamp, digestOf(inputs));
 }
 
 function install() {

@@ -38,7 +38,7 @@ def test_twenty_kills():
     rng.shuffle(victims)
     uploads, finished, doomed = {}, {}, []
     with Server("ladder", settings={"matches": {"rest_seconds": 0.0}}) as server:
-        tokens = {name: server.invite(name) for name in ("amber", "bo")}
+        tokens = {name: server.invite(name) for name in ("amber", "blue")}
         # Moments are drawn in units of a match, so that any machine sees all phases of one.
         first, *_ = server.until(lambda: server.matches(state="done"))
         match_seconds = first.finished_at - first.started_at

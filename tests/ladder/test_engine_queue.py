@@ -126,7 +126,7 @@ def test_without_a_sandbox_or_trust_only_the_samples_play(ladder):
 def test_owners_take_turns_at_being_checked(ladder):
     ids = [
         add_version(ladder, name, state="pending")
-        for name in ("amber", "amber", "amber", "bo", "bo")
+        for name in ("amber", "amber", "amber", "blue", "blue")
     ]
     admission, order = Admission(ladder, arena=None), []
     while version := admission.next_version(()):

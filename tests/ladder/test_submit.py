@@ -75,7 +75,7 @@ def test_a_script_with_an_import_gets_on_the_ladder_once(server):
 
 def test_a_failed_check_shows_its_reason_and_its_log_as_plain_text(server):
     Path("broken.py").write_text("raise SystemExit('no \\x1b[31mmodel')")
-    shown = submit(server, server.invite("cy"), "broken.py", status=1).stdout
+    shown = submit(server, server.invite("coral"), "broken.py", status=1).stdout
     assert "broken v1 failed its check: " in shown
     assert "no \\x1b[31mmodel" in shown
 
