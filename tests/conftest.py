@@ -19,6 +19,11 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest builds go first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_submit_kits.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI installs every tool, so a skip there hides a broken set-up."""

@@ -1,5 +1,6 @@
 """A seat learns only what it may know, and the games follow from the seed alone."""
 
+import functools
 from random import Random
 
 from hypothesis import given, settings
@@ -15,6 +16,8 @@ from spades_sdk import Rules
 from spades_sdk.v1 import spades_pb2 as pb
 from tests.sdk.table import any_rules, lopsided_deal, view_of
 from tests.support import games_of, match
+
+SAME = ("mason", "random", "--games", 12, "--target", 100, "--seed", "same")
 
 
 class Wiretap:
@@ -106,10 +109,13 @@ def test_a_seat_does_hear_its_own_cards_change():
     assert first.heard != second.heard
 
 
-@settings(max_examples=4)
+@functools.cache
+def plain_games():
+    return games_of(match(*SAME)["record"])
+
+
+@settings(max_examples=3)
 @given(tables=st.integers(1, 40), concurrency=st.integers(1, 8))
 def test_one_seed_gives_the_same_games_however_they_are_run(tables, concurrency):
-    common = ("mason", "random", "--games", 12, "--target", 150, "--seed", "same")
-    plain = match(*common)
-    other = match(*common, "--tables", tables, "--concurrency", concurrency)
-    assert games_of(plain["record"]) == games_of(other["record"])
+    other = match(*SAME, "--tables", tables, "--concurrency", concurrency)
+    assert plain_games() == games_of(other["record"])

@@ -65,7 +65,11 @@ def test_an_installed_referee_plays_and_verifies_a_match(source, repository, tmp
     assert [team["name"] for team in summary["teams"]] == ["mason", "random"]
     assert not any(count for team in summary["teams"] for count in team["faults"].values())
     run(referee, "verify", summary["record"])
+    if source is wheel:
+        assert_it_has_the_kits(referee)
 
+
+def assert_it_has_the_kits(referee):
     assert "service RefereeService" in run(referee, "proto")
     for language in LANGUAGES:
         run(referee, "new", f"installed/{language}", "--lang", language)

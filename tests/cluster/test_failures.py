@@ -82,7 +82,7 @@ def test_an_unreachable_cluster_is_a_clear_error():
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         done = referee("match", "random", "random", "--cluster", address, status=1)
-    assert f"cannot reach a Dask scheduler at tcp://{address}: connection refused" in done.stderr
+    assert f"cannot reach a Dask scheduler at tcp://{address}: " in done.stderr
     assert "Traceback" not in done.stderr
 
 

@@ -1,5 +1,6 @@
 """Every kit, from `referee new` to a match."""
 
+import functools
 import subprocess
 
 import pytest
@@ -9,7 +10,17 @@ from tests.support import ROOT, games_of, match, read_record, referee
 
 pytestmark = each_language
 PYTHON_STARTER = f"mybot={ROOT / 'sample_bots/python/starter'}"
-FLAGS = ("--shared-process", "--move-time", 60, "--startup-time", 200, "--seed", "kits")
+FLAGS = (
+    "--shared-process",
+    "--tables",
+    12,
+    "--move-time",
+    60,
+    "--startup-time",
+    200,
+    "--seed",
+    "kits",
+)
 
 
 @pytest.fixture
@@ -17,6 +28,7 @@ def project(language, tmp_path_factory):
     return built_project(language, tmp_path_factory).root
 
 
+@functools.cache
 def played(bot):
     summary = match(bot, "mason", "--games", 12, "--option", "mybot.boldness=1", *FLAGS)
     games = read_record(summary["record"])[1]

@@ -30,11 +30,11 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
         server.until(lambda: not server.matches(state="running"))
         started = len([match for match in server.matches() if match.started_at])
 
-        host("bench", "club", "adabot", "--reason", "it is late")
+        host("bench", "club", "amberbot", "--reason", "it is late")
         for name, reason in (("amber", "The host benched it: it is late"), ("blue", None)):
             seen = server.client.get(f"/api/v1/versions/{ids[0]}", headers=bearer(tokens[name]))
             assert seen.json()["reason"] == reason
-        host("unbench", "club", "adabot")
+        host("unbench", "club", "amberbot")
         host("revoke", "club", "blue")
         assert server.client.get("/api/v1/me", headers=bearer(tokens["blue"])).status_code == 401
 

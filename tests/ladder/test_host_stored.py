@@ -36,7 +36,7 @@ def test_a_stored_folder_and_its_backup_open_with_every_row():
         assert {name: len(rows[name]) for name in counts} == counts
         assert all(match.key_hash == hash_key(match.key) for match in rows["Match"])
         status = host_json("status", root)
-        assert {"name": "blue", "revoked": True} in status["owners"]
+        assert {"name": "bob", "revoked": True} in status["owners"]
         assert [bot["rating"] for bot in status["bots"] if bot["name"] == "adabot"] == [809.2]
         assert len(host("export", root, "--season", 1).stdout.splitlines()) == 6
 

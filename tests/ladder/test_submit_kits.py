@@ -22,6 +22,10 @@ def test_a_kit_as_generated_becomes_active(server, language):
     require_toolchain(language)
     assert server.client.get("/api/v1/health").json()["sandboxed"]
     referee("new", language, "--lang", language)
+    if language == "rust":
+        # The one change: optimising its libraries would take minutes and show nothing more.
+        manifest = Path("rust/Cargo.toml")
+        manifest.write_text(manifest.read_text().replace("opt-level = 1", "opt-level = 0"))
     generated = files_in(Path(language))
     words = ["--url", server.url, "--token", server.invite(language), "--no-wait", "--json"]
     id = json.loads(referee("submit", language, *words).stdout)["id"]

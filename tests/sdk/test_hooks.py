@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support import games_of, match, read_record, referee, write_bot
 
-SHORT = ("--games", 8, "--target", 100, "--seed", "hooks")
+SHORT = ("--shared-process", "--games", 8, "--target", 100, "--seed", "hooks")
 
 
 def logged(summary, name):

@@ -75,8 +75,8 @@ CREATE TABLE owners (
 	CONSTRAINT uq_owners_token_hash UNIQUE (token_hash)
 );
 INSERT INTO "owners" VALUES(1,'house','house',NULL,1.79818980243309926988e+09);
-INSERT INTO "owners" VALUES(2,'amber','amber','53064c75d1979dfafd6d659a4c04519f7109450ae3a10ff70fd4878324096287',1.79818981386696171765e+09);
-INSERT INTO "owners" VALUES(3,'blue','blue',NULL,1.79818981389894270899e+09);
+INSERT INTO "owners" VALUES(2,'ada','ada','53064c75d1979dfafd6d659a4c04519f7109450ae3a10ff70fd4878324096287',1.79818981386696171765e+09);
+INSERT INTO "owners" VALUES(3,'bob','bob',NULL,1.79818981389894270899e+09);
 CREATE TABLE pairings (
 	first_id INTEGER NOT NULL,
 	second_id INTEGER NOT NULL,
@@ -113,7 +113,7 @@ CREATE TABLE seasons (
 	standings JSON,
 	CONSTRAINT pk_seasons PRIMARY KEY (id)
 );
-INSERT INTO "seasons" VALUES(1,'Autumn',1.7981898024351780415e+09,0,1.79818984368687152862e+09,1.79818984368687152862e+09,1.79818985673540258406e+09,'{"bots": [{"id": 1, "name": "random", "version": 1, "owner": "house", "rating": 1000.0, "low": 0.0, "high": 2000.0, "games": 0, "provisional": true, "kind": "sample", "state": "benched"}, {"id": 2, "name": "mason", "version": 1, "owner": "house", "rating": 1000.0, "low": 1000.0, "high": 1000.0, "games": 4, "provisional": false, "kind": "sample", "state": "active"}, {"id": 3, "name": "charlie", "version": 1, "owner": "house", "rating": 1000.0, "low": 0.0, "high": 2000.0, "games": 0, "provisional": true, "kind": "sample", "state": "benched"}, {"id": 4, "name": "adabot", "version": 1, "owner": "amber", "rating": 1000.0, "low": 679.0, "high": 1321.0, "games": 2, "provisional": true, "kind": "hosted", "state": "active"}, {"id": 5, "name": "bobbot", "version": 1, "owner": "blue", "rating": 1000.0, "low": 679.0, "high": 1321.0, "games": 2, "provisional": true, "kind": "hosted", "state": "active"}], "final": [{"id": 4, "name": "adabot", "version": 1, "owner": "amber", "points": 1.0, "wins": 1, "games": 2, "withdrawn": false}, {"id": 5, "name": "bobbot", "version": 1, "owner": "blue", "points": 1.0, "wins": 1, "games": 2, "withdrawn": false}]}');
+INSERT INTO "seasons" VALUES(1,'Autumn',1.7981898024351780415e+09,0,1.79818984368687152862e+09,1.79818984368687152862e+09,1.79818985673540258406e+09,'{"bots": [{"id": 1, "name": "random", "version": 1, "owner": "house", "rating": 1000.0, "low": 0.0, "high": 2000.0, "games": 0, "provisional": true, "kind": "sample", "state": "benched"}, {"id": 2, "name": "mason", "version": 1, "owner": "house", "rating": 1000.0, "low": 1000.0, "high": 1000.0, "games": 4, "provisional": false, "kind": "sample", "state": "active"}, {"id": 3, "name": "charlie", "version": 1, "owner": "house", "rating": 1000.0, "low": 0.0, "high": 2000.0, "games": 0, "provisional": true, "kind": "sample", "state": "benched"}, {"id": 4, "name": "adabot", "version": 1, "owner": "ada", "rating": 1000.0, "low": 679.0, "high": 1321.0, "games": 2, "provisional": true, "kind": "hosted", "state": "active"}, {"id": 5, "name": "bobbot", "version": 1, "owner": "bob", "rating": 1000.0, "low": 679.0, "high": 1321.0, "games": 2, "provisional": true, "kind": "hosted", "state": "active"}], "final": [{"id": 4, "name": "adabot", "version": 1, "owner": "ada", "points": 1.0, "wins": 1, "games": 2, "withdrawn": false}, {"id": 5, "name": "bobbot", "version": 1, "owner": "bob", "points": 1.0, "wins": 1, "games": 2, "withdrawn": false}]}');
 INSERT INTO "seasons" VALUES(2,'',1.79818985682410693166e+09,0,NULL,NULL,NULL,NULL);
 CREATE TABLE upload_attempts (
 	id INTEGER NOT NULL,
