@@ -35,8 +35,10 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's table, with its top-level keys in lower case."""
+    # Text pasted from a web page has no-break spaces, which look like any other.
+    text = read_text(path, MAX_TOML_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        table = tomllib.loads(read_text(path, MAX_TOML_BYTES))
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     lowered: dict[str, Any] = {}

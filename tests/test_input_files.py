@@ -160,3 +160,8 @@ def test_any_deal_file_gives_whole_deals_or_a_message(pieces):
         assert "line" in str(error)
     else:
         assert {bytes(sorted(b"".join(deal))) for deal in deals} == {bytes(DECK)}
+
+
+def test_no_break_spaces_from_a_web_page_read_as_spaces():
+    Path("rules.toml").write_text("target\N{NO-BREAK SPACE}= 300", encoding="utf-8")
+    assert load_rules(Path("rules.toml")).target == 300
