@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from referee.analysis.differences import Branch, Difference, Findings, Stage, lead_in_worth
-from referee.analysis.moves import Move, MoveError, finish_hand, fork, make_choice, move_afresh
+from referee.analysis.moves import Move, MoveError, finish_hand, make_choice, move_afresh
 from referee.bots.agent import Agent
 from referee.game.state import SEATS, Game, Hand
 from referee.matches.forfeits import Forfeit
@@ -64,7 +64,7 @@ class Comparison:
                 seeds = self._seeds_of_hand(step.hand)
             if step.seat in self._challengers and step.choice is not None:
                 note = notes.get((step.hand, step.decision), "")
-                yield _Spot(fork(self._rerun.game), seeds, Move(step.choice, note))
+                yield _Spot(self._rerun.game.fork(), seeds, Move(step.choice, note))
 
     async def _compare_hand(self, spots: list[_Spot]) -> None:
         recorded = self._rerun.game.hands[len(spots[0].before.hands) - 1]
@@ -90,7 +90,7 @@ class Comparison:
     async def _ask_new(self, spot: _Spot) -> Move | None:
         agent = self._challengers[spot.before.turn]
         try:
-            return await move_afresh(agent, fork(spot.before), spot.seeds)
+            return await move_afresh(agent, spot.before.fork(), spot.seeds)
         except MoveError as error:
             self._count_error(Stage.POSITION, spot, error)
             return None
@@ -116,7 +116,7 @@ class Comparison:
 
     async def _finish(self, spot: _Spot, first: Move | None) -> Hand | None:
         """The hand as the players finish it, after `first` if that is given."""
-        game = fork(spot.before)
+        game = spot.before.fork()
         if first:
             make_choice(game, first.choice)
         try:

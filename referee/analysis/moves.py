@@ -11,7 +11,7 @@ from referee.bots.agent import Agent
 from referee.bots.answers import apply_answer
 from referee.bots.faults import Fault
 from referee.bots.messages import BID, BLIND_NIL, PLAY
-from referee.game.state import Game, Hand
+from referee.game.state import Game
 from referee.records.lines import BidValue
 from spades_sdk import Card, wire
 from spades_sdk.v1 import spades_pb2 as pb
@@ -28,17 +28,6 @@ class MoveError(Exception):
     def __init__(self, bot: str, seat: int, fault: Fault) -> None:
         super().__init__(fault.detail)
         self.bot, self.seat, self.fault = bot, seat, fault
-
-
-def fork(game: Game) -> Game:
-    """A copy in which the current hand can be played on. Finished hands are shared."""
-    hand, twin = game.hand, Hand.__new__(Hand)
-    twin.dealer, twin.deal, twin.totals = hand.dealer, hand.deal, hand.totals
-    twin.bids, twin.blind_nils = hand.bids.copy(), hand.blind_nils.copy()
-    twin.bids_made, twin.position = hand.bids_made, hand.position.copy()
-    copy = Game(game.rules)
-    copy.hands, copy.totals = [*game.hands[:-1], twin], game.totals
-    return copy
 
 
 def make_choice(game: Game, choice: BidValue | Card) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import random
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -35,7 +34,7 @@ class Case:
 
     @classmethod
     def at(cls, game: Game, label: str, kind: pb.DecisionKind | None = None) -> Case:
-        return cls(label, snapshot(game), kind or (BID if game.is_bidding else PLAY))
+        return cls(label, game.fork(), kind or (BID if game.is_bidding else PLAY))
 
     @property
     def seed(self) -> int:
@@ -68,15 +67,6 @@ class Cases:
     follows: tuple[Case, ...]
     all_spades: tuple[Case, ...]
     mixed: tuple[Case, ...]
-
-
-def snapshot(game: Game) -> Game:
-    """A copy that can be played on without changing the original."""
-    twin, hand = copy.copy(game), copy.copy(game.hand)
-    hand.bids, hand.blind_nils = hand.bids.copy(), hand.blind_nils.copy()
-    hand.position = hand.position.copy()
-    twin.hands = [*game.hands[:-1], hand]
-    return twin
 
 
 def move_at_random(game: Game, rng: random.Random) -> None:

@@ -15,7 +15,7 @@ from referee.bots.answers import apply_answer
 from referee.bots.clock import BotClock, TimeControl
 from referee.bots.faults import Fault
 from referee.bots.link import Link
-from referee.check.cases import Case, snapshot
+from referee.check.cases import Case
 from spades_sdk.v1 import spades_pb2 as pb
 
 Connect = Callable[[Callable[[bytes], None]], Awaitable[Link]]
@@ -67,7 +67,7 @@ class _Question:
 
     def answer(self, answer: pb.Answer, microseconds: int) -> None:
         self.seconds = microseconds / 1e6
-        fault = apply_answer(snapshot(self.case.game), self.case.kind, answer)
+        fault = apply_answer(self.case.game.fork(), self.case.kind, answer)
         self.outcome.set_result(fault or answer)
 
     def forfeit(self, fault: Fault) -> None:

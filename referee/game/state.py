@@ -8,6 +8,8 @@ Invariants:
 
 from __future__ import annotations
 
+from copy import copy
+
 from referee.game.deals import Deal
 from spades_sdk import GameEnd, Outcome, Position, Rules, Totals, game_outcome, score_hand
 from spades_sdk.rules import legal_bids, may_bid_blind_nil
@@ -77,6 +79,14 @@ class Game:
     @property
     def may_bid_blind_nil(self) -> bool:
         return may_bid_blind_nil(self.rules, self.totals.score, self.turn % 2)
+
+    def fork(self) -> Game:
+        """A copy in which the current hand can be played on. Finished hands are shared."""
+        twin, hand = copy(self), copy(self.hand)
+        hand.bids, hand.blind_nils = hand.bids.copy(), hand.blind_nils.copy()
+        hand.position = hand.position.copy()
+        twin.hands = [*self.hands[:-1], hand]
+        return twin
 
     def start_hand(self, deal: Deal) -> None:
         self.hands.append(Hand((FIRST_DEALER + len(self.hands)) % 4, deal, self.rules))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from referee.analysis.diff_summary import conclusion
 from referee.analysis.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
-from referee.analysis.moves import Move, fork
+from referee.analysis.moves import Move
 from referee.game.deals import Dealer
 from referee.game.state import Game
 from spades_sdk import Card, Rules
@@ -77,7 +77,7 @@ def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
 
 def test_playing_on_in_a_fork_leaves_the_game_alone():
     game = dealt()
-    twin = fork(game)
+    twin = game.fork()
     twin.bid_blind_nil()
     for _ in range(3):
         twin.bid(3)
