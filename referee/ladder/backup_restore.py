@@ -8,7 +8,6 @@ import shutil
 import sqlite3
 import stat
 import tempfile
-import time
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -21,10 +20,11 @@ from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
 from referee.ladder.archives import MB
 from referee.ladder.backup import FORMAT, FORMAT_VERSION, LABEL
+from referee.ladder.fixtures import void
 from referee.ladder.ladder import open_ladder
 from referee.ladder.queries import UNPLAYED
 from referee.ladder.store.folder import Folder
-from referee.ladder.store.tables import Bot, BotKind, Match, MatchState
+from referee.ladder.store.tables import Bot, BotKind, Match
 
 _MAX_LABEL_BYTES = 4096
 _MAX_DEPTH = 200
@@ -155,8 +155,7 @@ def _prepare(folder: Folder) -> None:
             for match in session.scalars(select(Match).where(Match.state.in_(UNPLAYED))).all():
                 # A remote bot may have seen these deals since the backup was made.
                 if BotKind.REMOTE in (match.first.bot.kind, match.second.bot.kind):
-                    match.state, match.finished_at = MatchState.VOID, time.time()
-                    match.note = "The ladder was restored from a backup."
+                    void(match, "The ladder was restored from a backup.")
     except RefereeError as error:
         raise _UnusableError(str(error).replace(f"{folder.root}/", "its ")) from None
     except (SQLAlchemyError, LookupError):

@@ -16,7 +16,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
-from referee.ladder.fixtures import queue_match
+from referee.ladder.fixtures import queue_match, void
 from referee.ladder.queries import UNPLAYED, current_season, leaderboard
 from referee.ladder.store.tables import (
     BotKind,
@@ -67,7 +67,7 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
     season.entries_close_at = min(now, season.entries_close_at or now)
     queued = select(Match).filter_by(state=MatchState.QUEUED, kind=MatchKind.LADDER)
     for match in session.scalars(queued).all():
-        match.state, match.note, match.finished_at = MatchState.VOID, "The final began.", now
+        void(match, "The final began.")
     # `read_final` recovers the seeding from this order.
     for first, second in itertools.combinations(seeds, 2):
         queue_match(session, first, second, MatchKind.FINAL, games)
@@ -75,10 +75,10 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
 
 def requeue_void(session: Session) -> int:
     """Queue the final's void matches again, with new keys. Returns how many."""
-    void = read_final(session, current_season(session)).void
-    for match in void:
+    owed = read_final(session, current_season(session)).void
+    for match in owed:
         queue_match(session, match.first, match.second, MatchKind.FINAL, match.games)
-    return len(void)
+    return len(owed)
 
 
 def read_final(session: Session, season: Season) -> Final:

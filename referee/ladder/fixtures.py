@@ -1,14 +1,15 @@
-"""Putting matches in the queue."""
+"""Putting matches in the queue, and giving them up."""
 
 from __future__ import annotations
 
 import hashlib
+import time
 
 from sqlalchemy.orm import Session
 
 from referee.game.deals import random_seed
 from referee.ladder.queries import current_season
-from referee.ladder.store.tables import BotKind, Match, MatchKind, Version
+from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
 
 
 def hash_key(key: str) -> str:
@@ -49,3 +50,7 @@ def queue_match(
     session.add(match)
     session.flush()
     return match
+
+
+def void(match: Match, note: str) -> None:
+    match.state, match.note, match.finished_at = MatchState.VOID, note, time.time()

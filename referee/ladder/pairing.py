@@ -64,7 +64,7 @@ def _is_untried(version: Version) -> bool:
 def _under_way(session: Session) -> tuple[set[int], Counter[int]]:
     """The versions in unfinished matches, and the rated games that those will give each."""
     query = select(Match.first_id, Match.second_id, Match.games, Match.rated)
-    unfinished = Match.state.in_((MatchState.QUEUED, MatchState.RUNNING))
+    unfinished = Match.state.in_(queries.UNPLAYED)
     coming: Counter[int] = Counter()
     for first, second, games, rated in session.execute(query.where(unfinished)):
         coming.update(dict.fromkeys((first, second), games if rated else 0))

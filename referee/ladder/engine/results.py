@@ -11,8 +11,8 @@ from referee.bots.launch import quote_log
 from referee.ladder import queries, ratings
 from referee.ladder.engine.admission import storable
 from referee.ladder.engine.recovery import remove
-from referee.ladder.engine.scheduler import void
 from referee.ladder.engine.transcript import Transcript
+from referee.ladder.fixtures import void
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState

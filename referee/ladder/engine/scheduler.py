@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from referee.ladder import pairing, queries
-from referee.ladder.fixtures import queue_match
+from referee.ladder.fixtures import queue_match, void
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import (
     Bot,
@@ -65,7 +65,7 @@ class Scheduler:
                 waiting = [m for m in _open_matches(session) if m.state is MatchState.QUEUED]
                 if sum(m.kind is MatchKind.LADDER and self._is_ready(m) for m in waiting) >= length:
                     return
-                pair = self._next_pairing(session)
+                pair = pairing.next_pairing(session, self._rng, hosted=self._plays_uploads)
             if pair is None:
                 return
             with self._ladder.db.write() as session:
@@ -84,15 +84,6 @@ class Scheduler:
                 match.attempts += 1
                 self._last_kind = match.kind
             return match
-
-    def _next_pairing(self, session: Session) -> tuple[Version, Version] | None:
-        with session.no_autoflush:
-            if not self._plays_uploads:
-                # Benched only in this session's view, which is never written.
-                active = select(Version).filter_by(state=VersionState.ACTIVE)
-                for version in session.scalars(active.join(Bot).filter_by(kind=BotKind.HOSTED)):
-                    version.state = VersionState.BENCHED
-            return pairing.next_pairing(session, self._rng)
 
     def _choose(self, session: Session) -> Match | None:
         season = queries.current_season(session)
@@ -158,10 +149,6 @@ class Scheduler:
 
 def remotes_of(match: Match) -> list[Version]:
     return [v for v in (match.first, match.second) if v.bot.kind is BotKind.REMOTE]
-
-
-def void(match: Match, note: str) -> None:
-    match.state, match.note, match.finished_at = MatchState.VOID, note, time.time()
 
 
 def _open_matches(session: Session) -> list[Match]:
