@@ -47,9 +47,7 @@ def ask(
     from referee.cli.progress import say
     from referee.records.header import DEFAULT_STARTUP_TIME
 
-    patience = DEFAULT_STARTUP_TIME
-    if startup_time is not None:
-        patience = opt.parse_duration(startup_time, "--startup-time")
+    patience = opt.duration_or(DEFAULT_STARTUP_TIME, startup_time, "--startup-time")
 
     def show_output(data: bytes) -> None:
         for line in data.decode(errors="replace").splitlines():

@@ -46,10 +46,10 @@ def check(
     from spades_sdk import Rules
 
     clock = TimeControl(
-        _seconds(move_time, "--move-time", TimeControl.move_time),
-        _seconds(time_bank, "--time-bank", TimeControl.time_bank, least=0),
+        opt.duration_or(TimeControl.move_time, move_time, "--move-time"),
+        opt.duration_or(TimeControl.time_bank, time_bank, "--time-bank", least=0),
     )
-    patience = _seconds(startup_time, "--startup-time", DEFAULT_STARTUP_TIME)
+    patience = opt.duration_or(DEFAULT_STARTUP_TIME, startup_time, "--startup-time")
     (spec,) = resolve_bots([bot], option or ())
 
     async def run() -> Report:
@@ -69,10 +69,6 @@ def check(
     else:
         print(f"\n{printable(spec.name)} {_verdict(report)}.")
     raise typer.Exit(0 if report.passed else 1)
-
-
-def _seconds(text: str | None, flag: str, default: float, least: float = 0.001) -> float:
-    return default if text is None else opt.parse_duration(text, flag, least=least)
 
 
 def _print_step(step: Step) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from referee.cli.progress import discard
@@ -24,7 +25,13 @@ def print_or_explain(record: Path, summarise: Callable[[], None]) -> None:
         ) from None
 
 
-def program_words() -> list[str]:
+def command_to_paste(command: str, arguments: Sequence[str], flags: Sequence[str]) -> str:
+    dashed = any(argument.startswith("-") for argument in arguments)
+    words = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
+    return shlex.join([*_program_words(), command, *words])
+
+
+def _program_words() -> list[str]:
     """The referee as it was started, since it need not be on PATH."""
     script = Path(sys.argv[0])
     if script.name == "__main__.py":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -16,7 +15,7 @@ from referee.analysis.diff_summary import AskCommand, summarise_diff
 from referee.analysis.differences import DiffTally, Stage
 from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
-from referee.cli.closing import print_or_explain, program_words
+from referee.cli.closing import command_to_paste, print_or_explain
 from referee.cli.diff_report import STAGE_WORDS, show_diff
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, say
@@ -114,13 +113,10 @@ def _ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path) -> AskCom
             for word in ("--option", f"{bot.name}.{key}={value}")
         ]
         naming[bot.name] = [text, str(record)], options
-    program = program_words()
 
     def command(name: str, game: int, hand: int, decision: int) -> str:
         arguments, options = naming[name]
         flags = ["--game", str(game), "--hand", str(hand), "--decision", str(decision), *options]
-        dashed = any(argument.startswith("-") for argument in arguments)
-        words = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
-        return shlex.join([*program, "ask", *words])
+        return command_to_paste("ask", arguments, flags)
 
     return command

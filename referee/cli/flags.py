@@ -8,7 +8,7 @@ from pathlib import Path
 
 from referee.bots.clock import TimeControl
 from referee.bots.spec import BotSpec
-from referee.cli.options import parse_duration, parse_sprt, usable_cores
+from referee.cli.options import duration_or, parse_duration, parse_sprt, usable_cores
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
 from referee.game.deals import random_seed
@@ -141,9 +141,7 @@ class RunFlags:
         )
 
     def _startup_time(self, base: float) -> float:
-        if self.startup_time is None:
-            return base
-        return parse_duration(self.startup_time, "--startup-time")
+        return duration_or(base, self.startup_time, "--startup-time")
 
     def _clock(self, base: TimeControl | None) -> TimeControl | None:
         changes = {}

@@ -11,8 +11,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.cells import cell_len
-
+from referee.cli.columns import print_columns
 from referee.cli.tournament_csv import as_text
 from referee.text import count_of, printable, shorten
 
@@ -125,12 +124,4 @@ def _note(bot: Summary) -> str:
 
 def _print_table(rows: list[list[str]]) -> None:
     """A rank, a bot, its owner, numbers and a note."""
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = []
-        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            pad = " " * (width - cell_len(cell))
-            cells.append(cell + pad if column in (1, 2, len(row) - 1) else pad + cell)
-        print("  ".join(cells).rstrip())
-    print()
+    print_columns(rows, flush_left={1, 2, len(rows[0]) - 1})

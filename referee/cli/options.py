@@ -32,6 +32,10 @@ def parse_duration(text: str, flag: str, *, least: float = 0.001) -> float:
     return seconds
 
 
+def duration_or(default: float, text: str | None, flag: str, *, least: float = 0.001) -> float:
+    return default if text is None else parse_duration(text, flag, least=least)
+
+
 def parse_sprt(
     bounds: str | None, alpha: float | None, beta: float | None, base: SprtSettings | None
 ) -> SprtSettings | None:

@@ -16,6 +16,7 @@ from rich.text import Text
 from referee.stats.summary import Summary, summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
+from referee.viewer.wording import interval_text
 
 _HALF_BAR = 10
 _NOTHING = "-"
@@ -94,14 +95,12 @@ def _estimates(summary: Summary, ascii_only: bool) -> Table:
         ("Points per hand", "points_per_hand", "+z,.1f", 0),
     ):
         value, low, high = summary[key].values()
-        if low is None:
-            span = "too few games" if high is None else f"at most {high:{form}}"
-        else:
-            span = f"at least {low:{form}}" if high is None else f"{low:{form}} to {high:{form}}"
         # Elo would only repeat the bar of the win rate.
         drawn = key != "elo" and low is not None
         bar = _bar(value - even, low - even, high - even, ascii_only) if drawn else ""
-        table.add_row(label, Text(_number(value, form), "bold"), span, bar)
+        table.add_row(
+            label, Text(_number(value, form), "bold"), interval_text(low, high, form), bar
+        )
     return table
 
 

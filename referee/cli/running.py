@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ import typer
 from referee.bots.build import ensure_built
 from referee.bots.debugging import DebugLauncher
 from referee.bots.spec import BotSpec
-from referee.cli.closing import print_or_explain, program_words
+from referee.cli.closing import command_to_paste, print_or_explain
 from referee.cli.flags import RunFlags
 from referee.cli.progress import ProgressDisplay, say
 from referee.errors import InputError, RefereeError
@@ -61,7 +60,8 @@ def run_schedule(
     def summarise() -> None:
         print_summary(tally, writer.path, coordinator.log_paths, flags.as_json)
 
-    again = _resume_command(command, typed_bots, writer.path, flags.unrecorded(coordinator.header))
+    resume_flags = ["--resume", str(writer.path), *flags.unrecorded(coordinator.header)]
+    again = command_to_paste(command, typed_bots, resume_flags)
     total = coordinator.schedule.total_games
     try:
         raise_on_stop_signals()
@@ -100,14 +100,6 @@ def run_schedule(
             say("No game was recorded, so there is nothing to resume.")
         raise
     print_or_explain(writer.path, summarise)
-
-
-def _resume_command(command: str, bots: Sequence[str], record: Path, flags: list[str]) -> str:
-    flags = ["--resume", str(record), *flags]
-    dashed = any(bot.startswith("-") for bot in bots)
-    return shlex.join(
-        [*program_words(), command, *([*flags, "--", *bots] if dashed else [*bots, *flags])]
-    )
 
 
 def _run_options(flags: RunFlags, header: Header, bots: Sequence[BotSpec]) -> RunOptions:

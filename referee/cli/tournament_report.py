@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.cells import cell_len
-
+from referee.cli.columns import print_columns
 from referee.cli.progress import say
 from referee.records.reader import RecordError, RecordReader
 from referee.stats.ratings import Rating
@@ -118,7 +117,7 @@ def _print_ranking(bots: Sequence[Summary]) -> None:
         ]
         for bot in bots
     ]
-    _print_rows(rows)
+    print_columns(rows, flush_left={1})
 
 
 def _print_cross_table(bots: Sequence[Summary]) -> None:
@@ -126,7 +125,7 @@ def _print_cross_table(bots: Sequence[Summary]) -> None:
     for bot in bots:
         scores = [bot["opponents"].get(other["name"], {}).get("score") for other in bots]
         rows.append([str(bot["rank"]), bot["name"], *map(_percent, scores)])
-    _print_rows(rows)
+    print_columns(rows, flush_left={1})
 
 
 def _conclusion(bots: Sequence[Summary]) -> str:
@@ -147,15 +146,3 @@ def _elo(estimate: Mapping[str, float]) -> str:
 
 def _percent(score: float | None) -> str:
     return "-" if score is None else f"{score:.1%}"
-
-
-def _print_rows(rows: list[list[str]]) -> None:
-    """Never cut to fit the terminal, as a Rich table would be. The second column holds names."""
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        pads = [" " * (width - cell_len(cell)) for width, cell in zip(widths, row, strict=True)]
-        cells = [pad + cell for pad, cell in zip(pads, row, strict=True)]
-        cells[1] = row[1] + pads[1]
-        print("  ".join(cells).rstrip())
-    print()

@@ -14,7 +14,8 @@ from referee.game.state import SEATS, TEAMS, Hand
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
 from referee.text import printable, shorten
-from spades_sdk import DECK, Rules, Totals
+from referee.viewer.wording import ENDINGS
+from spades_sdk import DECK, GameEnd, Rules, Totals
 from spades_sdk.position import trick_winner
 from spades_sdk.scoring import contract_tricks
 
@@ -25,12 +26,6 @@ MAX_NOTE = 2_000
 MAX_TRACE = 8_000
 
 _LETTERS = dict(zip(map(int, sorted(DECK)), ascii_letters, strict=True))
-_ENDINGS = {
-    "target": "at the target",
-    "floor": "at the floor",
-    "max_hands": "at the hand limit",
-    "forfeit": "by forfeit",
-}
 
 
 def display_name(name: str) -> str:
@@ -66,7 +61,7 @@ def game_frames(line: GameLine, rules: Rules, private_of: Collection[str] | None
         "hands": hands,
         "score": before.score,
         "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
-        "ending": _ENDINGS[line["end"]],
+        "ending": ENDINGS[GameEnd(line["end"])],
         "fault": _fault(line, shown),
     }
 

@@ -10,6 +10,7 @@ from referee.stats.summary import summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
 from referee.viewer.frames import Json, display_name
+from referee.viewer.wording import interval_text
 
 
 class Overview:
@@ -104,11 +105,7 @@ def _extent(games: int, hands: int, draws: int) -> str:
 
 
 def _estimate(form: str, value: float | None, low: float | None, high: float | None) -> list[str]:
-    if low is None:
-        span = "too few games" if high is None else f"at most {high:{form}}"
-    else:
-        span = f"at least {low:{form}}" if high is None else f"{low:{form}} to {high:{form}}"
-    return [_number(value, form), span]
+    return [_number(value, form), interval_text(low, high, form)]
 
 
 def _number(value: float | None, form: str) -> str:

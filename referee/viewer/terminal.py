@@ -16,18 +16,13 @@ from referee.game.state import SEATS, TEAMS, Hand
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun, Step, decision_name
 from referee.text import count_of, printable, shorten
+from referee.viewer.wording import ENDINGS
 from spades_sdk import Card, GameEnd, Rules, Suit, Totals
 from spades_sdk.position import trick_winner
 
 _WIDTH = 78
 _SUIT_SYMBOLS = "♣♦♥♠"
 _SUIT_STYLES = ("green", "yellow", "red", "bright_blue")
-_ENDINGS = {
-    GameEnd.TARGET: "at the target",
-    GameEnd.FLOOR: "at the floor",
-    GameEnd.MAX_HANDS: "at the hand limit",
-    GameEnd.FORFEIT: "by forfeit",
-}
 
 
 def print_replay(console: Console, line: GameLine, rules: Rules, seat: int | None = None) -> None:
@@ -161,7 +156,7 @@ class _Replay:
 
     def _result(self) -> Text:
         line, score = self._line, self._game.totals.score
-        how = _ENDINGS[GameEnd(line["end"])]
+        how = ENDINGS[GameEnd(line["end"])]
         if line["winner"] is None:
             return Text(f"Drawn {how}, at {score[0]} each.", "bold")
         team = TEAMS.index(line["winner"])
