@@ -1,0 +1,3 @@
+from pathlib import Path
+
+PLACE = int(Path("made.txt").read_text())

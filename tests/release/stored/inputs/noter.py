@@ -1,0 +1,4 @@
+from habits import Noter
+from spades_sdk import run
+
+run(Noter)

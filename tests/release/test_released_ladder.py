@@ -1,0 +1,45 @@
+"""The release's ladder opens, from its folder and from its backup, and plays on."""
+
+import gzip
+from pathlib import Path
+
+from tests.release import hosting
+from tests.release.pins import STORED, assert_kept, copy_inputs, pinned
+from tests.support import read_record, referee, wait_until
+
+
+def test_the_folder_serves_every_route_and_plays_on():
+    copy_inputs()
+    ladder = pinned("ladder")
+    assert_kept(ladder["host"], hosting.observe_host(hosting.unpack_folder("club")))
+    with hosting.serving("club") as site:
+        assert_kept(ladder["api"], hosting.observe_api(site))
+        assert_kept(ladder["openapi"], hosting.observe_openapi(site))
+        assert_kept(ladder["pages"], hosting.observe_pages(site))
+        assert_uploads_play(site)
+        assert_kept(ladder["actions"], hosting.observe_actions(site, "club"))
+
+
+def test_the_backup_restores_and_plays_on():
+    ladder = pinned("ladder")
+    referee("ladder", "restore", "club", STORED / "ladder-backup.zip")
+    assert_kept(ladder["host"], hosting.observe_host("club"))
+    with hosting.serving("club") as site:
+        assert_kept(ladder["api"], hosting.observe_api(site))
+        assert_uploads_play(site)
+
+
+def assert_uploads_play(site):
+    """The release left a challenge between two uploaded bots in the queue."""
+    [queued] = (m for m in site.api("/queue")["queued"] if m["kind"] == "challenge")
+    path = f"/matches/{queued['id']}"
+    referee("ladder", "resume", "club")
+    wait_until(lambda: site.api(path)["state"] != "queued", 200)
+    referee("ladder", "pause", "club")
+    wait_until(lambda: site.api(path)["state"] != "running", 200)
+    assert site.api(path)["state"] == "done"
+    Path("played.gz").write_bytes(site.send("GET", f"/api/v1{path}/record").body)
+    referee("verify", "played.gz")
+    Path("played.jsonl").write_bytes(gzip.decompress(Path("played.gz").read_bytes()))
+    games = read_record("played.jsonl")[1]
+    assert [(game["end"], game["faults"]) for game in games] == [("max_hands", [])] * 2
