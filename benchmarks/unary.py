@@ -10,11 +10,11 @@ from contextlib import ExitStack
 
 import grpc
 
-from referee.bots import messages
-from referee.game.deals import Dealer
 from referee.game.state import Game
+from referee.seats import messages
 from spades_bots.random import RandomBot
 from spades_sdk import Rules, View
+from spades_sdk.deals import Dealer
 from spades_sdk.v1 import spades_pb2 as pb
 
 

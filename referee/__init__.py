@@ -2,7 +2,7 @@
 
 import os
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # gRPC reads these once, on import. Its fork handlers can deadlock the start of a bot.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")

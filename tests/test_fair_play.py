@@ -6,13 +6,13 @@ from random import Random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.bots import messages
-from referee.bots.clock import TimeControl
-from referee.game.deals import Dealer
 from referee.game.schedule import Schedule
 from referee.game.state import Game
 from referee.matches.table import Table
+from referee.seats import messages
+from referee.seats.clock import TimeControl
 from spades_sdk import Rules
+from spades_sdk.deals import Dealer
 from spades_sdk.v1 import spades_pb2 as pb
 from tests.sdk.table import any_rules, lopsided_deal, view_of
 from tests.support import games_of, match

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.game.deal_file import MAX_DEAL_FILE_BYTES, MAX_DEALS, load_deals
-from referee.game.deals import Dealer
-from referee.game.pbn import format_deal, parse_deal
 from referee.game.rules_file import load_rules, parse_rules
 from spades_sdk import DECK, Rules
+from spades_sdk.deals import Dealer
+from spades_sdk.pbn import format_deal, parse_deal
 
 DEALS = tuple(Dealer("files").deal(sequence, 0) for sequence in range(3))
 ONE, TWO, THREE = map(format_deal, DEALS)

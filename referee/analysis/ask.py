@@ -9,16 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from referee.bots import messages
-from referee.bots.agent import Agent
-from referee.bots.answers import apply_answer
-from referee.bots.clock import BotClock
-from referee.bots.faults import Fault
-from referee.bots.launch import Launcher
-from referee.bots.messages import BID, BLIND_NIL, PLAY
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
-from referee.game.deals import Dealer
 from referee.game.state import Game
 from referee.matches.runner import run_together
 from referee.records.find import find_game
@@ -26,7 +18,15 @@ from referee.records.header import Header
 from referee.records.lines import BidValue, FaultLine, GameLine
 from referee.records.rerun import Rerun, Step
 from referee.records.verify import deal_sequence
+from referee.seats import messages
+from referee.seats.agent import Agent
+from referee.seats.answers import apply_answer
+from referee.seats.clock import BotClock
+from referee.seats.faults import Fault
+from referee.seats.launch import Launcher
+from referee.seats.messages import BID, BLIND_NIL, PLAY
 from spades_sdk import Card, View, wire
+from spades_sdk.deals import Dealer
 from spades_sdk.v1 import spades_pb2 as pb
 
 

@@ -6,13 +6,13 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from referee.bots import messages
-from referee.bots.agent import Agent
-from referee.bots.answers import apply_answer
-from referee.bots.faults import Fault
-from referee.bots.messages import BID, BLIND_NIL, PLAY
 from referee.game.state import Game
 from referee.records.lines import BidValue
+from referee.seats import messages
+from referee.seats.agent import Agent
+from referee.seats.answers import apply_answer
+from referee.seats.faults import Fault
+from referee.seats.messages import BID, BLIND_NIL, PLAY
 from spades_sdk import Card, wire
 from spades_sdk.v1 import spades_pb2 as pb
 

@@ -1,1 +1,1 @@
-"""Naming bots, running them and talking to them on the clock."""
+"""What a bot is: its name, its `bot.toml`, its sources and its build."""

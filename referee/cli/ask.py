@@ -43,9 +43,9 @@ def ask(
 
     from referee.analysis.ask import ask_again, find_moment
     from referee.bots.build import ensure_built
-    from referee.bots.debugging import DebugLauncher
-    from referee.cli.progress import say
     from referee.records.header import DEFAULT_STARTUP_TIME
+    from referee.reports.progress import say
+    from referee.seats.debugging import DebugLauncher
 
     patience = opt.duration_or(DEFAULT_STARTUP_TIME, startup_time, "--startup-time")
 
@@ -83,8 +83,8 @@ def _resolve(bot: str, options: Sequence[str], header: Header) -> BotSpec:
 
 
 def _report(moment: Moment, name: str, reply: Reply) -> dict[str, Any]:
-    from referee.game.state import SEATS
     from spades_sdk import Card
+    from spades_sdk.spelling import SEATS
 
     def outcome(bot: str, choice: object, note: str, fault: Mapping[str, Any] | None) -> object:
         return {

@@ -14,7 +14,7 @@ from referee.cli import options as opt
 from referee.text import count_of, printable
 
 if TYPE_CHECKING:
-    from referee.check import Report, Step
+    from referee.analysis.check import Report, Step
 
 _MARKS = {
     "passed": ("ok", "green"),
@@ -36,13 +36,13 @@ def check(
     """Take a bot through the protocol, and say how to mend what fails."""
     import asyncio
 
+    from referee.analysis.check import check_bot
     from referee.bots.build import ensure_built
-    from referee.bots.clock import TimeControl
-    from referee.bots.launch import Launcher
     from referee.bots.naming import resolve_bots
-    from referee.check import check_bot
-    from referee.cli.progress import say
     from referee.records.header import DEFAULT_STARTUP_TIME
+    from referee.reports.progress import say
+    from referee.seats.clock import TimeControl
+    from referee.seats.launch import Launcher
     from spades_sdk import Rules
 
     clock = TimeControl(

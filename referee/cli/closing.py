@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from referee.cli.progress import discard
 from referee.errors import RefereeError
+from referee.reports.progress import discard
 
 
 def print_or_explain(record: Path, summarise: Callable[[], None]) -> None:

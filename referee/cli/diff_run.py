@@ -10,15 +10,13 @@ from pathlib import Path
 
 import typer
 
-from referee.analysis.diff import Bots, Diff
-from referee.analysis.diff_summary import AskCommand, summarise_diff
-from referee.analysis.differences import DiffTally, Stage
+from referee.analysis.diff.differences import DiffTally, Stage
+from referee.analysis.diff.run import Bots, Diff
+from referee.analysis.diff.summary import AskCommand, summarise_diff
 from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
 from referee.cli.closing import command_to_paste, print_or_explain
-from referee.cli.diff_report import STAGE_WORDS, show_diff
 from referee.cli.flags import RunFlags
-from referee.cli.progress import ProgressDisplay, say
 from referee.cli.running import RECORDS_FOLDER
 from referee.errors import InputError, RefereeError
 from referee.matches.coordinator import log_folder
@@ -26,6 +24,8 @@ from referee.matches.forfeits import Forfeit
 from referee.matches.signals import ignore_stop_signals, raise_on_stop_signals
 from referee.records.header import Header
 from referee.records.writer import RecordWriter
+from referee.reports.diff import STAGE_WORDS, show_diff
+from referee.reports.progress import ProgressDisplay, say
 from referee.text import count_of
 
 

@@ -6,19 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from referee.bots.clock import TimeControl
 from referee.bots.spec import BotSpec
 from referee.cli.options import duration_or, parse_duration, parse_sprt, usable_cores
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
-from referee.game.deals import random_seed
 from referee.game.rules_file import load_rules, parse_rules
 from referee.game.schedule import MAX_GAMES, Lineup, Schedule
 from referee.matches.coordinator import RunOptions
 from referee.matches.resume import bot_entry
 from referee.records.header import DEFAULT_STARTUP_TIME, Header
+from referee.seats.clock import TimeControl
 from referee.text import count_of
 from spades_sdk import Rules
+from spades_sdk.deals import random_seed
 
 DEFAULT_GAMES = 100
 MAX_SEED_LENGTH = 256

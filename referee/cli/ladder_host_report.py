@@ -11,8 +11,8 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from referee.cli.columns import print_columns
-from referee.cli.tournament_csv import as_text
+from referee.reports.columns import print_columns
+from referee.reports.csv_files import as_text
 from referee.text import count_of, printable, shorten
 
 Summary = dict[str, Any]

@@ -51,8 +51,8 @@ def match(
     del flags["bots"]
     from referee.bots.naming import resolve_lineup
     from referee.cli.flags import RunFlags
-    from referee.cli.report import print_summary
     from referee.cli.running import run_schedule
+    from referee.reports.match import print_summary
     from referee.stats.tally import MatchTally
 
     lineup = resolve_lineup(bots, option or ())

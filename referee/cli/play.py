@@ -46,14 +46,14 @@ def play(
     from rich.console import Console
 
     from referee.bots.build import ensure_built
-    from referee.bots.logs import LogFolder
     from referee.cli.flags import RunFlags
-    from referee.cli.play_game import Stopped, play_game
-    from referee.cli.progress import say
     from referee.cli.running import RECORDS_FOLDER
     from referee.matches.coordinator import log_folder
+    from referee.playing.card_table import CardTable
+    from referee.playing.game import Stopped, play_game
+    from referee.processes.logs import LogFolder
     from referee.records.writer import RecordWriter
-    from referee.viewer.card_table import CardTable
+    from referee.reports.progress import say
     from spades_sdk.spelling import SEAT_NAMES, read_seat
 
     try:

@@ -59,9 +59,9 @@ def replay(
     """Show a game of a record in the terminal, or watch its games in a browser."""
     from rich.console import Console
 
-    from referee.game.state import SEATS
     from referee.records.find import find_game
     from referee.viewer.terminal import print_replay
+    from spades_sdk.spelling import SEATS
 
     if seat is not None and seat.upper() not in SEATS:
         raise InputError(f"--seat is N, E, S or W, not {shorten(seat)!r}")

@@ -14,11 +14,9 @@ from typing import TypeVar
 import typer
 
 from referee.bots.build import ensure_built
-from referee.bots.debugging import DebugLauncher
 from referee.bots.spec import BotSpec
 from referee.cli.closing import command_to_paste, print_or_explain
 from referee.cli.flags import RunFlags
-from referee.cli.progress import ProgressDisplay, say
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import Lineup, team_names
 from referee.matches.coordinator import Coordinator, RunOptions, Tally
@@ -28,6 +26,8 @@ from referee.matches.signals import ignore_stop_signals, raise_on_stop_signals
 from referee.records.header import Header
 from referee.records.reader import RecordError, RecordReader
 from referee.records.writer import RecordWriter
+from referee.reports.progress import ProgressDisplay, say
+from referee.seats.debugging import DebugLauncher
 from referee.text import count_of
 
 RECORDS_FOLDER = Path("records")

@@ -36,8 +36,8 @@ def stats(
     as_json: opt.AsJson = False,
 ) -> None:
     """Summarise a match or a tournament from its record."""
-    from referee.cli.report import print_summary
     from referee.records.reader import RecordReader
+    from referee.reports.match import print_summary
     from referee.stats.tally import MatchTally
 
     if (past_gaps or len(records) > 1) and (sprt, alpha, beta) != (None, None, None):
@@ -47,7 +47,7 @@ def stats(
         return
     with RecordReader(records[0]) as reader:
         if reader.header.tournament:
-            from referee.cli.tournament_report import report_record
+            from referee.reports.tournament import report_record
 
             if past_gaps or (sprt, alpha, beta) != (None, None, None):
                 raise InputError(f"{records[0]} is a tournament; leave out --sprt and --past-gaps")
@@ -62,9 +62,9 @@ def stats(
 
 
 def _print_pooled(records: list[Path], past_gaps: bool, as_json: bool) -> None:
-    from referee.cli.progress import say
-    from referee.cli.report import show
     from referee.records.reader import RecordReader
+    from referee.reports.match import show
+    from referee.reports.progress import say
     from referee.stats.pool import Pool
     from referee.stats.summary import summarise
     from referee.stats.tally import MatchTally
@@ -103,8 +103,8 @@ def _print_pooled(records: list[Path], past_gaps: bool, as_json: bool) -> None:
 
 
 def _read(reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine]) -> None:
-    from referee.cli.progress import say
     from referee.records.reader import RecordError
+    from referee.reports.progress import say
 
     path, schedule = reader.path, reader.header.schedule
     if reader.header.tournament or (schedule and len(schedule.lineups) > 1):

@@ -51,7 +51,7 @@ def submit(
     as_json: opt.AsJson = False,
 ) -> None:
     """Enter a bot, or a new version of it, on a ladder."""
-    from referee.cli.progress import say
+    from referee.reports.progress import say
     from referee.submit.client import LadderClient
 
     if remote and name is not None:
@@ -77,7 +77,7 @@ def _upload(client: LadderClient, bot: str, name: str | None, no_wait: bool) -> 
     import tempfile
 
     from referee.bots.spec import check_name
-    from referee.cli.progress import say
+    from referee.reports.progress import say
     from referee.submit.bundle import MB, make_bundle, resolve_entry
 
     spec = resolve_entry(bot)
@@ -114,7 +114,7 @@ def _print_version(version: Answer, url: str) -> None:
 
 
 def _print_remote(answer: Answer) -> None:
-    from referee.cli.progress import say
+    from referee.reports.progress import say
 
     say(f"Registered {_label(answer)}. Run it with these; the token is not shown again.")
     for variable, key in (("SPADES_ADDRESS", "address"), ("SPADES_TOKEN", "token")):

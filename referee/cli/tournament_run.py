@@ -11,11 +11,11 @@ from referee.bots.naming import resolve_bots
 from referee.bots.spec import BotSpec
 from referee.cli.flags import RunFlags
 from referee.cli.running import run_schedule
-from referee.cli.tournament_csv import check_csv_path, write_csv
-from referee.cli.tournament_report import print_report, tournament_summary
 from referee.errors import InputError
 from referee.game.schedule import Lineup
 from referee.records.header import Header
+from referee.reports.csv_files import check_csv_path, write_csv
+from referee.reports.tournament import print_report, tournament_summary
 from referee.stats.standings import MAX_BOTS, Standings
 from referee.text import count_of
 

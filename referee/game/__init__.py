@@ -1,1 +1,1 @@
-"""Deals and the state of one game. The rules themselves are the SDK's."""
+"""Schedules, rules files and deal files. The game itself is the SDK's."""

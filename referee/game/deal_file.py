@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.game.deals import Deal
-from referee.game.pbn import parse_deal
 from referee.text import read_text
+from spades_sdk.deals import Deal
+from spades_sdk.pbn import parse_deal
 
 MAX_DEAL_FILE_BYTES = 8 * 1024 * 1024
 MAX_DEALS = 100_000

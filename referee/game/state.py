@@ -10,12 +10,10 @@ from __future__ import annotations
 
 from copy import copy
 
-from referee.game.deals import Deal
 from spades_sdk import GameEnd, Outcome, Position, Rules, Totals, game_outcome, score_hand
+from spades_sdk.deals import Deal
 from spades_sdk.rules import legal_bids, may_bid_blind_nil
 
-SEATS = ("N", "E", "S", "W")
-TEAMS = ("NS", "EW")
 FIRST_DEALER = 3
 
 

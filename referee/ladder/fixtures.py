@@ -7,9 +7,9 @@ import time
 
 from sqlalchemy.orm import Session
 
-from referee.game.deals import random_seed
 from referee.ladder.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
+from spades_sdk.deals import random_seed
 
 
 def hash_key(key: str) -> str:

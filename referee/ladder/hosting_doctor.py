@@ -12,13 +12,13 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from referee.bots.sandbox import Limits, Protection, probe
-from referee.bots.sandbox.layout import environment
 from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.archives import MB
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.folder import Folder
+from referee.sandbox import Limits, Protection, probe
+from referee.sandbox.layout import environment
 
 _PROGRAMS = {"typescript": ("node",), "go": ("go",), "rust": ("cargo",), "java": ("java", "mvn")}
 _SEATS_PER_MATCH = 8

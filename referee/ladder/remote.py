@@ -12,10 +12,6 @@ import grpc
 from sqlalchemy import select, update
 from sqlalchemy.exc import OperationalError
 
-from referee.bots import messages
-from referee.bots.link import MAX_MESSAGE_BYTES, Link
-from referee.bots.remote import Presence, RemoteLink
-from referee.bots.server import new_server, read_hello, version_problem
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.ladder.accounts import hash_token
@@ -24,9 +20,13 @@ from referee.ladder.queries import ENTERED
 from referee.ladder.store.tables import Bot, Version
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
+from referee.seats import messages
+from referee.seats.link import MAX_MESSAGE_BYTES, Link
+from referee.seats.remote import Presence, RemoteLink
+from referee.seats.server import new_server, read_hello, version_problem
 
 if TYPE_CHECKING:
-    from referee.bots.link import Context
+    from referee.seats.link import Context
 
 _HELLO_SECONDS = 10.0
 _MAX_STRANGERS = 64

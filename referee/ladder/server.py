@@ -14,7 +14,6 @@ from pathlib import Path
 
 import uvicorn
 
-from referee.bots.sandbox import Limits, probe
 from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.engine import Engine, recover
@@ -25,6 +24,7 @@ from referee.ladder.serve_lock import serve_lock, web_url
 from referee.ladder.status import ServerStatus
 from referee.ladder.web import create_app
 from referee.matches.cluster import parse_address
+from referee.sandbox import Limits, probe
 from referee.text import printable
 
 _GRACE_SECONDS = 2

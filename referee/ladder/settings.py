@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from referee.bots.clock import TimeControl
-from referee.bots.sandbox import Limits
 from referee.errors import InputError
 from referee.game.rules_file import parse_rules
+from referee.sandbox import Limits
+from referee.seats.clock import TimeControl
 from referee.text import read_toml, suggestion
 from spades_sdk import Rules
 

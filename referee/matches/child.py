@@ -16,9 +16,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO
 
-from referee.bots.logs import CappedLog
 from referee.errors import RefereeError
 from referee.matches.shard import Shard, ShardListener
+from referee.processes.logs import CappedLog
 from referee.records.lines import GameLine
 
 _LENGTH = struct.Struct("<I")

@@ -10,8 +10,6 @@ from pathlib import Path
 from time import monotonic
 from typing import Protocol
 
-from referee.bots.launch import Launcher, quote_log
-from referee.bots.logs import LogFolder
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.matches.cluster import open_cluster
@@ -21,10 +19,12 @@ from referee.matches.planner import Planner
 from referee.matches.runner import run_together
 from referee.matches.shard import Shard
 from referee.matches.signals import run_until_signalled
+from referee.processes.logs import LogFolder
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
 from referee.records.writer import RecordWriter
+from referee.seats.launch import Launcher, quote_log
 
 
 @dataclass(frozen=True, kw_only=True)

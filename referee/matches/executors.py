@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from referee.bots.launch import Launcher
 from referee.matches.child import play_in_child
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
 from referee.records.header import Header
+from referee.seats.launch import Launcher
 
 _PROCESSES_PER_SHARD = 8
 # With fewer, starting more bots would take longer than it saves.

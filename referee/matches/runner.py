@@ -9,18 +9,18 @@ from contextlib import AsyncExitStack
 from functools import partial
 from time import monotonic
 
-from referee.bots import messages
-from referee.bots.agent import Agent
-from referee.bots.clock import BotClock
-from referee.bots.launch import Launcher, labelled
-from referee.bots.link import Link
-from referee.bots.sandbox.launcher import SandboxLauncher
-from referee.game.deals import Dealer
 from referee.game.schedule import Fixture
-from referee.game.state import SEATS
 from referee.matches.shard import Shard, ShardListener
 from referee.matches.table import Table
 from referee.records.lines import GameLine
+from referee.sandbox.launcher import SandboxLauncher
+from referee.seats import messages
+from referee.seats.agent import Agent
+from referee.seats.clock import BotClock
+from referee.seats.launch import Launcher, labelled
+from referee.seats.link import Link
+from spades_sdk.deals import Dealer
+from spades_sdk.spelling import SEATS
 
 MAX_ADAPTIVE_TABLES = 1024
 _SPRT_LEAD_GAMES = 64

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from referee.bots.sandbox import Limits
 from referee.bots.spec import BotSpec
 from referee.game.schedule import Fixture
 from referee.records.header import Header
 from referee.records.lines import GameLine
+from referee.sandbox import Limits
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from referee.bots import messages
-from referee.bots.agent import Question
-from referee.bots.answers import apply_answer
-from referee.bots.clock import TimeControl
-from referee.bots.faults import Fault
-from referee.bots.messages import BID, BLIND_NIL, PLAY
-from referee.game.deals import SEEDS_PER_SEAT, Dealer
 from referee.game.schedule import Fixture
-from referee.game.state import SEATS, TEAMS, Game
+from referee.game.state import Game
 from referee.records.lines import FaultLine, GameLine, NoteLine, hand_line
+from referee.seats import messages
+from referee.seats.agent import Question
+from referee.seats.answers import apply_answer
+from referee.seats.clock import TimeControl
+from referee.seats.faults import Fault
+from referee.seats.messages import BID, BLIND_NIL, PLAY
 from spades_sdk import Position, Rules, wire
+from spades_sdk.deals import SEEDS_PER_SEAT, Dealer
+from spades_sdk.spelling import SEATS, TEAMS
 from spades_sdk.v1 import spades_pb2 as pb
 
 

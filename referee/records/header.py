@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from referee import __version__
-from referee.bots.clock import TimeControl
 from referee.errors import InputError
 from referee.game.deal_file import MAX_DEALS
-from referee.game.deals import Deal
-from referee.game.pbn import format_deal, parse_deal
 from referee.game.rules_file import RULE_KEYS, parse_rules
 from referee.game.schedule import MAX_GAMES, Schedule
 from referee.records import shapes
 from referee.records.shapes import ShapeError
+from referee.seats.clock import TimeControl
 from spades_sdk import Rules
+from spades_sdk.deals import Deal
+from spades_sdk.pbn import format_deal, parse_deal
 
 FORMAT = "spades-record"
 VERSION = 1

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
-from referee.bots.faults import FaultKind
-from referee.game.pbn import format_deal
-from referee.game.state import SEATS, TEAMS, Hand
+from referee.game.state import Hand
 from referee.records import shapes
+from referee.seats.faults import FaultKind
 from spades_sdk import DECK, GameEnd
+from spades_sdk.pbn import format_deal
+from spades_sdk.spelling import SEATS, TEAMS
 
 BidValue = int | Literal["nil", "blind_nil"]
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from referee.game.pbn import parse_deal
-from referee.game.state import SEATS, TEAMS, Game, IllegalBidError
+from referee.game.state import Game, IllegalBidError
 from referee.records.lines import BidValue, GameLine, HandLine
 from referee.records.reader import RecordError
 from referee.text import count_of, shorten
 from spades_sdk import Card, GameEnd, Rules
+from spades_sdk.pbn import parse_deal
 from spades_sdk.position import IllegalCardError
+from spades_sdk.spelling import SEATS, TEAMS
 
 
 class Step(NamedTuple):

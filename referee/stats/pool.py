@@ -7,12 +7,12 @@ from dataclasses import asdict
 from functools import partial
 
 from referee.errors import InputError
-from referee.game.deals import Deal
 from referee.game.schedule import team_names
 from referee.records.header import BotEntry
 from referee.records.reader import GameNumbers
 from referee.stats.tally import MatchTally, teams_of
 from referee.stats.totals import Sample, Totals
+from spades_sdk.deals import Deal
 
 
 class Pool:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from operator import add
 from typing import Any, NamedTuple
 
-from referee.bots.faults import FaultKind
 from referee.records.lines import GameLine, HandLine
+from referee.seats.faults import FaultKind
 from spades_sdk import Rules
 
 

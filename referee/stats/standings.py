@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from referee.game.schedule import team_names
-from referee.game.state import TEAMS
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
 from referee.stats.ratings_resampled import Placing, rank_on_common_deals
 from referee.stats.scouting import Scouting, Sighting, sightings
+from spades_sdk.spelling import TEAMS
 
 MAX_BOTS = 32
 

@@ -6,8 +6,8 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from referee.bots.faults import FaultKind
 from referee.game.schedule import Lineup, team_names
+from referee.seats.faults import FaultKind
 from referee.stats import intervals
 from referee.stats.sprt import Sprt
 from referee.stats.totals import Totals

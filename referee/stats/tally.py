@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from referee.game.schedule import Lineup
-from referee.game.state import SEATS
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, RecordError
 from referee.stats.sprt import Sprt
 from referee.stats.totals import Digest, Sample, Totals
+from spades_sdk.spelling import SEATS
 
 
 class MatchTally:

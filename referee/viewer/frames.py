@@ -10,14 +10,15 @@ from string import ascii_letters
 from typing import Any
 
 from referee.game.schedule import team_names
-from referee.game.state import SEATS, TEAMS, Hand
+from referee.game.state import Hand
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
+from referee.reports.wording import ENDINGS
 from referee.text import printable, shorten
-from referee.viewer.wording import ENDINGS
 from spades_sdk import DECK, GameEnd, Rules, Totals
 from spades_sdk.position import trick_winner
 from spades_sdk.scoring import contract_tricks
+from spades_sdk.spelling import SEATS, TEAMS
 
 Json = dict[str, Any]
 

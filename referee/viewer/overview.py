@@ -5,12 +5,12 @@ from __future__ import annotations
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
+from referee.reports.wording import interval_text
 from referee.stats.standings import Results, Standings
 from referee.stats.summary import summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
 from referee.viewer.frames import Json, display_name
-from referee.viewer.wording import interval_text
 
 
 class Overview:

@@ -12,13 +12,14 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.game.schedule import team_names
-from referee.game.state import SEATS, TEAMS, Hand
+from referee.game.state import Hand
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun, Step, decision_name
+from referee.reports.wording import ENDINGS
 from referee.text import count_of, printable, shorten
-from referee.viewer.wording import ENDINGS
 from spades_sdk import Card, GameEnd, Rules, Suit, Totals
 from spades_sdk.position import trick_winner
+from spades_sdk.spelling import SEATS, TEAMS
 
 _WIDTH = 78
 _SUIT_SYMBOLS = "♣♦♥♠"

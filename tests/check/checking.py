@@ -5,10 +5,10 @@ import textwrap
 from functools import partial
 from pathlib import Path
 
-from referee.bots.clock import TimeControl
-from referee.bots.launch import Launcher
+from referee.analysis.check import check_bot
 from referee.bots.naming import resolve_bots
-from referee.check import check_bot
+from referee.seats.clock import TimeControl
+from referee.seats.launch import Launcher
 from spades_sdk import Rules
 from tests.support import ROOT
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.bots.clock import TimeControl
+from referee.seats.clock import TimeControl
 from tests.check.checking import having, only_failure, run_check, write_raw_bot
 from tests.support import write_bot
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.bots.messages import BLIND_NIL, PLAY
-from referee.check import cases
+from referee.analysis.check import cases
 from referee.game.state import Game
+from referee.seats.messages import BLIND_NIL, PLAY
 from spades_sdk import Rules
 from tests.check.checking import having, run_check, write_raw_bot
 from tests.support import write_bot

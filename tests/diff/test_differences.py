@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.analysis.diff_summary import conclusion
-from referee.analysis.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
+from referee.analysis.diff.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
+from referee.analysis.diff.summary import conclusion
 from referee.analysis.moves import Move
-from referee.game.deals import Dealer
 from referee.game.state import Game
 from spades_sdk import Card, Rules
+from spades_sdk.deals import Dealer
 
 
 def move(choice):

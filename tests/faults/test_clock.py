@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.bots.clock import BotClock
+from referee.seats.clock import BotClock
 from tests.faults.matches import arguments, play, raw_bot, sdk_bot, verified_games
 from tests.support import REFEREE, wait_until
 

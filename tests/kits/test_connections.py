@@ -12,10 +12,10 @@ import grpc
 import pytest
 import trustme
 
-from referee.bots import messages
-from referee.game.deals import Dealer
 from referee.game.state import Game
+from referee.seats import messages
 from spades_sdk import Rules, wire
+from spades_sdk.deals import Dealer
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.v1 import spades_pb2_grpc
 from tests.kits.toolchains import built_project, each_language

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from referee.cli.play_input import read_answer
+from referee.playing.prompts import read_answer
 from spades_sdk import DECK, Card, View
 from tests.support import REFEREE, read_record, referee, write_bot
 

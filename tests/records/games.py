@@ -4,13 +4,14 @@ import json
 import random
 from pathlib import Path
 
-from referee.game.deals import Dealer
 from referee.game.schedule import Schedule
-from referee.game.state import SEATS, TEAMS, Game
+from referee.game.state import Game
 from referee.records.header import Header
 from referee.records.lines import hand_line
 from referee.records.reader import RecordReader
 from spades_sdk import Rules
+from spades_sdk.deals import Dealer
+from spades_sdk.spelling import SEATS, TEAMS
 
 
 def make_header(games=4, duplicate=True, **settings):

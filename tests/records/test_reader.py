@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.bots.clock import TimeControl
 from referee.errors import InputError
-from referee.game.deals import Dealer
 from referee.records.header import BotEntry
 from referee.records.reader import MAX_LINE_BYTES, GameNumbers, RecordError
+from referee.seats.clock import TimeControl
 from spades_sdk import Rules
+from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, read, save
 
 HEADER = make_header(

@@ -3,10 +3,10 @@ import io
 import pytest
 from rich.console import Console
 
-from referee.game.deals import Dealer
-from referee.game.pbn import format_deal
 from referee.viewer.terminal import print_replay
 from spades_sdk import Rules
+from spades_sdk.deals import Dealer
+from spades_sdk.pbn import format_deal
 from tests.records.games import make_header, play_game, save
 from tests.support import referee
 

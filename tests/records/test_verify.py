@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from referee.errors import RefereeError
-from referee.game.deals import Dealer
 from referee.game.schedule import Schedule
 from referee.records.find import find_game
 from referee.records.reader import RecordError
@@ -19,6 +18,7 @@ from referee.records.rerun import Rerun
 from referee.records.verify import Verified, verify_record
 from referee.viewer.terminal import print_replay
 from spades_sdk import Card, Rules
+from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
 from tests.support import referee
 

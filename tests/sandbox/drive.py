@@ -6,14 +6,14 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from referee.bots.clock import TimeControl
 from referee.bots.naming import resolve_bots
-from referee.bots.sandbox import Limits, build_copy, probe
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard
 from referee.records.header import Header
+from referee.sandbox import Limits, build_copy, probe
+from referee.seats.clock import TimeControl
 from spades_sdk import Rules
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from referee.bots.naming import resolve_bots
-from referee.bots.sandbox import Limits, SandboxError
 from referee.matches.cluster import open_cluster
+from referee.sandbox import Limits, SandboxError
 from tests.cluster.dask_cluster import Cluster
 from tests.sandbox.drive import Listener, shard_of
 from tests.support import write_bot

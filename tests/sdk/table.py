@@ -4,9 +4,9 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from referee.game.deals import Dealer
 from referee.game.state import Game
 from spades_sdk import DECK, Card, Rules, View
+from spades_sdk.deals import Dealer
 from spades_sdk.v1 import spades_pb2 as pb
 
 

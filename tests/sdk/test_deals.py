@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.game.deals import Dealer, random_seed
-from referee.game.pbn import format_deal, parse_deal
 from spades_sdk import Card
+from spades_sdk.deals import Dealer, random_seed
+from spades_sdk.pbn import format_deal, parse_deal
 from tests.support import ROOT
 
 GOLDEN = "N:Q8.QJ983.AKT.654 J974.AKT762.2.KJ T653..Q9865.QT93 AK2.54.J743.A872"

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.bots import messages
 from referee.game.state import Game
+from referee.seats import messages
 from spades_sdk import View
 from tests.sdk.table import any_rules, cards, lopsided_deal
 from tests.support import ROOT, match

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from referee.game.deals import Dealer
 from referee.game.schedule import MAX_GAMES, Schedule
 from referee.records.header import BotEntry, SprtSettings
 from referee.stats.summary import summarise
 from referee.stats.tally import MatchTally
 from spades_sdk import Rules
+from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
 from tests.support import match, read_record, referee
 

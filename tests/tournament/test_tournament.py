@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.cli.tournament_csv import as_text
+from referee.reports.csv_files import as_text
 from tests.support import REFEREE, games_of, read_record, referee, wait_until, write_bot
 
 QUICK = ("--seed", "t", "--target", 100, "--shared-process", "--no-clock")

@@ -13,14 +13,14 @@ from time import monotonic
 
 from sqlalchemy import select
 
-from referee.bots.logs import CappedLog
-from referee.bots.sandbox import BuildError
-from referee.check import Status, Step, check_bot
+from referee.analysis.check import Status, Step, check_bot
 from referee.ladder import queries
 from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.trouble import require_room
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version, VersionState
+from referee.processes.logs import CappedLog
+from referee.sandbox import BuildError
 from referee.text import shorten
 
 _LONGEST_REASON = 4000

@@ -8,8 +8,6 @@ from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
-from referee.bots.launch import BotStartError, Launcher
-from referee.bots.sandbox import BuildError, Limits, SandboxLauncher, build_copy
 from referee.bots.spec import BotSpec
 from referee.ladder import entries
 from referee.ladder.ladder import Ladder
@@ -18,6 +16,8 @@ from referee.matches.child import play_in_child
 from referee.matches.cluster import ClusterError, open_cluster
 from referee.matches.shard import Shard, ShardListener
 from referee.records.header import Header
+from referee.sandbox import BuildError, Limits, SandboxLauncher, build_copy
+from referee.seats.launch import BotStartError, Launcher
 
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor

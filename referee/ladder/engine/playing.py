@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from referee.bots.launch import BotStartError
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
 from referee.ladder import queries, remote
@@ -19,6 +18,7 @@ from referee.ladder.engine.trouble import require_room
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import BotKind, Match, Version
 from referee.records.header import BotEntry, Header
+from referee.seats.launch import BotStartError
 
 _START_TRIES = 2
 

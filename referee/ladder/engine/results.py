@@ -7,7 +7,6 @@ import logging
 import time
 from dataclasses import dataclass, replace
 
-from referee.bots.launch import quote_log
 from referee.ladder import queries, ratings
 from referee.ladder.engine.admission import storable
 from referee.ladder.engine.recovery import remove
@@ -18,6 +17,7 @@ from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
 from referee.records.writer import encode_line
+from referee.seats.launch import quote_log
 from referee.stats.scouting import Scouting
 from referee.text import count_of
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
-from referee.bots.logs import CappedLog, LastLines
 from referee.matches.forfeits import Forfeit
+from referee.processes.logs import CappedLog, LastLines
 from referee.records.header import Header
 from referee.records.lines import GameLine
 

@@ -13,12 +13,12 @@ from time import monotonic
 
 from sqlalchemy.exc import OperationalError
 
-from referee.bots.launch import BotStartError
-from referee.bots.sandbox import SandboxError
 from referee.errors import RefereeError
 from referee.ladder.status import ServerStatus
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
+from referee.sandbox import SandboxError
+from referee.seats.launch import BotStartError
 
 _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.5, 60.0
 # A problem that has not come back by then went away with the work that had it.

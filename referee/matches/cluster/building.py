@@ -10,9 +10,9 @@ import threading
 from functools import cache
 
 from referee.bots.build import ensure_built
-from referee.bots.sandbox import Limits, SandboxError
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
+from referee.sandbox import Limits, SandboxError
 
 
 async def build_bot(bot: BotSpec) -> BotSpec:
@@ -40,7 +40,7 @@ async def build_bot(bot: BotSpec) -> BotSpec:
 
 async def build_sandboxed(bot: BotSpec, limits: Limits) -> BotSpec:
     """The bot, built in a sandbox beside its files. Only the first call pays."""
-    from referee.bots.sandbox import build_copy
+    from referee.sandbox import build_copy
 
     await asyncio.to_thread(_require_sandbox, limits)
     assert bot.root
@@ -49,7 +49,7 @@ async def build_sandboxed(bot: BotSpec, limits: Limits) -> BotSpec:
 
 @cache
 def _require_sandbox(limits: Limits) -> None:
-    from referee.bots.sandbox import probe
+    from referee.sandbox import probe
 
     for protection in probe(limits):
         if protection.essential and not protection.works:

@@ -13,8 +13,6 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import cast
 
-from referee.bots.launch import BotStartError
-from referee.bots.sandbox import BuildError, SandboxError
 from referee.errors import RefereeError
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
@@ -24,6 +22,8 @@ from referee.matches.cluster.connection import Connection, WorkerLostError
 from referee.matches.runner import run_together
 from referee.matches.shard import Shard, ShardListener
 from referee.records.lines import GameLine
+from referee.sandbox import BuildError, SandboxError
+from referee.seats.launch import BotStartError
 
 # Losses in a row without a new game. Past this, the shard is probably what kills its workers.
 _MOST_LOSSES = 4

@@ -13,7 +13,7 @@ from spades_sdk.cards import Card, Suit
 from spades_sdk.position import trick_winner
 from spades_sdk.rules import FailedNilTricks, Rules, legal_bids
 from spades_sdk.situation import Situation, next_to_play
-from spades_sdk.spelling import SEAT_LETTERS, bid_name, read_cards, read_seat
+from spades_sdk.spelling import SEATS, bid_name, read_cards, read_seat
 from spades_sdk.view import View
 
 MAX_TEXT_CHARS = 1_000_000
@@ -39,21 +39,21 @@ def write_view(view: View) -> str:
     finished = []
     for start in range(0, len(plays) - 3, 4):
         trick, leader = plays[start : start + 4], seats[start]
-        winner = SEAT_LETTERS[trick_winner(trick, leader)]
-        finished.append(f"{_names(trick)}  # {SEAT_LETTERS[leader]} led, {winner} won")
+        winner = SEATS[trick_winner(trick, leader)]
+        finished.append(f"{_names(trick)}  # {SEATS[leader]} led, {winner} won")
     suits = [[card for card in view.hand[::-1] if card.suit is suit] for suit in reversed(Suit)]
     lines = {
-        "seat": SEAT_LETTERS[view.seat],
-        "dealer": SEAT_LETTERS[view.dealer],
+        "seat": SEATS[view.seat],
+        "dealer": SEATS[view.dealer],
         "score": "NS {}, EW {}".format(*view.score),
         "bags": "NS {}, EW {}".format(*view.bags),
         "bids": ", ".join(
-            f"{SEAT_LETTERS[seat]} {bid_name(bid, blind[seat])}"
+            f"{SEATS[seat]} {bid_name(bid, blind[seat])}"
             for seat in bidders
             if (bid := view.bids[seat]) is not None
         ),
         "plays": f"\n{'':9}".join(finished),
-        "trick": f"{_names(view.trick)}  # {SEAT_LETTERS[view.leader]} led" if view.trick else "",
+        "trick": f"{_names(view.trick)}  # {SEATS[view.leader]} led" if view.trick else "",
         "hand": "  ".join(_names(cards) for cards in suits if cards) or _UNSEEN,
         "hand_number": str(view.hand_number),
         "seed": str(view.seed),
@@ -154,7 +154,7 @@ def _seating(
             return first, bidders
     _, _, turn, first, _ = min(fitting)
     raise ValueError(
-        f"with {SEAT_LETTERS[first]} as dealer, {SEAT_LETTERS[turn]} is on turn here; "
+        f"with {SEATS[first]} as dealer, {SEATS[turn]} is on turn here; "
         "change the seat, or leave out the seat or the dealer"
     )
 
@@ -174,7 +174,7 @@ def _read_bids(text: str) -> dict[int, str]:
     for name, bid in _each(_BID, text, "N 3, E nil, S blind nil"):
         seat = read_seat(name)
         if seat in bids:
-            raise ValueError(f"{SEAT_LETTERS[seat]} bids twice")
+            raise ValueError(f"{SEATS[seat]} bids twice")
         if bid.isdigit() and int(bid) > 13:
             raise ValueError(f"a bid is 1 to 13, nil or blind nil, not {bid}")
         bids[seat] = bid

@@ -9,10 +9,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from spades_sdk.keys import SEEDS_PER_SEAT, MatchKey
+from spades_sdk.deals import SEEDS_PER_SEAT, Dealer
 from spades_sdk.rules import Rules
 from spades_sdk.situation import Situation
-from spades_sdk.spelling import SEAT_LETTERS, read_cards, read_seat
+from spades_sdk.spelling import SEATS, read_cards, read_seat
 from spades_sdk.view import View
 
 FORMAT = "spades-record"
@@ -75,7 +75,7 @@ def _situation(
     if not 0 <= decision <= last:
         raise ValueError(f"hand {number} has decisions 0 to {last}, not {decision}")
     bidders = [(dealer + 1 + turn) % 4 for turn in range(min(decision, 4))]
-    bids = {seat: hand["bids"][SEAT_LETTERS[seat]] for seat in bidders}
+    bids = {seat: hand["bids"][SEATS[seat]] for seat in bidders}
     known = header["rules"].keys() & {rule.name for rule in fields(Rules)}
     situation = Situation(
         rules=Rules(**{key: header["rules"][key] for key in known}),
@@ -94,10 +94,10 @@ def _situation(
         first, _, holdings = hand["deal"].partition(":")
         dealt = read_cards(holdings.split()[(seat - read_seat(first)) % 4])
         situation.hand = [card for card in dealt if card not in situation.plays]
-    seeds = MatchKey(header["seed"]).bot_seeds(_sequence(header, line), number)
+    seeds = Dealer(header["seed"]).bot_seeds(_sequence(header, line), number)
     situation.seed = seeds[seat * SEEDS_PER_SEAT + (0 if unseen else 1 + decision // 4)]
     for bot in header.get("bots", ()):
-        if bot["name"] == line["seats"][SEAT_LETTERS[seat]]:
+        if bot["name"] == line["seats"][SEATS[seat]]:
             situation.options = bot.get("options", {})
     return situation
 

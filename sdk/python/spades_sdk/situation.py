@@ -11,7 +11,7 @@ from spades_sdk.history import known_voids, seats_of_plays
 from spades_sdk.position import IllegalCardError, Position
 from spades_sdk.rules import Rules, legal_bids, may_bid_blind_nil
 from spades_sdk.sampling import HandSampler
-from spades_sdk.spelling import SEAT_LETTERS
+from spades_sdk.spelling import SEATS
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.view import View
 
@@ -74,10 +74,10 @@ class Situation:
             raise ValueError("a hand is unseen only before its bid; list its cards")
         for seat, bid in self.bids.items():
             if bid not in legal_bids(self.rules, self.bids.get(seat ^ 2)):
-                raise ValueError(f"{SEAT_LETTERS[seat]} and partner bid over 13, despite the cap")
+                raise ValueError(f"{SEATS[seat]} and partner bid over 13, despite the cap")
         for seat in self.blind_nils | ({self.seat} if self.hand is None else set()):
             if not may_bid_blind_nil(self.rules, self.score, seat % 2):
-                raise ValueError(f"the rules do not let {SEAT_LETTERS[seat]} bid blind nil here")
+                raise ValueError(f"the rules do not let {SEATS[seat]} bid blind nil here")
 
     def _position(self, hand: list[Card]) -> Position:
         """The play so far, with any hidden hands that fit it."""
@@ -98,7 +98,7 @@ class Situation:
             hands = HandSampler(seat, hand, plays, voids).sample(Random(0))
         except (ValueError, IndexError):
             lacks = "; ".join(
-                f"{SEAT_LETTERS[other]} has no {' or '.join(s.name.lower() for s in sorted(suits))}"
+                f"{SEATS[other]} has no {' or '.join(s.name.lower() for s in sorted(suits))}"
                 for other, suits in enumerate(voids)
                 if suits and other != seat
             )
@@ -114,7 +114,7 @@ class Situation:
                 position.play(card)
             except IllegalCardError as error:
                 # The legal cards that it goes on to list may be guessed ones.
-                problem = f"{SEAT_LETTERS[player]} {str(error).partition(';')[0]}"
+                problem = f"{SEATS[player]} {str(error).partition(';')[0]}"
                 raise ValueError(f"in trick {index // 4 + 1}, {problem}") from None
         return position
 

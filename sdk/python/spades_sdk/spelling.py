@@ -6,7 +6,8 @@ import re
 
 from spades_sdk.cards import Card
 
-SEAT_LETTERS = ("N", "E", "S", "W")
+SEATS = ("N", "E", "S", "W")
+TEAMS = ("NS", "EW")
 SEAT_NAMES = ("North", "East", "South", "West")
 
 # The last two ask a terminal to draw the symbol before them as text or as an emoji.

@@ -1,0 +1,50 @@
+"""How to mend what a step found."""
+
+from __future__ import annotations
+
+from referee.analysis.check.probe import BotFaultError
+from referee.seats.faults import FaultKind
+from referee.seats.messages import BID, BLIND_NIL, PLAY
+
+START = (
+    "Dial SPADES_ADDRESS with proxies off, and first send a Hello that holds SPADES_TOKEN. "
+    "An SDK's run function does both."
+)
+START_AGAIN = "A match starts a bot many times, so it must not need a lock, port or file to itself."
+HELLO = "Set protocol_version in the Hello as above, or update the SDK."
+SHUTDOWN = "Exit when the stream ends, for whatever reason, and let no thread hold that up."
+STAY = "Keep the stream open until the referee ends it."
+DETERMINISM = (
+    "For games that can be replayed, take all randomness from the decision's seed "
+    "(view.rng in Python) and do not let the time decide."
+)
+
+_BY_STEP = {
+    "restart": (
+        "It answered this very decision before the restart. Treat what you keep for a table "
+        "as a cache: the decision holds all that the seat knows."
+    ),
+    "unknown-fields": "Ignore fields and messages that you do not know; later referees add some.",
+}
+_BATCHES = "Answer every decision of a batch, each under its own id, or lower max_batch."
+_REPLIES = "After the Hello send only Replies, only to decisions, and copy each decision's id."
+_CLOCK = "Answer within time_left_ms, by thinking less, or play with a longer --move-time."
+_FIELDS = {
+    BLIND_NIL: "Answer a blind nil offer with the field blind_nil, even when it is false.",
+    BID: "Answer with the field bid, chosen from legal_bids; 0 is nil.",
+    PLAY: "Answer with the field card, chosen from legal_cards.",
+}
+
+
+def fix_for(step: str, error: BotFaultError) -> str:
+    kind, choose = error.fault.kind, _FIELDS[error.case.kind]
+    if step in _BY_STEP:
+        return _BY_STEP[step]
+    if kind is FaultKind.TIMEOUT:
+        return f"{_BATCHES if error.in_batch else 'Answer every decision.'} {_CLOCK}"
+    if error.in_batch:
+        return f"It answered this decision when it was asked alone. {_BATCHES}"
+    if kind is FaultKind.CRASH:
+        fix = "Mend the error, which this position brings out."
+        return f"{fix} A blind nil offer has no cards." if error.case.kind == BLIND_NIL else fix
+    return f"{_REPLIES} {choose}" if kind is FaultKind.PROTOCOL else choose

@@ -1,0 +1,1 @@
+"""Finding where two bots decide differently, and what that is worth."""

@@ -1,0 +1,1 @@
+"""A game between a person at the terminal and three bots."""

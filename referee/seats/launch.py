@@ -1,0 +1,111 @@
+"""Starting a bot and waiting for its hello."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import textwrap
+from collections.abc import Callable
+from typing import Self
+
+from referee.bots.spec import BotSpec
+from referee.errors import RefereeError
+from referee.processes.process import BotProcess, Reaper
+from referee.seats.clock import format_seconds
+from referee.seats.link import Link
+from referee.seats.server import BotServer, HelloError
+
+
+class BotStartError(RefereeError):
+    """A bot did not get as far as its hello."""
+
+    def __init__(
+        self, bot: str, problem: str, log_tail: str = "", had_played: bool = False
+    ) -> None:
+        super().__init__(bot, problem, log_tail, had_played)
+        self.bot, self.problem, self.log_tail = bot, problem, log_tail
+        self.had_played = had_played
+
+    def __str__(self) -> str:
+        return f"{self.bot} {self.problem}{quote_log(self.log_tail)}"
+
+
+def quote_log(tail: str) -> str:
+    """The end of a log, set off for an error message."""
+    return f"\nThe end of its log:\n{textwrap.indent(tail, '  | ')}" if tail.strip() else ""
+
+
+class Launcher:
+    """Runs bots as child processes that dial a loopback port. Use it with `async with`."""
+
+    def __init__(self, startup_time: float) -> None:
+        self._startup_time = startup_time
+
+    async def __aenter__(self) -> Self:
+        self._server = await BotServer(self._startup_time).__aenter__()
+        self._reaper = Reaper()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._reaper.close()
+        await self._server.__aexit__()
+
+    async def connect(
+        self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
+    ) -> Link:
+        """Start a new process of the bot, to play `role`. Closing the link ends it."""
+        token, arrival = self._server.expect()
+        env = {
+            "PYTHONUNBUFFERED": "1",
+            **os.environ,
+            "SPADES_ADDRESS": self._server.address,
+            "SPADES_TOKEN": token,
+        }
+        # For bots whose gRPC library would send even loopback traffic to a proxy.
+        for name in ("no_proxy", "NO_PROXY", "no_grpc_proxy"):
+            exempt = env.get(name) or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+            env[name] = f"127.0.0.1,{exempt}" if exempt and exempt != "*" else exempt or "127.0.0.1"
+        try:
+            process = BotProcess(spec.argv(), spec.cwd, env, on_output, self._reaper)
+        except OSError as error:
+            arrival.cancel()
+            problem = f"could not be started: {error.filename or spec.argv()[0]}: {error.strerror}"
+            raise BotStartError(spec.name, problem) from None
+        try:
+            link = await self._await_hello(spec.name, process, arrival)
+        except BaseException:
+            arrival.cancel()
+            process.end()
+            raise
+        link.attach(process)
+        return link
+
+    async def _await_hello(
+        self, name: str, process: BotProcess, arrival: asyncio.Future[Link]
+    ) -> Link:
+        await asyncio.wait(
+            (arrival, process.exited),
+            timeout=self._startup_time,
+            return_when=asyncio.FIRST_COMPLETED,
+        )
+        if arrival.done():
+            try:
+                return arrival.result()
+            except HelloError as error:
+                problem = str(error)
+        elif process.exited.done():
+            problem = f"{process.describe_exit()} before it connected"
+            if process.exited.result() == 0:
+                problem += "; does it call the SDK's run()?"
+        else:
+            problem = (
+                f"did not connect within {format_seconds(self._startup_time)}; it must dial "
+                "SPADES_ADDRESS and send a hello. If it is only slow, raise --startup-time"
+            )
+        raise BotStartError(name, problem, process.log_tail())
+
+
+def labelled(label: str, write: Callable[[bytes], None]) -> Callable[[bytes], None]:
+    """Start each line of one process's output with a label, as several share a log."""
+    prefix = f"[{label}] ".encode()
+    return lambda lines: write(prefix + lines[:-1].replace(b"\n", b"\n" + prefix) + b"\n")

@@ -1,0 +1,171 @@
+"""Everything that a bot is sent. A seat's secrets are kept here or nowhere.
+
+Protobuf messages merge when they are joined, so a batch is built by joining encoded fields.
+Card decisions, 13 in every 14, are packed by hand, which takes a fraction of the time of
+building a message. The tests hold them equal to `decision_message`.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Mapping
+
+from referee.game.state import Game
+from referee.seats.clock import TimeControl
+from spades_sdk import Position, Rules, wire
+from spades_sdk.deals import SEEDS_PER_SEAT
+from spades_sdk.v1 import spades_pb2 as pb
+
+BLIND_NIL, BID, PLAY = pb.DECISION_KIND_BLIND_NIL, pb.DECISION_KIND_BID, pb.DECISION_KIND_PLAY
+_VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
+
+
+def _varint(number: int) -> bytes:
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    return bytes([*encoded, number])
+
+
+def _tag(field: int, wire_type: int) -> bytes:
+    return _varint(field << 3 | wire_type)
+
+
+def _length_prefixes(field: int, count: int) -> list[bytes]:
+    # An empty list is left out, as protobuf does. Some parsers trip over a length of zero.
+    return [b"", *(_tag(field, _BYTES) + _varint(length) for length in range(1, count))]
+
+
+_BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER, _BYTES)
+_DECISION = _length_prefixes(pb.Batch.DECISIONS_FIELD_NUMBER, 256)
+_HAND = _length_prefixes(pb.Decision.HAND_FIELD_NUMBER, 14)
+_LEGAL = _length_prefixes(pb.Decision.LEGAL_CARDS_FIELD_NUMBER, 14)
+_PLAYS = _length_prefixes(pb.Decision.PLAYS_FIELD_NUMBER, 52)
+_ID_TAG = _tag(pb.Decision.ID_FIELD_NUMBER, _FIXED64)
+_SEED_TAG = _tag(pb.Decision.SEED_FIELD_NUMBER, _FIXED32)
+_TRICKS_TAG = _tag(pb.Decision.TRICKS_FIELD_NUMBER, _BYTES) + _varint(4)
+_LEADER_AND_BROKEN = [
+    [pb.Decision(leader=seat, spades_broken=broken).SerializeToString() for broken in (False, True)]
+    for seat in range(4)
+]
+_pack_numbers = struct.Struct("<Q2sI2s4B").pack
+
+
+def welcome(
+    rules: Rules, clock: TimeControl | None, options: Mapping[str, str], *, reconnect: bool = False
+) -> bytes:
+    message = pb.Welcome(rules=wire.rules_to_wire(rules), options=options, reconnect=reconnect)
+    if clock:
+        message.clock.move_time_ms = round(clock.move_time * 1000)
+        message.clock.time_bank_ms = round(clock.time_bank * 1000)
+    return pb.PlayResponse(welcome=message).SerializeToString(deterministic=True)
+
+
+def batch(fields: Iterable[bytes]) -> bytes:
+    body = b"".join(fields)
+    return _BATCH_TAG + _varint(len(body)) + body
+
+
+def seed_index(game: Game, kind: int) -> int:
+    """Which of a hand's seeds belongs to the decision of the seat on turn."""
+    step = 0 if kind == BLIND_NIL else 1 if kind == BID else 2 + len(game.hand.position.played) // 4
+    return game.turn * SEEDS_PER_SEAT + step
+
+
+def _public_facts(game: Game, seat: int, kind: pb.DecisionKind, table: int) -> pb.Decision:
+    hand = game.hand
+    return pb.Decision(
+        table=table,
+        kind=kind,
+        seat=seat,
+        dealer=hand.dealer,
+        hand_number=len(game.hands) - 1,
+        bids=[-1 if bid is None else bid for bid in hand.bids],
+        blind_nils=hand.blind_nils,
+        score=game.totals.score,
+        bags=game.totals.bags,
+    )
+
+
+def decision_message(
+    game: Game, kind: pb.DecisionKind, *, table: int, seed: int, time_left_ms: int | None = None
+) -> pb.Decision:
+    """What the seat on turn is asked, without an id."""
+    seat, position = game.turn, game.hand.position
+    message = _public_facts(game, seat, kind, table)
+    message.seed = seed
+    message.leader = position.leader
+    message.tricks.extend(position.tricks)
+    if time_left_ms is not None:
+        message.time_left_ms = time_left_ms
+    if kind != BLIND_NIL:
+        message.hand.extend(position.holdings[seat])  # type: ignore[arg-type]
+    if kind == BID:
+        message.legal_bids.extend(game.legal_bids)
+    elif kind == PLAY:
+        message.legal_cards.extend(position.legal)  # type: ignore[arg-type]
+        message.plays.extend(position.played)  # type: ignore[arg-type]
+        message.spades_broken = position.spades_broken
+    return message
+
+
+def decision_field(message: pb.Decision, id: int) -> bytes:
+    message.id = id
+    body = message.SerializeToString()
+    return _DECISION[len(body)] + body
+
+
+def play_prefix(game: Game, seat: int, table: int, time_left_ms: int | None) -> bytes:
+    """The part of a seat's card decisions that stays the same through a hand."""
+    message = _public_facts(game, seat, PLAY, table)
+    if time_left_ms is not None:
+        message.time_left_ms = time_left_ms
+    return message.SerializeToString() + _ID_TAG
+
+
+def play_field(prefix: bytes, position: Position, id: int, seed: int) -> bytes:
+    hand, legal, played = position.holdings[position.turn], position.legal, position.played
+    north, east, south, west = position.tricks
+    body = b"".join((
+        prefix,
+        _pack_numbers(id, _SEED_TAG, seed, _TRICKS_TAG, north, east, south, west),
+        _LEADER_AND_BROKEN[position.leader][position.spades_broken],
+        _HAND[len(hand)], hand,
+        _LEGAL[len(legal)], legal,
+        _PLAYS[len(played)], played,
+    ))  # fmt: skip
+    return _DECISION[len(body)] + body
+
+
+def hand_result_field(game: Game, seat: int, table: int) -> bytes:
+    hand = game.hand
+    result = pb.HandResult(
+        table=table,
+        seat=seat,
+        dealer=hand.dealer,
+        hand_number=len(game.hands) - 1,
+        bids=[bid or 0 for bid in hand.bids],
+        blind_nils=hand.blind_nils,
+        plays=list(hand.position.played),  # type: ignore[arg-type]
+        tricks=hand.position.tricks,
+        score=game.totals.score,
+        bags=game.totals.bags,
+    )
+    return pb.Batch(hand_results=[result]).SerializeToString()
+
+
+def game_result_field(game: Game, seat: int, table: int) -> bytes:
+    assert game.outcome
+    result = pb.GameResult(
+        table=table,
+        seat=seat,
+        winner=game.outcome.winner,
+        end=f"GAME_END_{game.outcome.end.name}",
+        score=game.totals.score,
+    )
+    return pb.Batch(game_results=[result]).SerializeToString()
+
+
+def closed_table_field(table: int) -> bytes:
+    return pb.Batch(closed_tables=[table]).SerializeToString()
