@@ -11,3 +11,7 @@ class InputError(RefereeError):
     """The user's arguments or files cannot be used."""
 
     exit_status = 2
+
+
+class BuildError(RefereeError):
+    """A bot's build failed or broke a limit."""

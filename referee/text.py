@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 import difflib
+import json
+import math
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,9 +15,21 @@ from referee.errors import InputError
 
 MAX_TOML_BYTES = 64 * 1024
 
+# Strings and comments are matched whole, closed or not, so that only a space outside them is found.
+_TOML_SPACE = re.compile(
+    r"""
+      "{3} (?>\\.|.)*? (?:"{3,5}|\Z) | '{3} .*? (?:'{3,5}|\Z)
+    | " (?:\\.|[^"\n])*+ "? | ' [^'\n]*+ '? | \# [^\n]*+
+    | (?P<no_break> \xa0 )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
 
 def read_text(path: Path, max_bytes: int) -> str:
     """A file's text with plain newlines, whichever editor saved it."""
+    from charset_normalizer import from_bytes
+
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -23,20 +37,20 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes // 1024:,} KiB")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Judged by how it looks, short UTF-8 with a symbol in it often passes for cp1252, or for noise.
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if text is None:
+        raise InputError(f"{path} does not read as text; save it as UTF-8")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's table, with its top-level keys in lower case."""
     # Text pasted from a web page has no-break spaces, which look like any other.
-    text = read_text(path, MAX_TOML_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+    text = _TOML_SPACE.sub(
+        lambda m: " " if m["no_break"] else m[0], read_text(path, MAX_TOML_BYTES)
+    )
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -66,6 +80,17 @@ def printable(text: str, *, keep_lines: bool = False) -> str:
 
 def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def describe(value: object) -> str:
+    """A value as a TOML or JSON file spells it, in a few characters on one line."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a table"
+    if isinstance(value, int) and value.bit_length() > 100:
+        return "a number so large"
+    if isinstance(value, str):
+        value = shorten(value, 40)
+    return printable(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def count_of(number: int, noun: str) -> str:

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,6 @@ import psutil
 import pytest
 
 from referee.bots import build
-from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
 from referee.errors import RefereeError
 from tests.support import wait_until
@@ -28,6 +28,10 @@ def write_folder(script, command="sh build.sh"):
 
 def resolve(folder=FOLDER):
     return resolve_bots([str(folder)])[0]
+
+
+def ensure_built(spec, say):
+    asyncio.run(build.ensure_built(spec, say))
 
 
 def builds_so_far(folder=FOLDER):
@@ -103,7 +107,7 @@ def test_a_failed_build_shows_the_end_of_its_output_and_adds_no_sources():
     write_folder(r"touch half.o; seq 500000; printf '\033[31mline 3: oops' >&2; exit 7")
     before = resolve()
     message = failure()
-    assert "the build of mine failed with exit status 7" in message
+    assert "the build of mine exited with status 7" in message
     assert message.endswith("500000\n\\x1b[31mline 3: oops")
     assert len(message) < 1000
     assert resolve() == before
@@ -112,7 +116,7 @@ def test_a_failed_build_shows_the_end_of_its_output_and_adds_no_sources():
 
 def test_a_missing_program_is_named():
     write_folder("", command="no-such-compiler -O2")
-    assert "the program 'no-such-compiler' was not found" in failure()
+    assert "cannot run 'no-such-compiler': No such file or directory; install it" in failure()
 
 
 def test_a_build_that_reads_input_or_leaves_a_child_still_ends():
@@ -133,9 +137,9 @@ def test_stopping_the_referee_stops_the_build(stop):
     write_folder(HANG)
     before = resolve()
     program = (
-        "import signal, sys; from referee.bots import build, naming\n"
+        "import asyncio, signal, sys; from referee.bots import build, naming\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "build.ensure_built(naming.resolve_bots(sys.argv[1:])[0], print)"
+        "asyncio.run(build.ensure_built(naming.resolve_bots(sys.argv[1:])[0], print))"
     )
     with subprocess.Popen([sys.executable, "-c", program, FOLDER]) as process:
         wait_until(Path("child").exists)
@@ -143,6 +147,22 @@ def test_stopping_the_referee_stops_the_build(stop):
     wait_until(child_is_gone, 10)
     if stop == signal.SIGINT:
         assert resolve() == before
+
+
+def test_a_build_leaves_the_event_loop_free_and_can_be_cancelled():
+    write_folder(HANG)
+    before = resolve()
+
+    async def cancel():
+        task = asyncio.create_task(build.ensure_built(before, print))
+        await asyncio.to_thread(wait_until, Path("child").exists)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    asyncio.run(cancel())
+    wait_until(child_is_gone, 10)
+    assert resolve() == before
 
 
 def test_two_matches_share_one_build():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from referee.errors import InputError
 from referee.game.deal_file import MAX_DEAL_FILE_BYTES, MAX_DEALS, load_deals
 from referee.game.rules_file import load_rules, parse_rules
+from referee.text import read_toml
 from spades_sdk import DECK, Rules
 from spades_sdk.deals import Dealer
 from spades_sdk.pbn import format_deal, parse_deal
@@ -165,3 +166,17 @@ def test_any_deal_file_gives_whole_deals_or_a_message(pieces):
 def test_no_break_spaces_from_a_web_page_read_as_spaces():
     Path("rules.toml").write_text("target\N{NO-BREAK SPACE}= 300", encoding="utf-8")
     assert load_rules(Path("rules.toml")).target == 300
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_a_no_break_space_in_a_string_is_kept(quote):
+    text = f"# it's\na\xa0= {quote}x\xa0#y{quote}\xa0\n" + 'b = "\\"\xa0"\xa0'
+    assert read_toml(write(text)) == {"a": "x\xa0#y", "b": '"\xa0'}
+
+
+@pytest.mark.parametrize("value", ["ò┯", "⛅Ūh", "⊚Ƞd", "→", "€", "±5%", "“q”"])
+@SAVED_AS
+def test_short_text_with_symbols_is_read_as_it_was_saved(value, encoding, newline):
+    value = value.encode(encoding, errors="ignore").decode(encoding)
+    for text in (f"a = '{value}'", f'a = "{value}"\nrun = "python bot.py"\n'):
+        assert read_toml(write(text, encoding, newline))["a"] == value

@@ -109,6 +109,30 @@ def test_a_folders_sources_leave_out_what_is_not_the_bot():
     assert bot("b").files == tuple(kept)
 
 
+@pytest.mark.parametrize("package", ["records", "target"])
+def test_a_package_is_a_source_whatever_its_name(package):
+    write({"b/bot.toml": MANIFEST, f"b/{package}/__init__.py": "", f"b/{package}/table.bin": ""})
+    write({"b/records/m.jsonl": "", "b/records/m.logs/mine.log": ""})
+    assert bot("b").files == ("bot.toml", f"{package}/__init__.py", f"{package}/table.bin")
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [["data/*.npy"], ["*.npy", "!x.npy"], ["keep/"], ["data/**/x.npy"], ["data/*", "!data/keep"]],
+)
+def test_ignore_means_what_it_means_in_git(patterns):
+    write({f"b/{name}": "" for name in ("keep", "x.npy", "data/y.npy", "data/keep/x.npy")})
+    write({"b/bot.toml": f"{MANIFEST}ignore = {patterns}"})
+    subprocess.run(["git", "init", "-q", "b"], check=True)
+    command = ["git", "-C", "b", "ls-files", "--others", *(f"--exclude={p}" for p in patterns)]
+    assert list(bot("b").files) == subprocess.check_output(command, text=True).split()
+
+
+def test_a_bad_ignore_pattern_is_refused():
+    write({"b/bot.toml": MANIFEST + "ignore = ['[z-a]', 'a\\']"})
+    assert "ignore has a bad pattern" in refusal(["b"])
+
+
 def test_too_many_or_too_large_sources_are_refused(monkeypatch):
     write({"b/bot.toml": MANIFEST, "b/huge": ""})
     os.truncate("b/huge", sources.MAX_SOURCE_BYTES)

@@ -6,17 +6,37 @@ import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any, NotRequired
+
+from typing_extensions import TypedDict
 
 from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, check_name, check_options, quoted
 from referee.errors import InputError
-from referee.text import printable, read_toml, suggestion
+from referee.text import printable, read_toml
+from referee.validation import ShapeError, checked, length, refuse_unknown, wanted
 
 MANIFEST = "bot.toml"
 MAX_IGNORE_PATTERNS = 100
 
-_KEYS = ("name", "run", "build", "bundle", "options", "ignore")
-_REQUIRED = {"name": 'name = "my-bot"', "run": 'run = "python bot.py"'}
+_EXAMPLES = {"name": 'name = "my-bot"', "run": 'run = "python bot.py"'}
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"})
+
+_Command = Annotated[str | list[str], wanted("a string or a list of strings")]
+_Pattern = Annotated[str, length(1)]
+
+
+class _ManifestTable(TypedDict):
+    name: Annotated[str, wanted("a string")]
+    run: _Command
+    build: NotRequired[_Command]
+    bundle: NotRequired[_Command]
+    options: NotRequired[Annotated[dict[str, Any], wanted("a table: [options], then key = value")]]
+    ignore: NotRequired[
+        Annotated[
+            _Pattern | Annotated[list[_Pattern], length(0, MAX_IGNORE_PATTERNS)],
+            wanted(f'a list of at most {MAX_IGNORE_PATTERNS} patterns, like ["data/", "*.tmp"]'),
+        ]
+    ]
 
 
 @dataclass(frozen=True)
@@ -31,22 +51,21 @@ class Manifest:
 
 
 def read_manifest(path: Path) -> Manifest:
-    table = read_toml(path)
-    where = printable(str(path))
-    for key in table:
-        if key not in _KEYS:
-            raise InputError(f"{where}: unknown key {quoted(key)}; {suggestion(key, _KEYS)}")
-    for key, example in _REQUIRED.items():
-        if key not in table:
-            raise InputError(f"{where}: {key} is missing; add a line like {example} at the top")
-    if not isinstance(table["name"], str):
-        raise InputError(f"{where}: name must be a string, like {_REQUIRED['name']}")
+    given, where = read_toml(path), printable(str(path))
+    try:
+        refuse_unknown(given, _ManifestTable.__annotations__)
+        table = checked(_ManifestTable, given)
+    except ShapeError as error:
+        example = _EXAMPLES.get(str(error).removesuffix(" is missing"))
+        fix = f"; add a line like {example} at the top" if example else ""
+        raise InputError(f"{where}: {error}{fix}") from None
+    ignore = table.get("ignore", [])
     return Manifest(
         name=check_name(table["name"], where),
         run=_command(table["run"], f"{where}: run"),
         build=_command(table["build"], f"{where}: build") if "build" in table else None,
         options=_options(table.get("options", {}), where),
-        ignore=_patterns(table.get("ignore", []), where),
+        ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,
     )
 
@@ -81,10 +100,8 @@ def split_command(text: str, what: str) -> list[str]:
     return words
 
 
-def _command(value: object, what: str) -> tuple[str, ...]:
+def _command(value: str | list[str], what: str) -> tuple[str, ...]:
     words = split_command(value, what) if isinstance(value, str) else value
-    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
-        raise InputError(f"{what} must be a string or a list of strings")
     if not words or not words[0].strip():
         raise InputError(f"{what} is empty; give a command")
     if any("\0" in word for word in words):
@@ -92,9 +109,7 @@ def _command(value: object, what: str) -> tuple[str, ...]:
     return (PYTHON if words[0] in ("python", "python3") else words[0], *words[1:])
 
 
-def _options(table: object, where: str) -> dict[str, str]:
-    if not isinstance(table, dict):
-        raise InputError(f"{where}: options must be a table: [options], then key = value lines")
+def _options(table: dict[str, Any], where: str) -> dict[str, str]:
     options = {}
     for key, value in table.items():
         if isinstance(value, list | dict):
@@ -106,12 +121,3 @@ def _options(table: object, where: str) -> dict[str, str]:
         except ValueError:
             raise InputError(f"{where}: the option {quoted(key)} has too many digits") from None
     return check_options(options, where)
-
-
-def _patterns(value: object, where: str) -> tuple[str, ...]:
-    patterns = [value] if isinstance(value, str) else value
-    if not isinstance(patterns, list) or not all(isinstance(p, str) and p for p in patterns):
-        raise InputError(f'{where}: ignore must be a list of patterns, like ["data/", "*.tmp"]')
-    if len(patterns) > MAX_IGNORE_PATTERNS:
-        raise InputError(f"{where}: ignore has at most {MAX_IGNORE_PATTERNS} patterns")
-    return tuple(patterns)

@@ -6,9 +6,9 @@ import ast
 import hashlib
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from referee.bots.manifest import MANIFEST
@@ -26,8 +26,10 @@ _NEVER_SOURCES = frozenset(
     | {".cache", ".gradle", ".hypothesis", ".idea", ".tox", ".vscode", ".ipynb_checkpoints"}
     | {".import_linter_cache", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
-_NEVER_SOURCES_AT_TOP = frozenset({"target", "records", "go.work.sum"})
 _NEVER_SOURCE_ENDINGS = (".log", ".swp", "~")
+# Builds and matches write to these folders, but a package may have the same name.
+_OUTPUT_FOLDERS = ("target", "records")
+_OUTPUT_FILES = re.compile(r"go\.work\.sum|records/[^/]*\.jsonl(\.gz)?")
 _IGNORE_HINT = f"list what the bot does not need under ignore in its {MANIFEST}"
 
 
@@ -46,6 +48,14 @@ def folder_sources(folder: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
 
 def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
     """The relative names of the regular files that could be sources."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        # To git "./data" matches nothing, which would upload what its author meant to keep back.
+        ignored = GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", line) for line in ignore)
+    except (ValueError, re.error) as error:
+        where = quoted(str(folder / MANIFEST))
+        raise InputError(f"{where}: ignore has a bad pattern: {quoted(str(error))}") from None
     pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
     while pending:
         prefix, ancestors = pending.pop()
@@ -58,7 +68,8 @@ def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
             raise _unreadable(here, error) from None
         for entry in entries:
             name = prefix + entry.name
-            if _is_left_out(name, ignore):
+            is_ignored = ignored.match_file(name + "/" * is_folder(entry)) and name != MANIFEST
+            if is_ignored or _is_never_source(name, entry):
                 continue
             if is_file(entry):
                 yield name
@@ -66,19 +77,11 @@ def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
                 pending.append((name + "/", ancestors | {here}))
 
 
-def _is_left_out(name: str, ignore: Sequence[str]) -> bool:
-    """As in .gitignore, a pattern without a slash inside it matches at any depth."""
-    last = name.rpartition("/")[2]
-    if last in _NEVER_SOURCES or name in _NEVER_SOURCES_AT_TOP:
-        return True
-    if last.endswith(_NEVER_SOURCE_ENDINGS):
-        return True
-    for pattern in (pattern.rstrip("/") for pattern in ignore):
-        subject = name if "/" in pattern else last
-        anchored = pattern.removeprefix("./").lstrip("/")
-        if fnmatchcase(subject, anchored) or fnmatchcase(subject, anchored.removeprefix("**/")):
-            return name != MANIFEST
-    return False
+def _is_never_source(name: str, path: Path) -> bool:
+    if name in _OUTPUT_FOLDERS and is_folder(path):
+        return not any(path.glob("*.py")) and not any(path.glob("*.go"))
+    is_litter = path.name in _NEVER_SOURCES or name.endswith(_NEVER_SOURCE_ENDINGS)
+    return is_litter or _OUTPUT_FILES.fullmatch(name) is not None
 
 
 def python_sources(root: Path, script: Path) -> set[Path]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -51,9 +50,10 @@ def write_stamp(folder: Path, stamp: Stamp) -> None:
 
 
 def is_locked(folder: Path) -> bool:
+    from filelock import lock_descriptor
+
     try:
-        with (folder / LOCK).open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+        with (folder / LOCK).open("r+b") as file:
+            return not lock_descriptor(file.fileno(), blocking=False)
+    except OSError:
+        return False

@@ -3,28 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated
+
+from typing_extensions import TypedDict
 
 from referee.errors import InputError
-from referee.game.describe import describe
-from referee.text import printable, read_toml, shorten, suggestion
+from referee.text import printable, read_toml, shorten
+from referee.validation import Rule, ShapeError, checked, refuse_unknown, wanted, within
 from spades_sdk import Rules
 from spades_sdk.rules import FailedNilTricks
 
-RULE_KEYS = tuple(field.name for field in fields(Rules))
-
 _MAX_POINTS = 1_000_000
-_RANGES = {
-    "target": (1, _MAX_POINTS),
-    "floor": (-_MAX_POINTS, _MAX_POINTS - 1),
-    "max_hands": (1, 1000),
-    "blind_nil_min_deficit": (0, _MAX_POINTS),
-    "bag_limit": (1, 1000),
-    "bag_penalty": (0, _MAX_POINTS),
-}
-_OPTIONAL = ("floor", "blind_nil_min_deficit")
+
+
+def _whole(low: int, high: int) -> Rule:
+    message = wanted(f"a whole number from {low} to {high}")
+    return Rule(lambda core, number: message.apply(core, within(low, high).apply(core, number)))
+
+
+class _RulesTable(TypedDict, total=False):
+    target: Annotated[int, _whole(1, _MAX_POINTS)]
+    floor: Annotated[int, _whole(-_MAX_POINTS, _MAX_POINTS - 1)] | None
+    max_hands: Annotated[int, _whole(1, 1000)]
+    blind_nil: bool
+    blind_nil_min_deficit: Annotated[int, _whole(0, _MAX_POINTS)] | None
+    cap_team_bid: bool
+    forced_lead_breaks_spades: bool
+    failed_nil_tricks: Annotated[
+        FailedNilTricks,
+        Rule(lambda core, word: core.no_info_before_validator_function(_tidy, word)),
+        wanted('"bags", "partner" or "ignored"'),
+    ]
+    bag_limit: Annotated[int, _whole(1, 1000)]
+    bag_penalty: Annotated[int, _whole(0, _MAX_POINTS)]
+
+
+RULE_KEYS = tuple(_RulesTable.__annotations__)
 
 
 def load_rules(path: Path) -> Rules:
@@ -34,30 +49,17 @@ def load_rules(path: Path) -> Rules:
 def parse_rules(table: Mapping[str, object], source: str) -> Rules:
     """The rules that a table sets. Raises `InputError`, naming `source` and the key."""
     try:
-        rules = Rules(**{key: _checked(key, value) for key, value in table.items()})
-    except ValueError as error:
+        for key, value in table.items():
+            if isinstance(value, dict) and key not in RULE_KEYS:
+                raise ShapeError(f"rules have no sections; remove [{printable(shorten(key))}]")
+        refuse_unknown(table, RULE_KEYS)
+        rules = Rules(**checked(_RulesTable, dict(table)))
+    except ShapeError as error:
         raise InputError(f"{source}: {error}") from None
     if rules.floor is not None and rules.floor >= rules.target:
         raise InputError(f"{source}: floor ({rules.floor}) must be below target ({rules.target})")
     return rules
 
 
-def _checked(key: str, value: object) -> Any:
-    if key not in RULE_KEYS:
-        if isinstance(value, dict):
-            raise ValueError(f"rules have no sections; remove [{printable(shorten(key))}]")
-        raise ValueError(f"unknown key {shorten(key)!r}; {suggestion(key, RULE_KEYS)}")
-    if key in _RANGES:
-        low, high = _RANGES[key]
-        if (type(value) is int and low <= value <= high) or (value is None and key in _OPTIONAL):
-            return value
-        wanted = f"a whole number from {low} to {high}" + (" or left out" * (key in _OPTIONAL))
-    elif key == "failed_nil_tricks":
-        if isinstance(value, str) and value.strip().lower() in get_args(FailedNilTricks):
-            return value.strip().lower()
-        wanted = '"bags", "partner" or "ignored"'
-    elif isinstance(value, bool):
-        return value
-    else:
-        wanted = "true or false"
-    raise ValueError(f"{key} must be {wanted}, not {describe(value)}")
+def _tidy(word: object) -> object:
+    return word.strip().lower() if isinstance(word, str) else word

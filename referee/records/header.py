@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Annotated, Any, NotRequired, Required
+
+from typing_extensions import TypedDict
 
 from referee import __version__
 from referee.errors import InputError
 from referee.game.deal_file import MAX_DEALS
 from referee.game.rules_file import RULE_KEYS, parse_rules
 from referee.game.schedule import MAX_GAMES, Schedule
-from referee.records import shapes
-from referee.records.shapes import ShapeError
 from referee.seats.clock import TimeControl
+from referee.validation import Seconds, ShapeError, checked, length, one_of, then, within
 from spades_sdk import Rules
 from spades_sdk.deals import Deal
 from spades_sdk.pbn import format_deal, parse_deal
@@ -21,39 +22,6 @@ FORMAT = "spades-record"
 VERSION = 1
 DEFAULT_STARTUP_TIME = 30.0
 MAX_SPRT_ELO = 1000
-
-_BOT = shapes.table(
-    {"name": shapes.text},
-    {
-        "command": shapes.list_of(shapes.text),
-        "options": shapes.values_of(shapes.text),
-        "hash": shapes.text,
-    },
-)
-_SCHEDULE = shapes.table(
-    {
-        "lineups": shapes.list_of(shapes.list_of(shapes.text, 4, 4), 1),
-        "games": shapes.whole(1, MAX_GAMES),
-        "duplicate": shapes.flag,
-    }
-)
-_CLOCK = shapes.table({"move_time": shapes.seconds, "time_bank": shapes.seconds})
-_SPRT_KEYS = ("elo0", "elo1", "alpha", "beta")
-_HEADER = shapes.table(
-    {"version": shapes.whole(1, VERSION), "seed": shapes.text, "rules": shapes.table({})},
-    {
-        "referee": shapes.text,
-        "bots": shapes.list_of(_BOT),
-        "schedule": shapes.nullable(_SCHEDULE),
-        "clock": shapes.nullable(_CLOCK),
-        "startup_time": shapes.seconds,
-        "strict": shapes.flag,
-        "shared_process": shapes.flag,
-        "tournament": shapes.one_of("round_robin", "gauntlet", None),
-        "deals": shapes.list_of(shapes.text, 0, MAX_DEALS),
-        "sprt": shapes.nullable(shapes.table({})),
-    },
-)
 
 
 @dataclass(frozen=True)
@@ -120,61 +88,72 @@ class Header:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Header:
         """Read a header, ignoring unknown keys. Raises `ShapeError` with what is wrong."""
-        _HEADER(data)
-        schedule, clock = data.get("schedule"), data.get("clock")
-        return cls(
-            seed=_read_seed(data["seed"]),
-            rules=_read_rules(data["rules"]),
-            bots=tuple(map(_read_bot, data.get("bots", ()))),
-            schedule=_read_schedule(schedule) if schedule else None,
-            clock=TimeControl(clock["move_time"], clock["time_bank"]) if clock else None,
-            startup_time=data.get("startup_time", DEFAULT_STARTUP_TIME),
-            strict=data.get("strict", False),
-            shared_process=data.get("shared_process", False),
-            deals=tuple(_read_deal(*entry) for entry in enumerate(data.get("deals", ()))),
-            sprt=_read_sprt(data["sprt"]) if data.get("sprt") else None,
-            tournament=data.get("tournament"),
-            referee=data.get("referee", ""),
-        )
+        table: dict[str, Any] = {"referee": "", **checked(_HeaderLine, data)}
+        del table["version"]
+        rules = {key: value for key, value in table.pop("rules").items() if key in RULE_KEYS}
+        try:
+            return cls(rules=parse_rules(rules, "rules"), **table)
+        except InputError as error:
+            raise ShapeError(str(error)) from None
+
+
+class _Bot(TypedDict):
+    name: str
+    command: NotRequired[list[str]]
+    options: NotRequired[dict[str, str]]
+    hash: NotRequired[str]
+
+
+class _Schedule(TypedDict):
+    lineups: Annotated[
+        list[Annotated[list[str], length(4, 4), then(tuple)]], length(1), then(tuple)
+    ]
+    games: Annotated[int, within(1, MAX_GAMES)]
+    duplicate: bool
+
+
+class _Clock(TypedDict):
+    move_time: Seconds
+    time_bank: Seconds
+
+
+class _Sprt(TypedDict):
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+
+
+class _HeaderLine(TypedDict, total=False):
+    """A header as JSON has it. Checking turns each value into that of `Header`'s field."""
+
+    version: Required[Annotated[int, within(1, VERSION)]]
+    seed: Required[Annotated[str, then(_read_seed)]]
+    rules: Required[dict[str, Any]]
+    referee: str
+    bots: Annotated[list[Annotated[_Bot, then(_read_bot)]], then(tuple)]
+    schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
+    clock: Annotated[_Clock, then(lambda table: TimeControl(**table))] | None
+    startup_time: Seconds
+    strict: bool
+    shared_process: bool
+    tournament: Annotated[str | None, one_of("round_robin", "gauntlet", None)]
+    deals: Annotated[list[Annotated[str, then(_read_deal)]], length(0, MAX_DEALS), then(tuple)]
+    sprt: Annotated[_Sprt, then(lambda table: SprtSettings(**table))] | None
 
 
 def _read_seed(seed: str) -> str:
-    try:
-        seed.encode()
-    except UnicodeEncodeError:
-        raise ShapeError("is not valid Unicode", "seed") from None
+    if seed.encode(errors="replace").decode() != seed:
+        raise ValueError("is not valid Unicode")
     return seed
 
 
-def _read_rules(table: dict[str, Any]) -> Rules:
-    try:
-        return parse_rules({key: table[key] for key in RULE_KEYS if key in table}, "rules")
-    except InputError as error:
-        raise ShapeError(str(error)) from None
-
-
 def _read_bot(bot: dict[str, Any]) -> BotEntry:
-    return BotEntry(
-        bot["name"], bot.get("command", []), bot.get("options", {}), bot.get("hash", "")
-    )
+    return BotEntry(**{"command": [], "options": {}, "hash": "", **bot})
 
 
-def _read_schedule(table: dict[str, Any]) -> Schedule:
-    return Schedule(tuple(map(tuple, table["lineups"])), table["games"], table["duplicate"])
-
-
-def _read_sprt(table: dict[str, Any]) -> SprtSettings:
-    for key in _SPRT_KEYS:
-        if type(table.get(key)) not in (int, float):
-            raise ShapeError("must be a number", "sprt", key)
-    try:
-        return SprtSettings(*(table[key] for key in _SPRT_KEYS))
-    except ValueError as error:
-        raise ShapeError(str(error), "sprt") from None
-
-
-def _read_deal(index: int, text: str) -> Deal:
+def _read_deal(text: str) -> Deal:
     try:
         return parse_deal(text)
     except ValueError as error:
-        raise ShapeError(f"is no deal: {error}", "deals", index) from None
+        raise ValueError(f"is no deal: {error}") from None

@@ -2,16 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NotRequired, TypedDict, cast
+from typing import Annotated, Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from referee.game.state import Hand
-from referee.records import shapes
 from referee.seats.faults import FaultKind
+from referee.validation import (
+    MAX_NUMBER,
+    Count,
+    Seconds,
+    checked,
+    keyed,
+    one_of,
+    then,
+    wanted,
+    within,
+)
 from spades_sdk import DECK, GameEnd
 from spades_sdk.pbn import format_deal
 from spades_sdk.spelling import SEATS, TEAMS
 
-BidValue = int | Literal["nil", "blind_nil"]
+BidValue = Annotated[
+    Annotated[int, within(1, 13)] | Literal["nil", "blind_nil"],
+    wanted('1 to 13, "nil" or "blind_nil"'),
+]
+_Seat = Annotated[str, one_of(*SEATS)]
+_Decision = Annotated[int, within(0, 55)]
 
 _CARD_NAMES = {int(card): str(card) for card in DECK}
 
@@ -19,46 +36,46 @@ _CARD_NAMES = {int(card): str(card) for card in DECK}
 class HandLine(TypedDict):
     """A hand. One that a forfeit cut short has no `tricks`, `score` or `bags`."""
 
-    dealer: str
+    dealer: _Seat
     deal: str
-    bids: dict[str, BidValue]
+    bids: Annotated[dict[str, BidValue], keyed(SEATS, partial=True)]
     plays: str
-    tricks: NotRequired[dict[str, int]]
-    score: NotRequired[dict[str, int]]
-    bags: NotRequired[dict[str, int]]
+    tricks: NotRequired[Annotated[dict[str, Annotated[int, within(0, 13)]], keyed(SEATS)]]
+    score: NotRequired[Annotated[dict[str, Annotated[int, within(-MAX_NUMBER)]], keyed(TEAMS)]]
+    bags: NotRequired[Annotated[dict[str, Count], keyed(TEAMS)]]
 
 
 class FaultLine(TypedDict):
-    seat: str
-    hand: int
-    decision: int
-    kind: str
+    seat: _Seat
+    hand: Count
+    decision: _Decision
+    kind: Annotated[str, one_of(*FaultKind)]
     detail: str
     trace: NotRequired[str]
 
 
 class NoteLine(TypedDict):
-    hand: int
-    decision: int
+    hand: Count
+    decision: _Decision
     text: str
 
 
 class GameLine(TypedDict):
     """A finished game."""
 
-    game: int
-    pair: int | None
-    match: NotRequired[int]
-    seats: dict[str, str]
-    hands: list[HandLine]
+    game: Count
+    pair: Count | None
+    match: NotRequired[Count]
+    seats: Annotated[dict[str, str], keyed(SEATS)]
+    hands: list[Annotated[HandLine, then(_whole_if_scored)]]
     faults: list[FaultLine]
-    winner: str | None
-    end: str
-    decisions: NotRequired[int]
+    winner: Annotated[str | None, one_of(*TEAMS, None)]
+    end: Annotated[str, one_of(*GameEnd)]
+    decisions: NotRequired[Count]
     """How many questions the bots answered, blind nil offers included."""
-    elapsed: NotRequired[float]
+    elapsed: NotRequired[Seconds]
     """Seconds of play, over all runs that wrote the record, when this game ended."""
-    think_us: NotRequired[dict[str, list[int]]]
+    think_us: NotRequired[Annotated[dict[str, list[Count]], keyed(SEATS, partial=True)]]
     """By seat: microseconds for each of its bids and cards in turn, so 14 for a whole hand."""
     notes: NotRequired[list[NoteLine]]
 
@@ -88,62 +105,13 @@ def checked_game(data: dict[str, Any]) -> GameLine:
 
     Whether the game follows the rules is for `verify` to say.
     """
-    _GAME(data)
-    return cast(GameLine, data)
+    return checked(GameLine, data)
 
 
-def _check_bid(value: Any) -> None:
-    if not (1 <= value <= 13 if type(value) is int else value in ("nil", "blind_nil")):
-        raise shapes.mismatch('1 to 13, "nil" or "blind_nil"', value)
-
-
-def _check_hand(value: Any) -> None:
-    (_SCORED_HAND if type(value) is dict and _is_scored(value) else _CUT_HAND)(value)
-
-
-def _is_scored(hand: dict[str, Any]) -> bool:
-    return "score" in hand or "tricks" in hand or "bags" in hand
-
-
-_SEAT = shapes.one_of(*SEATS)
-_DECISION = shapes.whole(0, 55)
-_DEALT = {"dealer": _SEAT, "deal": shapes.text, "plays": shapes.text}
-_CUT_HAND = shapes.table({**_DEALT, "bids": shapes.keyed(SEATS, _check_bid, partial=True)})
-_SCORED_HAND = shapes.table(
-    {
-        **_DEALT,
-        "bids": shapes.keyed(SEATS, _check_bid),
-        "tricks": shapes.keyed(SEATS, shapes.whole(0, 13)),
-        "score": shapes.keyed(TEAMS, shapes.whole(-shapes.MAX_NUMBER)),
-        "bags": shapes.keyed(TEAMS, shapes.count),
-    }
-)
-_FAULT = shapes.table(
-    {
-        "seat": _SEAT,
-        "hand": shapes.count,
-        "decision": _DECISION,
-        "kind": shapes.one_of(*FaultKind),
-        "detail": shapes.text,
-    },
-    {"trace": shapes.text},
-)
-_NOTE = shapes.table({"hand": shapes.count, "decision": _DECISION, "text": shapes.text})
-_GAME = shapes.table(
-    {
-        "game": shapes.count,
-        "pair": shapes.nullable(shapes.count),
-        "seats": shapes.keyed(SEATS, shapes.text),
-        "hands": shapes.list_of(_check_hand),
-        "faults": shapes.list_of(_FAULT),
-        "winner": shapes.one_of(*TEAMS, None),
-        "end": shapes.one_of(*GameEnd),
-    },
-    {
-        "match": shapes.count,
-        "decisions": shapes.count,
-        "elapsed": shapes.seconds,
-        "think_us": shapes.keyed(SEATS, shapes.counts, partial=True),
-        "notes": shapes.list_of(_NOTE),
-    },
-)
+def _whole_if_scored(hand: HandLine) -> HandLine:
+    totals = ("tricks" in hand) + ("score" in hand) + ("bags" in hand)
+    if totals and (totals < 3 or len(hand["bids"]) < 4):
+        missing = [key for key in ("tricks", "score", "bags") if key not in hand]
+        missing += [f"bids.{seat}" for seat in SEATS if seat not in hand["bids"]]
+        raise ValueError(f"is scored, but its {missing[0]} is missing")
+    return hand

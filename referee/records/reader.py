@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from referee.errors import InputError, RefereeError
-from referee.game.describe import describe
 from referee.records.header import FORMAT, VERSION, Header
 from referee.records.lines import GameLine, checked_game
-from referee.records.shapes import MAX_NUMBER, ShapeError
+from referee.text import describe
+from referee.validation import MAX_NUMBER, ShapeError
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b"

@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.game.describe import describe
 from referee.game.schedule import Schedule
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
 from referee.records.rerun import GameError, Rerun
-from referee.text import count_of
+from referee.text import count_of, describe
 from spades_sdk import Card
 from spades_sdk.deals import Deal, Dealer
 from spades_sdk.spelling import SEATS

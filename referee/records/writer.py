@@ -18,9 +18,6 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GZIP_MAGIC, MAX_LINE_BYTES
 
-if sys.platform != "win32":
-    import fcntl
-
 
 def encode_line(line: Mapping[str, object]) -> bytes:
     """One line of a record, with its newline."""
@@ -120,16 +117,16 @@ class RecordWriter:
         return writer
 
     def _lock(self) -> None:
-        if sys.platform == "win32":
+        if sys.platform == "win32":  # A lock there would keep readers out too.
             return
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"another referee is writing {self.path}; wait for it to end, or stop it"
-            ) from None
-        except OSError:
-            pass  # Some network file systems have no locks. That is no reason not to play.
+        from filelock import lock_descriptor
+
+        # Some network file systems have no locks. That is no reason not to play.
+        with suppress(OSError):
+            if not lock_descriptor(self._file.fileno(), blocking=False):
+                raise InputError(
+                    f"another referee is writing {self.path}; wait for it to end, or stop it"
+                )
 
     def _drop_torn_line(self, intact_bytes: int) -> None:
         file = self._file

@@ -5,7 +5,8 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
-from referee.sandbox.limits import BuildError, Limits, SandboxError
+from referee.errors import BuildError
+from referee.sandbox.limits import Limits, SandboxError
 
 if TYPE_CHECKING:
     from referee.sandbox.building import build_copy

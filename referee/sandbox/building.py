@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import errno
-import fcntl
 import os
 import shutil
 from collections.abc import AsyncIterator, Callable
@@ -12,19 +11,19 @@ from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import replace
 from pathlib import Path
 
-from referee.bots.build import BUILD_SECONDS
+from filelock import lock_descriptor
+
+from referee.bots.build import await_success, run_build
 from referee.bots.spec import BotSpec, local_argv, quoted
+from referee.errors import BuildError
 from referee.processes.logs import CappedLog
-from referee.processes.process import BotProcess, Reaper
+from referee.processes.process import Reaper
 from referee.sandbox.box import Sandbox, command_problem
 from referee.sandbox.copying import copy_results, copy_sources
 from referee.sandbox.cpus import claim_cpu
 from referee.sandbox.layout import BOT_FOLDER, moved
-from referee.sandbox.limits import BuildError, Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError
 from referee.sandbox.usage import find_disk_excess
-from referee.seats.clock import format_seconds
-from referee.seats.launch import quote_log
-from referee.text import printable
 
 _LOCK_POLL_SECONDS = 0.1
 
@@ -56,17 +55,13 @@ async def _sole_builder(target: Path) -> AsyncIterator[None]:
     path = target.with_name(f".{target.name}.lock")
     while True:
         with path.open("ab") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                pass
-            else:
-                if os.fstat(lock.fileno()).st_nlink:  # Else its last holder has just removed it.
-                    try:
-                        yield
-                    finally:
-                        path.unlink(missing_ok=True)
-                    return
+            # A file without links is one that its last holder has just removed.
+            if lock_descriptor(lock.fileno(), blocking=False) and os.fstat(lock.fileno()).st_nlink:
+                try:
+                    yield
+                finally:
+                    path.unlink(missing_ok=True)
+                return
         await asyncio.sleep(_LOCK_POLL_SECONDS)
 
 
@@ -83,25 +78,11 @@ async def _make(
         else:
             await copy_sources(spec, draft)
             if spec.build:
-                await _build_trusted(spec.name, local_argv(spec.build), draft, log)
+                what = f"the build of {spec.name}"
+                await run_build(what, local_argv(spec.build), draft, on_output=log)
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-async def _build_trusted(
-    name: str, argv: list[str], folder: Path, log: Callable[[bytes], None]
-) -> None:
-    with closing(Reaper()) as reaper:
-        try:
-            process = BotProcess(argv, folder, os.environ, log, reaper)
-        except OSError as error:
-            problem = f"cannot run {quoted(argv[0])}: {error.strerror}"
-            raise BuildError(f"the build of {name} {problem}") from None
-        try:
-            await _await_success(name, process, BUILD_SECONDS)
-        finally:
-            process.end()
 
 
 async def _build_sandboxed(
@@ -125,7 +106,7 @@ async def _build_sandboxed(
             limit = f"{limits.build_disk_mb:,} MB"
             raise BuildError(f"the files of {spec.name} take more than {limit}") from None
         sandbox.release()
-        await _await_success(spec.name, sandbox, limits.build_seconds)
+        await await_success(f"the build of {spec.name}", sandbox, limits.build_seconds)
         sandbox.end()
         await sandbox.until_empty()
         if excess := find_disk_excess(sandbox.disks, sandbox.allowed):
@@ -133,15 +114,3 @@ async def _build_sandboxed(
         await copy_results(
             spec.name, folder, draft, sandbox.allowed, lambda line: log(f"{line}\n".encode())
         )
-
-
-async def _await_success(name: str, process: BotProcess, seconds: float) -> None:
-    await asyncio.wait([process.exited], timeout=seconds)
-    if not process.exited.done():
-        problem = f"was stopped at the limit of {format_seconds(seconds)}"
-    elif process.exited.result():
-        problem = process.describe_exit()
-    else:
-        return
-    message = f"the build of {name} {problem}{quote_log(process.log_tail())}"
-    raise BuildError(printable(message, keep_lines=True))

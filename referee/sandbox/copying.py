@@ -11,7 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from referee.bots.spec import BotSpec, quoted
-from referee.sandbox.limits import MB, BuildError
+from referee.errors import BuildError
+from referee.sandbox.limits import MB
 from referee.sandbox.usage import Allowance
 
 _DEEPEST = 64

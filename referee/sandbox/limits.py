@@ -1,4 +1,4 @@
-"""What a sandbox may use, and the two ways in which using one can fail."""
+"""What a sandbox may use, and the error when there is none to use."""
 
 from __future__ import annotations
 
@@ -26,7 +26,3 @@ class Limits:
 
 class SandboxError(RefereeError):
     """The host cannot provide a sandbox. No bot is to blame."""
-
-
-class BuildError(RefereeError):
-    """A bot's build failed or broke a limit."""

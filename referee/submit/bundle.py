@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import shlex
 import shutil
-import signal
-import subprocess
-import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from referee.bots.build import BUILD_SECONDS, KEPT_OUTPUT_BYTES, SHOWN_OUTPUT_LINES
+from referee.bots.build import run_build
 from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.sources import is_file
@@ -60,7 +57,9 @@ def make_bundle(
         if command := read_manifest(copy / MANIFEST).bundle:
             argv = local_argv(command)
             say(f"Bundling {spec.name}: {printable(shlex.join(argv))}")
-            _run(argv, copy, token)
+            env = {key: value for key, value in os.environ.items() if value.strip() != token}
+            env |= {**privacy.BUNDLE_ENVIRONMENT, "PWD": str(copy)}
+            asyncio.run(run_build("the bundle command", argv, copy, key="bundle", env=env))
         privacy.clean_after_bundling(copy)
         names = [name for name in _files_in(copy) if not privacy.is_download_note(name)]
         private = {name for name in names if privacy.is_private(name)}
@@ -93,40 +92,6 @@ def _copy_sources(spec: BotSpec, copy: Path) -> None:
         (copy / name).chmod(0o755 if (spec.root / name).stat().st_mode & 0o100 else 0o644)
     if spec.cwd is None and (script := _script_of(spec)):
         (copy / MANIFEST).write_text(script_manifest(script.name), "utf-8", errors="replace")
-
-
-def _run(argv: list[str], folder: Path, token: str) -> None:
-    inherited = {key: value for key, value in os.environ.items() if value.strip() != token}
-    with tempfile.TemporaryFile() as output:
-        try:
-            process = subprocess.Popen(
-                argv,
-                cwd=folder,
-                env={**inherited, **privacy.BUNDLE_ENVIRONMENT, "PWD": str(folder)},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise RefereeError(
-                f"cannot run {quoted(argv[0])}: {error.strerror}; "
-                f"install it, or change bundle in {MANIFEST}"
-            ) from None
-        try:
-            if process.wait(BUILD_SECONDS) == 0:
-                return
-            what = f"failed with exit status {process.returncode}"
-        except subprocess.TimeoutExpired:
-            what = f"was stopped at the limit of {BUILD_SECONDS / 60:g} minutes"
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        output.seek(max(0, output.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
-        lines = output.read().decode(errors="replace").strip().splitlines()[-SHOWN_OUTPUT_LINES:]
-    ending = "; its output ended:\n" + "\n".join(lines) if lines else " and printed nothing"
-    raise RefereeError(f"the bundle command {what}{ending}")
 
 
 def _files_in(folder: Path) -> Iterator[str]:

@@ -6,18 +6,12 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from tests.support import ROOT, wait_until
 
 DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-
-
-async def prepare_by_option(bot):
-    """Stands in for the build, on a worker."""
-    return replace(bot, options={"prepared_on": os.environ["WORKER"]})
 
 
 class Cluster:

@@ -10,7 +10,6 @@ from referee.matches.cluster import open_cluster
 from referee.matches.cluster.bundles import CHUNK_BYTES
 from referee.matches.shard import Shard
 from referee.records.reader import RecordReader
-from tests.cluster.dask_cluster import prepare_by_option
 from tests.matches.live import QUICK
 from tests.support import referee, write_bot
 
@@ -24,7 +23,7 @@ def bid(self, view):
     with open(Path(sys.argv[3], os.environ["WORKER"]), "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         time.sleep(0.02)
-    print("prepared on", view.options["prepared_on"])
+    print("played on", os.environ["WORKER"])
     return 3
 """
 
@@ -59,8 +58,8 @@ def test_new_bots_and_new_workers_are_used_and_no_thread_is_shared(empty_cluster
 
     async def serve():
         async with (
-            open_cluster(cluster.address, prepare=prepare_by_option) as one,
-            open_cluster(cluster.address, prepare=prepare_by_option) as other,
+            open_cluster(cluster.address) as one,
+            open_cluster(cluster.address) as other,
         ):
             await asyncio.to_thread(cluster.add_workers, "b")
             await asyncio.sleep(2)  # They look for new workers twice a second.
@@ -69,5 +68,5 @@ def test_new_bots_and_new_workers_are_used_and_no_thread_is_shared(empty_cluster
     asyncio.run(serve())
     for listener in listeners:
         assert sorted(listener.games) == list(range(16))
-        assert b"prepared on a" in listener.log
-        assert b"prepared on b" in listener.log
+        assert b"played on a" in listener.log
+        assert b"played on b" in listener.log

@@ -82,7 +82,7 @@ def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
     assert "WORKER" not in os.environ
     done = referee("match", folder, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "on the worker tcp://127.0.0.1:" in done.stderr
-    assert "the build of built failed with exit status 3" in done.stderr
+    assert "the build of built exited with status 3" in done.stderr
     assert "no compiler" in done.stderr
 
 

@@ -1,5 +1,6 @@
 """Projects made by `referee new`, built once for the whole run of the tests."""
 
+import asyncio
 import fcntl
 import os
 import shutil
@@ -41,7 +42,7 @@ def require_toolchain(language):
 def _lend_compiled_crates(folder):
     """They take minutes, so they are compiled once, where `make lint` will find them too."""
     (starter,) = resolve_bots([str(ROOT / "sample_bots/rust")])
-    ensure_built(starter, print)
+    asyncio.run(ensure_built(starter, print))
     shutil.copytree(starter.root / "target", folder / "target")
     (folder / "target/release/bot").unlink()
 
@@ -58,5 +59,5 @@ def built_project(language, tmp_path_factory):
             if language == "rust":
                 _lend_compiled_crates(folder)
         (bot,) = resolve_bots([str(folder)])
-        ensure_built(bot, print)
+        asyncio.run(ensure_built(bot, print))
     return bot

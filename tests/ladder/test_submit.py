@@ -91,7 +91,7 @@ def test_a_bad_token_and_a_freeze_are_told_before_bundling(server):
     finally:
         with server.ladder.db.write() as session:
             queries.current_season(session).entries_close_at = None
-    assert "bundle command failed" in submit(server, token, ".", status=1).stderr
+    assert "bundle command exited with status" in submit(server, token, ".", status=1).stderr
 
 
 def test_a_remote_bot_comes_online_with_the_printed_variables(server):

@@ -96,7 +96,7 @@ def test_credentials_and_registry_settings_stay_at_home(capsys):
         ({"model": "0" * 2**21}, "2 MB unpacked, and its largest part is 'model'"),
         (with_command("head -c 1500000 /dev/urandom >noise"), "1 MB zipped"),
         (with_command("ln -s .. up"), "made the link 'up'"),
-        (with_command("echo no network; exit 3"), "exit status 3; its output ended:\nno network"),
+        (with_command("echo no network; exit 3"), "with status 3; its output ended:\nno network"),
         ({"bot.toml": TOML + 'bundle = "no-such-tool"'}, "install it, or change bundle"),
         ({"bot.toml": TOML + 'build = "sh ../make.sh"'}, "outside the bot's folder"),
     ],

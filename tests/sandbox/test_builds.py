@@ -69,13 +69,13 @@ def test_only_plain_files_and_inner_links_are_kept(host):
 @pytest.mark.parametrize(
     ("script", "limits", "reason"),
     [
-        ("echo oops; exit 3", {}, "exited with status 3\nThe end of its log:\n  | oops"),
+        ("echo oops; exit 3", {}, "exited with status 3; its output ended:\noops"),
         ("head -c 5M /dev/zero > big", SMALL, "No space left on device"),
         ("head -c 3M /dev/zero | tee big > /tmp/big", SMALL, "more than 4 MB of disk"),
         ("truncate -s 50M sparse", SMALL, "left more than 4 MB"),
         ("mkdir -p $(seq -s/ 70)", {}, "too long a path"),
         ("python3 -c 'import time; x = b\"x\" * 10**8; time.sleep(20)'", SMALL, "60 MB of memory"),
-        ("sleep 20", {"build_seconds": 0.2}, "stopped at the limit of 200 ms"),
+        ("sleep 20", {"build_seconds": 0.2}, "stopped at the limit of 0.2 s"),
     ],
 )
 def test_a_failed_build_says_why_and_leaves_nothing(host, script, limits, reason):

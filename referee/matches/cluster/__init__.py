@@ -13,7 +13,6 @@ from referee.errors import InputError, RefereeError
 
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor
-    from referee.matches.cluster.worker import Prepare
 
 _ADDRESS = re.compile(
     r"(?:(tcp|tls)://)?([\w.-]{1,253}|\[[0-9a-f:.]{2,45}\]):(\d{1,5})/?", re.ASCII
@@ -36,12 +35,10 @@ def parse_address(text: str) -> str:
 
 @asynccontextmanager
 async def open_cluster(
-    address: str, bots: Iterable[BotSpec] = (), prepare: Prepare | None = None
+    address: str, bots: Iterable[BotSpec] = ()
 ) -> AsyncIterator[ClusterExecutor]:
     """An executor for shards of any bots. Those in `bots` are copied now, safe from later edits.
 
-    `prepare` replaces the build on the worker; it must be a function that workers can import.
-    A shard with a sandbox ignores it, and is built in one.
     Once the scheduler is lost, every `play` raises `ClusterError`: open the cluster again.
     """
     address = parse_address(address)
@@ -50,7 +47,6 @@ async def open_cluster(
             "--cluster needs Dask, which is not installed; "
             "install the referee with its [cluster] extra: pip install '.[cluster]' in its folder"
         )
-    from referee.matches.cluster.building import build_bot
     from referee.matches.cluster.bundles import Bundles
     from referee.matches.cluster.connection import connect
     from referee.matches.cluster.executor import ClusterExecutor
@@ -59,4 +55,4 @@ async def open_cluster(
     for bot in bots:
         await bundles.of(bot)
     async with connect(address) as connection:
-        yield ClusterExecutor(connection, bundles, prepare or build_bot)
+        yield ClusterExecutor(connection, bundles)

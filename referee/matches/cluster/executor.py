@@ -37,10 +37,9 @@ class ClusterExecutor:
 
     takes_whole_matches = False
 
-    def __init__(self, connection: Connection, bundles: Bundles, prepare: remote.Prepare) -> None:
+    def __init__(self, connection: Connection, bundles: Bundles) -> None:
         self._connection = connection
         self._bundles = bundles
-        self._prepare = prepare
         self.lanes = [1] * sum(connection.threads.values())
         self._busy: Counter[str] = Counter()
         self._queue = asyncio.Lock()
@@ -70,7 +69,7 @@ class ClusterExecutor:
                         await self._ship(bundle, worker)
                     keys = {name: bundle.key for name, bundle in bundles.items()}
                     job = _RemoteJob(self._connection, worker, listener, played)
-                    await job.play(rest, keys, self._prepare)
+                    await job.play(rest, keys)
                     return
                 except (WorkerLostError, ShardLostError) as error:
                     losses = 1 if len(played) > len(rest.already_played) else losses + 1
@@ -122,9 +121,9 @@ class _RemoteJob:
         self._name = f"spades-{secrets.token_hex(16)}"
         self._received = 0
 
-    async def play(self, shard: Shard, keys: dict[str, str], prepare: remote.Prepare) -> None:
+    async def play(self, shard: Shard, keys: dict[str, str]) -> None:
         connection, name = self._connection, self._name
-        await connection.call(self._worker, remote.open_job, name, shard, keys, prepare)
+        await connection.call(self._worker, remote.open_job, name, shard, keys)
         connection.check()
         task = connection.client.submit(remote.play_job, name, key=name, workers=[self._worker])
         try:

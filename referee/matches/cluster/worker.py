@@ -10,26 +10,24 @@ import asyncio
 import contextlib
 import logging
 import pickle
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from referee.bots.build import ensure_built
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.matches.child import play_in_child
-from referee.matches.cluster.building import build_sandboxed
 from referee.matches.cluster.bundles import placed, unpack
 from referee.matches.shard import Shard
 from referee.records.lines import GameLine
+from referee.sandbox import Limits, SandboxError
 
 if TYPE_CHECKING:
     from distributed import Worker
-
-Prepare = Callable[[BotSpec], Awaitable[BotSpec]]
-"""Given a bot in its folder on the worker, builds it and returns the bot to run."""
 
 # A job that nobody has asked about for this long has lost its referee, and stops.
 _LEASE_SECONDS = 10.0
@@ -52,8 +50,8 @@ class Report:
 class _Job:
     """The shard's listener. It keeps each event until the referee says that it has it."""
 
-    def __init__(self, shard: Shard, prepare: Prepare, worker: Worker) -> None:
-        self._shard, self._prepare, self._worker = shard, prepare, worker
+    def __init__(self, shard: Shard, worker: Worker) -> None:
+        self._shard, self._worker = shard, worker
         self._events: list[tuple[str, object] | tuple[str, object, object]] = []
         self._forgotten = 0
         self._error: Exception | None = None
@@ -100,7 +98,7 @@ class _Job:
     async def _play(self) -> None:
         bots = {}
         for name, bot in self._shard.bots.items():
-            ready = asyncio.ensure_future(self._prepare(bot))
+            ready = asyncio.ensure_future(_built(bot, self._shard.sandbox))
             try:
                 await asyncio.wait([ready], timeout=_LONG_BUILD_SECONDS)
                 if not ready.done():
@@ -111,6 +109,27 @@ class _Job:
                 ready.cancel()
                 bots[name] = await ready
         await play_in_child(replace(self._shard, bots=bots), self)
+
+
+async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
+    """The bot, ready to run. Builds are kept, so only the first call pays."""
+    if limits is None:
+        await ensure_built(bot, _log.info)
+        return bot
+    from referee.sandbox import build_copy
+
+    await asyncio.to_thread(_require_sandbox, limits)
+    assert bot.root
+    return await build_copy(bot, bot.root.with_suffix(".built"), limits, lambda _: None)
+
+
+@cache
+def _require_sandbox(limits: Limits) -> None:
+    from referee.sandbox import probe
+
+    for protection in probe(limits):
+        if protection.essential and not protection.works:
+            raise SandboxError(f"untrusted bots cannot play: {protection.detail}")
 
 
 def _store(worker: Worker) -> Path:
@@ -139,17 +158,13 @@ async def receive_chunk(upload: str, key: str, chunk: bytes, dask_worker: Worker
         raise RefereeError(f"cannot store a bot's files in {store}: {error.strerror}") from None
 
 
-def open_job(
-    name: str, shard: Shard, keys: Mapping[str, str], prepare: Prepare, dask_worker: Worker
-) -> None:
+def open_job(name: str, shard: Shard, keys: Mapping[str, str], dask_worker: Worker) -> None:
     _log.addFilter(_is_worth_logging)
     for old in [old for old, job in _jobs.items() if job.is_abandoned]:
         del _jobs[old]
     store = _store(dask_worker)
     bots = {bot: placed(spec, store / keys[bot]) for bot, spec in shard.bots.items()}
-    if shard.sandbox:
-        prepare = partial(build_sandboxed, limits=shard.sandbox)
-    _jobs[name] = _Job(replace(shard, bots=bots), prepare, dask_worker)
+    _jobs[name] = _Job(replace(shard, bots=bots), dask_worker)
 
 
 def play_job(name: str) -> None:
