@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -180,3 +182,12 @@ def test_short_text_with_symbols_is_read_as_it_was_saved(value, encoding, newlin
     value = value.encode(encoding, errors="ignore").decode(encoding)
     for text in (f"a = '{value}'", f'a = "{value}"\nrun = "python bot.py"\n'):
         assert read_toml(write(text, encoding, newline))["a"] == value
+
+
+def test_playing_built_in_bots_does_not_load_pydantic():
+    program = (
+        "import sys, referee.matches.child, referee.matches.runner, referee.records.writer\n"
+        "from referee.bots.naming import resolve_bots\n"
+        "resolve_bots(['mason', 'random']); sys.exit('pydantic_core' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 NOBODY = 65534
+LIBRARIES = ["grpc", "google.protobuf", "charset_normalizer", "filelock", "pathspec"]
+LIBRARIES += ["pydantic", "pydantic_core", "annotated_types", "typing_inspection"]
 USERS = ["root", "nobody"] if os.geteuid() == 0 else ["user"]
 
 
@@ -46,7 +48,7 @@ def public_copy():
     """The referee and what it imports, where nobody can read them with the system's Python."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for package in ("referee", "spades_sdk", "spades_bots", "grpc", "google.protobuf"):
+        for package in ("referee", "spades_sdk", "spades_bots", *LIBRARIES):
             source = Path(importlib.util.find_spec(package).origin).parent
             place = folder / ("referee" if package == "referee" else "site")
             shutil.copytree(source, place / package.replace(".", "/"))
