@@ -17,8 +17,9 @@ from statistics import median, quantiles
 from sqlalchemy import func, insert, select
 
 from benchmarks.ladder_simulation import GAMES, Season
-from referee.ladder import pairing, queries, ratings
 from referee.ladder.ladder import Ladder, open_ladder
+from referee.ladder.ranking import pairing, ratings
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
     BotKind,

@@ -12,7 +12,7 @@ from statistics import correlation, mean, stdev
 
 import numpy as np
 
-from referee.ladder.pairing_choice import Player, choose_pairing, longest_match
+from referee.ladder.ranking.pairing import Candidate, choose_pairing, longest_match
 from referee.stats.ratings import fit_ratings
 
 BOTS, GAMES, CORRELATION = 30, 20, 0.95
@@ -46,7 +46,7 @@ class Season:
 
     def next_pairing(self) -> tuple[int, int]:
         players = [
-            Player(
+            Candidate(
                 id=bot,
                 camp=bot,
                 rating=rating.value,

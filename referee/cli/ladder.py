@@ -87,10 +87,10 @@ def invite(
     as_json: opt.AsJson = False,
 ) -> None:
     """Make the token with which an author enters bots. Creates DIR on first use."""
-    from referee.ladder import accounts
+    from referee.ladder.entries import accounts
+    from referee.ladder.entries.accounts import checked_name
     from referee.ladder.ladder import open_ladder
-    from referee.ladder.names import checked_name
-    from referee.ladder.serve_lock import authors_url
+    from referee.ladder.status import authors_url
 
     name = checked_name(name, "an owner")
     ladder = open_ladder(folder, create=True)

@@ -53,7 +53,7 @@ def revoke(
     name: Annotated[str, typer.Argument(metavar="NAME", help="As it was invited.")],
 ) -> None:
     """End an author's token and sign-ins. Inviting the name again gives a new token."""
-    from referee.ladder import accounts
+    from referee.ladder.entries import accounts
 
     with _writing(folder) as session:
         owner = accounts.revoke(session, printable(name))
@@ -69,10 +69,11 @@ def bench(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="For its owner to read.")],
 ) -> None:
     """Stop a bot from playing, until you unbench it or its owner enters a new version."""
-    from referee.ladder import hosting, queries
+    from referee.ladder.seasons import lifecycle
+    from referee.ladder.store import queries
 
     with _writing(folder) as session:
-        version = hosting.bench(session, bot, reason)
+        version = lifecycle.bench(session, bot, reason)
     print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
     if queries.is_anchor(version):
         print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
@@ -80,10 +81,10 @@ def bench(
 
 def unbench(folder: LadderFolder, bot: BotName) -> None:
     """Let a benched bot play again."""
-    from referee.ladder import finals, hosting
+    from referee.ladder.seasons import finals, lifecycle
 
     with _writing(folder) as session:
-        version = hosting.unbench(session, bot)
+        version = lifecycle.unbench(session, bot)
         again = finals.requeue_void(session)
     print(printable(f"{version.label} plays again."))
     if again:
@@ -92,7 +93,7 @@ def unbench(folder: LadderFolder, bot: BotName) -> None:
 
 def pause(folder: LadderFolder) -> None:
     """Start no more matches. The site stays up, and uploads are still checked."""
-    from referee.ladder.queries import current_season
+    from referee.ladder.store.queries import current_season
 
     with _writing(folder) as session:
         current_season(session).paused = True
@@ -101,7 +102,7 @@ def pause(folder: LadderFolder) -> None:
 
 def resume(folder: LadderFolder) -> None:
     """Start matches again after a pause."""
-    from referee.ladder.queries import current_season
+    from referee.ladder.store.queries import current_season
 
     with _writing(folder) as session:
         current_season(session).paused = False
@@ -118,13 +119,13 @@ def freeze(
 ) -> None:
     """Close entries, now or at a deadline. Matches go on."""
     from referee.cli.ladder_host_report import describe_entries
-    from referee.ladder import hosting
+    from referee.ladder.seasons import lifecycle
 
     if lift and at is not None:
         raise InputError("--at sets a deadline and --lift removes it; give one of them")
-    deadline = None if lift else time.time() if at is None else hosting.parse_deadline(at)
+    deadline = None if lift else time.time() if at is None else lifecycle.parse_deadline(at)
     with _writing(folder) as session:
-        hosting.set_deadline(session, deadline)
+        lifecycle.set_deadline(session, deadline)
     print(describe_entries(deadline))
 
 
@@ -148,7 +149,8 @@ def final(
 ) -> None:
     """Show the final's table, or start the final: a round robin that closes entries."""
     from referee.cli.ladder_host_report import print_final
-    from referee.ladder import finals, queries
+    from referee.ladder.seasons import finals
+    from referee.ladder.store import queries
 
     if top is None and (games or samples):
         raise InputError("--games and --samples are for starting a final; add --top N")
@@ -183,10 +185,11 @@ def archive(
     force: Annotated[bool, typer.Option("--force", help="Even if the final is not over.")] = False,
 ) -> None:
     """End the season and keep its standings. The same bots begin the next one, unrated."""
-    from referee.ladder import hosting, queries
+    from referee.ladder.seasons import lifecycle
+    from referee.ladder.store import queries
 
     with _opened(folder) as ladder:
-        ended = hosting.archive_season(ladder, name, force=force)
+        ended = lifecycle.archive_season(ladder, name, force=force)
         with ladder.db.read() as session:
             season = queries.current_season(session)
     print(
@@ -204,7 +207,7 @@ def export(
 ) -> None:
     """Print the standings as CSV."""
     from referee.cli.ladder_host_report import print_csv
-    from referee.ladder.export import find_season, standings_of, standings_rows
+    from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
 
     with _opened(folder) as ladder, ladder.db.read() as session:
         standings = standings_of(session, find_season(session, season))
@@ -214,7 +217,7 @@ def export(
 def status(folder: LadderFolder, as_json: opt.AsJson = False) -> None:
     """Show the server, the season, the bots and their owners."""
     from referee.cli.ladder_host_report import print_status
-    from referee.ladder.hosting_overview import overview
+    from referee.ladder.admin.reports import overview
 
     with _opened(folder) as ladder:
         summary = overview(ladder)
@@ -231,7 +234,7 @@ def backup(
     ],
 ) -> None:
     """Copy the ladder into one file, also while it runs."""
-    from referee.ladder.backup import make_backup
+    from referee.ladder.admin.backup import make_backup
 
     with _opened(folder) as ladder:
         made = make_backup(ladder, file)
@@ -248,7 +251,7 @@ def restore(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Made by referee ladder backup.")],
 ) -> None:
     """Make a ladder's folder from a backup."""
-    from referee.ladder.backup_restore import restore_backup
+    from referee.ladder.admin.restore import restore_backup
 
     restore_backup(file, folder)
     print(printable(f"Restored. Start it with: referee ladder serve {shlex.quote(str(folder))}"))
@@ -262,7 +265,7 @@ def doctor(
 ) -> None:
     """Say which protections work on this host. Fails if uploads would be refused."""
     from referee.cli.ladder_host_report import print_examination
-    from referee.ladder.hosting_doctor import examine
+    from referee.ladder.admin.doctor import examine
 
     summary = examine(folder)
     if as_json:

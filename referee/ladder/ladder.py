@@ -7,14 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
+from referee.bots.manifest import MANIFEST
+from referee.bots.naming import BUILT_INS, resolve_bots
 from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.ladder.samples import enter_samples
+from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.database import Database
 from referee.ladder.store.folder import Folder
-from referee.ladder.store.tables import Season
+from referee.ladder.store.queries import ANCHOR_RATING, is_anchor
+from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, VersionState
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def open_ladder(root: Path, *, create: bool = False) -> Ladder:
         with db.write() as session:
             if session.scalar(select(Season.id).limit(1)) is None:
                 session.add(Season())
-                enter_samples(session, folder)
+                _enter_samples(session, folder)
     except OSError as error:
         raise InputError(f"cannot keep a ladder in {where}: {error.strerror}") from None
     return Ladder(folder, settings, db)
@@ -54,3 +58,23 @@ def _prepare(folder: Folder, where: str) -> None:
     folder.root.chmod(0o700)
     if not folder.settings.exists():
         shutil.copyfile(TEMPLATE, folder.settings)
+
+
+def _enter_samples(session: Session, folder: Folder) -> None:
+    """The sample bots are copied, so that an upgrade cannot move the rating scale."""
+    house = Owner(name=HOUSE, name_key=HOUSE)
+    for spec in resolve_bots(list(BUILT_INS)):
+        assert spec.root
+        bot = Bot(owner=house, name=spec.name, name_key=spec.name, kind=BotKind.SAMPLE)
+        version = Version(bot=bot, number=1, content_hash=spec.hash, state=VersionState.ACTIVE)
+        if is_anchor(version):
+            version.rating = version.low = version.high = ANCHOR_RATING
+            version.provisional = False
+        session.add(version)
+        session.flush()
+        source = folder.source(version.id)
+        for name in spec.files:
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(spec.root / name, source / name)
+        manifest = f'name = "{spec.name}"\nrun = "python -m {BUILT_INS[spec.name]}"\n'
+        (source / MANIFEST).write_text(manifest, encoding="utf-8")

@@ -16,13 +16,13 @@ import uvicorn
 
 from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.ladder.engine import Engine, recover
+from referee.ladder.engine import Engine
 from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.ladder import Ladder, open_ladder
-from referee.ladder.remote import RemoteGate
-from referee.ladder.serve_lock import serve_lock, web_url
-from referee.ladder.status import ServerStatus
-from referee.ladder.web import create_app
+from referee.ladder.status import ServerStatus, serve_lock, web_url
+from referee.ladder.store.disk import recover
+from referee.ladder.web.app import create_app
 from referee.matches.cluster import parse_address
 from referee.sandbox import Limits, probe
 from referee.text import printable

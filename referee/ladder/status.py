@@ -1,9 +1,23 @@
-"""What only the running server knows, for its pages to show."""
+"""What a running server tells others: its state, to its pages, and its address, to commands.
+
+The address is in the lock file that keeps a second server out of the folder.
+"""
 
 from __future__ import annotations
 
+import fcntl
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import TextIO
+
+from referee.bots.spec import quoted
+from referee.errors import InputError
+from referee.ladder.ladder import Ladder
+
+# Other commands hold the lock for a moment, to learn whether a server runs.
+_TRIES, _RETRY_SECONDS = 10, 0.05
 
 
 @dataclass
@@ -22,3 +36,41 @@ class ServerStatus:
     @property
     def takes_uploads(self) -> bool:
         return self.sandboxed or self.trust_bots
+
+
+@contextmanager
+def serve_lock(ladder: Ladder) -> Iterator[TextIO]:
+    """The emptied lock file, for the server's address. The lock ends with the process."""
+    with ladder.folder.lock.open("a", encoding="utf-8") as file:
+        for _ in range(_TRIES):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(_RETRY_SECONDS)
+        else:
+            where = f", at {url}" if (url := running_url(ladder)) else ""
+            raise InputError(
+                f"a server is already running for {quoted(str(ladder.folder.root))}{where}; "
+                "stop it first"
+            )
+        file.truncate(0)
+        yield file
+
+
+def web_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def authors_url(ladder: Ladder) -> str:
+    web = ladder.settings.web
+    return web.public_url.rstrip("/") or running_url(ladder) or web_url(web.host, web.port)
+
+
+def running_url(ladder: Ladder) -> str:
+    with suppress(OSError), ladder.folder.lock.open(encoding="utf-8", errors="replace") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return file.readline(300).strip()
+    return ""

@@ -11,7 +11,7 @@ from referee.game.schedule import team_names
 from referee.records.header import BotEntry
 from referee.records.reader import GameNumbers
 from referee.stats.tally import MatchTally, teams_of
-from referee.stats.totals import Sample, Totals
+from referee.stats.totals import MatchTotals, Sample
 from spades_sdk.deals import Deal
 
 
@@ -20,7 +20,7 @@ class Pool:
 
     def __init__(self, source: str, first: MatchTally) -> None:
         self.header, self.lineup = first.header, first.lineup
-        self.totals = Totals(first.header.rules, first.totals.duplicate)
+        self.totals = MatchTotals(first.header.rules, first.totals.duplicate)
         self.repeated_games = 0
         self._source = source
         self._versions: dict[str, tuple[str, BotEntry]] = {}

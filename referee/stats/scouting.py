@@ -32,7 +32,7 @@ class Counts(NamedTuple):
     blind_nils_made: int = 0
 
 
-class Sighting(NamedTuple):
+class SeatFigures(NamedTuple):
     """One seat in one game, small enough to hold while earlier games finish."""
 
     bot: str
@@ -70,7 +70,7 @@ class Profile:
     longest_us: int = 0
     faults: Counter[str] = field(default_factory=Counter)
 
-    def absorb(self, other: Profile | Sighting) -> None:
+    def absorb(self, other: Profile | SeatFigures) -> None:
         self.counts = Counts._make(map(add, self.counts, other.counts))
         self.think_buckets.update(other.think_buckets)
         self.longest_us = max(self.longest_us, other.longest_us)
@@ -116,11 +116,11 @@ class Scouting:
         self.bots: dict[str, Profile] = {}
 
     def add(self, line: GameLine) -> None:
-        self.add_sightings(sightings(line, self.rules))
+        self.add_seats(seat_figures(line, self.rules))
 
-    def add_sightings(self, seen: Sequence[Sighting]) -> None:
-        for sighting in seen:
-            self.profile(sighting.bot).absorb(sighting)
+    def add_seats(self, seen: Sequence[SeatFigures]) -> None:
+        for seat in seen:
+            self.profile(seat.bot).absorb(seat)
 
     def merge(self, other: Scouting) -> None:
         for name, profile in other.bots.items():
@@ -157,7 +157,7 @@ class Scouting:
         return scouting
 
 
-def sightings(line: GameLine, rules: Rules) -> list[Sighting]:
+def seat_figures(line: GameLine, rules: Rules) -> list[SeatFigures]:
     """What a game shows of each of its seats."""
     hands = [hand for hand in line["hands"] if "score" in hand]
     names, timings = line["seats"], line.get("think_us", {})
@@ -172,7 +172,7 @@ def sightings(line: GameLine, rules: Rules) -> list[Sighting]:
             times = timings.get(who, ())
             faults = tuple(str(fault["kind"]) for fault in line["faults"] if fault["seat"] == who)
             counts, buckets = Counts._make(shared + own[who]), bytes(map(_bucket_of, times))
-            seen.append(Sighting(names[who], counts, buckets, max(times, default=0), faults))
+            seen.append(SeatFigures(names[who], counts, buckets, max(times, default=0), faults))
     return seen
 
 

@@ -10,8 +10,8 @@ from referee.game.schedule import team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
-from referee.stats.ratings_resampled import Placing, rank_on_common_deals
-from referee.stats.scouting import Scouting, Sighting, sightings
+from referee.stats.ratings.resampled import Placing, rank_on_common_deals
+from referee.stats.scouting import Scouting, SeatFigures, seat_figures
 from spades_sdk.spelling import TEAMS
 
 MAX_BOTS = 32
@@ -36,7 +36,7 @@ class _Game(NamedTuple):
     """What the pairing's first bot scored: 2 for a win, 1 for a draw."""
     hands: int
     decisions: int
-    seen: list[Sighting]
+    seen: list[SeatFigures]
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Standings:
             1 if winner is None else 2 * (TEAMS.index(winner) == fixture.swapped),
             sum("score" in hand for hand in line["hands"]),
             line.get("decisions", 0),
-            sightings(line, self.header.rules),
+            seat_figures(line, self.header.rules),
         )
         self._advance(fixture.match)
 
@@ -117,4 +117,4 @@ class Standings:
                 self.draws += game.halves == 1
                 self.hands += game.hands
                 self.decisions += game.decisions
-                self.scouting.add_sightings(game.seen)
+                self.scouting.add_seats(game.seen)

@@ -10,13 +10,13 @@ from referee.game.schedule import Lineup, team_names
 from referee.seats.faults import FaultKind
 from referee.stats import intervals
 from referee.stats.sprt import Sprt
-from referee.stats.totals import Totals
+from referee.stats.totals import MatchTotals
 from referee.text import count_of
 
 Summary = dict[str, Any]
 
 
-def summarise(lineup: Lineup, totals: Totals, sprt: Sprt | None) -> Summary:
+def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary:
     counts = totals.counts
     luck_in_wins, luck_in_points = totals.luck_removed()
     more = intervals.samples_to_decide(counts)

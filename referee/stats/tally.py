@@ -9,7 +9,7 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, RecordError
 from referee.stats.sprt import Sprt
-from referee.stats.totals import Digest, Sample, Totals
+from referee.stats.totals import Digest, MatchTotals, Sample
 from spades_sdk.spelling import SEATS
 
 
@@ -24,7 +24,7 @@ class MatchTally:
         self.header = header
         self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
         """Without a schedule, it is empty until the first game."""
-        self.totals = Totals(header.rules, not header.schedule or header.schedule.duplicate)
+        self.totals = MatchTotals(header.rules, not header.schedule or header.schedule.duplicate)
         self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0
         self.games_seen = 0
@@ -58,7 +58,7 @@ class MatchTally:
         if not self.lineup:
             seats = tuple(line["seats"][seat] for seat in SEATS)
             self.lineup = (*seats[1:], seats[0]) if line["game"] % 2 else seats
-            self.totals = Totals(self.header.rules, duplicate=line["pair"] is not None)
+            self.totals = MatchTotals(self.header.rules, duplicate=line["pair"] is not None)
 
     def add(self, line: GameLine) -> None:
         self.games_seen += 1

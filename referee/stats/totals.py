@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from referee.records.lines import GameLine
 from referee.stats.intervals import PointsPerHand, mean_and_variance
-from referee.stats.scouting import Scouting, Sighting, sightings
+from referee.stats.scouting import Scouting, SeatFigures, seat_figures
 from spades_sdk import Rules
 
 _FEWEST_PAIRS_FOR_LUCK = 10
@@ -22,7 +22,7 @@ class Digest(NamedTuple):
     """North and South's lead in worth after each finished hand."""
     decisions: int
     faults: tuple[tuple[int, str], ...]
-    sightings: list[Sighting]
+    seats: list[SeatFigures]
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> Digest:
@@ -39,7 +39,7 @@ class Digest(NamedTuple):
             if "decisions" in line
             else sum(len(hand["bids"]) + len(hand["plays"].split()) for hand in hands),
             tuple((int(fault["seat"] in "EW"), fault["kind"]) for fault in line["faults"]),
-            sightings(line, rules),
+            seat_figures(line, rules),
         )
 
 
@@ -47,7 +47,7 @@ Sample = Sequence[tuple[Digest, bool]]
 """Its games, each with whether the first team sat East and West."""
 
 
-class Totals:
+class MatchTotals:
     """Teams are 0 (the first) and 1."""
 
     def __init__(self, rules: Rules, duplicate: bool) -> None:
@@ -76,7 +76,7 @@ class Totals:
                 half_wins += 2 * (game.winner == swapped)
             for team, kind in game.faults:
                 self.faults[team ^ swapped][kind] += 1
-            self.scouting.add_sightings(game.sightings)
+            self.scouting.add_seats(game.seats)
             if shared_hands:
                 # The hands' changes add up to the lead after the last of them.
                 lead = game.leads[shared_hands - 1] * (-1 if swapped else 1)

@@ -1,7 +1,8 @@
 """A ladder's database, filled with versions and results without playing any game."""
 
-from referee.ladder import queries, ratings
-from referee.ladder.fixtures import queue_match
+from referee.ladder.ranking import ratings
+from referee.ladder.ranking.fixtures import queue_match
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
     BotKind,

@@ -12,8 +12,10 @@ import pytest
 from sqlalchemy import select
 
 from referee.cli import main
-from referee.ladder import accounts, entries, queries, ratings
-from referee.ladder.fixtures import queue_match
+from referee.ladder.entries import accounts, intake
+from referee.ladder.ranking import ratings
+from referee.ladder.ranking.fixtures import queue_match
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Owner, Version, VersionState
 from tests.support import write_bot
 
@@ -48,7 +50,7 @@ def enter(ladder, name, owner=None, state=VersionState.ACTIVE, rating=None):
     """The id of an uploaded version, without the wait for its check."""
     file = Path(write_bot("entry.py"))
     author = owner_named(ladder, owner or f"{name}'s author")
-    id = entries.accept_upload(ladder, author, file, file.name, name).id
+    id = intake.accept_upload(ladder, author, file, file.name, name).id
     with ladder.db.write() as session:
         version = session.get_one(Version, id)
         version.state, version.rating = state, rating

@@ -18,8 +18,9 @@ from pathlib import Path
 import httpx
 from sqlalchemy import select
 
-from referee.ladder import accounts, queries
+from referee.ladder.entries import accounts
 from referee.ladder.ladder import open_ladder
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, Version, VersionState
 from tests.support import REFEREE
 

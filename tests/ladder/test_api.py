@@ -11,7 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import event
 
-from referee.ladder import accounts, finals, fixtures
+from referee.ladder.entries import accounts
+from referee.ladder.ranking import fixtures
+from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Match, Pairing, Season, Version
 from referee.ladder.web import account, api, pages
 from referee.ladder.web.records import MAX_WAITING

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from referee.bots.manifest import read_manifest, script_manifest
 from referee.errors import InputError
-from referee.ladder.entries_source import files_in, prepare_source
+from referee.ladder.entries.source import files_in, prepare_source
 from referee.ladder.errors import TooLargeError
 from referee.ladder.settings import UploadSettings
 

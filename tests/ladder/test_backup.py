@@ -14,9 +14,11 @@ import pytest
 from sqlalchemy import update
 
 from referee.errors import InputError
-from referee.ladder import backup, disk, entries
-from referee.ladder.backup_restore import restore_backup
+from referee.ladder.admin import backup
+from referee.ladder.admin.restore import restore_backup
+from referee.ladder.entries import intake
 from referee.ladder.ladder import open_ladder
+from referee.ladder.store import disk
 from referee.ladder.store.tables import Bot, Match
 from tests.ladder.host_support import enter, files_under, finish, host, owner_named, queue, rows
 from tests.ladder.support import quick_ladder
@@ -119,7 +121,7 @@ def test_a_lost_source_is_reported_and_the_rest_is_saved(ladder):
 
 
 def test_a_remote_bot_never_meets_a_restored_key(ladder):
-    entries.register_remote(ladder, owner_named(ladder, "amber"), "far")
+    intake.register_remote(ladder, owner_named(ladder, "amber"), "far")
     waiting, running = queue(ladder, "far", "mason"), queue(ladder, "mine", "far")
     hosted = queue(ladder, "mine", "mason")
     with ladder.db.write() as session:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import update
 
-from referee.ladder import disk
+from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, MatchKind, Pairing, Version
 from tests.ladder.host_support import enter, finish, queue, rows
 from tests.ladder.support import quick_ladder

@@ -6,12 +6,12 @@ import errno
 
 import pytest
 
-from referee.ladder import ratings
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.playing import Umpire
+from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
+from referee.ladder.engine.retries import Retries
 from referee.ladder.engine.scheduler import Scheduler
-from referee.ladder.engine.trouble import Trouble
+from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store.tables import Match, MatchState, Season, Version
 from tests.ladder.engine_rows import MASON, RANDOM, change, read
@@ -29,8 +29,8 @@ def with_running_match(folder):
 def outcome(tmp_path_factory):
     """Of random against mason, played once for all tests."""
     ladder, match = with_running_match(tmp_path_factory.mktemp("played"))
-    umpire = Umpire(ladder, Arena(ladder, None, None, cores=1), gate=None)
-    return asyncio.run(umpire.play(match, lambda _: None))
+    runner = MatchRunner(ladder, Arena(ladder, None, None, cores=1), gate=None)
+    return asyncio.run(runner.play(match, lambda _: None))
 
 
 def test_a_match_counts_once_however_often_it_is_stored(outcome, monkeypatch):
@@ -76,17 +76,17 @@ def test_a_sample_bot_is_never_benched(outcome):
 
 def test_failures_wait_ever_longer_and_are_shown_without_detail_until_a_success():
     status = ServerStatus(sandboxed=True, trust_bots=False)
-    trouble = Trouble(status)
+    retries = Retries(status)
 
     async def fail():
         errors = [asyncio.CancelledError(), KeyError("bug")] * 5
         for error in [*errors, OSError(errno.ENOSPC, "full", "/private")]:
-            with trouble.guard("Playing"):
+            with retries.guard("Playing"):
                 raise error
 
     asyncio.run(fail())
     assert status.problem == "Playing failed: the disk is full."
-    assert 30 < trouble.wait_left("Playing") <= 60
-    with trouble.guard("Playing"):
+    assert 30 < retries.wait_left("Playing") <= 60
+    with retries.guard("Playing"):
         pass
-    assert (status.problem, trouble.wait_left("Playing")) == ("", 0)
+    assert (status.problem, retries.wait_left("Playing")) == ("", 0)

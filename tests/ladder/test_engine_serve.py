@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from referee.ladder.fixtures import queue_match
+from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store.tables import MatchKind, Season, Version
 from tests.cluster.dask_cluster import Cluster
 from tests.ladder.engine_rows import MASON, RANDOM, change, is_alive, names_of_processes, workers_of

@@ -12,8 +12,9 @@ import pytest
 from sqlalchemy import select, update
 
 from referee.errors import InputError, RefereeError
-from referee.ladder import accounts, entries, queries
+from referee.ladder.entries import accounts, intake
 from referee.ladder.errors import ForbiddenError, NotFoundError, TooOftenError
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, UploadAttempt, Version, VersionState
 from tests.ladder.support import quick_ladder
 from tests.ladder.test_archives import TOML, zipped
@@ -40,7 +41,7 @@ def amber(ladder):
 def upload(ladder, owner, content=b"pass", name=None, filename="mine.py"):
     file = Path(f"upload-{next(_file_numbers)}")
     file.write_bytes(content)
-    return entries.accept_upload(ladder, owner, file, filename, name)
+    return intake.accept_upload(ladder, owner, file, filename, name)
 
 
 def set_state(ladder, version, state):
@@ -62,7 +63,7 @@ def test_an_upload_is_a_pending_version_with_all_its_files(ladder, amber):
         len(TOML) + 3,
         "amber",
     )
-    spec = entries.spec_of(ladder, version)
+    spec = intake.spec_of(ladder, version)
     assert (spec.name, spec.hash) == ("mine v1", version.content_hash)
     assert spec.files == ("bot.toml", "node_modules/.stamp", "vendor/a.log")
     assert not any(ladder.folder.scratch.iterdir())
@@ -83,16 +84,16 @@ def test_only_new_content_makes_a_version_and_old_files_stay(ladder, amber):
 
 def test_a_name_keeps_its_owner_and_its_kind(ladder, amber):
     upload(ladder, amber)
-    entries.retire(ladder, amber, "mine")
+    intake.retire(ladder, amber, "mine")
     blue = invited(ladder, "blue")
     for name in (None, " Mine ", "mason"):
         with pytest.raises(ForbiddenError, match=r"somebody else.*--name"):
             upload(ladder, blue, name=name)
     with pytest.raises(ForbiddenError):
-        entries.retire(ladder, blue, "mine")
+        intake.retire(ladder, blue, "mine")
     with pytest.raises(InputError, match="is a hosted bot"):
-        entries.register_remote(ladder, amber, "mine")
-    entries.register_remote(ladder, amber, "far")
+        intake.register_remote(ladder, amber, "mine")
+    intake.register_remote(ladder, amber, "far")
     with pytest.raises(InputError, match="is a remote bot"):
         upload(ladder, amber, name="far")
     with pytest.raises(InputError, match=r"1 to 40 characters.*--name"):
@@ -101,11 +102,11 @@ def test_a_name_keeps_its_owner_and_its_kind(ladder, amber):
 
 def test_retiring_makes_room_for_another_bot(ladder, amber):
     upload(ladder, amber, name="a")
-    entries.register_remote(ladder, amber, "b")
+    intake.register_remote(ladder, amber, "b")
     with pytest.raises(ForbiddenError, match=r"2 bots.*'a' or 'b'"):
         upload(ladder, amber, name="c")
     upload(ladder, amber, b"1", name="a")
-    entries.retire(ladder, amber, "a")
+    intake.retire(ladder, amber, "a")
     assert states(ladder, "a") == ["retired", "retired"]
     upload(ladder, amber, name="c")
     with pytest.raises(ForbiddenError, match="2 bots"):
@@ -117,7 +118,7 @@ def test_refused_uploads_count_for_an_hour(ladder, amber):
         with pytest.raises(InputError, match="not a zip"):
             upload(ladder, amber, filename="x.zip")
     with pytest.raises(TooOftenError, match="8 uploads an hour; try again in"):
-        entries.check_may_upload(ladder, amber)
+        intake.check_may_upload(ladder, amber)
     assert not any(ladder.folder.scratch.iterdir())
     upload(ladder, invited(ladder, "blue"), name="bobs")
     with ladder.db.write() as session:
@@ -140,9 +141,9 @@ def test_entries_close(ladder, amber, column):
     with ladder.db.write() as session:
         setattr(queries.current_season(session), column, time.time())
     for attempt in (
-        lambda: entries.check_may_upload(ladder, amber),
+        lambda: intake.check_may_upload(ladder, amber),
         lambda: upload(ladder, amber, b"1"),
-        lambda: entries.register_remote(ladder, amber, "far"),
+        lambda: intake.register_remote(ladder, amber, "far"),
     ):
         with pytest.raises(ForbiddenError, match=r"entries (are )?closed"):
             attempt()
@@ -151,7 +152,7 @@ def test_entries_close(ladder, amber, column):
 KILLED_UPLOAD = """
 import os, signal, sys
 from pathlib import Path
-from referee.ladder import entries
+from referee.ladder.entries import intake
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store.tables import Owner
 ladder = open_ladder(Path("ladder"))
@@ -162,7 +163,7 @@ def die_once_the_files_are_in_place(event, _):
         os.kill(os.getpid(), signal.SIGKILL)
 Path("lost.py").write_text("pass")
 sys.addaudithook(die_once_the_files_are_in_place)
-entries.accept_upload(ladder, owner, Path("lost.py"), "lost.py", None)
+intake.accept_upload(ladder, owner, Path("lost.py"), "lost.py", None)
 """
 
 
@@ -173,7 +174,7 @@ def test_a_kill_before_the_commit_leaves_no_version_and_harms_no_later_one(ladde
         states(ladder, "lost")
     ladder.folder.built(4).mkdir(parents=True)
     version = upload(ladder, amber)
-    assert (version.id, entries.spec_of(ladder, version).files) == (4, ("bot.toml", "mine.py"))
+    assert (version.id, intake.spec_of(ladder, version).files) == (4, ("bot.toml", "mine.py"))
     assert not ladder.folder.built(4).exists()
 
 
@@ -190,19 +191,19 @@ def test_registering_again_replaces_the_token_and_the_version(ladder, amber):
         with ladder.db.read() as session:
             return queries.find_bot(session, "far").token_hash
 
-    first, second = (entries.register_remote(ladder, amber, "far") for _ in range(2))
+    first, second = (intake.register_remote(ladder, amber, "far") for _ in range(2))
     assert accounts.hash_token(first) != stored_hash() == accounts.hash_token(second)
     assert states(ladder, "far") == ["superseded", "active"]
-    entries.retire(ladder, amber, "far")
+    intake.retire(ladder, amber, "far")
     assert stored_hash() is None
 
 
 def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, amber):
     version = upload(ladder, amber)
     with pytest.raises(InputError, match="no version on the ladder"):
-        entries.challenge(ladder, amber, "mine", "mason")
+        intake.challenge(ladder, amber, "mine", "mason")
     set_state(ladder, version, "active")
-    entries.register_remote(ladder, amber, "far")
+    intake.register_remote(ladder, amber, "far")
     for mine, theirs, sentence in [
         ("mason", "mine", "somebody else"),
         ("mine", "mine", "itself"),
@@ -211,12 +212,12 @@ def test_challenges_are_unrated_limited_and_for_ones_own_bot(ladder, amber):
         ("mine", "nobody", "no bot"),
     ]:
         with pytest.raises(InputError, match=sentence):
-            entries.challenge(ladder, amber, mine, theirs)
+            intake.challenge(ladder, amber, mine, theirs)
     for _ in range(2):
-        match = entries.challenge(ladder, amber, "mine", "mason")
+        match = intake.challenge(ladder, amber, "mine", "mason")
     assert (match.rated, match.kind, match.first_id) == (False, "challenge", version.id)
     with pytest.raises(TooOftenError, match="2 challenges an hour"):
-        entries.challenge(ladder, amber, "mine", "random")
-    entries.retire(ladder, amber, "mine")
+        intake.challenge(ladder, amber, "mine", "random")
+    intake.retire(ladder, amber, "mine")
     with ladder.db.read() as session:
         assert list(session.scalars(select(Match.state))) == ["void", "void"]

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from referee.ladder import entries, ratings
+from referee.ladder.entries import intake
 from referee.ladder.errors import ForbiddenError
+from referee.ladder.ranking import ratings
 from referee.ladder.store.tables import Match, Pairing, RatingPoint, Season, Version
 from tests.ladder.host_support import enter, finish, host, host_json, owner_named, queue, rows
 from tests.ladder.support import quick_ladder
@@ -43,7 +44,7 @@ def test_a_revoked_author_is_shut_out_until_invited_again(ladder):
     enter(ladder, "mine", "Amber")
     host("revoke", "club", " AMBER ")
     with pytest.raises(ForbiddenError, match="revoked"):
-        entries.check_may_upload(ladder, owner_named(ladder, "Amber"))
+        intake.check_may_upload(ladder, owner_named(ladder, "Amber"))
     assert "Revoked: Amber" in host("status", "club").stdout
     host("invite", "club", "amber")
     assert host_json("status", "club")["owners"] == [{"name": "Amber", "revoked": False}]
@@ -75,9 +76,9 @@ def test_a_freeze_closes_entries_until_it_is_lifted(ladder):
     amber = owner_named(ladder, "amber")
     assert "Entries closed on" in host("freeze", "club").stdout
     with pytest.raises(ForbiddenError, match="entries closed"):
-        entries.check_may_upload(ladder, amber)
+        intake.check_may_upload(ladder, amber)
     assert host("freeze", "club", "--lift").stdout == "Entries are open.\n"
-    entries.check_may_upload(ladder, amber)
+    intake.check_may_upload(ladder, amber)
 
 
 def test_a_deadline_is_local_unless_it_has_an_offset(ladder):
@@ -87,7 +88,7 @@ def test_a_deadline_is_local_unless_it_has_an_offset(ladder):
     for typed in ("2131-05-30T17:00-04:00", " 2131-05-30t21:00z "):
         host("freeze", "club", "--at", typed)
         assert host_json("status", "club")["entries_close_at"] == "2131-05-30T21:00:00+00:00"
-    entries.check_may_upload(ladder, owner_named(ladder, "amber"))
+    intake.check_may_upload(ladder, owner_named(ladder, "amber"))
 
 
 def test_a_doubtful_deadline_changes_nothing(ladder):

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
-from referee.ladder import entries, finals, queries
+from referee.ladder.entries import intake
+from referee.ladder.seasons import finals
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, MatchState, Version
 from tests.ladder.host_support import enter, finish, host, host_json, owner_named, queue, rows
 from tests.ladder.support import quick_ladder
@@ -44,7 +46,7 @@ def ranking():
 
 
 def test_the_best_active_hosted_bots_qualify(ladder):
-    entries.register_remote(ladder, owner_named(ladder, "amber"), "far")
+    intake.register_remote(ladder, owner_named(ladder, "amber"), "far")
     host("bench", "club", "b", "--reason", "late")
     earlier = queue(ladder, "a", "mason")
     assert "--top N starts it" in host("final", "club", status=2).stderr

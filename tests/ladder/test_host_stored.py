@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
-from referee.ladder.fixtures import hash_key
 from referee.ladder.ladder import open_ladder
+from referee.ladder.ranking.fixtures import hash_key
 from referee.ladder.store.tables import Table
 from tests.ladder.host_support import host, host_json
 from tests.ladder.support import Server, bearer

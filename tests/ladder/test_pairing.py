@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from referee.ladder import pairing
-from referee.ladder.fixtures import is_rated_pairing
+from referee.ladder.ranking import pairing
+from referee.ladder.ranking.fixtures import is_rated_pairing
 from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
 from tests.ladder.fields import Field
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 from benchmarks import ladder_simulation as simulation
 from benchmarks.ladder_simulation import Season, games_to_order
-from referee.ladder.pairing_choice import Player, choose_pairing, match_length
+from referee.ladder.ranking.pairing import Candidate, choose_pairing, match_length
 
 
 def regulars(count, games=2000):
-    return [Player(id, id, 1000 + 10 * id, 20.0 if id else 0.0, games) for id in range(count)]
+    return [Candidate(id, id, 1000 + 10 * id, 20.0 if id else 0.0, games) for id in range(count)]
 
 
 def draw(players, draws):
@@ -47,7 +47,7 @@ def test_each_new_bot_is_tied_to_the_anchor_by_its_first_match():
 
 
 def test_bots_that_have_met_only_each_other_next_meet_the_rest():
-    islanders = [Player(id, id, 1000, margin=1050, games=20) for id in (3, 4)]
+    islanders = [Candidate(id, id, 1000, margin=1050, games=20) for id in (3, 4)]
     assert {opponent for _, opponent in draw(regulars(3) + islanders, 100)} <= {0, 1, 2}
 
 
@@ -63,7 +63,7 @@ def test_a_bot_that_sweeps_or_is_swept_does_not_hog_the_queue(strength):
 
 @pytest.mark.parametrize("seconds", [10.0, 300.0])
 def test_a_slow_bot_with_a_rough_rating_takes_no_more_time_than_others(seconds):
-    slow = Player(9, 9, 1040, margin=300, games=4, seconds_per_game=seconds)
+    slow = Candidate(9, 9, 1040, margin=300, games=4, seconds_per_game=seconds)
     draws = 4000
     matches = appearances(draw([*regulars(9), slow], draws))[9]
     its_time = matches * (5 + seconds * match_length(np.array(seconds), 20))
@@ -80,14 +80,14 @@ def test_a_rough_rating_gets_most_turns_and_yet_everybody_plays():
 
 
 def test_close_opponents_are_preferred():
-    near, far = Player(1, 1, 1050, 20, 2000), Player(2, 2, 1400, 20, 2000)
-    new = Player(3, 1, 1400, is_new=True)
+    near, far = Candidate(1, 1, 1050, 20, 2000), Candidate(2, 2, 1400, 20, 2000)
+    new = Candidate(3, 1, 1400, is_new=True)
     opponents = Counter(opponent for _, opponent in draw([*regulars(1), near, far, new], 200))
     assert opponents[2] > 10 * opponents[0]
 
 
 PLAYERS = st.builds(
-    Player,
+    Candidate,
     id=st.integers(0, 99),
     camp=st.integers(0, 2),
     rating=st.floats(-20_000, 20_000),

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, update
 
-from referee.ladder import ratings
+from referee.ladder.ranking import ratings
 from referee.ladder.store.tables import (
     BotKind,
     Match,

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 import trustme
 
-from referee.ladder import accounts, queries
+from referee.ladder.entries import accounts
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Pairing
 from tests.ladder.support import Server, bearer
 from tests.support import referee, write_bot

@@ -9,8 +9,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from referee.errors import InputError, RefereeError
-from referee.ladder import accounts, queries
+from referee.ladder.entries import accounts
 from referee.ladder.ladder import open_ladder
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Table, Version
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from referee.errors import InputError, RefereeError
-from referee.ladder import queries
+from referee.ladder.store import queries
 from referee.submit import client
 from referee.submit.client import LadderClient
 from tests.ladder.support import Server

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from referee.errors import InputError, RefereeError
-from referee.ladder.entries_source import files_in
+from referee.ladder.entries.source import files_in
 from referee.submit.bundle import make_bundle, resolve_entry
 from referee.submit.client import UploadLimits
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.ladder.entries_source import files_in
+from referee.ladder.entries.source import files_in
 from tests.kits.toolchains import each_language, require_toolchain
 from tests.ladder.support import Server
 from tests.support import referee

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
-from referee.ladder import accounts
+from referee.ladder.entries import accounts
 from referee.ladder.store.tables import Login, RatingPoint, Version
 from referee.ladder.web import account, charts, logins, models
 from tests.ladder.web_support import SOURCE, Web, form_token, send_form, web_fixture  # noqa: F401

@@ -3,7 +3,7 @@
 import gzip
 import subprocess
 
-from referee.ladder.record_copy import download
+from referee.ladder.web.record_copy import download
 from tests.support import REFEREE, write_bot
 
 BODY = """

@@ -5,10 +5,12 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from referee.ladder import accounts, fixtures, queries
+from referee.ladder.entries import accounts
+from referee.ladder.ranking import fixtures
 from referee.ladder.status import ServerStatus
+from referee.ladder.store import queries
 from referee.ladder.store.tables import MatchKind, Version
-from referee.ladder.web import create_app
+from referee.ladder.web.app import create_app
 from tests.ladder.support import bearer, quick_ladder
 
 SOURCE = b"from spades_sdk import run\nfrom spades_bots.mason import Mason\nrun(Mason)\n"

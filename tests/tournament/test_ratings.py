@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.stats.ratings import fit_ratings, rate_against
-from referee.stats.ratings_resampled import rank_on_common_deals
+from referee.stats.ratings.resampled import rank_on_common_deals
 from tests.tournament.simulate import covers, draw_counts, draw_quarters
 
 SWEEP = [0, 0, 0, 0, 50]

@@ -8,6 +8,5 @@ Invariants:
 """
 
 from referee.ladder.engine.loops import Engine
-from referee.ladder.engine.recovery import recover
 
-__all__ = ["Engine", "recover"]
+__all__ = ["Engine"]

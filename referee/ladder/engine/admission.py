@@ -14,10 +14,10 @@ from time import monotonic
 from sqlalchemy import select
 
 from referee.analysis.check import Status, Step, check_bot
-from referee.ladder import queries
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.trouble import require_room
+from referee.ladder.engine.retries import require_room
 from referee.ladder.ladder import Ladder
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Version, VersionState
 from referee.processes.logs import CappedLog
 from referee.sandbox import BuildError

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from referee.bots.spec import BotSpec
-from referee.ladder import entries
+from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version
 from referee.matches.child import play_in_child
@@ -65,7 +65,7 @@ class Arena:
 
     async def build(self, version: Version, on_output: Callable[[bytes], None]) -> BotSpec:
         """The version as it runs on this machine."""
-        source = await asyncio.to_thread(entries.spec_of, self._ladder, version)
+        source = await asyncio.to_thread(intake.spec_of, self._ladder, version)
         target = self._ladder.folder.built(version.id)
         async with self._building[version.id]:
             return await build_copy(source, target, self._limits, on_output)
@@ -75,7 +75,7 @@ class Arena:
     ) -> BotSpec:
         """The version for a shard. A cluster's workers build their own copies."""
         if self._address and not here:
-            return await asyncio.to_thread(entries.spec_of, self._ladder, version)
+            return await asyncio.to_thread(intake.spec_of, self._ladder, version)
         try:
             return await self.build(version, on_output)
         except BuildError as error:

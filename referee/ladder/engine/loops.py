@@ -11,16 +11,17 @@ from operator import setitem
 
 from sqlalchemy.exc import OperationalError
 
-from referee.ladder import disk, ratings
 from referee.ladder.engine.admission import Admission
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.playing import Umpire
-from referee.ladder.engine.results import Outcome, store
+from referee.ladder.engine.playing import MatchRunner
+from referee.ladder.engine.remote import RemoteGate
+from referee.ladder.engine.results import PlayedMatch, store
+from referee.ladder.engine.retries import Retries
 from referee.ladder.engine.scheduler import Scheduler
-from referee.ladder.engine.trouble import Trouble
 from referee.ladder.ladder import Ladder
-from referee.ladder.remote import RemoteGate
+from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
+from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, Version
 
 # The web site and the host's commands speak to the engine only through the database.
@@ -39,10 +40,10 @@ class Engine:
         self, ladder: Ladder, status: ServerStatus, arena: Arena, gate: RemoteGate
     ) -> None:
         self._ladder, self._status, self._arena = ladder, status, arena
-        self._trouble = Trouble(status)
+        self._retries = Retries(status)
         self._admission = Admission(ladder, arena)
         self._scheduler = Scheduler(ladder, status.takes_uploads)
-        self._umpire = Umpire(ladder, arena, gate)
+        self._runner = MatchRunner(ladder, arena, gate)
         self._checks: dict[int, asyncio.Task[None]] = {}
         """By owner."""
         self._matches: dict[int, asyncio.Task[None]] = {}
@@ -68,23 +69,23 @@ class Engine:
     ) -> None:
         while True:
             wake.clear()
-            with self._trouble.guard(activity):
+            with self._retries.guard(activity):
                 await step()
-            await asyncio.sleep(self._trouble.wait_left(activity))
+            await asyncio.sleep(self._retries.wait_left(activity))
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_SECONDS):
                     await wake.wait()
 
     async def _start_checks(self) -> None:
         self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
-        while len(self._checks) < _CHECKS_AT_ONCE and not self._trouble.wait_left(_CHECKING):
+        while len(self._checks) < _CHECKS_AT_ONCE and not self._retries.wait_left(_CHECKING):
             version = await asyncio.to_thread(self._admission.next_version, set(self._checks))
             if version is None:
                 return
             self._checks[version.bot.owner_id] = self._tasks.create_task(self._check(version))
 
     async def _check(self, version: Version) -> None:
-        with self._trouble.guard(_CHECKING):
+        with self._retries.guard(_CHECKING):
             await self._admission.admit(version)
         self._chores_due.add(_PRUNING)  # A build may now be of no use.
 
@@ -96,8 +97,8 @@ class Engine:
             if id not in running and id in self._status.games_played and not task.cancelling():
                 task.cancel()
         # Matches on other workers may outlive the failure that one of them met.
-        if not (self._arena.is_open or self._matches or self._trouble.wait_left(_CONNECTING)):
-            with self._trouble.guard(_CONNECTING):
+        if not (self._arena.is_open or self._matches or self._retries.wait_left(_CONNECTING)):
+            with self._retries.guard(_CONNECTING):
                 await self._arena.open()
         await asyncio.to_thread(self._scheduler.top_up, self._arena.lanes)
         while self._may_start() and (match := await asyncio.to_thread(self._scheduler.start_next)):
@@ -106,37 +107,37 @@ class Engine:
 
     def _may_start(self) -> bool:
         has_lane = self._arena.is_open and len(self._matches) < self._arena.lanes
-        return has_lane and not self._trouble.wait_left(_PLAYING)
+        return has_lane and not self._retries.wait_left(_PLAYING)
 
     async def _run_match(self, match: Match) -> None:
         """However it fails, the match is left running, and the scheduler requeues it."""
-        progress, outcome = self._status.games_played, None
+        progress, played = self._status.games_played, None
         progress[match.id] = 0
         try:
-            with self._trouble.guard(_PLAYING):
-                outcome = await self._umpire.play(match, partial(setitem, progress, match.id))
+            with self._retries.guard(_PLAYING):
+                played = await self._runner.play(match, partial(setitem, progress, match.id))
         finally:
             del progress[match.id]
             self._chores_due.add(_PRUNING)
-        if outcome:
-            await self._store(match, outcome)
+        if played:
+            await self._store(match, played)
             self._chores_due |= {_FITTING, _PRUNING}
             rest = self._ladder.settings.matches.rest_seconds
             self._scheduler.rest_until = time.monotonic() + rest
 
-    async def _store(self, match: Match, outcome: Outcome) -> None:
+    async def _store(self, match: Match, played: PlayedMatch) -> None:
         """A full disk or a busy database is waited out, as the games are worth keeping."""
-        outcome.transcript.close()
+        played.transcript.close()
         must_wait = True
         while must_wait:
             must_wait = False
-            with self._trouble.guard(_STORING):
+            with self._retries.guard(_STORING):
                 try:
-                    await asyncio.to_thread(store, self._ladder, match, outcome)
+                    await asyncio.to_thread(store, self._ladder, match, played)
                 except (OSError, OperationalError):
                     must_wait = True
                     raise
-            await asyncio.sleep(self._trouble.wait_left(_STORING))
+            await asyncio.sleep(self._retries.wait_left(_STORING))
 
     async def _do_chores(self) -> None:
         began = time.monotonic()
@@ -145,10 +146,10 @@ class Engine:
         await self._do_chore(_PRUNING, disk.enforce_cap)
 
     async def _do_chore(self, activity: str, chore: Callable[[Ladder], object]) -> bool:
-        if activity not in self._chores_due or self._trouble.wait_left(activity):
+        if activity not in self._chores_due or self._retries.wait_left(activity):
             return False
         self._chores_due.remove(activity)
-        with self._trouble.guard(activity):
+        with self._retries.guard(activity):
             await asyncio.to_thread(chore, self._ladder)
             return True
         self._chores_due.add(activity)

@@ -9,13 +9,13 @@ from functools import partial
 
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
-from referee.ladder import queries, remote
+from referee.ladder.engine import remote
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.results import Outcome
+from referee.ladder.engine.results import PlayedMatch, Transcript
+from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
-from referee.ladder.engine.transcript import Transcript
-from referee.ladder.engine.trouble import require_room
 from referee.ladder.ladder import Ladder
+from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Match, Version
 from referee.records.header import BotEntry, Header
 from referee.seats.launch import BotStartError
@@ -23,13 +23,13 @@ from referee.seats.launch import BotStartError
 _START_TRIES = 2
 
 
-class Umpire:
+class MatchRunner:
     def __init__(self, ladder: Ladder, arena: Arena, gate: remote.RemoteGate) -> None:
         self._ladder, self._arena, self._gate = ladder, arena, gate
         self._failed_starts: Counter[int] = Counter()
         """In a row, by version."""
 
-    async def play(self, match: Match, on_game: Callable[[int], None]) -> Outcome | None:
+    async def play(self, match: Match, on_game: Callable[[int], None]) -> PlayedMatch | None:
         """`None` if it must be played anew. If this raises, the host has failed."""
         require_room(self._ladder.folder.root)
         versions = {version.label: version for version in (match.first, match.second)}
@@ -47,20 +47,20 @@ class Umpire:
             else:
                 for version in versions.values():
                     del self._failed_starts[version.id]
-                return Outcome(transcript)
+                return PlayedMatch(transcript)
             if absent.bot.kind is BotKind.SAMPLE:
                 raise failure
             has_begun |= bool(transcript.games) or failure.had_played
             transcript.bot_printed(absent.label, f"{failure}\n".encode(errors="replace"))
             if absent.bot.kind is BotKind.REMOTE:
-                return Outcome(transcript, absent, has_begun)
+                return PlayedMatch(transcript, absent, has_begun)
             self._failed_starts[absent.id] += 1
             if self._failed_starts[absent.id] >= _START_TRIES:
                 await self._prove_host_sound()
                 del self._failed_starts[absent.id]
-                return Outcome(transcript, absent, has_begun, f"It would not start: {failure}")
+                return PlayedMatch(transcript, absent, has_begun, f"It would not start: {failure}")
             if is_remote:  # These deals cannot be tried again.
-                return Outcome(transcript, absent, has_begun) if has_begun else None
+                return PlayedMatch(transcript, absent, has_begun) if has_begun else None
 
     async def _play_rest(self, versions: list[Version], transcript: Transcript) -> None:
         remotes = {v.label: v.id for v in versions if v.bot.kind is BotKind.REMOTE}

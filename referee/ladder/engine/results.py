@@ -1,21 +1,27 @@
-"""Storing a match: first its files, then the one transaction that counts it. It all blocks."""
+"""What a match produces, and storing it: first its files, then the transaction that counts it."""
 
 from __future__ import annotations
 
 import gzip
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
+from time import monotonic
 
-from referee.ladder import queries, ratings
 from referee.ladder.engine.admission import storable
-from referee.ladder.engine.recovery import remove
-from referee.ladder.engine.transcript import Transcript
-from referee.ladder.fixtures import void
 from referee.ladder.ladder import Ladder
+from referee.ladder.ranking import ratings
+from referee.ladder.ranking.fixtures import void
+from referee.ladder.store import queries
+from referee.ladder.store.disk import remove
 from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
+from referee.processes.logs import CappedLog, LastLines
+from referee.records.header import Header
+from referee.records.lines import GameLine
 from referee.records.writer import encode_line
 from referee.seats.launch import quote_log
 from referee.stats.scouting import Scouting
@@ -26,8 +32,44 @@ _NEWEST_MATCH_WEIGHT = 0.3
 _log = logging.getLogger(__name__)
 
 
+class Transcript:
+    """A shard's listener. `private` is a folder that no public text may name."""
+
+    def __init__(self, header: Header, private: Path, on_game: Callable[[int], None]) -> None:
+        self.header = header
+        self.games: dict[int, GameLine] = {}
+        self.logs = {bot.name: bytearray() for bot in header.bots}
+        self.tails = {name: LastLines() for name in self.logs}
+        self._writers = {name: CappedLog(log.extend) for name, log in self.logs.items()}
+        self._private, self._on_game = str(private), on_game
+        self._started = monotonic()
+
+    def game_ended(self, line: GameLine) -> None:
+        if line["game"] in self.games:
+            return
+        if forfeit := Forfeit.of(line):
+            self._writers[forfeit.bot].write(f"{forfeit}\n".encode(errors="replace"))
+        for fault in line["faults"]:
+            fault.pop("trace", None)
+            fault["detail"] = fault["detail"].replace(self._private, "...")
+        line["elapsed"] = round(monotonic() - self._started, 3)
+        self.games[line["game"]] = line
+        self._on_game(len(self.games))
+
+    def bot_printed(self, bot: str, data: bytes) -> None:
+        self._writers[bot].write(data)
+        self.tails[bot].write(data)
+
+    def waiting_for(self, bots: list[str]) -> None:
+        pass
+
+    def close(self) -> None:
+        for writer in self._writers.values():
+            writer.close()
+
+
 @dataclass(frozen=True)
-class Outcome:
+class PlayedMatch:
     transcript: Transcript
     absent: Version | None = None
     """The version that did not start, or did not come back."""
@@ -36,13 +78,13 @@ class Outcome:
     bench_reason: str = ""
 
 
-def store(ladder: Ladder, match: Match, outcome: Outcome) -> None:
+def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
     """Safe to call again after it failed."""
     with ladder.db.read() as session:
         if session.get_one(Match, match.id).state is MatchState.DONE:
             return
-    transcript, absent = outcome.transcript, outcome.absent
-    size = _place_files(ladder.folder, match, transcript) if outcome.counts else 0
+    transcript, absent = played.transcript, played.absent
+    size = _place_files(ladder.folder, match, transcript) if played.counts else 0
     scouting = Scouting(transcript.header.rules)
     for line in transcript.games.values():
         scouting.add(line)
@@ -50,10 +92,10 @@ def store(ladder: Ladder, match: Match, outcome: Outcome) -> None:
         match = session.get_one(Match, match.id)
         is_current = match.season_id == queries.current_season(session).id
         if match.state is MatchState.RUNNING and is_current:
-            if absent and outcome.bench_reason:
-                _bench(session.get_one(Version, absent.id), outcome.bench_reason)
-            if outcome.counts:
-                _mark_done(match, outcome, size)
+            if absent and played.bench_reason:
+                _bench(session.get_one(Version, absent.id), played.bench_reason)
+            if played.counts:
+                _mark_done(match, played, size)
                 for version in (match.first, match.second):
                     _add_scouting(version, scouting)
                     _add_pace(version, transcript)
@@ -94,22 +136,22 @@ def _place_files(folder: Folder, match: Match, transcript: Transcript) -> int:
     return sum(map(len, files.values()))
 
 
-def _mark_done(match: Match, outcome: Outcome, size: int) -> None:
-    halves = [_first_half_points(match, outcome, game) for game in range(match.games)]
+def _mark_done(match: Match, played: PlayedMatch, size: int) -> None:
+    halves = [_first_half_points(match, played, game) for game in range(match.games)]
     pairs = [halves[game] + halves[game + 1] for game in range(0, match.games, 2)]
     match.first_wins, match.second_wins = halves.count(2), halves.count(0)
     match.pair_counts = [pairs.count(points) for points in range(5)]
     match.state, match.finished_at, match.stored_bytes = MatchState.DONE, time.time(), size
-    if outcome.absent:
-        left = count_of(match.games - len(outcome.transcript.games), "game")
-        match.note = f"{outcome.absent.label} dropped out, and forfeits the {left} not played."
+    if played.absent:
+        left = count_of(match.games - len(played.transcript.games), "game")
+        match.note = f"{played.absent.label} dropped out, and forfeits the {left} not played."
 
 
-def _first_half_points(match: Match, outcome: Outcome, game: int) -> int:
-    line = outcome.transcript.games.get(game)
+def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
+    line = played.transcript.games.get(game)
     if line is None:
-        assert outcome.absent
-        return 0 if outcome.absent.id == match.first_id else 2
+        assert played.absent
+        return 0 if played.absent.id == match.first_id else 2
     if line["winner"] is None:
         return 1
     return 2 if line["seats"][line["winner"][0]] == match.first.label else 0

@@ -9,9 +9,10 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from referee.ladder import pairing, queries
-from referee.ladder.fixtures import queue_match, void
 from referee.ladder.ladder import Ladder
+from referee.ladder.ranking import pairing
+from referee.ladder.ranking.fixtures import queue_match, void
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
     BotKind,

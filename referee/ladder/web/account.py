@@ -11,9 +11,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from referee.errors import InputError
-from referee.ladder import accounts, entries, queries
+from referee.ladder.entries import accounts, intake
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
-from referee.ladder.web import actions, bot_views, logins, match_views, uploads
+from referee.ladder.web import actions, bot_views, logins, match_views
 from referee.ladder.web.logins import OwnForm, SignedIn, Visitor, field
 from referee.ladder.web.refusals import explain
 from referee.ladder.web.rendering import bot_url, render
@@ -63,14 +64,14 @@ def account(request: Request, site: TheSite, owner: SignedIn) -> Response:
 async def upload(request: Request, site: TheSite, owner: SignedIn) -> Response:
     try:
         async with (
-            uploads.upload_slot(site, owner),
+            actions.upload_slot(site, owner),
             logins.own_form(site, request, files=1) as form,
         ):
             file = form.get("file")
             if not isinstance(file, UploadFile) or not file.filename:
                 raise InputError("choose a zip or a Python file to upload")
             filename, name = logins.plain(file.filename), field(form, "name")
-            version = await uploads.accept(site, owner, _chunks(file), filename, name)
+            version = await actions.accept(site, owner, _chunks(file), filename, name)
     except InputError as error:
         return await run_in_threadpool(_refused, request, site, owner, error)
     return _go_to(bot_url(version.bot.name, version.number))
@@ -79,7 +80,7 @@ async def upload(request: Request, site: TheSite, owner: SignedIn) -> Response:
 @router.post("/account/challenge")
 def challenge(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -> Response:
     try:
-        match = entries.challenge(site.ladder, owner, field(form, "bot"), field(form, "opponent"))
+        match = intake.challenge(site.ladder, owner, field(form, "bot"), field(form, "opponent"))
     except InputError as error:
         return _refused(request, site, owner, error)
     return _go_to(f"/matches/{match.id}")
@@ -88,7 +89,7 @@ def challenge(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -
 @router.post("/account/retire")
 def retire(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -> Response:
     try:
-        entries.retire(site.ladder, owner, field(form, "name"))
+        intake.retire(site.ladder, owner, field(form, "name"))
     except InputError as error:
         return _refused(request, site, owner, error)
     return _go_to("/account")

@@ -9,9 +9,10 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from referee.ladder import accounts, entries, queries
+from referee.ladder.entries import accounts, intake
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
-from referee.ladder.web import actions, bot_views, match_views, models, season_views, uploads
+from referee.ladder.web import actions, bot_views, match_views, models, season_views
 from referee.ladder.web.site import Id, Name, OptionalId, Site, TheSite
 
 PREFIX = "/api/v1"
@@ -74,7 +75,7 @@ def get_bot(site: TheSite, caller: Caller, name: Name) -> models.BotInfo:
 
 @router.post("/bots/{name}/retire")
 def retire_bot(site: TheSite, owner: Author, name: Name) -> models.BotInfo:
-    entries.retire(site.ladder, owner, name)
+    intake.retire(site.ladder, owner, name)
     return get_bot(site, owner, name)
 
 
@@ -93,8 +94,8 @@ async def upload_version(
     filename: Annotated[str, Query(max_length=255)] = "bot.zip",
 ) -> models.VersionInfo:
     """The body is a zip or one Python file. Poll the version until it is no longer pending."""
-    async with uploads.upload_slot(site, owner):
-        version = await uploads.accept(site, owner, request.stream(), filename, name)
+    async with actions.upload_slot(site, owner):
+        version = await actions.accept(site, owner, request.stream(), filename, name)
     return await run_in_threadpool(_version_info, site, version.id, owner)
 
 
@@ -119,7 +120,7 @@ def register_remote_bot(site: TheSite, owner: Author, bot: models.NewRemoteBot) 
 @router.post("/challenges", status_code=201)
 def challenge(site: TheSite, owner: Author, wanted: models.NewChallenge) -> models.MatchInfo:
     """Queues an unrated match."""
-    return get_match(site, entries.challenge(site.ladder, owner, wanted.bot, wanted.opponent).id)
+    return get_match(site, intake.challenge(site.ladder, owner, wanted.bot, wanted.opponent).id)
 
 
 @router.get("/matches")

@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from referee import __version__
-from referee.ladder.archives import MB
+from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
 from referee.ladder.web import account, api, pages, refusals

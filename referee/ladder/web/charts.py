@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from referee.ladder.queries import ANCHOR_RATING
+from referee.ladder.store.queries import ANCHOR_RATING
 
 _MIN_SPAN = 100
 _MAX_REACH = 250

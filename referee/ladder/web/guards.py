@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from referee.ladder.archives import MB
+from referee.ladder.entries.archives import MB
 
 MAX_FORM_BYTES = 16_384
 _SILENCE_SECONDS = 60

@@ -17,7 +17,7 @@ from sqlalchemy import delete, select
 from starlette.datastructures import FormData
 
 from referee.errors import InputError
-from referee.ladder import accounts
+from referee.ladder.entries import accounts
 from referee.ladder.errors import ForbiddenError
 from referee.ladder.store.tables import Login, Owner
 from referee.ladder.web.site import Site, TheSite

@@ -10,7 +10,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from referee.ladder.errors import ForbiddenError, NotFoundError
-from referee.ladder.queries import current_season
+from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchState, Owner, Version, VersionState
 from referee.ladder.web import models
 from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, name_fields, owns

@@ -89,7 +89,7 @@ class BotInfo(_Model):
     """The newest 100, newest first."""
 
 
-class Limits(_Model):
+class UploadLimits(_Model):
     max_mb: int
     max_unpacked_mb: int
     max_files: int
@@ -99,7 +99,7 @@ class Me(_Model):
     name: str
     may_upload: bool
     why_not: str | None
-    limits: Limits
+    limits: UploadLimits
     bots: list[BotInfo]
 
 

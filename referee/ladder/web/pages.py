@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
-from referee.ladder import queries
+from referee.ladder.store import queries
 from referee.ladder.web import api, bot_views, match_views, season_views
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings

@@ -47,7 +47,7 @@ class RecordCopies:
 
 
 def _make(arguments: tuple[str, ...]) -> bytes:
-    command = [sys.executable, "-P", "-m", "referee.ladder.record_copy", *arguments]
+    command = [sys.executable, "-P", "-m", "referee.ladder.web.record_copy", *arguments]
     try:
         return subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_MAX_SECONDS, check=True

@@ -20,13 +20,13 @@ from referee.ladder.web.logins import find_visitor, plain
 from referee.ladder.web.rendering import render
 
 _STATUS = {NotFoundError: 404, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
-_HOST_TROUBLE = (RefereeError, OSError, OperationalError)
+_HOST_ERRORS = (RefereeError, OSError, OperationalError)
 
 _log = logging.getLogger(__name__)
 
 
 def install(app: FastAPI) -> None:
-    for kind in (HTTPException, RequestValidationError, ClientDisconnect, *_HOST_TROUBLE):
+    for kind in (HTTPException, RequestValidationError, ClientDisconnect, *_HOST_ERRORS):
         app.add_exception_handler(kind, _refuse)
 
 

@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from referee import __version__
-from referee.ladder.queries import ANCHOR, ANCHOR_RATING
+from referee.ladder.store.queries import ANCHOR, ANCHOR_RATING
 from referee.ladder.store.tables import Owner
 from referee.ladder.web import charts, logins
 from referee.ladder.web.site import Site

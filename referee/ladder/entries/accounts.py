@@ -1,21 +1,23 @@
-"""Owners and their tokens. Only a token's hash is stored."""
+"""Owners, their tokens and the names that they may take. Only a token's hash is stored."""
 
 from __future__ import annotations
 
 import hashlib
 import secrets
+import unicodedata
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import quoted
+from referee.bots.spec import check_name, quoted
 from referee.errors import InputError
 from referee.ladder.errors import NotFoundError
-from referee.ladder.names import checked_name, name_key
+from referee.ladder.store.queries import name_key
 from referee.ladder.store.tables import Bot, Login, Owner
 
 HOUSE = "house"
 """Owns the sample bots."""
+MAX_NAME_LENGTH = 40
 
 
 def new_token() -> str:
@@ -58,3 +60,13 @@ def revoke(session: Session, name: str) -> Owner:
 
 def authenticate(session: Session, token: str) -> Owner | None:
     return session.scalar(select(Owner).filter_by(token_hash=hash_token(token)))
+
+
+def checked_name(name: str, what: str) -> str:
+    """`what` is whose name it is, such as "a bot"."""
+    if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+        raise InputError(f"the name of {what} has 1 to {MAX_NAME_LENGTH} characters on a ladder")
+    name = " ".join(unicodedata.normalize("NFC", check_name(name, "the ladder")).split())
+    if "/" in name or "\\" in name or not name.strip("."):
+        raise InputError(f"{quoted(name)} cannot name {what}: leave out slashes, or add a letter")
+    return name

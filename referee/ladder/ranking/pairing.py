@@ -1,19 +1,26 @@
-"""Who plays next, as a pure function, so that a season can be simulated.
+"""The next ladder match: who plays it, and how long it is.
 
-What is shared out is time, not matches: a pairing's chance is its share divided by its length.
+`choose_pairing` is a pure function, so that a season can be simulated. It shares out time, not
+matches: a pairing's chance is its share divided by its length.
 """
 
 from __future__ import annotations
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
+from referee.ladder.settings import Settings
+from referee.ladder.store import queries
+from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
 from referee.stats.ratings import ELO_PER_LOG_ODDS, UNKNOWN_MARGIN
-from referee.stats.ratings_fit import Floats, expected_score
+from referee.stats.ratings.fit import Floats, expected_score
 
 MATCH_SECONDS = 60.0
 """The thinking that a match is shortened to."""
@@ -27,10 +34,12 @@ _LEAST_SHARE, _MOST_SLOW_SHARE = 0.2, 1.0
 """Of the time, as multiples of the median player's."""
 _SHARPNESS = 4
 """How much a better choice is preferred. Without some chance, only neighbours would meet."""
+_MAX_FALSE_STARTS = 3
+"""After this many void matches, a new version waits its turn like any other."""
 
 
 @dataclass(frozen=True)
-class Player:
+class Candidate:
     id: int
     camp: int
     """Players of one camp never meet."""
@@ -57,7 +66,7 @@ def longest_match(games_played: int, most: int) -> int:
     return min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
 
 
-def choose_pairing(players: Sequence[Player], rng: random.Random) -> tuple[int, int] | None:
+def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[int, int] | None:
     """The ids of the player whose turn it is and of its opponent."""
     if len(players) < 2:
         return None
@@ -81,7 +90,7 @@ def choose_pairing(players: Sequence[Player], rng: random.Random) -> tuple[int, 
     return players[row].id, players[_draw(chances[row], rng)].id
 
 
-def _allowed(players: Sequence[Player]) -> NDArray[np.bool_]:
+def _allowed(players: Sequence[Candidate]) -> NDArray[np.bool_]:
     """Whether the column's player may be the opponent in the turn of the row's."""
     camps = np.array([player.camp for player in players])
     is_free = np.array([player.is_free for player in players])
@@ -93,7 +102,7 @@ def _allowed(players: Sequence[Player]) -> NDArray[np.bool_]:
     return np.asarray(allowed & is_free & is_free[:, None])
 
 
-def _needs(players: Sequence[Player]) -> Floats:
+def _needs(players: Sequence[Candidate]) -> Floats:
     """How unsure each rating is, as a squared margin."""
     margins = np.array([player.margin for player in players])
     usual = _MARGIN_OF_ONE_GAME**2 / np.array([player.games + 2 for player in players])
@@ -107,7 +116,7 @@ def _shares(needs: Floats, seconds: Floats) -> Floats:
     return np.asarray(np.clip((needs / np.median(needs)) ** _SHARPNESS, _LEAST_SHARE, most))
 
 
-def _evenness(players: Sequence[Player]) -> Floats:
+def _evenness(players: Sequence[Candidate]) -> Floats:
     """What a game teaches, from 1 between equals to almost 0 when the winner is certain."""
     ratings = np.array([player.rating for player in players]) / ELO_PER_LOG_ODDS
     expected = expected_score(ratings[:, None] - ratings)
@@ -117,3 +126,78 @@ def _evenness(players: Sequence[Player]) -> Floats:
 def _draw(weights: Floats, rng: random.Random) -> int:
     possible = np.flatnonzero(weights)
     return int(rng.choices(possible.tolist(), weights[possible].tolist())[0])
+
+
+def next_pairing(
+    session: Session, rng: random.Random, *, hosted: bool = True
+) -> tuple[Version, Version] | None:
+    """A rated pairing that could start now, beside the matches that are queued or running.
+
+    Without `hosted`, uploaded bots are left out.
+    """
+    active = select(Version).filter_by(state=VersionState.ACTIVE).order_by(Version.id)
+    versions = {
+        version.id: version
+        for version in session.scalars(active)
+        if queries.can_play(version) and (hosted or version.bot.kind is not BotKind.HOSTED)
+    }
+    busy, coming = _under_way(session)
+    unplayed = {id for id, version in versions.items() if version.games + coming[id] == 0}
+    new = unplayed - _false_starters(session, unplayed)
+    players = [
+        _candidate(version, coming[id], is_new=id in new, is_busy=id in busy)
+        for id, version in versions.items()
+    ]
+    chosen = choose_pairing(players, rng)
+    return (versions[chosen[0]], versions[chosen[1]]) if chosen else None
+
+
+def games_for(first: Version, second: Version, settings: Settings) -> int:
+    most = longest_match(min(first.games, second.games), settings.matches.games)
+    seconds = (first.seconds_per_game or 0.0) + (second.seconds_per_game or 0.0)
+    return int(match_length(np.array(seconds), most))
+
+
+def _is_untried(version: Version) -> bool:
+    """It may yet turn out to be slow."""
+    is_unknown = version.seconds_per_game is None and not version.games
+    return is_unknown and not queries.is_anchor(version)
+
+
+def _under_way(session: Session) -> tuple[set[int], Counter[int]]:
+    """The versions in unfinished matches, and the rated games that those will give each."""
+    query = select(Match.first_id, Match.second_id, Match.games, Match.rated)
+    unfinished = Match.state.in_(queries.UNPLAYED)
+    coming: Counter[int] = Counter()
+    for first, second, games, rated in session.execute(query.where(unfinished)):
+        coming.update(dict.fromkeys((first, second), games if rated else 0))
+    return set(coming), coming
+
+
+def _false_starters(session: Session, versions: set[int]) -> set[int]:
+    void = select(Match.first_id).filter_by(
+        state=MatchState.VOID, season_id=queries.current_season(session).id
+    )
+    void = void.where(Match.first_id.in_(versions)).group_by(Match.first_id)
+    return set(session.scalars(void.having(func.count() >= _MAX_FALSE_STARTS)))
+
+
+def _candidate(version: Version, coming: int, *, is_new: bool, is_busy: bool) -> Candidate:
+    bot, seconds = version.bot, version.seconds_per_game or 0.0
+    is_anchor, is_remote = queries.is_anchor(version), bot.kind is BotKind.REMOTE
+    margin = 0.0 if is_anchor else UNKNOWN_MARGIN
+    if version.low is not None and version.high is not None:
+        margin = (version.high - version.low) / 2
+    plays_singly = is_remote or seconds > SLOW_SECONDS_PER_GAME or _is_untried(version)
+    return Candidate(
+        id=version.id,
+        # The sample bots have one owner, but their games with each other are rated.
+        camp=-bot.id if bot.kind is BotKind.SAMPLE else bot.owner_id,
+        rating=queries.ANCHOR_RATING if version.rating is None else version.rating,
+        margin=margin,
+        games=version.games + coming,
+        seconds_per_game=seconds,
+        is_new=is_new and not is_anchor,
+        is_remote=is_remote,
+        is_free=not (is_busy and plays_singly),
+    )

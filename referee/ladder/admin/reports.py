@@ -1,4 +1,4 @@
-"""What the host's commands print for people."""
+"""A ladder at a glance, and the tables and sentences that the host's commands print."""
 
 from __future__ import annotations
 
@@ -11,6 +11,17 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.ladder.entries.accounts import HOUSE
+from referee.ladder.entries.archives import MB
+from referee.ladder.ladder import Ladder
+from referee.ladder.seasons.standings import leaderboard_row
+from referee.ladder.status import running_url
+from referee.ladder.store import queries
+from referee.ladder.store.disk import stored_bytes
+from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
 from referee.reports.columns import print_columns
 from referee.reports.csv_files import as_text
 from referee.text import count_of, printable, shorten
@@ -18,6 +29,45 @@ from referee.text import count_of, printable, shorten
 Summary = dict[str, Any]
 
 _WIDTH = 100
+
+
+def overview(ladder: Ladder) -> dict[str, Any]:
+    """What `referee ladder status --json` prints."""
+    with ladder.db.read() as session:
+        season = queries.current_season(session)
+        by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
+        counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
+        pending = select(func.count()).where(Version.state == VersionState.PENDING)
+        return {
+            "url": running_url(ladder) or None,
+            "season": season.id,
+            "paused": season.paused,
+            "entries_close_at": _iso(season.entries_close_at),
+            "final_started_at": _iso(season.final_started_at),
+            "matches": {str(state): counts.get(state, 0) for state in MatchState},
+            "checking": session.scalar(pending),
+            "stored_mb": round(stored_bytes(session) / MB, 1),
+            "max_mb": ladder.settings.disk.max_mb,
+            "bots": [
+                leaderboard_row(version) | {"reason": version.reason or None}
+                for version in queries.leaderboard(session)
+            ],
+            "owners": _owners(session),
+        }
+
+
+def _owners(session: Session) -> list[dict[str, Any]]:
+    invited = select(Owner).where(Owner.name_key != HOUSE).order_by(Owner.name_key)
+    return [
+        {"name": owner.name, "revoked": owner.token_hash is None}
+        for owner in session.scalars(invited)
+    ]
+
+
+def _iso(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
 
 
 def describe_entries(deadline: float | None) -> str:

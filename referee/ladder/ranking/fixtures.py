@@ -7,7 +7,7 @@ import time
 
 from sqlalchemy.orm import Session
 
-from referee.ladder.queries import current_season
+from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
 from spades_sdk.deals import random_seed
 

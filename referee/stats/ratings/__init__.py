@@ -12,16 +12,16 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from referee.stats.ratings_fit import (
+from referee.stats.ratings.fit import (
     IMAGINARY_PAIRS,
     SCORES,
     Floats,
     Graph,
     Indices,
+    add_expected_pairs,
     connected_groups,
     expected_score,
     skewed_margins,
-    with_doubt,
 )
 
 ELO_PER_LOG_ODDS = 400 / math.log(10)
@@ -94,7 +94,9 @@ def rate_against(results: Iterable[tuple[float, Sequence[int]]], unrated: float 
         strength = (low + high) / 2
         expected = expected_score(strength - opponents)
         weights = real.sum(axis=1) * expected * (1 - expected) + 1e-300
-        counts = real + with_doubt(np.outer(weights / weights.sum(), IMAGINARY_PAIRS), expected)
+        counts = real + add_expected_pairs(
+            np.outer(weights / weights.sum(), IMAGINARY_PAIRS), expected
+        )
         residuals = SCORES - expected[:, None]
         low, high = (strength, high) if (counts * residuals).sum() > 0 else (low, strength)
     weights = counts.sum(axis=1) * expected * (1 - expected) + 1e-10

@@ -18,7 +18,7 @@ from referee.stats.ratings import (
     Rating,
     split_into_groups,
 )
-from referee.stats.ratings_fit import SCORES, Floats
+from referee.stats.ratings.fit import SCORES, Floats
 
 RESAMPLES = 2000
 # More runs of deals than this are resampled in blocks, which bounds time and memory.

@@ -14,9 +14,9 @@ from sqlalchemy.exc import OperationalError
 
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
-from referee.ladder.accounts import hash_token
+from referee.ladder.entries.accounts import hash_token
 from referee.ladder.ladder import Ladder
-from referee.ladder.queries import ENTERED
+from referee.ladder.store.queries import ENTERED
 from referee.ladder.store.tables import Bot, Version
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener

@@ -1,4 +1,7 @@
-"""Keeping a ladder's folder within its cap. Results, ratings and sources always stay."""
+"""Clearing a ladder's folder of what is past its cap, and of what a killed server left.
+
+Results, ratings and sources always stay.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +14,10 @@ from pathlib import Path
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from referee.ladder.archives import MB
+from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
-from referee.ladder.queries import ENTERED, UNPLAYED
-from referee.ladder.store.tables import Match, MatchKind, Version, VersionState
+from referee.ladder.store.queries import ENTERED, UNPLAYED
+from referee.ladder.store.tables import Match, MatchKind, MatchState, Version, VersionState
 
 _BATCH = 500
 # Freeing a little more than is needed spares the next matches the search for the oldest.
@@ -88,3 +91,29 @@ def _unlock(folder: Path) -> None:
     with suppress(OSError):
         if not folder.is_symlink():
             folder.chmod(stat.S_IRWXU)
+
+
+def recover(ladder: Ladder) -> None:
+    """Call it with the folder's lock held, before anything is served."""
+    folder = ladder.folder
+    with ladder.db.read() as session:
+        versions = set(map(str, session.scalars(select(Version.id))))
+        # The host may have voided a match between its files and its transaction.
+        unfinished = session.scalars(select(Match.id).where(Match.state != MatchState.DONE)).all()
+    for path in folder.scratch.glob("*"):
+        remove(path)
+    for path in folder.built(1).parent.glob("*"):
+        if path.name not in versions:
+            remove(path)
+    for path in folder.source(1).parents[1].glob("*"):
+        if path.name.isdigit() and path.name not in versions:
+            remove(path)
+    for match in unfinished:
+        remove(folder.match(match))
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from referee.bots.manifest import MANIFEST, Manifest, read_manifest, script_mani
 from referee.bots.sources import MAX_PARSED_BYTES, digest_file, is_file, source_hash
 from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.ladder.archives import MAX_NAME_BYTES, MB, too_large_unpacked, unpack
+from referee.ladder.entries.archives import MAX_NAME_BYTES, MB, too_large_unpacked, unpack
 from referee.ladder.errors import TooLargeError
 from referee.ladder.settings import UploadSettings
 from referee.text import printable

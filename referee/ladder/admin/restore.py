@@ -18,12 +18,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
-from referee.ladder.archives import MB
-from referee.ladder.backup import FORMAT, FORMAT_VERSION, LABEL
-from referee.ladder.fixtures import void
+from referee.ladder.admin.backup import FORMAT, FORMAT_VERSION, LABEL
+from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import open_ladder
-from referee.ladder.queries import UNPLAYED
+from referee.ladder.ranking.fixtures import void
 from referee.ladder.store.folder import Folder
+from referee.ladder.store.queries import UNPLAYED
 from referee.ladder.store.tables import Bot, BotKind, Match
 
 _MAX_LABEL_BYTES = 4096

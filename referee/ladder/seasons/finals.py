@@ -16,8 +16,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
-from referee.ladder.fixtures import queue_match, void
-from referee.ladder.queries import UNPLAYED, current_season, leaderboard
+from referee.ladder.ranking.fixtures import queue_match, void
+from referee.ladder.store.queries import UNPLAYED, current_season, leaderboard
 from referee.ladder.store.tables import (
     BotKind,
     Match,

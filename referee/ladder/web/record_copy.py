@@ -1,6 +1,6 @@
 """Writes a visitor's copy of a stored record, without other owners' notes and fault details.
 
-The web site runs it: `python -m referee.ladder.record_copy page|download RECORD [OWN_BOT...]`.
+The web site runs it: `python -m referee.ladder.web.record_copy page|download RECORD [OWN_BOT...]`.
 """
 
 from __future__ import annotations

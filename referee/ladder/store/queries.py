@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.bots.spec import quoted
 from referee.ladder.errors import ForbiddenError, NotFoundError
-from referee.ladder.names import name_key
 from referee.ladder.store.tables import (
     Bot,
     BotKind,
@@ -21,6 +22,11 @@ from referee.ladder.store.tables import (
 ANCHOR, ANCHOR_RATING = "mason", 1000.0
 ENTERED = (VersionState.ACTIVE, VersionState.BENCHED)
 UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in letter case, spacing or Unicode form are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def current_season(session: Session) -> Season:

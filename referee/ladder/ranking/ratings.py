@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from referee.ladder import queries
 from referee.ladder.ladder import Ladder
+from referee.ladder.store import queries
 from referee.ladder.store.tables import Bot, BotKind, Match, Pairing, RatingPoint, Version
 from referee.stats.ratings import Rating, fit_ratings, rate_against
 

@@ -16,22 +16,22 @@ from sqlalchemy.orm import Session
 
 from referee.bots.spec import BotSpec, quoted
 from referee.errors import InputError, RefereeError
-from referee.ladder.accounts import hash_token, new_token
-from referee.ladder.entries_source import files_in, prepare_source, read_own_manifest
+from referee.ladder.entries.accounts import checked_name, hash_token, new_token
+from referee.ladder.entries.source import files_in, prepare_source, read_own_manifest
 from referee.ladder.errors import ForbiddenError, TooOftenError
-from referee.ladder.fixtures import queue_match
 from referee.ladder.ladder import Ladder
-from referee.ladder.names import checked_name, name_key
-from referee.ladder.pairing import games_for
-from referee.ladder.queries import (
+from referee.ladder.ranking.fixtures import queue_match
+from referee.ladder.ranking.pairing import games_for
+from referee.ladder.store.folder import sync
+from referee.ladder.store.queries import (
     ENTERED,
     can_play,
     current_season,
     entered_version,
     find_bot,
     find_own_bot,
+    name_key,
 )
-from referee.ladder.store.folder import sync
 from referee.ladder.store.tables import (
     Bot,
     BotKind,

@@ -28,7 +28,7 @@ _LEAST_FREE_BYTES = 64 * 1024**2
 _log = logging.getLogger(__name__)
 
 
-class Trouble:
+class Retries:
     """The state of each activity, such as "Playing a match", that failed when it last ran."""
 
     def __init__(self, status: ServerStatus) -> None:

@@ -25,7 +25,7 @@ def expected_score(lead: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(lead / 2)
 
 
-def with_doubt(imaginary: Floats, expected: Floats) -> Floats:
+def add_expected_pairs(imaginary: Floats, expected: Floats) -> Floats:
     """The imaginary pairs, and as many again that are won or lost just as the fit expects.
 
     Those move no rating. They keep near twins, whose pairs are nearly all tied, from seeming
@@ -61,7 +61,7 @@ class Graph:
             spread = own[self.first] + own[self.second] - 2 * inverse[self.first, self.second]
             imaginary = np.outer(weights * spread, IMAGINARY_PAIRS)
             strengths = self.maximise(counts + imaginary, strengths)
-        return strengths, with_doubt(imaginary, expected_score(self.leads(strengths)))
+        return strengths, add_expected_pairs(imaginary, expected_score(self.leads(strengths)))
 
     def maximise(self, counts: Floats, strengths: Floats) -> Floats:
         """Newton's method from the given strengths, damped so that every step is a gain."""

@@ -11,9 +11,11 @@ from sqlalchemy.orm import Session
 
 from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.ladder import finals, queries, ratings
-from referee.ladder.export import standings_of
 from referee.ladder.ladder import Ladder
+from referee.ladder.ranking import ratings
+from referee.ladder.seasons import finals
+from referee.ladder.seasons.standings import standings_of
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Match,
     MatchState,

@@ -20,7 +20,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from referee import __version__
 from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
-from referee.ladder.entries_source import files_in
+from referee.ladder.entries.source import files_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.folder import Folder
 

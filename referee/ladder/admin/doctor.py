@@ -14,7 +14,7 @@ from typing import Any
 
 from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.ladder.archives import MB
+from referee.ladder.entries.archives import MB
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.folder import Folder
 from referee.sandbox import Limits, Protection, probe

@@ -1,0 +1,1 @@
+"""What a host does to a ladder, whether or not its server is running."""

@@ -1,0 +1,1 @@
+"""Who plays whom, and the ratings that follow."""

@@ -1,0 +1,1 @@
+"""A season's deadline, final, standings and end."""
