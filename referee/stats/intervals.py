@@ -45,7 +45,7 @@ def score_of(elo: float) -> float:
 
 
 def mean_and_variance(counts: Sequence[float]) -> tuple[float, float]:
-    """Of one sample's score. There must be a sample."""
+    """The mean and the variance of one sample's score. There must be a sample."""
     total, top = sum(counts), len(counts) - 1
     mean = sum(count * step for step, count in enumerate(counts)) / (total * top)
     return mean, sum(count * (step / top - mean) ** 2 for step, count in enumerate(counts)) / total

@@ -6,16 +6,17 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import add
+from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from referee.records.lines import GameLine, HandLine
 from referee.seats.faults import FaultKind
 from spades_sdk import Rules
+from spades_sdk.scoring import settle_contract
 
 
 class Counts(NamedTuple):
-    """Over finished hands. What a team does counts once for each different bot in it."""
+    """A bot's counts over finished hands. What a team does counts once for each bot in it."""
 
     hands: int = 0
     contracts: int = 0
@@ -59,6 +60,7 @@ class _Buckets(dict[int, int]):
 
 
 _bucket_of = _Buckets().__getitem__
+_by_seat = itemgetter(*"NESW")
 
 
 @dataclass
@@ -78,7 +80,7 @@ class Profile:
             self.faults.update(other.faults)
 
     def think_seconds(self, quantile: float) -> float | None:
-        """Within 4%, up to a quarter of an hour."""
+        """A quantile of the bot's think times: within 4%, up to a quarter of an hour."""
         remaining = quantile * self.think_buckets.total()
         for bucket, count in sorted(self.think_buckets.items()):
             remaining -= count
@@ -109,7 +111,7 @@ class Profile:
 
 
 class Scouting:
-    """Profiles by bot name. The order of the games, and of merging, makes no difference."""
+    """Profiles by bot name. The order of the games makes no difference."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -122,12 +124,8 @@ class Scouting:
         for seat in seen:
             self.profile(seat.bot).absorb(seat)
 
-    def merge(self, other: Scouting) -> None:
-        for name, profile in other.bots.items():
-            self.profile(name).absorb(profile)
-
     def profile(self, name: str) -> Profile:
-        """An empty one for a bot that has not played."""
+        """A bot's profile, which is empty if it has not played."""
         if name not in self.bots:
             self.bots[name] = Profile()
         return self.bots[name]
@@ -163,10 +161,12 @@ def seat_figures(line: GameLine, rules: Rules) -> list[SeatFigures]:
     names, timings = line["seats"], line.get("think_us", {})
     own = {seat: _seat_counts(hands, seat) for seat in "NESW"}
     seen = []
-    for seat, partner, left, right in ("NSEW", "EWSN"):
+    teams = _team_counts(hands, rules)
+    for team_number, seats in enumerate(("NSEW", "EWSN")):
+        seat, partner, left, right = tuple(seats)
         *_, nils, made, blind_nils, blind_made = map(add, own[left], own[right])
         faced = nils + blind_nils
-        team = (*_team_counts(hands, seat, partner, rules), faced, faced - made - blind_made)
+        team = (*teams[team_number], faced, faced - made - blind_made)
         again = (0,) * len(team) if names[partner] == names[seat] else team
         for who, shared in ((seat, team), (partner, again)):
             times = timings.get(who, ())
@@ -195,25 +195,18 @@ def _seat_counts(hands: list[HandLine], seat: str) -> tuple[int, ...]:
     return bids, over, under, nils, made, blind_nils, blind_made
 
 
-def _team_counts(hands: list[HandLine], seat: str, partner: str, rules: Rules) -> tuple[int, ...]:
-    contracts = sets = bags = 0
+def _team_counts(hands: list[HandLine], rules: Rules) -> list[list[int]]:
+    """Each team's hands, contracts, sets and bags."""
+    teams = [[len(hands), 0, 0, 0] for _ in range(2)]
     for hand in hands:
-        contract = taken = 0
-        for who in (seat, partner):
-            bid, tricks = hand["bids"][who], hand["tricks"][who]
-            if isinstance(bid, int):
-                contract += bid
-                taken += tricks
-            elif rules.failed_nil_tricks == "partner":
-                taken += tricks
-            elif rules.failed_nil_tricks == "bags":
-                bags += tricks
-        contracts += contract > 0
-        if taken < contract:
-            sets += 1
-        else:
-            bags += taken - contract
-    return len(hands), contracts, sets, bags
+        bids = [bid if isinstance(bid, int) else 0 for bid in _by_seat(hand["bids"])]
+        tricks = _by_seat(hand["tricks"])
+        for team, counts in enumerate(teams):
+            contract, made, bags = settle_contract(rules, team, bids, tricks)
+            counts[1] += contract > 0
+            counts[2] += not made
+            counts[3] += bags
+    return teams
 
 
 def _ratio(part: int, whole: int) -> float | None:

@@ -31,7 +31,7 @@ class Sprt:
 
 
 def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
-    """Of the likeliest spread of scores that is worth `elo1`, against that worth `elo0`."""
+    """The log of how much likelier the scores are at a lead of `elo1` than at one of `elo0`."""
     return _misfit(counts, score_of(elo0)) - _misfit(counts, score_of(elo1))
 
 

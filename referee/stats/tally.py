@@ -23,7 +23,7 @@ class MatchTally:
     def __init__(self, header: Header, *, past_gaps: bool = False) -> None:
         self.header = header
         self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
-        """Without a schedule, it is empty until the first game."""
+        """The bots by seat. Without a schedule, it is empty until the first game."""
         self.totals = MatchTotals(header.rules, not header.schedule or header.schedule.duplicate)
         self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0

@@ -48,7 +48,7 @@ Sample = Sequence[tuple[Digest, bool]]
 
 
 class MatchTotals:
-    """Teams are 0 (the first) and 1."""
+    """A match's wins, points, faults and scouting. Teams are 0 (the first) and 1."""
 
     def __init__(self, rules: Rules, duplicate: bool) -> None:
         self.duplicate = duplicate

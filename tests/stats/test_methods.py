@@ -79,21 +79,19 @@ def test_scouting_of_a_worked_hand(failed_nil, sets, bags):
     assert set(a["think_seconds"].values()) == {None}
 
 
-def test_scouting_merges_survives_json_and_keeps_think_times():
+def test_scouting_survives_json_and_keeps_think_times():
     header, rng = make_header(6), random.Random(1)
     lines = [play_game(header, number) for number in range(6)]
-    whole, first, second = (Scouting(header.rules) for _ in range(3))
+    whole = Scouting(header.rules)
     times = []
     for line in lines:
         seat = "NE"[line["game"] % 2]
         line["think_us"] = {seat: [int(rng.lognormvariate(7, 2)) for _ in range(500)]}
         times += line["think_us"][seat]
         whole.add(line)
-        (first if line["game"] < 2 else second).add(line)
-    merged = Scouting.from_json(json.loads(json.dumps(second.to_json())), header.rules)
-    merged.merge(first)
-    assert merged.to_json() == whole.to_json()
+    stored = Scouting.from_json(json.loads(json.dumps(whole.to_json())), header.rules)
+    assert stored.to_json() == whole.to_json()
     times.sort()
-    think = merged.profile("mine").summary()["think_seconds"]
+    think = stored.profile("mine").summary()["think_seconds"]
     exact = {"median": times[1499] / 1e6, "p99": times[2969] / 1e6, "longest": times[-1] / 1e6}
     assert think == pytest.approx(exact, rel=0.04)

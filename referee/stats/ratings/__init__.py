@@ -110,7 +110,7 @@ def rate_against(results: Iterable[tuple[float, Sequence[int]]], unrated: float 
 def split_into_groups(
     players: Sequence[Player], results: Mapping[tuple[Player, Player], Sequence[int]]
 ) -> Iterator[Group]:
-    """Largest first. Each pairing stands once, in sorted order, with its earlier player first."""
+    """The connected groups, largest first. Pairings are sorted, each once, earlier player first."""
     size, place = len(players), {player: index for index, player in enumerate(players)}
     first = np.array([place[player] for player, _ in results], dtype=np.intp)
     second = np.array([place[player] for _, player in results], dtype=np.intp)

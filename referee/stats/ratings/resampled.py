@@ -35,7 +35,7 @@ class Placing(NamedTuple):
 def rank_on_common_deals(
     players: Iterable[str], scores: Mapping[tuple[str, str], bytes], resamples: int = RESAMPLES
 ) -> list[Placing]:
-    """Best first, with mean 0. Each pairing is given once.
+    """The bots' placings, best first, with a mean rating of 0. Each pairing is given once.
 
     Byte `p` of its scores is what its first player made of pair `p`, in quarters.
     """

@@ -42,6 +42,19 @@ def contract_tricks(rules: Rules, team: int, bids: Sequence[int], tricks: Sequen
     )
 
 
+def settle_contract(
+    rules: Rules, team: int, bids: Sequence[int], tricks: Sequence[int]
+) -> tuple[int, bool, int]:
+    """A team's combined bid, whether it was made, and the bags that the hand gives the team."""
+    contract = bids[team] + bids[team + 2]
+    counted = contract_tricks(rules, team, bids, tricks)
+    made = counted >= contract
+    bags = counted - contract if made else 0
+    if rules.failed_nil_tricks == "bags":
+        bags += tricks[team] + tricks[team + 2] - counted
+    return contract, made, bags
+
+
 def _score_team(
     rules: Rules,
     team: int,
@@ -50,19 +63,11 @@ def _score_team(
     blind_nils: Sequence[bool],
     bags: int,
 ) -> tuple[int, int]:
-    points = new_bags = 0
+    contract, made, new_bags = settle_contract(rules, team, bids, tricks)
+    points = 10 * contract if made else -10 * contract
     for seat in (team, team + 2):
         if bids[seat] == 0:
             stake = BLIND_NIL_POINTS if blind_nils[seat] else NIL_POINTS
             points += -stake if tricks[seat] else stake
-            if rules.failed_nil_tricks == "bags":
-                new_bags += tricks[seat]
-    contract = bids[team] + bids[team + 2]
-    overtricks = contract_tricks(rules, team, bids, tricks) - contract
-    if overtricks >= 0:
-        points += 10 * contract
-        new_bags += overtricks
-    else:
-        points -= 10 * contract
     penalties, bags = divmod(bags + new_bags, rules.bag_limit)
     return points + new_bags - penalties * rules.bag_penalty, bags
