@@ -1,18 +1,20 @@
-"""A ladder's JSON API, over the standard library's HTTP."""
+"""A ladder's JSON API, as `referee submit` calls it."""
 
 from __future__ import annotations
 
-import http.client
 import ipaddress
 import json
 import re
+import ssl
 import time
-import urllib.error
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+import truststore
 
 from referee import __version__
 from referee.bots.spec import quoted
@@ -41,21 +43,16 @@ class UploadLimits:
     max_files: int
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """The token is for the address that the author typed, and no other."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
-
-
 class LadderClient:
     def __init__(self, url: str, token: str) -> None:
         self.url, self.token = _checked_url(url), _checked_token(token)
-        is_local = _is_loopback(urlsplit(self.url).hostname or "")
-        self.is_exposed = self.url.startswith("http:") and not is_local
+        parts = urlsplit(self.url)
+        is_local = _is_loopback(parts.hostname or "")
+        self.is_exposed = parts.scheme == "http" and not is_local
         """Whether others on the network could read the token."""
-        proxies = urllib.request.ProxyHandler({} if is_local else None)
-        self._opener = urllib.request.build_opener(proxies, _NoRedirects)
+        # httpx would also follow ALL_PROXY, and fail on a SOCKS address there.
+        proxy = None if is_local or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+        self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     def upload_limits(self) -> UploadLimits:
         """Raises unless the ladder would take an upload with this token now."""
@@ -96,30 +93,41 @@ class LadderClient:
         body: bytes | None = None,
         content_type: str = "application/json",
     ) -> Answer:
-        headers = {"Authorization": f"Bearer {self.token}", "User-Agent": f"referee/{__version__}"}
+        headers = {
+            "Authorization": f"Bearer {self.token}",
+            "User-Agent": f"referee/{__version__}",
+            "Accept-Encoding": "identity",  # A compressed answer could grow past the limit.
+        }
         if body is not None:
             headers["Content-Type"] = content_type
-        request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, headers)
         try:
-            try:
-                seconds = _UPLOAD_SECONDS if body else _ANSWER_SECONDS
-                with self._opener.open(request, timeout=seconds) as response:
-                    return self._shaped(_parsed(response.read(MAX_ANSWER_BYTES)), shape)
-            except urllib.error.HTTPError as error:
-                with error:
-                    raise self._refusal(error) from None
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
-            cause = getattr(error, "reason", error)
-            text = printable(shorten(str(getattr(cause, "strerror", None) or cause), 200))
+            with httpx.stream(
+                "GET" if body is None else "POST",
+                f"{self.url}/api/v1/{route}",
+                content=body,
+                headers=headers,
+                timeout=_UPLOAD_SECONDS if body else _ANSWER_SECONDS,
+                follow_redirects=False,  # The token is for the address that the author typed.
+                proxy=self._proxy,
+                trust_env=False,
+                verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            ) as response:
+                answer = _read_json(response)
+        # The last two come from a proxy's address that httpx cannot use.
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
+            text = printable(shorten(re.sub(r"^\[Errno -?\d+\] ", "", str(error)), 200))
             raise UnreachableError(
                 f"cannot reach {self.url} ({text}); check --url, and that the ladder is running"
             ) from None
+        if not response.is_success:
+            raise self._refusal(response, answer)
+        return self._shaped(answer, shape)
 
-    def _refusal(self, error: urllib.error.HTTPError) -> RefereeError:
-        status, answer = error.code, _parsed(error.read(MAX_ANSWER_BYTES))
+    def _refusal(self, response: httpx.Response, answer: object) -> RefereeError:
+        status = response.status_code
         detail = answer.get("detail") if isinstance(answer, dict) else None
         if 300 <= status < 400:
-            target = error.headers.get("Location", "").partition("/api/v1/")[0]
+            target = response.headers.get("Location", "").partition("/api/v1/")[0]
             return InputError(
                 f"{self.url} redirects to {quoted(target)}, and the token was not sent there; "
                 "if that is the ladder, give it as --url"
@@ -150,7 +158,13 @@ class LadderClient:
         )
 
 
-def _parsed(body: bytes) -> object:
+def _read_json(response: httpx.Response) -> object:
+    """An answer's JSON, or None if it is anything else or too large."""
+    body = bytearray()
+    for chunk in response.iter_raw():
+        body += chunk
+        if len(body) > MAX_ANSWER_BYTES:
+            return None
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

@@ -109,7 +109,7 @@ def test_a_remote_bot_comes_online_with_the_printed_variables(server):
 
 
 def test_it_needs_none_of_the_ladder_extra(server):
-    extra = ["fastapi", "sqlalchemy", "jinja2", "httpx", "uvicorn", "alembic"]
+    extra = ["fastapi", "sqlalchemy", "jinja2", "uvicorn", "alembic"]
     script = f"import sys; sys.modules.update(dict.fromkeys({extra})); import referee.cli as c"
     words = ["submit", write_bot("base.py"), "--url", server.url, "--token", server.invite("flo")]
     command = [sys.executable, "-c", f"{script}; c.main()", *words, "--no-wait"]
@@ -134,6 +134,13 @@ def test_the_token_goes_to_no_proxy_for_loopback_and_follows_no_redirect(monkeyp
 def test_another_kind_of_site_is_named(answer):
     with answering((*answer, {})) as (url, _), pytest.raises(InputError, match="as a ladder"):
         LadderClient(url, "secret").upload_limits()
+
+
+def test_an_answer_past_the_limit_is_refused(monkeypatch):
+    active = json.dumps({"id": 4, "name": "a", "version": 1, "state": "active"})
+    monkeypatch.setattr(client, "MAX_ANSWER_BYTES", len(active) - 1)
+    with answering((200, active, {})) as (url, _), pytest.raises(InputError, match="as a ladder"):
+        LadderClient(url, "secret").checked(4)
 
 
 def test_waiting_outlasts_a_restart_but_not_a_lasting_outage(monkeypatch):
