@@ -1,28 +1,23 @@
-"""`referee ladder`, with `serve` and `invite`."""
+"""`referee ladder`. Each command imports its work when it runs, so that `--help` stays quick."""
 
 from __future__ import annotations
 
 import importlib.util
 import json
 import os
-import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from referee.cli import options as opt
-from referee.cli.ladder_host import COMMANDS, LadderFolder
 from referee.errors import InputError
 
-_EXTRA_MODULES = (
-    "alembic",
-    "fastapi",
-    "jinja2",
-    "pydantic",
-    "python_multipart",
-    "sqlalchemy",
-    "uvicorn",
-)
+_EXTRA_MODULES = ("alembic", "fastapi", "jinja2", "python_multipart", "sqlalchemy", "uvicorn")
+_MOST_FINALISTS = 64
+
+LadderFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The ladder's folder.")]
+BotName = Annotated[str, typer.Argument(metavar="BOT", help="A bot's name on the leaderboard.")]
 
 ladder_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -87,26 +82,169 @@ def invite(
     as_json: opt.AsJson = False,
 ) -> None:
     """Make the token with which an author enters bots. Creates DIR on first use."""
-    from referee.ladder.entries import accounts
-    from referee.ladder.entries.accounts import checked_name
-    from referee.ladder.ladder import open_ladder
-    from referee.ladder.status import authors_url
+    from referee.ladder.admin import commands
 
-    name = checked_name(name, "an owner")
-    ladder = open_ladder(folder, create=True)
-    with ladder.db.write() as session:
-        token = accounts.invite(session, name)
-    url = authors_url(ladder)
+    commands.invite(folder, name, as_json=as_json)
+
+
+@ladder_app.command()
+def status(folder: LadderFolder, as_json: opt.AsJson = False) -> None:
+    """Show the server, the season, the bots and their owners."""
+    from referee.ladder.admin import commands
+
+    commands.status(folder, as_json=as_json)
+
+
+@ladder_app.command()
+def revoke(
+    folder: LadderFolder,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As it was invited.")],
+) -> None:
+    """End an author's token and sign-ins. Inviting the name again gives a new token."""
+    from referee.ladder.admin import commands
+
+    commands.revoke(folder, name)
+
+
+@ladder_app.command()
+def bench(
+    folder: LadderFolder,
+    bot: BotName,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="For its owner to read.")],
+) -> None:
+    """Stop a bot from playing, until you unbench it or its owner enters a new version."""
+    from referee.ladder.admin import commands
+
+    commands.bench(folder, bot, reason)
+
+
+@ladder_app.command()
+def unbench(folder: LadderFolder, bot: BotName) -> None:
+    """Let a benched bot play again."""
+    from referee.ladder.admin import commands
+
+    commands.unbench(folder, bot)
+
+
+@ladder_app.command()
+def pause(folder: LadderFolder) -> None:
+    """Start no more matches. The site stays up, and uploads are still checked."""
+    from referee.ladder.admin import commands
+
+    commands.pause(folder)
+
+
+@ladder_app.command()
+def resume(folder: LadderFolder) -> None:
+    """Start matches again after a pause."""
+    from referee.ladder.admin import commands
+
+    commands.resume(folder)
+
+
+@ladder_app.command()
+def freeze(
+    folder: LadderFolder,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Such as 2031-05-30T17:00; local without an offset."),
+    ] = None,
+    lift: Annotated[bool, typer.Option("--lift", help="Take entries again.")] = False,
+) -> None:
+    """Close entries, now or at a deadline. Matches go on."""
+    from referee.ladder.admin import commands
+
+    commands.freeze(folder, at, lift=lift)
+
+
+@ladder_app.command()
+def final(
+    folder: LadderFolder,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=2, max=_MOST_FINALISTS, metavar="N", help="Start it, with the best N hosted bots."
+        ),
+    ] = None,
+    games: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="In each match, instead of ladder.toml's."),
+    ] = None,
+    samples: Annotated[bool, typer.Option("--samples", help="Let sample bots qualify.")] = False,
+    requeue: Annotated[
+        bool, typer.Option("--requeue", help="Queue its void matches again, with new deals.")
+    ] = False,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Show the final's table, or start the final: a round robin that closes entries."""
+    from referee.ladder.admin import commands
+
+    commands.final(folder, top, games, samples=samples, requeue=requeue, as_json=as_json)
+
+
+@ladder_app.command()
+def archive(
+    folder: LadderFolder,
+    name: Annotated[str, typer.Option(metavar="TEXT", help="For the season that ends.")] = "",
+    force: Annotated[bool, typer.Option("--force", help="Even if the final is not over.")] = False,
+) -> None:
+    """End the season and keep its standings. The same bots begin the next one, unrated."""
+    from referee.ladder.admin import commands
+
+    commands.archive(folder, name, force=force)
+
+
+@ladder_app.command()
+def export(
+    folder: LadderFolder,
+    season: Annotated[
+        int | None, typer.Option(metavar="N", help="An archived one, instead of the current.")
+    ] = None,
+) -> None:
+    """Print the standings as CSV."""
+    from referee.ladder.admin import commands
+
+    commands.export(folder, season)
+
+
+@ladder_app.command()
+def backup(
+    folder: LadderFolder,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A new zip file, or a folder for a dated one.")
+    ],
+) -> None:
+    """Copy the ladder into one file, also while it runs."""
+    from referee.ladder.admin import commands
+
+    commands.backup(folder, file)
+
+
+@ladder_app.command()
+def restore(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or an empty folder.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Made by referee ladder backup.")],
+) -> None:
+    """Make a ladder's folder from a backup."""
+    from referee.ladder.admin import commands
+
+    commands.restore(folder, file)
+
+
+@ladder_app.command()
+def doctor(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="Check this ladder's settings too.")
+    ] = None,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Say which protections work on this host. Fails if uploads would be refused."""
+    from referee.ladder.admin.doctor import examine
+    from referee.ladder.admin.reports import print_examination
+
+    summary = examine(folder)
     if as_json:
-        print(json.dumps({"name": name, "token": token, "url": url}))
-        return
-    print(
-        f"Invited {name}. Send them this in private; the token cannot be shown again.\n\n"
-        f"  Your token: {token}\n"
-        f"  Sign in with it at {url}, or enter a bot with:\n"
-        f"  referee submit BOT --url {shlex.quote(url)} --token {token}"
-    )
-
-
-for command in COMMANDS:
-    ladder_app.command()(command)
+        print(json.dumps(summary))
+    else:
+        print_examination(summary)
+    raise typer.Exit(0 if summary["takes_uploads"] else 1)

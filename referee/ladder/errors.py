@@ -8,7 +8,7 @@ class NotFoundError(InputError):
 
 
 class ForbiddenError(InputError):
-    """It belongs to somebody else, or the ladder is not taking this now."""
+    """A bot or a log belongs to somebody else, or the ladder is not taking this request now."""
 
 
 class TooLargeError(InputError):

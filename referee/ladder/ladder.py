@@ -29,7 +29,7 @@ class Ladder:
 
 
 def open_ladder(root: Path, *, create: bool = False) -> Ladder:
-    """With `create`, a missing or empty folder, or one with only settings, becomes a ladder."""
+    """Open a ladder. `create` makes one in a missing or empty folder, or one with only settings."""
     folder, where = Folder(root), quoted(str(root))
     try:
         if not folder.database.exists():

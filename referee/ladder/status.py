@@ -31,7 +31,7 @@ class ServerStatus:
     problem: str = ""
     """What keeps matches from running, such as a full disk. Public, so it names no path."""
     games_played: dict[int, int] = field(default_factory=dict)
-    """So far, by running match."""
+    """The games that each running match has finished."""
 
     @property
     def takes_uploads(self) -> bool:

@@ -93,7 +93,7 @@ def _stays_inside(root: Path, link: Path) -> bool:
 
 
 async def _copy_file(source: Path, target: Path) -> None:
-    """Of the mode, only whether it is a program carries over. The time does too, for the JVM."""
+    """Copy a file, with whether it is a program and, for the JVM, its time."""
     found = source.stat()
     if found.st_size > MB:
         await _in_thread(lambda: shutil.copyfile(source, target))

@@ -41,7 +41,7 @@ class _Outcome(NamedTuple):
 
 
 def probe(limits: Limits) -> list[Protection]:
-    """It blocks for about a second, and may be called whether or not an event loop runs."""
+    """Try each protection. This blocks for about a second, in an event loop or outside one."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(lambda: asyncio.run(_probe(limits))).result()
 

@@ -49,7 +49,7 @@ class Admission:
         return version
 
     async def admit(self, version: Version) -> None:
-        """If this raises, the host has failed and the version is still pending."""
+        """Check a version. If this raises, the host has failed and the version is still pending."""
         folder = self._ladder.folder
         require_room(folder.root)
         # Unbuffered, so that its owner can follow it.

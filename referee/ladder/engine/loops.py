@@ -53,7 +53,7 @@ class Engine:
         self._next_fit_at = 0.0
 
     async def run(self) -> None:
-        """Until cancelled. What is unfinished then stays pending or running, for the next start."""
+        """Run the loops until cancelled. Unfinished work stays as it is, for the next start."""
         try:
             async with asyncio.TaskGroup() as self._tasks:
                 start = self._tasks.create_task

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 class Retries:
-    """The state of each activity, such as "Playing a match", that failed when it last ran."""
+    """When to try again each activity, such as "Playing a match", that failed when it last ran."""
 
     def __init__(self, status: ServerStatus) -> None:
         self._status = status
@@ -74,7 +74,7 @@ class Retries:
 
 
 def require_room(folder: Path) -> None:
-    """On a full disk a build or a bot would fail, and seem to be at fault."""
+    """Raise if the disk is nearly full: a build or a bot would fail, and seem to be at fault."""
     if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
         raise OSError(errno.ENOSPC, f"less than {_LEAST_FREE_BYTES >> 20} MB is free", str(folder))
 

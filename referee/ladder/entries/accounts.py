@@ -63,7 +63,7 @@ def authenticate(session: Session, token: str) -> Owner | None:
 
 
 def checked_name(name: str, what: str) -> str:
-    """`what` is whose name it is, such as "a bot"."""
+    """A name, tidied for pages, addresses and records. `what` is its bearer, such as "a bot"."""
     if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
         raise InputError(f"the name of {what} has 1 to {MAX_NAME_LENGTH} characters on a ladder")
     name = " ".join(unicodedata.normalize("NFC", check_name(name, "the ladder")).split())

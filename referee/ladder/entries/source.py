@@ -62,7 +62,7 @@ def files_in(folder: Path) -> tuple[str, ...]:
 
 
 def read_own_manifest(folder: Path) -> Manifest:
-    """As `read_manifest`, but its errors do not say where the server keeps the folder."""
+    """An upload's manifest. Its errors do not say where the server keeps the folder."""
     path = folder / MANIFEST
     try:
         return read_manifest(path)

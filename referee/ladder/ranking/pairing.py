@@ -29,9 +29,9 @@ SLOW_SECONDS_PER_GAME = 3.0
 _FIRST_MATCH_GAMES, _USUAL_GAMES = 4, 20
 _SET_UP_SECONDS = 5.0
 _MARGIN_OF_ONE_GAME = 1.96 * 2 * ELO_PER_LOG_ODDS
-"""Between equals. It shrinks with the root of the games."""
+"""A rating's margin after one game between equals. It shrinks with the root of the games."""
 _LEAST_SHARE, _MOST_SLOW_SHARE = 0.2, 1.0
-"""Of the time, as multiples of the median player's."""
+"""Bounds on a player's share of the time, as multiples of the median player's."""
 _SHARPNESS = 4
 """How much a better choice is preferred. Without some chance, only neighbours would meet."""
 _MAX_FALSE_STARTS = 3
@@ -159,7 +159,7 @@ def games_for(first: Version, second: Version, settings: Settings) -> int:
 
 
 def _is_untried(version: Version) -> bool:
-    """It may yet turn out to be slow."""
+    """Whether a version has never been timed, and so may yet turn out to be slow."""
     is_unknown = version.seconds_per_game is None and not version.games
     return is_unknown and not queries.is_anchor(version)
 

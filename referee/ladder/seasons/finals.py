@@ -101,7 +101,7 @@ def read_final(session: Session, season: Season) -> Final:
 
 
 def final_table(session: Session, season: Season) -> list[dict[str, Any]]:
-    """Best first; empty without a final."""
+    """The finalists and their points, best first; empty without a final."""
     if season.standings is not None:  # Its finalists may have been retired since.
         return list(season.standings["final"])
     final = read_final(session, season)

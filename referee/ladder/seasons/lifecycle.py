@@ -1,4 +1,4 @@
-"""What a host does to a ladder. A running server learns of it through the database."""
+"""Closing a season's entries, and ending it. A running server learns of both from the database."""
 
 from __future__ import annotations
 
@@ -23,30 +23,9 @@ from referee.ladder.store.tables import (
     RatingPoint,
     Season,
     Version,
-    VersionState,
 )
-from referee.text import printable
 
-MAX_REASON, MAX_SEASON_NAME = 500, 80
 _TIME_EXAMPLE = "give a date and a time, like 2031-05-30T17:00 (local) or 2031-05-30T17:00+02:00"
-
-
-def bench(session: Session, name: str, reason: str) -> Version:
-    """Stop a bot from playing. Its rating stays, and a newer upload takes its place as usual."""
-    reason = _one_line(reason, MAX_REASON, "the reason")
-    if not reason:
-        raise InputError("give a --reason; the bot's owner will see it")
-    version = _entered(session, name)
-    version.state, version.reason = VersionState.BENCHED, f"The host benched it: {reason}"
-    return version
-
-
-def unbench(session: Session, name: str) -> Version:
-    version = _entered(session, name)
-    if version.state is not VersionState.BENCHED:
-        raise InputError(f"{quoted(version.label)} is not benched")
-    version.state, version.reason = VersionState.ACTIVE, ""
-    return version
 
 
 def parse_deadline(text: str) -> float:
@@ -74,7 +53,6 @@ def set_deadline(session: Session, deadline: float | None) -> None:
 
 def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
     """Store the standings and begin the next season. Returns the one that ended."""
-    name = _one_line(name, MAX_SEASON_NAME, "the season's name")
     # Play stops first, so that the ratings that are stored count every finished match.
     with ladder.db.write() as session:
         season = queries.current_season(session)
@@ -116,20 +94,3 @@ def _reset_ratings(session: Session) -> None:
     for version in filter(queries.is_anchor, session.scalars(select(Version)).all()):
         version.rating = version.low = version.high = queries.ANCHOR_RATING
         version.provisional = False
-
-
-def _entered(session: Session, name: str) -> Version:
-    bot = queries.find_bot(session, printable(name))
-    version = queries.entered_version(session, bot)
-    if version is None:
-        raise InputError(
-            f"{quoted(bot.name)} has no version on the ladder: "
-            "it is retired, or has not passed its check"
-        )
-    return version
-
-
-def _one_line(text: str, limit: int, what: str) -> str:
-    if len(text) > limit:
-        raise InputError(f"{what} is longer than the limit of {limit} characters")
-    return printable(" ".join(text.split()))

@@ -17,7 +17,7 @@ _FINAL_COLUMNS = ("points", "wins", "games")
 
 
 def find_season(session: Session, number: int | None) -> Season:
-    """The current one, without a number."""
+    """A season by its number; without one, the current season."""
     current = current_season(session)
     if number is None:
         return current

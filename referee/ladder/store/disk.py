@@ -25,7 +25,7 @@ _FILL_AFTER_PRUNING = 0.98
 
 
 def stored_bytes(session: Session) -> int:
-    """Of all records and logs."""
+    """The size of all records and logs."""
     return session.scalar(select(func.sum(Match.stored_bytes)).where(Match.stored_bytes > 0)) or 0
 
 
@@ -94,7 +94,7 @@ def _unlock(folder: Path) -> None:
 
 
 def recover(ladder: Ladder) -> None:
-    """Call it with the folder's lock held, before anything is served."""
+    """Clear away half-done work. Call it with the folder's lock held, before anything is served."""
     folder = ladder.folder
     with ladder.db.read() as session:
         versions = set(map(str, session.scalars(select(Version.id))))

@@ -37,7 +37,7 @@ class Folder:
         return self.match(match) / "record.jsonl.gz"
 
     def match_log(self, match: int, version: int) -> Path:
-        """For the version's owner only."""
+        """A version's output in a match. For its owner only."""
         return self.match(match) / f"{version}.log"
 
 

@@ -25,7 +25,7 @@ UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in letter case, spacing or Unicode form are one name."""
+    """The key by which a name is found. Letter case, spacing and Unicode form do not count."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

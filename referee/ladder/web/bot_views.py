@@ -35,7 +35,7 @@ def find_version(session: Session, version_id: int) -> Version:
 
 
 def numbered_version(session: Session, bot: Bot, number: int | None) -> Version:
-    """Without a number, the one on the leaderboard, or else the newest."""
+    """A bot's version by number; without one, that on the leaderboard, or else the newest."""
     query = select(Version).filter_by(bot=bot).order_by(Version.number.desc()).limit(1)
     if number is None:
         version = queries.entered_version(session, bot) or session.scalar(query)
@@ -91,7 +91,7 @@ def leaderboard_text(session: Session) -> str:
 
 @lru_cache(maxsize=1)
 def parse_leaderboard(text: str) -> models.Leaderboard:
-    """In the order of `queries.leaderboard`. Requests share the result, so none may change it."""
+    """The leaderboard's entries, best first. Requests share the result, so none may change it."""
     board = models.Leaderboard.model_validate_json(f'{{"bots": {text}}}')
     board.bots.sort(key=lambda bot: (bot.rating is None, -(bot.rating or 0), bot.id))
     return board

@@ -42,7 +42,7 @@ class Axis:
 
 
 def rating_axis(rows: Sequence[Rated]) -> Axis:
-    """It always shows the anchor."""
+    """The axis for a chart of ratings. It always shows the anchor."""
     ratings = [ANCHOR_RATING, *(row.rating for row in rows if row.rating is not None)]
     ends = [end for row in rows for end in (row.low, row.high) if end is not None] + ratings
     low = max(min(ends), min(ratings) - _MAX_REACH)

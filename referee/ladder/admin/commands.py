@@ -1,0 +1,208 @@
+"""The host's commands. A running server learns of their changes through the database."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
+
+from referee.bots.spec import quoted
+from referee.errors import InputError, RefereeError
+from referee.ladder.admin import reports
+from referee.ladder.admin.backup import make_backup
+from referee.ladder.admin.restore import restore_backup
+from referee.ladder.entries import accounts
+from referee.ladder.ladder import Ladder, open_ladder
+from referee.ladder.seasons import finals, lifecycle
+from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
+from referee.ladder.status import authors_url
+from referee.ladder.store import queries
+from referee.ladder.store.tables import Version, VersionState
+from referee.text import count_of, printable
+
+MAX_REASON, MAX_SEASON_NAME = 500, 80
+
+
+def invite(folder: Path, name: str, *, as_json: bool) -> None:
+    name = accounts.checked_name(name, "an owner")
+    ladder = open_ladder(folder, create=True)
+    with ladder.db.write() as session:
+        token = accounts.invite(session, name)
+    url = authors_url(ladder)
+    if as_json:
+        print(json.dumps({"name": name, "token": token, "url": url}))
+        return
+    print(
+        f"Invited {name}. Send them this in private; the token cannot be shown again.\n\n"
+        f"  Your token: {token}\n"
+        f"  Sign in with it at {url}, or enter a bot with:\n"
+        f"  referee submit BOT --url {shlex.quote(url)} --token {token}"
+    )
+
+
+def revoke(folder: Path, name: str) -> None:
+    with _writing(folder) as session:
+        owner = accounts.revoke(session, printable(name))
+    print(
+        printable(f"Revoked {owner.name}'s token, sign-ins and remote bots' tokens."),
+        "Their uploaded bots play on unless you bench them.",
+    )
+
+
+def bench(folder: Path, bot: str, reason: str) -> None:
+    reason = _one_line(reason, MAX_REASON, "the reason")
+    if not reason:
+        raise InputError("give a --reason; the bot's owner will see it")
+    with _writing(folder) as session:
+        version = _entered(session, bot)
+        version.state, version.reason = VersionState.BENCHED, f"The host benched it: {reason}"
+    print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
+    if queries.is_anchor(version):
+        print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
+
+
+def unbench(folder: Path, bot: str) -> None:
+    with _writing(folder) as session:
+        version = _entered(session, bot)
+        if version.state is not VersionState.BENCHED:
+            raise InputError(f"{quoted(version.label)} is not benched")
+        version.state, version.reason = VersionState.ACTIVE, ""
+        again = finals.requeue_void(session)
+    print(printable(f"{version.label} plays again."))
+    if again:
+        print(f"Void matches of the final that are queued again: {again}.")
+
+
+def pause(folder: Path) -> None:
+    with _writing(folder) as session:
+        queries.current_season(session).paused = True
+    print("Paused. Running matches will finish, and no other starts until you resume.")
+
+
+def resume(folder: Path) -> None:
+    with _writing(folder) as session:
+        queries.current_season(session).paused = False
+    print("Resumed.")
+
+
+def freeze(folder: Path, at: str | None, *, lift: bool) -> None:
+    if lift and at is not None:
+        raise InputError("--at sets a deadline and --lift removes it; give one of them")
+    deadline = None if lift else time.time() if at is None else lifecycle.parse_deadline(at)
+    with _writing(folder) as session:
+        lifecycle.set_deadline(session, deadline)
+    print(reports.describe_entries(deadline))
+
+
+def final(
+    folder: Path, top: int | None, games: int | None, *, samples: bool, requeue: bool, as_json: bool
+) -> None:
+    if top is None and (games or samples):
+        raise InputError("--games and --samples are for starting a final; add --top N")
+    with _opened(folder) as ladder, ladder.db.write() as session:
+        season = queries.current_season(session)
+        if top is not None:
+            games = games or ladder.settings.matches.games
+            if games % 2:
+                games += 1
+                print(f"note: games come in pairs, so a match has {games}", file=sys.stderr)
+            finals.start_final(session, top, games, samples=samples)
+        elif season.final_started_at is None:
+            raise InputError(f"season {season.id} has had no final; --top N starts it")
+        if requeue:
+            finals.requeue_void(session)
+        state = finals.read_final(session, season)
+        summary = {
+            "finished": state.is_finished,
+            "paused": season.paused,
+            "matches": {key: len(getattr(state, key)) for key in ("done", "waiting", "void")},
+            "bots": finals.final_table(session, season),
+        }
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        reports.print_final(summary)
+
+
+def archive(folder: Path, name: str, *, force: bool) -> None:
+    name = _one_line(name, MAX_SEASON_NAME, "the season's name")
+    with _opened(folder) as ladder:
+        ended = lifecycle.archive_season(ladder, name, force=force)
+        with ladder.db.read() as session:
+            season = queries.current_season(session)
+    print(
+        f"Archived season {ended.id}; referee ladder export --season {ended.id} has its standings."
+    )
+    paused = " It is paused until you resume." if season.paused else ""
+    print(f"Season {season.id} has begun, and entries are open.{paused}")
+
+
+def export(folder: Path, season: int | None) -> None:
+    with _opened(folder) as ladder, ladder.db.read() as session:
+        standings = standings_of(session, find_season(session, season))
+    reports.print_csv(standings_rows(standings))
+
+
+def status(folder: Path, *, as_json: bool) -> None:
+    with _opened(folder) as ladder:
+        summary = reports.overview(ladder)
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        reports.print_status(summary)
+
+
+def backup(folder: Path, file: Path) -> None:
+    with _opened(folder) as ladder:
+        made = make_backup(ladder, file)
+    for version in made.lost_sources:
+        missing = printable(str(ladder.folder.source(version)))
+        print(f"warning: {missing} is missing, so the backup lacks it too", file=sys.stderr)
+    contents = f"{count_of(made.versions, 'version')} and {count_of(made.records, 'record')}"
+    print(printable(f"Backed up {contents} to {made.path}"))
+    print("Keep it private: it holds the authors' code and the keys of unplayed matches.")
+
+
+def restore(folder: Path, file: Path) -> None:
+    restore_backup(file, folder)
+    print(printable(f"Restored. Start it with: referee ladder serve {shlex.quote(str(folder))}"))
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Ladder]:
+    try:
+        ladder = open_ladder(folder)
+        with closing(ladder.db):
+            yield ladder
+    except DatabaseError as error:
+        raise RefereeError(f"cannot use the database in {folder}: {error.orig}") from None
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[Session]:
+    with _opened(folder) as ladder, ladder.db.write() as session:
+        yield session
+
+
+def _entered(session: Session, name: str) -> Version:
+    bot = queries.find_bot(session, printable(name))
+    version = queries.entered_version(session, bot)
+    if version is None:
+        raise InputError(
+            f"{quoted(bot.name)} has no version on the ladder: "
+            "it is retired, or has not passed its check"
+        )
+    return version
+
+
+def _one_line(text: str, limit: int, what: str) -> str:
+    if len(text) > limit:
+        raise InputError(f"{what} is longer than the limit of {limit} characters")
+    return printable(" ".join(text.split()))
