@@ -10,11 +10,10 @@ from contextlib import ExitStack
 
 import grpc
 
-from referee.game.state import Game
 from referee.seats import messages
 from spades_bots.random import RandomBot
-from spades_sdk import Rules, View
-from spades_sdk.deals import Dealer
+from spades_sdk import Card, Game, Rules, View
+from spades_sdk.moves import pass_offer
 from spades_sdk.v1 import spades_pb2 as pb
 
 
@@ -22,20 +21,14 @@ def decisions_per_second(seconds: float) -> float:
     """Play one table against four servers for this long, once they are up."""
     with ExitStack() as stack:
         seats = [_start_server(stack) for _ in range(4)]
-        dealer, game, decisions = Dealer("bench"), Game(Rules()), 0
+        game, decisions = Game(), 0
         started = time.perf_counter()
         while (elapsed := time.perf_counter() - started) < seconds:
             if game.outcome:
                 game = Game(Rules())
-            if game.needs_deal:
-                game.start_hand(dealer.deal(decisions, 0))
-            kind = messages.BID if game.is_bidding else messages.PLAY
-            decision = messages.decision_message(game, kind, table=1, seed=decisions)
-            answer = seats[game.turn](decision, timeout=5)
-            if game.is_bidding:
-                game.bid(answer.bid)
-            else:
-                game.play(answer.card)
+            pass_offer(game)
+            answer = seats[game.turn](messages.decision_message(game.hand.facts(), 1, None), 5)
+            game.apply(answer.bid if game.kind == "bid" else Card(answer.card))
             decisions += 1
     return decisions / elapsed
 
@@ -56,7 +49,7 @@ def _serve_until_input_closes() -> None:
 
     def decide(decision: pb.Decision, _: grpc.ServicerContext) -> pb.Answer:
         view = View(decision, rules, {})
-        if decision.kind == messages.BID:
+        if view.kind == "bid":
             return pb.Answer(bid=bot.bid(view))
         return pb.Answer(card=bot.play(view))  # type: ignore[arg-type]
 

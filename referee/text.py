@@ -5,11 +5,13 @@ from __future__ import annotations
 import difflib
 import json
 import math
+import os
 import re
+import sys
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from referee.errors import InputError
 
@@ -96,3 +98,16 @@ def describe(value: object) -> str:
 def count_of(number: int, noun: str) -> str:
     """`1 game`, `2,000 games`."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def say(message: str) -> None:
+    """Print to standard error. A message that nobody can read is no reason to stop a match."""
+    try:
+        print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Give up on a broken stream, so that Python does not fail on it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spades_sdk
-from referee.game.state import Game
 from spades_bots import charlie
 from spades_bots._charlie_guess import guess_holdings
 from spades_bots._charlie_hands import as_masks
@@ -19,8 +18,9 @@ from spades_bots._charlie_rollout import Trick
 from spades_bots._charlie_value import score_hands
 from spades_bots.charlie import Charlie, distinct_cards
 from spades_bots.mason import Mason
-from spades_sdk import DECK, Card, Position, Rules, Totals, score_hand
-from tests.sdk.table import any_rules, cards, lopsided_deal, shuffled_deal, view_of
+from spades_sdk import DECK, Card, Game, Position, Rules, Totals, score_hand
+from spades_sdk.moves import apply_move
+from tests.sdk.table import any_rules, cards, lopsided_deal, redeal, shuffled_deal, view_of
 
 LOW_CARDS = "C2 C3 C4 C7 D2 D4 D6 H2 H3 H5 H6 S2 S3"
 MIXED = "HA H9 H2 CA C8 C5 C3 DK D7 D4 SQ S6 S2"
@@ -37,61 +37,59 @@ def south(hand, bids=(3, 3), trick="", score=(0, 0), rules=None):
         hands[seat % 4].append(card)
     for held in hands:
         held += [rest.pop() for _ in range(13 - len(held))]
-    game = Game(rules or Rules())
+    game = Game(rules or Rules(), 0)
     # The deal moves on with each hand, so pass hands until the right seat is first.
     for _ in range(first % 4):
-        game.start_hand(shuffled_deal(Random(0)))
+        redeal(game, shuffled_deal(Random(0)))
         advance(game, 56)
-    game.totals = Totals(score)
-    game.start_hand(tuple(bytes(sorted(held)) for held in hands))
+    redeal(game, tuple(bytes(sorted(held)) for held in hands), Totals(score))
     for bid in bids:
-        game.bid(bid)
+        apply_move(game, bid)
     for card in trick:
-        game.play(card)
+        game.apply(card)
     assert game.turn == 2
     return game
 
 
 def advance(game, decisions):
     for _ in range(decisions):
-        if game.is_bidding:
-            game.bid(Mason().bid(view_of(game)))
+        if game.kind != "play":
+            apply_move(game, Mason().bid(view_of(game)))
         else:
-            game.play(Mason().play(view_of(game)))
+            game.apply(Mason().play(view_of(game)))
 
 
 def ask(game, seed=0, **options):
     view = view_of(game, seed)
     view.options = options
-    return (Charlie().bid if game.is_bidding else Charlie().play)(view), view._note
+    return (Charlie().bid if game.kind != "play" else Charlie().play)(view), view._note
 
 
 @settings(max_examples=25, deadline=None)
 @given(rules=any_rules, seed=seeds, samples=st.sampled_from(["1", "4"]))
 def test_she_is_legal_and_explains_herself_whatever_the_others_do(rules, seed, samples):
     game, rng = Game(rules), Random(seed)
-    game.totals = Totals((rng.randrange(-300, 490), rng.randrange(-300, 490)))
-    game.start_hand(lopsided_deal(rng))
-    while game.is_bidding:
-        if game.may_bid_blind_nil and Charlie().blind_nil(view_of(game, seed, blind=True)):
-            game.bid_blind_nil()
+    redeal(game, lopsided_deal(rng), Totals((rng.randrange(-300, 490), rng.randrange(-300, 490))))
+    while game.kind != "play":
+        if game.kind == "blind_nil" and Charlie().blind_nil(view_of(game, seed, blind=True)):
+            apply_move(game, "blind_nil")
             continue
         bid, note = ask(game, seed, samples=samples)
-        assert bid in game.legal_bids
+        assert bid in game.hand.legal_bids
         assert note.startswith(f"{bid or 'nil'}: ")
-        game.bid(rng.choice([bid, 0, game.legal_bids[-1]]))
-    while not game.hand.position.is_over:
+        apply_move(game, rng.choice([bid, 0, game.hand.legal_bids[-1]]))
+    for _ in range(52):
         card, note = ask(game, seed, samples=samples)
         legal = game.hand.position.legal_cards
         assert card in legal
         assert 0 < len(note) < 150
-        game.play(rng.choice(legal))
+        game.apply(rng.choice(legal))
 
 
 @pytest.mark.parametrize("decisions", [0, 3, 4, 20])
 def test_the_seed_alone_decides_her_guesses(decisions):
     game = Game(Rules())
-    game.start_hand(shuffled_deal(Random(1)))
+    redeal(game, shuffled_deal(Random(1)))
     advance(game, decisions)
     assert ask(game, 1) == ask(game, 1) != ask(game, 2)
 
@@ -173,7 +171,7 @@ def test_guesses_follow_the_bids():
 @given(seed=seeds, decisions=st.integers(4, 54))
 def test_guesses_deal_every_unseen_card_around_the_voids(seed, decisions):
     game = Game(Rules())
-    game.start_hand(lopsided_deal(Random(seed)))
+    redeal(game, lopsided_deal(Random(seed)))
     advance(game, decisions)
     view = view_of(game, seed)
     holdings = guess_holdings(view, 3)

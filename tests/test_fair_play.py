@@ -1,18 +1,17 @@
 """A seat learns only what it may know, and the games follow from the seed alone."""
 
+import asyncio
 import functools
 from random import Random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.game.schedule import Schedule
-from referee.game.state import Game
-from referee.matches.table import Table
 from referee.seats import messages
 from referee.seats.clock import TimeControl
-from spades_sdk import Rules
-from spades_sdk.deals import Dealer
+from referee.seats.table import Table
+from spades_sdk import Game, Rules
+from spades_sdk.moves import apply_move
 from spades_sdk.v1 import spades_pb2 as pb
 from tests.sdk.table import any_rules, lopsided_deal, view_of
 from tests.support import games_of, match
@@ -36,20 +35,31 @@ class Wiretap:
 
     def ask(self, question):
         self.heard.append(question.encode(len(self.heard) + 1))
-        self._waiting.append((question, pb.Batch.FromString(self.heard[-1]).decisions[0]))
+        self._waiting.put_nowait((question, pb.Batch.FromString(self.heard[-1]).decisions[0]))
 
 
-def open_table(rules, deal):
-    waiting = []
-    seats = [Wiretap(waiting) for _ in range(4)]
-    fixture = Schedule((("a", "b", "a", "b"),), 2).fixture(0)
-    return Table(fixture, rules, Dealer("key", [deal]), seats, print), seats, waiting
+def overhear(rules, deal, moves, answer_to):
+    """The game after so many answers in its first hand, and all that each seat was sent."""
+
+    async def play():
+        waiting = asyncio.Queue()
+        seats = [Wiretap(waiting) for _ in range(4)]
+        table = Table(Game(rules, "key", deals=[deal]), dict(enumerate(seats)))
+        hand = asyncio.create_task(table.play_hand())
+        for _ in range(moves):
+            question, decision = await waiting.get()
+            question.answer(answer_to(decision), 0)
+        await waiting.get()
+        hand.cancel()
+        return table.game, [seat.heard for seat in seats]
+
+    return asyncio.run(play())
 
 
 def any_answer(decision, rng):
-    if decision.kind == messages.BLIND_NIL:
+    if decision.kind == pb.DECISION_KIND_BLIND_NIL:
         return pb.Answer(blind_nil=rng.random() < 0.1)
-    if decision.kind == messages.BID:
+    if decision.kind == pb.DECISION_KIND_BID:
         return pb.Answer(bid=rng.choice(decision.legal_bids))
     return pb.Answer(card=rng.choice(decision.legal_cards))
 
@@ -67,46 +77,42 @@ def redealt(game, seed):
 @given(rules=any_rules, seed=st.integers(0, 2**32 - 1), moves=st.integers(0, 50))
 def test_cards_that_a_seat_cannot_see_never_change_its_bytes(rules, seed, moves):
     rng = Random(seed)
-    table, seats, waiting = open_table(rules, lopsided_deal(rng))
     answers = []
-    for _ in range(moves):
-        question, decision = waiting.pop()
+
+    def answer_to(decision):
         answers.append(any_answer(decision, rng))
-        question.answer(answers[-1], 0)
+        return answers[-1]
+
+    game, heard = overhear(rules, lopsided_deal(rng), moves, answer_to)
     # Before a seat's blind nil offer is answered, its own cards are hidden too.
-    is_blind = waiting[0][1].kind == messages.BLIND_NIL
-    other_deal = lopsided_deal(rng) if is_blind else redealt(table.game, seed)
-    _, other_seats, other_waiting = open_table(rules, other_deal)
-    for answer in answers:
-        other_waiting.pop()[0].answer(answer, 0)
-    seat = table.game.turn
-    assert seats[seat].heard == other_seats[seat].heard != []
+    other_deal = lopsided_deal(rng) if game.kind == "blind_nil" else redealt(game, seed)
+    _, other_heard = overhear(rules, other_deal, moves, lambda _: answers.pop(0))
+    assert heard[game.turn] == other_heard[game.turn] != []
 
 
 @given(rules=any_rules, seed=st.integers(0, 2**32 - 1), time_left=st.none() | st.integers(0, 10**8))
 def test_hand_packed_decisions_equal_the_built_ones(rules, seed, time_left):
-    game, rng = Game(rules), Random(seed)
-    game.start_hand(lopsided_deal(rng))
-    while game.is_bidding:
-        game.bid(rng.choice(game.legal_bids))
-    prefixes = [messages.play_prefix(game, seat, seed + 1, time_left) for seat in range(4)]
-    position = game.hand.position
-    while not position.is_over:
+    rng = Random(seed)
+    game = Game(rules, seed, deals=[lopsided_deal(rng)])
+    while game.kind != "play":
+        apply_move(game, rng.choice(game.hand.legal_bids))
+    hand = game.hand
+    prefixes = [messages.play_prefix(hand, seat, seed + 1, time_left) for seat in range(4)]
+    while not hand.totals:
         id = rng.getrandbits(64)
-        built = messages.decision_message(
-            game, messages.PLAY, table=seed + 1, seed=seed, time_left_ms=time_left
-        )
+        built = messages.decision_message(hand.facts(), seed + 1, time_left)
         built.id = id
-        packed = messages.play_field(prefixes[game.turn], position, id, seed)
+        packed = messages.play_field(prefixes[game.turn], hand.position, id, built.seed)
         assert pb.Batch.FromString(packed).decisions[:] == [built]
-        game.play(rng.choice(position.legal))
+        game.apply(rng.choice(hand.position.legal_cards))
 
 
 def test_a_seat_does_hear_its_own_cards_change():
     first, second = (
-        open_table(Rules(blind_nil=False), lopsided_deal(Random(seed)))[1][0] for seed in (1, 2)
+        overhear(Rules(blind_nil=False), lopsided_deal(Random(seed)), 0, None)[1][0]
+        for seed in (1, 2)
     )
-    assert first.heard != second.heard
+    assert first != second
 
 
 @functools.cache

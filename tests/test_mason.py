@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.game.state import Game
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
-from spades_sdk import Rules, Totals, View, legal_cards
+from spades_sdk import Game, Rules, Totals, View, legal_cards
+from spades_sdk.moves import apply_move
 from spades_sdk.v1 import spades_pb2 as pb
-from tests.sdk.table import any_rules, cards, lopsided_deal, play_game, view_of
+from tests.sdk.table import any_rules, cards, lopsided_deal, play_game, redeal, view_of
 
 THREE_ACES = "CA C4 C3 DA D4 D3 D2 HA H4 H3 H2 S3 S2"
 LOW_CARDS = "C2 C3 C7 C9 D2 D4 D6 H3 H5 H6 HT S2 S4"
@@ -107,16 +107,15 @@ def test_once_his_bid_is_made(bids, penalty, card):
 @given(rules=any_rules, seed=st.integers(0, 2**32), score=st.integers(-300, 490))
 def test_he_is_legal_and_ignores_the_seed_beside_any_partner(rules, seed, score):
     game, rng = Game(rules), Random(seed)
-    game.totals = Totals((score, rng.randrange(-300, 490)))
-    game.start_hand(lopsided_deal(rng))
-    while game.is_bidding:
+    redeal(game, lopsided_deal(rng), Totals((score, rng.randrange(-300, 490))))
+    while game.kind != "play":
         bid = Mason().bid(view_of(game))
-        assert bid in game.legal_bids
-        game.bid(rng.choice([bid, 0, game.legal_bids[-1]]))
-    while not game.hand.position.is_over:
+        assert bid in game.hand.legal_bids
+        apply_move(game, rng.choice([bid, 0, game.hand.legal_bids[-1]]))
+    for _ in range(52):
         card = Mason().play(view_of(game))
         assert card is Mason().play(view_of(game, seed=1))
-        game.play(card)
+        game.apply(card)
 
 
 def test_he_beats_random():

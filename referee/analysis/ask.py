@@ -2,77 +2,106 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from referee.bots.spec import BotSpec
+from referee.bots.naming import resolve_bots
+from referee.bots.ready import ready_bots
+from referee.bots.spec import BotSpec, check_options
 from referee.errors import InputError
-from referee.game.state import Game
-from referee.matches.runner import run_together
-from referee.records.find import find_game
-from referee.records.header import Header
-from referee.records.lines import BidValue, FaultLine, GameLine
+from referee.matches.observer import Observer
+from referee.matches.settings import Settings
+from referee.processes.loop import run_blocking
+from referee.records.header import DEFAULT_STARTUP_TIME, Header
+from referee.records.lines import GameLine
+from referee.records.reader import find_game
 from referee.records.rerun import Rerun, Step
-from referee.records.verify import deal_sequence
-from referee.seats import messages
-from referee.seats.agent import Agent
-from referee.seats.answers import apply_answer
-from referee.seats.clock import BotClock
-from referee.seats.faults import Fault
-from referee.seats.launch import Launcher
-from referee.seats.messages import BID, BLIND_NIL, PLAY
-from spades_sdk import Card, View, wire
-from spades_sdk.deals import Dealer
-from spades_sdk.v1 import spades_pb2 as pb
+from referee.seats.debugging import DebugLauncher
+from referee.seats.faults import FaultError
+from referee.seats.room import Room
+from referee.seats.table import Table
+from spades_sdk import Card, Game
+from spades_sdk.moves import Move, pass_offer
+from spades_sdk.spelling import SEATS
+
+Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Moment:
-    """A recorded game, stopped just before one decision."""
-
-    header: Header
-    line: GameLine
-    game: Game
-    step: Step
-
-    @property
-    def note(self) -> str:
-        place = self.step.hand, self.step.decision
-        notes = self.line.get("notes", ())
-        return next((n["text"] for n in notes if (n["hand"], n["decision"]) == place), "")
-
-    @property
-    def fault(self) -> FaultLine | None:
-        return self.line["faults"][0] if self.step.choice is None else None
-
-    def message(self, kind: pb.DecisionKind) -> pb.Decision:
-        sequence = deal_sequence(self.line, self.header)
-        seeds = Dealer(self.header.seed).bot_seeds(sequence, self.step.hand)
-        seed = seeds[messages.seed_index(self.game, kind)]
-        return messages.decision_message(self.game, kind, table=1, seed=seed)
+def ask_again(
+    bot: str,
+    record: Path,
+    place: tuple[int | None, int | None, int | None],
+    settings: Settings,
+    observer: Observer,
+) -> Json:
+    """What `--json` prints. `place` is the game, the hand and the decision."""
+    header, line = find_game(record, place[0])
+    game, step = _find_decision(header, line, *place[1:])
+    spec = _with_recorded_options(bot, settings.options, header)
+    notes = {(note["hand"], note["decision"]): note["text"] for note in line.get("notes", ())}
+    fault = line["faults"][0] if step.move is None else None
+    recorded = _deed(line["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
+    return {
+        "game": line["game"],
+        "hand": step.hand,
+        "decision": step.decision,
+        "seat": SEATS[step.seat],
+        "recorded": recorded,
+        **run_blocking(_ask(spec, game, settings, observer)),
+    }
 
 
-@dataclass(frozen=True)
-class Reply:
-    """What a bot made of the last view that it was sent. After a fault there is no choice."""
+async def _ask(spec: BotSpec, game: Game, settings: Settings, observer: Observer) -> Json:
+    launcher = DebugLauncher(settings.startup_time or DEFAULT_STARTUP_TIME)
+    async with (
+        ready_bots([spec], observer.say) as bots,
+        Room(launcher, game.rules, None, observer) as room,
+    ):
+        table = Table(game.copy(), {game.turn: room.seat(bots[spec.name], spec.name)})
+        move = fault = None
+        try:
+            move = await room.run(table.play_move())
+        except FaultError as error:
+            game, fault = table.game, asdict(error.fault)
+        await room.dismiss()
+    if move not in (None, "blind_nil"):
+        pass_offer(game)
+    view = game.view(spec.options)
+    return {
+        "position": str(view),
+        "legal": [*map(str, view.legal_cards[::-1]), *(bid or "nil" for bid in view.legal_bids)],
+        "declined_blind_nil": table.seats[game.turn].declined_offers > 0,
+        "answer": _deed(spec.name, move, next(iter(table.notes.values()), None), fault),
+    }
 
-    view: View
-    choice: BidValue | Card | None
-    note: str
-    fault: Fault | None
-    declined_blind_nil: bool
+
+def _deed(bot: str, move: Move | None, note: str | None, fault: Mapping[str, Any] | None) -> Json:
+    return {
+        "bot": bot,
+        "choice": str(move) if isinstance(move, Card) else move,
+        "note": note or None,
+        "fault": fault and {key: fault.get(key, "") for key in ("kind", "detail", "trace")},
+    }
 
 
-def find_moment(path: Path, game: int | None, hand: int | None, decision: int | None) -> Moment:
+def _with_recorded_options(bot: str, options: tuple[str, ...], header: Header) -> BotSpec:
+    """The bot, with the options of its namesake in the record, except where others are typed."""
+    (spec,) = resolve_bots([bot], options)
+    typed = {option[len(spec.name) + 1 :].partition("=")[0] for option in options}
+    recorded = next((entry.options for entry in header.bots if entry.name == spec.name), {})
+    kept = {key: value for key, value in recorded.items() if key not in typed}
+    return replace(spec, options=check_options({**spec.options, **kept}, "the record"))
+
+
+def _find_decision(
+    header: Header, line: GameLine, hand: int | None, decision: int | None
+) -> tuple[Game, Step]:
     """Without a hand and a decision, the one at which the game was forfeited."""
-    header, line = find_game(path, game)
-    steps = list(Rerun(line, header.rules))
+    steps = list(Rerun(line, header))
     last, name = steps[-1], f"game {line['game']}"
-    if hand is None and decision is None and last.choice is None:
+    if hand is None and decision is None and last.move is None:
         hand, decision = last.hand, last.decision
     if hand is None or not 0 <= hand <= last.hand:
         raise _out_of_range("--hand", hand, f"{name} has hands 0 to {last.hand}")
@@ -80,76 +109,11 @@ def find_moment(path: Path, game: int | None, hand: int | None, decision: int | 
     if decision is None or not 0 <= decision <= most:
         held = f"hand {hand} of {name} has decisions 0 to {most} (the first four are its bids)"
         raise _out_of_range("--decision", decision, held)
-    rerun = Rerun(line, header.rules)
+    rerun = Rerun(line, header)
     step = next(step for step in rerun if (step.hand, step.decision) == (hand, decision))
-    return Moment(header, line, rerun.game, step)
+    return rerun.game, step
 
 
 def _out_of_range(flag: str, number: int | None, held: str) -> InputError:
     problem = "is missing" if number is None else f"{number} is out of range"
     return InputError(f"{flag} {problem}; {held}")
-
-
-async def ask_again(
-    moment: Moment, spec: BotSpec, launcher: Launcher, on_output: Callable[[bytes], None]
-) -> Reply:
-    """Start the bot and ask it, off the clock. Its move is made in `moment.game`."""
-    connect = partial(launcher.connect, spec, on_output, spec.name)
-    welcome = messages.welcome(moment.header.rules, None, spec.options)
-    with (
-        closing(BotClock()) as clock,
-        closing(Agent(spec.name, connect, welcome, None, clock, asyncio.Semaphore())) as agent,
-    ):
-        await agent.start()
-        question = _Question(moment, spec, agent)
-        await run_together([agent.run(), question.settled.wait()], asyncio.FIRST_COMPLETED)
-        await agent.finish()
-    return question.reply
-
-
-class _Question:
-    """Asks itself: the blind nil offer if there is one, and then the bid or the card."""
-
-    bank = 0.0
-    reply: Reply
-
-    def __init__(self, moment: Moment, spec: BotSpec, agent: Agent) -> None:
-        self.settled = asyncio.Event()
-        self._moment, self._spec, self._agent = moment, spec, agent
-        self._note = ""
-        self._declined = False
-        offered = agent.hello.may_bid_blind_nil and moment.game.may_bid_blind_nil
-        self._ask(PLAY if not moment.game.is_bidding else BLIND_NIL if offered else BID)
-
-    def draw_on_bank(self, seconds: float) -> None:
-        """There is no clock."""
-
-    def encode(self, id: int) -> bytes:
-        return messages.decision_field(self._message, id)
-
-    def answer(self, answer: pb.Answer, microseconds: int) -> None:
-        kind = self._message.kind
-        self._note = answer.note[: wire.MAX_NOTE_CHARS] or self._note
-        if fault := apply_answer(self._moment.game, kind, answer):
-            self.forfeit(fault)
-        elif kind == PLAY:
-            self._settle(Card(answer.card), None)
-        elif kind == BID:
-            self._settle(answer.bid or "nil", None)
-        elif answer.blind_nil:
-            self._settle("blind_nil", None)
-        else:
-            self._declined = True
-            self._ask(BID)
-
-    def forfeit(self, fault: Fault) -> None:
-        self._settle(None, fault)
-
-    def _ask(self, kind: pb.DecisionKind) -> None:
-        self._message = self._moment.message(kind)
-        self._agent.ask(self)
-
-    def _settle(self, choice: BidValue | Card | None, fault: Fault | None) -> None:
-        view = View(self._message, self._moment.header.rules, self._spec.options)
-        self.reply = Reply(view, choice, self._note, fault, self._declined)
-        self.settled.set()

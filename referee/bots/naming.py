@@ -6,6 +6,7 @@ import difflib
 import importlib.util
 import os
 import re
+import secrets
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -25,6 +26,9 @@ from referee.bots.sources import (
 from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options, quoted
 from referee.errors import InputError, RefereeError
 from referee.text import count_of, printable, suggestion
+from spades_sdk import Bot
+
+BotLike = str | os.PathLike[str] | type[Bot]
 
 BUILT_INS = {
     "random": "spades_bots.random",
@@ -42,7 +46,7 @@ _FORMS = (
 
 
 def resolve_lineup(
-    texts: Sequence[str], options: Sequence[str] = ()
+    texts: Sequence[BotLike], options: Sequence[str] = ()
 ) -> tuple[BotSpec, BotSpec, BotSpec, BotSpec]:
     """The bots at N, E, S and W, from two partnerships or from four seats."""
     if len(texts) not in (2, 4):
@@ -50,16 +54,16 @@ def resolve_lineup(
             "a match takes two bots (one a partnership) or four (N E S W), but got "
             f"{count_of(len(texts), 'bot')}; put a command that has spaces in quotes"
         )
-    seats = [(seat % 2, texts[seat % len(texts)]) for seat in range(4)]
+    seats = [(seat % 2, _checked(texts[seat % len(texts)])) for seat in range(4)]
     distinct = list(dict.fromkeys(seats))
     bots = resolve_bots([text for _, text in distinct], options)
     north, east, south, west = (bots[distinct.index(seat)] for seat in seats)
     return north, east, south, west
 
 
-def resolve_bots(texts: Sequence[str], options: Sequence[str] = ()) -> list[BotSpec]:
+def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[BotSpec]:
     """One bot for each text, no two of one name, with each `NAME.KEY=VALUE` applied."""
-    named = [_split_name(text) for text in texts]
+    named = [_split_name(_checked(text)) for text in texts]
     taken: set[str] = set()
     for name in (name for name, _ in named if name):
         if name in taken:
@@ -67,7 +71,7 @@ def resolve_bots(texts: Sequence[str], options: Sequence[str] = ()) -> list[BotS
         taken.add(name)
     bots = {}
     for given, text in named:
-        bot = _resolve(text)
+        bot = _resolve(text) if isinstance(text, str) else _from_class(text)
         name = given or _free_name(bot.name, taken)
         taken.add(name)
         bots[name] = replace(bot, name=name)
@@ -78,7 +82,20 @@ def resolve_bots(texts: Sequence[str], options: Sequence[str] = ()) -> list[BotS
     return list(bots.values())
 
 
-def _split_name(text: str) -> tuple[str | None, str]:
+def _checked(bot: object) -> str | type[Bot]:
+    if isinstance(bot, os.PathLike):
+        return str(Path(bot).absolute())
+    if isinstance(bot, str) or (isinstance(bot, type) and issubclass(bot, Bot)):
+        return bot
+    if isinstance(bot, Bot):
+        name = type(bot).__name__
+        raise InputError(f"each seat makes its own instance of a bot: give {name}, not {name}()")
+    raise InputError(f"{quoted(repr(bot))} is no bot; {_FORMS}, or a subclass of Bot")
+
+
+def _split_name(text: str | type[Bot]) -> tuple[str | None, str | type[Bot]]:
+    if not isinstance(text, str):
+        return None, text
     if len(text) > MAX_BOT_TEXT_LENGTH or "\0" in text:
         raise InputError(
             f"{quoted(text)} cannot name a bot: the limit is {MAX_BOT_TEXT_LENGTH:,} "
@@ -140,6 +157,12 @@ def _resolve(text: str) -> BotSpec:
         files = python_sources(script.parent, script)
         return _from_files(file.stem, (PYTHON, str(script)), script.parent, files)
     return _command([str(file.absolute())], text)
+
+
+def _from_class(bot_class: type[Bot]) -> BotSpec:
+    """A loaded class need not match any file, so its hash is unique: it is never resumed."""
+    digest = secrets.token_hex(32)
+    return BotSpec(_tidy(bot_class.__name__), (), None, {}, None, None, (), digest, bot_class)
 
 
 def _built_in(name: str) -> BotSpec:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from referee.errors import InputError
 from referee.text import printable, shorten
+from spades_sdk import Bot
 
 # Stands for the referee's own interpreter, so that a spec means the same on another machine.
 PYTHON = "{python}"
@@ -31,11 +32,13 @@ class BotSpec:
     root: Path | None
     files: tuple[str, ...]
     hash: str
+    bot_class: type[Bot] | None = None
+    """Set, in place of a command, for a bot that plays in this process."""
 
     @property
     def is_manual(self) -> bool:
         """Whether somebody else starts it, as one process for all its seats."""
-        return not self.command
+        return not (self.command or self.bot_class)
 
     def argv(self) -> list[str]:
         """The command as this machine runs it."""

@@ -5,7 +5,6 @@ Command modules import the rest of the referee inside their functions, so `--hel
 
 from __future__ import annotations
 
-import os
 import sys
 from typing import Annotated
 
@@ -26,7 +25,8 @@ from referee.cli import (
     tournament,
 )
 from referee.errors import RefereeError
-from referee.text import printable
+from referee.processes.machine import relax_garbage_collector
+from referee.text import discard, printable
 
 app = typer.Typer(
     add_completion=False,
@@ -69,6 +69,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    relax_garbage_collector()
     try:
         app(prog_name="referee")
     except RefereeError as error:
@@ -76,5 +77,5 @@ def main() -> None:
         sys.exit(error.exit_status)
     except BrokenPipeError:
         # The reader has left, as `head` does. Keep Python from flushing into the pipe again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         sys.exit(1)

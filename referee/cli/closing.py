@@ -1,42 +1,99 @@
-"""What a long command prints at its end: the summary, and commands to paste."""
+"""How a command ends: with its summary, after Ctrl-C, or on an error."""
 
 from __future__ import annotations
 
-import shlex
-import shutil
+import json
+import signal
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import typer
+from rich.console import Console
 
 from referee.errors import RefereeError
-from referee.reports.progress import discard
+from referee.matches.run import Run
+from referee.reports.commands import command_to_paste, resume_flags
+from referee.text import count_of, discard, say
+
+Summary = dict[str, Any]
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def print_or_explain(record: Path, summarise: Callable[[], None]) -> None:
+def interrupt_on_signals() -> None:
+    """Ctrl-C and SIGTERM raise `KeyboardInterrupt`, once, so that the clean-up is undisturbed."""
+
+    def interrupt(number: int, _: object) -> None:
+        for each in _STOP_SIGNALS:
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt(128 + number)
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, interrupt)
+
+
+def exit_interrupted(interruption: KeyboardInterrupt, message: str = "Interrupted.") -> NoReturn:
+    say(message)
+    raise typer.Exit(interruption.args[0] if interruption.args else 130) from None
+
+
+def print_summary(
+    summary: Summary, show: Callable[[Console, Summary], None], as_json: bool
+) -> None:
     try:
-        summarise()
+        if as_json:
+            print(json.dumps(summary, allow_nan=False))
+        else:
+            show(Console(highlight=False, markup=False, emoji=False), summary)
         sys.stdout.flush()
     except OSError as error:
         discard(sys.stdout)
         if isinstance(error, BrokenPipeError):
             raise
         raise RefereeError(
-            f"cannot print the summary: {error.strerror}; the games are in {record}"
+            f"cannot print the summary: {error.strerror}; the games are in {summary['record']}"
         ) from None
 
 
-def command_to_paste(command: str, arguments: Sequence[str], flags: Sequence[str]) -> str:
-    dashed = any(argument.startswith("-") for argument in arguments)
-    words = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
-    return shlex.join([*_program_words(), command, *words])
+def print_if_possible(report: Callable[[], None]) -> None:
+    """Ctrl-C also ends the reader of a pipe, such as tee. Rich exits when it meets that."""
+    with suppress(RefereeError, BrokenPipeError, SystemExit):
+        report()
 
 
-def _program_words() -> list[str]:
-    """The referee as it was started, since it need not be on PATH."""
-    script = Path(sys.argv[0])
-    if script.name == "__main__.py":
-        return [sys.executable, "-m", "referee"]
-    on_path = shutil.which(script.name)
-    return [
-        script.name if on_path and script.exists() and script.samefile(on_path) else sys.argv[0]
-    ]
+def play_and_report(
+    run: Run[Any], bots: Sequence[str], report: Callable[[], None], as_json: bool
+) -> None:
+    """Play a match or a tournament. If it stops early, say how to go on."""
+    recording, is_tournament = run.recording, bool(run.header.tournament)
+    flags = ["--resume", str(recording.path), *resume_flags(run.settings, run.header)]
+    command = "tournament" if is_tournament else "match"
+    again = command_to_paste(command, bots, flags + ["--json"] * as_json)
+    try:
+        interrupt_on_signals()
+        run.play()
+    except KeyboardInterrupt as interruption:
+        print_if_possible(report)
+        if run.tally.games < recording.games:
+            stop = f"game {run.tally.games}, the first unfinished one"
+            stop = "each pairing's first unfinished game" if is_tournament else stop
+            say(
+                f"The summary stops at {stop}: "
+                "short games finish first, so the later ones would bias it."
+            )
+        kept = count_of(recording.games, "finished game")
+        exit_interrupted(
+            interruption, f"Interrupted, with {kept} in the record. To go on:\n  {again}"
+        )
+    except RefereeError:
+        for name, path in recording.logs.paths.items():
+            say(f"Log of {name}: {path}")
+        if recording.games or run.settings.resume:
+            kept = count_of(recording.games, "finished game")
+            say(f"{recording.path} keeps {kept}. To go on:\n  {again}")
+        else:
+            say("No game was recorded, so there is nothing to resume.")
+        raise
+    report()

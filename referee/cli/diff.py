@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from referee.cli import options as opt
+from referee.errors import RefereeError
 from referee.game.schedule import MAX_GAMES
+from referee.text import count_of, say
 
-DEFAULT_GAMES = 40
-DEFAULT_MOVE_TIME = "10s"
 MAX_TOP = 10_000
 
 
@@ -21,14 +21,7 @@ def diff(
         str, typer.Option("--against", metavar="BOT", help="OLD's opponent.")
     ] = "mason",
     games: Annotated[
-        int | None,
-        typer.Option(
-            "--games",
-            metavar="N",
-            min=1,
-            max=MAX_GAMES,
-            help=f"Games for OLD to play. Default: {DEFAULT_GAMES}.",
-        ),
+        int | None, opt.number("--games", MAX_GAMES, "Games for OLD to play. Default: 40.")
     ] = None,
     top: Annotated[
         int,
@@ -41,7 +34,7 @@ def diff(
     option: opt.BotOptions = None,
     move_time: Annotated[
         str, typer.Option("--move-time", metavar="TIME", help="Time before a bot counts as hung.")
-    ] = DEFAULT_MOVE_TIME,
+    ] = "10s",
     startup_time: opt.StartupTime = None,
     out: opt.Out = None,
     as_json: opt.AsJson = False,
@@ -55,21 +48,34 @@ def diff(
     Bots are named as in match. To compare two settings of one bot:
     referee diff old=bot.py new=bot.py --option new.KEY=VALUE
     """
-    from referee.cli.diff_run import run_diff
-    from referee.cli.flags import RunFlags
+    settings = opt.settings_from(locals(), "old", "new", "against", "top")
+    from referee.analysis.diff.run import Diff
+    from referee.analysis.diff.summary import summarise_diff
+    from referee.cli import closing
+    from referee.reports.commands import ask_commands
+    from referee.reports.diff import show_diff
+    from referee.reports.progress import ProgressDisplay
 
-    flags = RunFlags(
-        games=games or (None if deals else DEFAULT_GAMES),
-        seed=seed,
-        rules=rules,
-        target=target,
-        deals=deals,
-        option=option,
-        move_time=move_time,
-        time_bank="0",
-        startup_time=startup_time,
-        out=out,
-        as_json=as_json,
-        concurrency=concurrency,
-    )
-    run_diff((old, new, against), flags, top)
+    def report() -> None:
+        closing.print_summary(summarise_diff(run, ask_command), show_diff, as_json)
+
+    def kept() -> str:
+        if games := run.recording.games:
+            return f"{run.recording.path} keeps the {count_of(games, 'game')} that were compared."
+        return "No game was compared, so no record is kept."
+
+    run = Diff((old, new, against), top, settings, ProgressDisplay())
+    ask_command = ask_commands((old, new, against), run.bots, run.recording.path)
+    try:
+        closing.interrupt_on_signals()
+        run.play()
+    except KeyboardInterrupt as interruption:
+        if run.tally.games:
+            closing.print_if_possible(report)
+        closing.exit_interrupted(interruption, f"Interrupted. {kept()}")
+    except RefereeError:
+        if run.recording.logs.paths:
+            say(f"The bots' logs are in {run.recording.log_folder}")
+        say(kept())
+        raise
+    report()

@@ -12,6 +12,7 @@ import typer
 
 from referee.cli import options as opt
 from referee.errors import InputError
+from referee.processes.machine import usable_cores
 
 _EXTRA_MODULES = ("alembic", "fastapi", "jinja2", "python_multipart", "sqlalchemy", "uvicorn")
 _MOST_FINALISTS = 64
@@ -69,7 +70,7 @@ def serve(
             port=port,
             trust_bots=trust_bots,
             cluster=cluster,
-            cores=opt.usable_cores(),
+            cores=usable_cores(),
         )
     except KeyboardInterrupt:
         raise typer.Exit(130) from None

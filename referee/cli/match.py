@@ -47,14 +47,11 @@ def match(
     quoted command. NAME=BOT gives it another name. The word manual leaves its seats open for a
     bot that you start yourself, as in a debugger.
     """
-    flags = dict(locals())
-    del flags["bots"]
-    from referee.bots.naming import resolve_lineup
-    from referee.cli.flags import RunFlags
-    from referee.cli.running import run_schedule
-    from referee.reports.match import print_summary
-    from referee.stats.tally import MatchTally
+    settings = opt.settings_from(locals(), "bots")
+    from referee.cli.closing import play_and_report, print_summary
+    from referee.matches.run import Match
+    from referee.reports.match import show_match
+    from referee.reports.progress import ProgressDisplay
 
-    lineup = resolve_lineup(bots, option or ())
-    lineups = (tuple(bot.name for bot in lineup),)
-    run_schedule("match", bots, lineup, lineups, RunFlags(**flags), MatchTally, print_summary)
+    run = Match(bots, settings, ProgressDisplay(show_logs))
+    play_and_report(run, bots, lambda: print_summary(run.summary(), show_match, as_json), as_json)

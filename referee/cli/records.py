@@ -8,13 +8,12 @@ from typing import Annotated
 
 import typer
 
+from referee.cli import options as opt
 from referee.errors import InputError
 from referee.text import count_of, printable, shorten
 
-Record = Annotated[Path, typer.Argument(metavar="RECORD", help="A record, plain or gzipped.")]
 
-
-def verify(record: Record) -> None:
+def verify(record: opt.Record) -> None:
     """Re-run every game of a record through the rules."""
     from referee.records.verify import verify_record
 
@@ -38,7 +37,7 @@ def verify(record: Record) -> None:
 
 
 def replay(
-    record: Record,
+    record: opt.Record,
     game: Annotated[
         int | None,
         typer.Option(metavar="G", help="The game's number, from 0. Default: the lowest."),
@@ -59,7 +58,7 @@ def replay(
     """Show a game of a record in the terminal, or watch its games in a browser."""
     from rich.console import Console
 
-    from referee.records.find import find_game
+    from referee.records.reader import find_game
     from referee.viewer.terminal import print_replay
     from spades_sdk.spelling import SEATS
 
@@ -70,7 +69,7 @@ def replay(
         _replay_as_page(record, game, viewer, html, open_page)
         return
     header, line = find_game(record, game)
-    print_replay(Console(highlight=False), line, header.rules, viewer)
+    print_replay(Console(highlight=False), line, header, viewer)
 
 
 def _replay_as_page(

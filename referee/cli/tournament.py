@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from referee.cli import options as opt
 from referee.cli.match import match
-from referee.errors import InputError
 from referee.game.schedule import MAX_GAMES
 
 
@@ -29,14 +29,7 @@ def _with_options_of_match(command: Callable[..., None]) -> Callable[..., None]:
 def tournament(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="From 2 to 32 bots.")],
     games: Annotated[
-        int | None,
-        typer.Option(
-            "--games",
-            metavar="N",
-            min=1,
-            max=MAX_GAMES // 1000,
-            help="For each pairing. Default: 100.",
-        ),
+        int | None, opt.number("--games", MAX_GAMES // 1000, "For each pairing. Default: 100.")
     ] = None,
     gauntlet: Annotated[
         bool, typer.Option("--gauntlet", help="Play only the first bot against each other one.")
@@ -45,19 +38,29 @@ def tournament(
         Path | None, typer.Option("--csv", metavar="FILE", help="Also save the standings as CSV.")
     ] = None,
     sprt: Annotated[str | None, typer.Option("--sprt", hidden=True)] = None,
-    alpha: Annotated[str | None, typer.Option("--alpha", hidden=True)] = None,
-    beta: Annotated[str | None, typer.Option("--beta", hidden=True)] = None,
+    alpha: Annotated[float | None, typer.Option("--alpha", hidden=True)] = None,
+    beta: Annotated[float | None, typer.Option("--beta", hidden=True)] = None,
     **flags: Any,
 ) -> None:
     """Play every bot against every other, and rate them.
 
     Every pairing plays the same deals. Bots are named as in `referee match`.
     """
-    if (sprt, alpha, beta) != (None, None, None):
-        raise InputError(
-            "--sprt, --alpha and --beta decide between two bots, so a tournament does not take "
-            "them; use referee match, or set --games"
-        )
-    from referee.cli.tournament_run import TournamentFlags, run_tournament
+    own = {"games": games, "gauntlet": gauntlet, "csv": csv}
+    settings = opt.settings_from({**flags, **own, "sprt": sprt, "alpha": alpha, "beta": beta})
+    from referee.cli.closing import play_and_report, print_summary
+    from referee.matches.run import Tournament
+    from referee.reports.csv_files import check_csv_path, write_csv
+    from referee.reports.progress import ProgressDisplay
+    from referee.reports.tournament import show_tournament
 
-    run_tournament(bots, TournamentFlags(games=games, gauntlet=gauntlet, csv=csv, **flags))
+    def report() -> None:
+        summary = run.summary()
+        try:
+            print_summary(summary, show_tournament, flags["as_json"])
+        finally:
+            write_csv(csv, summary)
+
+    check_csv_path(csv, settings.resume or settings.out)
+    run = Tournament(bots, settings, ProgressDisplay(settings.show_logs))
+    play_and_report(run, bots, report, flags["as_json"])

@@ -19,6 +19,7 @@ from typing import BinaryIO
 from referee.errors import RefereeError
 from referee.matches.shard import Shard, ShardListener
 from referee.processes.logs import CappedLog
+from referee.processes.machine import relax_garbage_collector
 from referee.records.lines import GameLine
 
 _LENGTH = struct.Struct("<I")
@@ -124,6 +125,7 @@ def _main(read: Callable[[int], bytes]) -> None:
         shard: Shard = pickle.loads(read(_LENGTH.unpack(read(_LENGTH.size))[0]))
     except (struct.error, pickle.UnpicklingError, EOFError):
         return
+    relax_garbage_collector()
     reporter = _Reporter(pipe, list(shard.bots))
     ending: tuple[object, ...] = ("done",)
     try:

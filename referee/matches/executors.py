@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 from referee.matches.child import play_in_child
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
 from referee.records.header import Header
-from referee.seats.launch import Launcher
+from referee.seats.debugging import DebugLauncher
 
 _PROCESSES_PER_SHARD = 8
 # With fewer, starting more bots would take longer than it saves.
@@ -49,13 +50,13 @@ class LocalExecutor:
 
 
 class SingleExecutor:
-    """Stays in this process, for a launcher that talks to the person who runs it."""
+    """Stays in this process, for a class, a manual seat or a trace."""
 
     takes_whole_matches = True
 
-    def __init__(self, concurrency: int, new_launcher: Callable[[float], Launcher]) -> None:
+    def __init__(self, concurrency: int, trace: bool) -> None:
         self.lanes = [concurrency]
-        self._new_launcher = new_launcher
+        self._new_launcher = partial(DebugLauncher, trace=trace)
 
     async def play(self, shard: Shard, listener: ShardListener) -> None:
         await play_shard(shard, listener, self._new_launcher)

@@ -1,34 +1,23 @@
-"""Plays a shard in this process: starts its bots and keeps enough tables open to feed them."""
+"""Plays a shard in this process: seats its bots and keeps enough tables open to feed them."""
 
 from __future__ import annotations
 
 import asyncio
-import gc
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from contextlib import AsyncExitStack
-from functools import partial
-from time import monotonic
+import contextlib
+from collections.abc import Callable
 
 from referee.game.schedule import Fixture
+from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.shard import Shard, ShardListener
-from referee.matches.table import Table
-from referee.records.lines import GameLine
 from referee.sandbox.launcher import SandboxLauncher
-from referee.seats import messages
 from referee.seats.agent import Agent
-from referee.seats.clock import BotClock
-from referee.seats.launch import Launcher, labelled
-from referee.seats.link import Link
-from spades_sdk.deals import Dealer
+from referee.seats.launch import Launcher
+from referee.seats.room import Remotes, Room
 from spades_sdk.spelling import SEATS
 
 MAX_ADAPTIVE_TABLES = 1024
 _SPRT_LEAD_GAMES = 64
 _ADAPT_SECONDS = 0.05
-_LONG_WAIT_SECONDS = 3.0
-
-Remotes = Mapping[str, Callable[[], Awaitable[Link]]]
-"""How to reach the bots that run elsewhere, by name. Their specs have no command."""
 
 
 async def play_shard(
@@ -38,116 +27,87 @@ async def play_shard(
     remotes: Remotes | None = None,
 ) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
-    # Open games are many long-lived objects that make no cycles. Walking them often is waste.
-    gc.set_threshold(50_000, 10, 10)
-    if shard.sandbox:
-        new_launcher = partial(SandboxLauncher, limits=shard.sandbox)
-    async with AsyncExitStack() as stack:
-        launcher = await stack.enter_async_context(new_launcher(shard.startup_time))
-        clock = BotClock()
-        stack.callback(clock.close)
-        runner = _Runner(shard, listener, launcher, clock, remotes or {})
-        for agent in runner.agents.values():
-            stack.callback(agent.close)
-        await runner.play()
+    header, patience = shard.header, shard.startup_time
+    launcher = SandboxLauncher(patience, shard.sandbox) if shard.sandbox else new_launcher(patience)
+    room = Room(launcher, header.rules, header.clock, listener, shard.concurrency, remotes)
+    async with room:
+        await room.run(_Runner(shard, listener, room).play())
+        await room.dismiss()
 
 
 class _Runner:
-    def __init__(
-        self,
-        shard: Shard,
-        listener: ShardListener,
-        launcher: Launcher,
-        clock: BotClock,
-        remotes: Remotes,
-    ) -> None:
-        header = shard.header
-        assert header.schedule
-        self._shard = shard
-        self._listener = listener
-        self._dealer = Dealer(header.seed, header.deals)
-        self._duplicate = header.schedule.duplicate
+    def __init__(self, shard: Shard, listener: ShardListener, room: Room) -> None:
+        assert shard.header.schedule
+        self._shard, self._listener, self._room = shard, listener, room
         self._fixtures = shard.fixtures()
-        self._open_games: dict[int, None] = {}
-        """In the order in which they began."""
+        self._open: dict[int, tuple[ScheduledGame, asyncio.Task[None]]] = {}
+        """By game, in the order in which they began."""
+        self._ended: list[int] = []
+        self._has_ended = asyncio.Event()
         self._newest_game = shard.games.start
         self._fewest_tables = 2 * shard.concurrency
-        self._wanted_tables = shard.tables or self._fewest_tables
-        self._all_played = asyncio.Event()
-        self.agents: dict[str, Agent] = {}
-        slots = asyncio.Semaphore(shard.concurrency)
-        for game in shard.games[:2]:
-            fixture = header.schedule.fixture(game)
-            for seat, name in enumerate(fixture.seats):
-                spec, role = shard.bots[name], self._role(fixture, seat)
-                output = labelled(role, partial(listener.bot_printed, name))
-                connect = remotes.get(name) or partial(launcher.connect, spec, output, role)
-                may_sit_at_breakpoint = spec.is_manual and name not in remotes
-                control = None if may_sit_at_breakpoint else header.clock
-                welcome = messages.welcome(header.rules, control, spec.options)
-                agent = Agent(name, connect, welcome, control, clock, slots)
-                self.agents.setdefault(role, agent)
+        first_games = map(shard.header.schedule.fixture, shard.games[:2])
+        self._agents = {fixture.swapped: self._seat_bots(fixture) for fixture in first_games}
 
-    def _role(self, fixture: Fixture, seat: int) -> str:
-        """Names the process for a seat. No process may see two hands of one deal."""
-        if self._shard.header.shared_process or self._shard.bots[fixture.seats[seat]].is_manual:
-            return fixture.seats[seat]
-        if self._duplicate:
-            return f"{SEATS[seat]}{1 + fixture.swapped}"
-        first_seat = (seat - fixture.swapped) % 4
-        return f"{SEATS[first_seat]}1 {SEATS[(first_seat + 1) % 4]}2"
+    def _seat_bots(self, fixture: Fixture) -> list[Agent]:
+        """A process for each role. No process may see two hands of one deal."""
+        agents = []
+        for seat, name in enumerate(fixture.seats):
+            if self._shard.header.shared_process:
+                role = name
+            elif fixture.pair is not None:
+                role = f"{SEATS[seat]}{1 + fixture.swapped}"
+            else:
+                first_seat = (seat - fixture.swapped) % 4
+                role = f"{SEATS[first_seat]}1 {SEATS[(first_seat + 1) % 4]}2"
+            agents.append(self._room.seat(self._shard.bots[name], role))
+        return agents
 
     async def play(self) -> None:
-        agents = self.agents.values()
-        await run_together([agent.start() for agent in agents], asyncio.FIRST_EXCEPTION)
-        self._fill_tables()
-        work = [self._all_played.wait(), self._supervise(), *(agent.run() for agent in agents)]
-        await run_together(work, asyncio.FIRST_COMPLETED)
-        await asyncio.gather(*(agent.finish() for agent in agents))
+        try:
+            while self._fill_tables():
+                # Wake now and then, since the number of tables follows the bots' speed.
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_ADAPT_SECONDS):
+                        await self._has_ended.wait()
+                self._has_ended.clear()
+                while self._ended:
+                    self._report(self._ended.pop(0))
+        finally:
+            for _, task in self._open.values():
+                task.cancel()
 
-    def _fill_tables(self) -> None:
+    def _report(self, number: int) -> None:
+        game, task = self._open.pop(number)
+        task.result()
+        with self._room.clock:
+            self._listener.game_ended(game.line())
+
+    def _fill_tables(self) -> bool:
+        """Whether any game is open."""
         while self._has_room() and (fixture := next(self._fixtures, None)):
-            self._open_games[fixture.game] = None
-            self._newest_game = fixture.game
-            agents = [self.agents[self._role(fixture, seat)] for seat in range(4)]
-            Table(fixture, self._shard.header.rules, self._dealer, agents, self._end_table)
-        if not self._open_games:
-            self._all_played.set()
+            self._begin(fixture)
+        return bool(self._open)
+
+    def _begin(self, fixture: Fixture) -> None:
+        game = ScheduledGame(self._shard.header, fixture, self._agents[fixture.swapped])
+        task = asyncio.create_task(game.play())
+        task.add_done_callback(lambda _: self._note_end(fixture.game))
+        self._open[fixture.game] = game, task
+        self._newest_game = fixture.game
+
+    def _note_end(self, number: int) -> None:
+        self._ended.append(number)
+        self._has_ended.set()
 
     def _has_room(self) -> bool:
-        if self._shard.header.sprt and len(self._open_games) >= self._fewest_tables:
+        if self._shard.header.sprt and len(self._open) >= self._fewest_tables:
             # The test waits for the oldest game, and what was played past its verdict is waste.
-            oldest = next(iter(self._open_games))
+            oldest = next(iter(self._open))
             if self._newest_game - oldest >= _SPRT_LEAD_GAMES + oldest // 2:
                 return False
-        return len(self._open_games) < self._wanted_tables
-
-    def _end_table(self, line: GameLine) -> None:
-        del self._open_games[line["game"]]
-        self._listener.game_ended(line)
-        self._fill_tables()
-
-    async def _supervise(self) -> None:
-        """Fit the number of tables to the bots' speed, and report long waits."""
-        answered, since, rate = 0, monotonic(), 0.0
-        awaited: list[str] = []
-        while True:
-            await asyncio.sleep(_ADAPT_SECONDS)
-            total, now = sum(agent.answered for agent in self.agents.values()), monotonic()
-            rate = (rate + (total - answered) / (now - since)) / 2
-            answered, since = total, now
-            if self._shard.tables is None:
-                wanted = min(_tables_for(rate), MAX_ADAPTIVE_TABLES)
-                self._wanted_tables = max(wanted, self._fewest_tables)
-                self._fill_tables()
-            slow = [
-                agent.name if role == agent.name else f"{agent.name} [{role}]"
-                for role, agent in self.agents.items()
-                if agent.waiting_since and now - agent.waiting_since > _LONG_WAIT_SECONDS
-            ]
-            if slow != awaited:
-                awaited = slow
-                self._listener.waiting_for(slow)
+        fitting = min(_tables_for(self._room.rate), MAX_ADAPTIVE_TABLES)
+        return len(self._open) < (self._shard.tables or max(fitting, self._fewest_tables))
 
 
 def _tables_for(decisions_per_second: float) -> int:
@@ -156,17 +116,3 @@ def _tables_for(decisions_per_second: float) -> int:
     It grows more slowly than the rate, as fewer tables would in turn lower the rate.
     """
     return int(0.11 * decisions_per_second**0.8)
-
-
-async def run_together(work: Iterable[Coroutine[object, None, object]], until: str) -> None:
-    """Like a task group, but it raises the first error as it is and can stop at the first end."""
-    tasks = [asyncio.create_task(job) for job in work]
-    try:
-        await asyncio.wait(tasks, return_when=until)
-    finally:
-        for task in tasks:
-            task.cancel()
-        results = await asyncio.gather(*tasks, return_exceptions=True)
-    for result in results:
-        if isinstance(result, Exception):
-            raise result

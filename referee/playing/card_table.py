@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from referee.game.state import Game, Hand
 from referee.text import count_of, printable, shorten
-from spades_sdk import Card, GameEnd, Suit, Totals, View, trick_winner
+from spades_sdk import Card, Game, GameEnd, Suit, Totals, View, trick_winner
+from spades_sdk.hand import Hand
 from spades_sdk.history import seats_of_plays
 from spades_sdk.spelling import SEAT_NAMES, bid_name
 
@@ -58,8 +58,7 @@ class CardTable:
                 self._trick(hand, trick)
             self._tricks_told = finished
             if hand.totals is not None:
-                before = game.hands[number - 1].totals if number else None
-                self._score(hand, before or Totals(), hand.totals)
+                self._score(hand, hand.before, hand.totals)
                 self._hands_told, self._tricks_told, self._hand_is_open = number + 1, 0, False
 
     def show(self, view: View) -> None:

@@ -1,129 +1,115 @@
-"""One game between a person and three bots, at the same `Table` that matches use."""
+"""One game between a person and three bots. The person sits down as a class in this process."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import AsyncExitStack, closing
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 
+from rich.console import Console
+
+from referee.bots.naming import resolve_bots
+from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
-from referee.matches.runner import run_together
-from referee.matches.table import Occupant, Table
+from referee.errors import InputError
+from referee.matches.plan import new_header
+from referee.matches.recording import Recording
+from referee.matches.scheduled_game import ScheduledGame
+from referee.matches.settings import Settings
 from referee.playing.card_table import CardTable
 from referee.playing.prompts import ask_person
-from referee.processes.logs import LogFolder
-from referee.records.header import Header
-from referee.records.lines import GameLine
-from referee.records.writer import RecordWriter
-from referee.reports.progress import say
-from referee.seats import messages
-from referee.seats.agent import Agent, Question
-from referee.seats.clock import BotClock, TimeControl
+from referee.processes.loop import run_blocking
 from referee.seats.debugging import DebugLauncher
 from referee.seats.faults import Fault, FaultKind
-from referee.seats.launch import labelled
-from referee.text import printable
-from spades_sdk import View
-from spades_sdk.deals import Dealer
-from spades_sdk.spelling import SEAT_NAMES, SEATS
-from spades_sdk.v1 import spades_pb2 as pb
+from referee.seats.room import Room
+from referee.text import count_of, printable, say
+from spades_sdk import Bot, View
+from spades_sdk.hand import Choice
+from spades_sdk.spelling import SEAT_NAMES, SEATS, read_seat
 
-_LEFT = Fault(FaultKind.CRASH, "left the table")
-_LONG_WAIT_SECONDS = 3.0
+PERSON = "you"
 
-
-class _Seat:
-    """Reports each turn, and passes it on to the bot's agent. The person's seat has none."""
-
-    control: TimeControl | None = None
-
-    def __init__(self, agent: Agent | None, turns: asyncio.Queue[Question | None]) -> None:
-        self.hello = agent.hello if agent else pb.Hello(may_bid_blind_nil=True)
-        self._agent, self._turns = agent, turns
-
-    def new_table_id(self) -> int:
-        return self._agent.new_table_id() if self._agent else 1
-
-    def ask(self, question: Question) -> None:
-        self._turns.put_nowait(None if self._agent else question)
-        if self._agent:
-            self._agent.ask(question)
-
-    def tell(self, field: bytes) -> None:
-        if self._agent:
-            self._agent.tell(field)
+_INTERRUPTED = Fault(FaultKind.CRASH, "was on turn when the game was stopped with Ctrl-C")
 
 
-async def play_game(
-    header: Header,
-    bots: Mapping[int, BotSpec],
-    screen: CardTable,
-    writer: RecordWriter,
-    logs: LogFolder,
-) -> None:
-    """Play and record the header's one game. The person has the seat that `bots` lacks."""
-    async with AsyncExitStack() as stack:
-        launcher = await stack.enter_async_context(DebugLauncher(header.startup_time, say, False))
-        clock, slots = stack.enter_context(closing(BotClock())), asyncio.Semaphore()
-        roles = {
-            seat: bot.name if bot.is_manual else SEATS[seat] + "1" for seat, bot in bots.items()
-        }
-        agents = {}
-        for role, bot in {roles[seat]: bot for seat, bot in bots.items()}.items():
-            output = labelled(role, partial(logs.write, bot.name))
-            connect = partial(launcher.connect, bot, output, role)
-            welcome = messages.welcome(header.rules, None, bot.options)
-            agent = Agent(bot.name, connect, welcome, None, clock, slots)
-            agents[role] = stack.enter_context(closing(agent))
-        await run_together([agent.start() for agent in agents.values()], asyncio.FIRST_EXCEPTION)
-        seated = [agents[roles[seat]] if seat in bots else None for seat in range(4)]
-        work = [_host(header, seated, screen, writer), *(agent.run() for agent in agents.values())]
-        await run_together(work, asyncio.FIRST_COMPLETED)
-        await asyncio.gather(*(agent.finish() for agent in agents.values()))
+class PersonGame:
+    """Making one checks the input and opens the record. Then `play` it, once."""
 
-
-async def _host(
-    header: Header, agents: list[Agent | None], screen: CardTable, writer: RecordWriter
-) -> None:
-    assert header.schedule
-    turns: asyncio.Queue[Question | None] = asyncio.Queue()
-    ended: list[GameLine] = []
-
-    def end(line: GameLine) -> None:
-        writer.append(line)
-        ended.append(line)
-        turns.put_nowait(None)
-
-    seats: list[Occupant] = [_Seat(agent, turns) for agent in agents]
-    dealer, loop = Dealer(header.seed, header.deals), asyncio.get_running_loop()
-    game = Table(header.schedule.fixture(0), header.rules, dealer, seats, end).game
-    while not ended:
-        waiting = f"Waiting for {SEAT_NAMES[game.turn]}; Ctrl-C stops the game."
-        notice = loop.call_later(_LONG_WAIT_SECONDS, screen.say, waiting, "dim")
+    def __init__(self, bots: Sequence[str], seat: str, settings: Settings) -> None:
         try:
-            question = await turns.get()
-        finally:
-            notice.cancel()
-        screen.catch_up(game)
-        if question:
-            # Reading blocks the loop, which is safe: no bot has a decision open meanwhile.
-            (decision,) = pb.Batch.FromString(question.encode(1)).decisions
-            started = loop.time()
+            self._seat = read_seat(seat)
+        except ValueError as error:
+            raise InputError(f"--seat: {error}") from None
+        seated = _seat_bots(bots, settings.options, self._seat)
+        self._bots = list({bot.name: bot for bot in seated.values()}.values())
+        self._lineup = tuple(seated[each].name if each in seated else PERSON for each in range(4))
+        settings = replace(settings, games=1, no_duplicate=True, no_clock=True)
+        self._header = new_header(settings, self._bots, (self._lineup,), say)
+        self._screen = CardTable(Console(highlight=False), self._seat, self._lineup)
+        self.recording = Recording.begin(settings, self._header, "play", can_resume=False)
+
+    def play(self) -> None:
+        with self.recording:
+            run_blocking(self._play())
+        self._screen.catch_up(self._game.game)
+        for fault in self._game.line()["faults"]:
+            if (seat := SEATS.index(fault["seat"])) != self._seat:
+                culprit = f"{SEAT_NAMES[seat]} ({self._lineup[seat]})"
+                self._screen.say(printable(f"{culprit} {fault['detail']}"), "red")
+        self._screen.show_result(self._game.game)
+
+    def bot_printed(self, bot: str, data: bytes) -> None:
+        if bot != PERSON:
+            self.recording.logs.write(bot, data)
+
+    def waiting_for(self, bots: list[str]) -> None:
+        if bots:
+            seat = SEAT_NAMES[self._game.game.turn]
+            self._screen.say(f"Waiting for {seat}; Ctrl-C stops the game.", "dim")
+
+    async def _play(self) -> None:
+        header, mine = self._header, self._seat
+        assert header.schedule
+        room = Room(DebugLauncher(header.startup_time), header.rules, None, self)
+        async with ready_bots(self._bots, say) as bots, room:
+            self.recording.start(bots)
+            self._screen.say(
+                f"You are {SEAT_NAMES[mine]}, and {SEAT_NAMES[mine ^ 2]} is your partner. "
+                "Type help or quit at any prompt."
+            )
+            specs = {**bots, PERSON: self._person()}
+            agents = [room.seat(specs[x], f"{SEATS[n]}1") for n, x in enumerate(self._lineup)]
+            game = self._game = ScheduledGame(header, header.schedule.fixture(0), agents)
             try:
-                answer = ask_person(screen, View(decision, header.rules, {}))
-            except KeyboardInterrupt:
-                raise Stopped from None
-            if answer is None:
-                question.forfeit(_LEFT)
-            else:
-                question.answer(answer, int(1e6 * (loop.time() - started)))
-    screen.catch_up(game)
-    for fault in ended[0]["faults"]:
-        if agent := agents[seat := SEATS.index(fault["seat"])]:
-            screen.say(printable(f"{SEAT_NAMES[seat]} ({agent.name}) {fault['detail']}"), "red")
-    screen.show_result(game)
+                await room.run(game.play())
+            except asyncio.CancelledError:
+                if not game.game.outcome and game.game.hands[0].position.played:
+                    game.forfeit(_INTERRUPTED)
+                raise
+            finally:
+                if game.game.outcome:
+                    self.recording.append(game.line())
+            await room.dismiss()
+
+    def _person(self) -> BotSpec:
+        def choose(_: Bot, view: View) -> Choice:
+            self._screen.catch_up(self._game.game)
+            return ask_person(self._screen, view)
+
+        person = type("Person", (Bot,), dict.fromkeys(("blind_nil", "bid", "play"), choose))
+        return BotSpec(PERSON, (), None, {}, None, None, (), "", person)
 
 
-class Stopped(Exception):
-    """Ctrl-C at a prompt. A `KeyboardInterrupt` in a task would skip the bots' clean-up."""
+def _seat_bots(texts: Sequence[str], options: Sequence[str], person: int) -> dict[int, BotSpec]:
+    if len(texts) not in (1, 3):
+        raise InputError(
+            "play takes one bot (for all three seats) or three (in the order N E S W, without "
+            f"your seat), but got {count_of(len(texts), 'bot')}"
+        )
+    distinct = list(dict.fromkeys(texts))
+    specs = dict(zip(distinct, resolve_bots(distinct, options), strict=True))
+    for text, spec in specs.items():
+        if spec.name == PERSON:
+            raise InputError(f"the name {PERSON} is yours; rename {printable(text)} with NAME=BOT")
+    others = [seat for seat in range(4) if seat != person]
+    return {seat: specs[texts[index % len(texts)]] for index, seat in enumerate(others)}

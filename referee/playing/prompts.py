@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import signal
 import sys
 
 from referee.playing.card_table import CardTable
 from referee.text import printable
 from spades_sdk import Card, View
+from spades_sdk.hand import Choice
 from spades_sdk.spelling import read_holding
-from spades_sdk.v1 import spades_pb2 as pb
 
 MAX_LINE_CHARS = 200
 
@@ -23,13 +22,13 @@ _HELP = """\
   quit       Give up the game. Its record is kept."""
 
 
-def ask_person(table: CardTable, view: View) -> pb.Answer | None:
-    """A legal answer, or `None` if the person leaves."""
+def ask_person(table: CardTable, view: View) -> Choice:
+    """A legal choice. A person who leaves exits, as a bot might."""
     table.show(view)
     while True:
         text = _read_line(table, _prompt(view))
         if text in ("quit", "exit"):
-            return None
+            sys.exit("left the table")
         if text in ("help", "h", "?"):
             print(_HELP)
         elif text == "table":
@@ -41,16 +40,16 @@ def ask_person(table: CardTable, view: View) -> pb.Answer | None:
                 table.say(printable(str(error)), "yellow")
 
 
-def read_answer(text: str, view: View) -> pb.Answer:
+def read_answer(text: str, view: View) -> Choice:
     """Raises `ValueError` with a sentence that tells the person why not."""
     word = re.sub(r"[\s_\[\]-]", "", text.lower())
     if view.legal_cards:
-        return pb.Answer(card=_read_card(word, view))  # type: ignore[arg-type]
+        return _read_card(word, view)
     if view.legal_bids:
-        return pb.Answer(bid=_read_bid(text.strip() if text.startswith("-") else word, view))
+        return _read_bid(text.strip() if text.startswith("-") else word, view)
     if word not in ("y", "yes", "blind", "blindnil", "n", "no", ""):
         raise ValueError("Type y to bid blind nil, or n to see your cards and then bid.")
-    return pb.Answer(blind_nil=word not in ("n", "no", ""))
+    return word not in ("n", "no", "")
 
 
 def _prompt(view: View) -> str:
@@ -102,15 +101,10 @@ def _read_card(word: str, view: View) -> Card:
 
 def _read_line(table: CardTable, prompt: str) -> str:
     """The end of the input reads as `quit`."""
-    # asyncio's own handler would wait for this read to end.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        table.say(prompt, "bold", end="")
-        line = rest = sys.stdin.readline(MAX_LINE_CHARS) if sys.stdin else ""
-        while len(rest) == MAX_LINE_CHARS and not rest.endswith("\n"):
-            line, rest = "(a line that is too long)", sys.stdin.readline(MAX_LINE_CHARS)
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    table.say(prompt, "bold", end="")
+    line = rest = sys.stdin.readline(MAX_LINE_CHARS) if sys.stdin else ""
+    while len(rest) == MAX_LINE_CHARS and not rest.endswith("\n"):
+        line, rest = "(a line that is too long)", sys.stdin.readline(MAX_LINE_CHARS)
     text = line.replace("\ufeff", "").strip() if line else "quit"
     if not (line and sys.stdin.isatty()):
         print(printable(text))  # No terminal has echoed it.

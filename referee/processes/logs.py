@@ -51,11 +51,15 @@ class CappedLog:
 
 
 class LogFolder:
-    """One capped log file for each bot. A log that cannot be written never stops a match."""
+    """One capped log file for each bot. Without a folder, only each log's end is kept.
 
-    def __init__(self, folder: Path, names: list[str], resumed: bool = False) -> None:
+    A log that cannot be written never stops a match.
+    """
+
+    def __init__(self, folder: Path | None, names: list[str], resumed: bool = False) -> None:
         self.paths: dict[str, Path] = {}
-        for name in names:
+        for name in names if folder else ():
+            assert folder
             stem = re.sub(r"[^\w+. -]", "_", name)
             # Two names may differ only in what a file system cannot tell apart.
             while any(path.stem.casefold() == stem.casefold() for path in self.paths.values()):
@@ -65,7 +69,8 @@ class LogFolder:
         self._tails = {name: LastLines() for name in names}
 
     def write(self, name: str, data: bytes) -> None:
-        self._logs[name].write(data)
+        if name in self._logs:
+            self._logs[name].write(data)
         self._tails[name].write(data)
 
     def tail(self, name: str) -> str:

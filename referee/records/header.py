@@ -14,12 +14,11 @@ from referee.game.rules_file import RULE_KEYS, parse_rules
 from referee.game.schedule import MAX_GAMES, Schedule
 from referee.seats.clock import TimeControl
 from referee.validation import Seconds, ShapeError, checked, length, one_of, then, within
-from spades_sdk import Rules
+from spades_sdk import Game, Rules
 from spades_sdk.deals import Deal
 from spades_sdk.pbn import format_deal, parse_deal
+from spades_sdk.record_file import FORMAT, VERSION
 
-FORMAT = "spades-record"
-VERSION = 1
 DEFAULT_STARTUP_TIME = 30.0
 MAX_SPRT_ELO = 1000
 
@@ -66,6 +65,11 @@ class Header:
     sprt: SprtSettings | None = None
     tournament: str | None = None
     referee: str = __version__
+
+    def new_game(self, sequence: int) -> Game:
+        """A game on this run of deals, before its first decision."""
+        given = self.deals[sequence : sequence + 1]
+        return Game(self.rules, self.seed, sequence=sequence, deals=given)
 
     def to_json(self) -> dict[str, Any]:
         return {

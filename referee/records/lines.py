@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from referee.game.state import Hand
 from referee.seats.faults import FaultKind
 from referee.validation import (
     MAX_NUMBER,
@@ -20,6 +19,8 @@ from referee.validation import (
     within,
 )
 from spades_sdk import DECK, GameEnd
+from spades_sdk.hand import Hand
+from spades_sdk.moves import bid_of
 from spades_sdk.pbn import format_deal
 from spades_sdk.spelling import SEATS, TEAMS
 
@@ -85,9 +86,7 @@ def hand_line(hand: Hand) -> HandLine:
         "dealer": SEATS[hand.dealer],
         "deal": format_deal(hand.deal),
         "bids": {
-            seat: bid or ("blind_nil" if blind else "nil")
-            for seat, bid, blind in zip(SEATS, hand.bids, hand.blind_nils, strict=True)
-            if bid is not None
+            SEATS[seat]: bid_of(hand, seat) for seat in range(4) if hand.bids[seat] is not None
         },
         "plays": " ".join([_CARD_NAMES[card] for card in hand.position.played]),
     }

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from referee.game.state import Game, IllegalBidError
-from referee.records.lines import BidValue, GameLine, HandLine
+from referee.records.header import Header
+from referee.records.lines import GameLine, HandLine
 from referee.records.reader import RecordError
 from referee.text import count_of, shorten
-from spades_sdk import Card, GameEnd, Rules
+from spades_sdk import Card, Game, GameEnd, IllegalCardError
+from spades_sdk.deals import Deal
+from spades_sdk.hand import Hand, IllegalBidError
+from spades_sdk.moves import Move, apply_move
 from spades_sdk.pbn import parse_deal
-from spades_sdk.position import IllegalCardError
 from spades_sdk.spelling import SEATS, TEAMS
 
 
@@ -21,8 +23,8 @@ class Step(NamedTuple):
     hand: int
     decision: int
     seat: int
-    choice: BidValue | Card | None
-    """What the seat chose. `None` is the decision at which it forfeited."""
+    move: Move | None
+    """`None` at the decision where the seat forfeited."""
 
 
 class GameError(RecordError):
@@ -52,76 +54,68 @@ class Rerun:
     the line that the rules contradict. Whether the deals are the right ones is not checked.
     """
 
-    def __init__(self, line: GameLine, rules: Rules) -> None:
+    def __init__(self, line: GameLine, header: Header) -> None:
         self.line = line
-        self.game = Game(rules)
+        deals = [self._deal(index, hand) for index, hand in enumerate(line["hands"])]
+        sequence = deal_sequence(line, header)
+        self.game = Game(header.rules, header.seed, sequence=sequence, deals=deals)
 
     def __iter__(self) -> Iterator[Step]:
         game = self.game
-        for index, hand in enumerate(self.line["hands"]):
-            self._deal(index, hand)
-            yield from self._bids(index, hand)
-            yield from self._plays(index, hand)
-            if game.hand.totals is not None:
-                self._check_result(index, hand)
+        for index, recorded in enumerate(self.line["hands"]):
+            hand = game.hand
+            self._check_start(index, recorded)
+            for move in self._moves(hand, recorded):
+                step = Step(index, hand.decision, hand.turn, move)
+                yield step
+                try:
+                    apply_move(game, move)
+                except (IllegalBidError, IllegalCardError) as error:
+                    problem = f"{SEATS[step.seat]} {error}"
+                    raise GameError.at(self.line, problem, index, step.decision) from None
+            if hand.totals is not None:
+                self._check_result(index, recorded)
             else:
-                self._check_forfeit(index, hand)
-                yield Step(index, game.hand.decision, game.turn, None)
+                self._check_forfeit(index, recorded)
+                yield Step(index, hand.decision, hand.turn, None)
                 game.forfeit()
         self._check_ending()
 
-    def _deal(self, index: int, hand: HandLine) -> None:
-        game = self.game
+    def _deal(self, index: int, hand: HandLine) -> Deal:
+        try:
+            return parse_deal(hand["deal"])
+        except ValueError as error:
+            raise GameError.at(self.line, f"the deal is impossible: {error}", index) from None
+
+    def _check_start(self, index: int, hand: HandLine) -> None:
+        game, dealer = self.game, SEATS[self.game.hand.dealer]
         if game.outcome is not None:
             problem = f"the game had already ended ({game.outcome.end}) in hand {index - 1}"
             raise GameError.at(self.line, problem, index)
-        try:
-            game.start_hand(parse_deal(hand["deal"]))
-        except ValueError as error:
-            raise GameError.at(self.line, f"the deal is impossible: {error}", index) from None
-        if hand["dealer"] != SEATS[game.hand.dealer]:
-            problem = (
-                f"the dealer is recorded as {hand['dealer']}, but {SEATS[game.hand.dealer]} deals"
-            )
+        if hand["dealer"] != dealer:
+            problem = f"the dealer is recorded as {hand['dealer']}, but {dealer} deals"
             raise GameError.at(self.line, problem, index)
 
-    def _bids(self, index: int, hand: HandLine) -> Iterator[Step]:
-        game = self.game
+    def _moves(self, hand: Hand, recorded: HandLine) -> Iterator[Move]:
+        """The recorded moves. Each must be made before the next is read."""
         for decision in range(4):
-            seat = game.turn
-            bid = hand["bids"].get(SEATS[seat])
-            if bid is None:
-                if len(hand["bids"]) > decision or hand["plays"].strip():
-                    problem = f"{SEATS[seat]} has no bid, yet the hand goes on"
-                    raise GameError.at(self.line, problem, index, decision)
+            seat = SEATS[hand.turn]
+            if seat not in recorded["bids"]:
+                if len(recorded["bids"]) > decision or recorded["plays"].strip():
+                    problem = f"{seat} has no bid, yet the hand goes on"
+                    raise GameError.at(self.line, problem, hand.number, decision)
                 return
-            yield Step(index, decision, seat, bid)
-            try:
-                if bid == "blind_nil":
-                    game.bid_blind_nil()
-                else:
-                    game.bid(0 if bid == "nil" else bid)
-            except IllegalBidError as error:
-                raise GameError.at(self.line, f"{SEATS[seat]} {error}", index, decision) from None
-
-    def _plays(self, index: int, hand: HandLine) -> Iterator[Step]:
-        game = self.game
-        position = game.hand.position
-        for decision, name in enumerate(hand["plays"].split(maxsplit=52), 4):
+            yield recorded["bids"][seat]
+        for decision, name in enumerate(recorded["plays"].split(maxsplit=52), 4):
             if decision == 56:
                 problem = f"{shorten(name, 10)!r} is played after the last trick"
-                raise GameError.at(self.line, problem, index)
-            seat = position.turn
+                raise GameError.at(self.line, problem, hand.number)
             try:
                 card = Card.parse(name)
             except ValueError:
-                problem = f"{SEATS[seat]} played {shorten(name, 10)!r}, which is not a card"
-                raise GameError.at(self.line, problem, index, decision) from None
-            yield Step(index, decision, seat, card)
-            try:
-                game.play(card)
-            except IllegalCardError as error:
-                raise GameError.at(self.line, f"{SEATS[seat]} {error}", index, decision) from None
+                problem = f"{SEATS[hand.turn]} played {shorten(name, 10)!r}, which is not a card"
+                raise GameError.at(self.line, problem, hand.number, decision) from None
+            yield card
 
     def _check_result(self, index: int, hand: HandLine) -> None:
         if "score" not in hand:
@@ -129,7 +123,7 @@ class Rerun:
             raise GameError.at(self.line, problem, index)
         game = self.game
         for name, recorded, keys, values in (
-            ("tricks", hand["tricks"], SEATS, game.hand.position.tricks),
+            ("tricks", hand["tricks"], SEATS, game.hands[index].position.tricks),
             ("score", hand["score"], TEAMS, game.totals.score),
             ("bags", hand["bags"], TEAMS, game.totals.bags),
         ):
@@ -182,6 +176,13 @@ class Rerun:
         else:
             return
         raise GameError.at(line, problem, len(line["hands"]) - 1)
+
+
+def deal_sequence(line: GameLine, header: Header) -> int:
+    """Which of the `Dealer`'s sequences a game's deals and its bots' seeds come from."""
+    if header.schedule and line["game"] < header.schedule.total_games:
+        return header.schedule.fixture(line["game"]).sequence
+    return line["game"] if line["pair"] is None else line["pair"]
 
 
 def _listed(values: Mapping[str, object]) -> str:

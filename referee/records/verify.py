@@ -9,7 +9,7 @@ from referee.game.schedule import Schedule
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
-from referee.records.rerun import GameError, Rerun
+from referee.records.rerun import GameError, Rerun, deal_sequence
 from referee.text import count_of, describe
 from spades_sdk import Card
 from spades_sdk.deals import Deal, Dealer
@@ -50,7 +50,7 @@ def verify_game(line: GameLine, header: Header) -> None:
         _check_fixture(line, header.schedule)
     sequence = deal_sequence(line, header)
     dealer = Dealer(header.seed, header.deals)
-    rerun = Rerun(line, header.rules)
+    rerun = Rerun(line, header)
     for step in rerun:
         if step.decision == 0:
             deal, expected = rerun.game.hand.deal, dealer.deal(sequence, step.hand)
@@ -59,13 +59,6 @@ def verify_game(line: GameLine, header: Header) -> None:
                 source = "the given deals" if given else "the seed"
                 problem = f"the deal does not follow from {source}: {_difference(deal, expected)}"
                 raise GameError.at(line, problem, step.hand)
-
-
-def deal_sequence(line: GameLine, header: Header) -> int:
-    """Which of the `Dealer`'s sequences a game's deals and its bots' seeds come from."""
-    if header.schedule and line["game"] < header.schedule.total_games:
-        return header.schedule.fixture(line["game"]).sequence
-    return line["game"] if line["pair"] is None else line["pair"]
 
 
 def _check_fixture(line: GameLine, schedule: Schedule) -> None:

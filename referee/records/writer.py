@@ -16,7 +16,7 @@ from typing import Self
 from referee.errors import InputError, RefereeError
 from referee.records.header import Header
 from referee.records.lines import GameLine
-from referee.records.reader import GZIP_MAGIC, MAX_LINE_BYTES
+from spades_sdk.record_file import GZIP_MAGIC, MAX_LINE_BYTES
 
 
 def encode_line(line: Mapping[str, object]) -> bytes:

@@ -9,13 +9,14 @@ from rich.cells import cell_len
 from referee.text import printable
 
 
-def print_columns(rows: list[list[str]], flush_left: Container[int]) -> None:
+def columns(rows: list[list[str]], flush_left: Container[int]) -> str:
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    text = ""
     for row in rows:
         cells = []
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
             pad = " " * (width - cell_len(cell))
             cells.append(cell + pad if column in flush_left else pad + cell)
-        print("  ".join(cells).rstrip())
-    print()
+        text += "  ".join(cells).rstrip() + "\n"
+    return text

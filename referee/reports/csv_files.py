@@ -14,8 +14,10 @@ _COLUMNS = ("rank", "name", "rating", "low", "high", "games", "wins", "draws", "
 _FIRST_BYTES = ",".join(_COLUMNS).encode()
 
 
-def check_csv_path(path: Path, record: Path | None) -> None:
+def check_csv_path(path: Path | None, record: Path | None) -> None:
     """Before any game is played. Earlier standings are replaced, but no other file is."""
+    if path is None:
+        return
     try:
         if record and path.resolve() == record.resolve():
             raise InputError(f"--csv {path} is the record itself; choose another name")
@@ -33,7 +35,9 @@ def check_csv_path(path: Path, record: Path | None) -> None:
         raise InputError(f"cannot write {path}: permission denied; choose another --csv")
 
 
-def write_csv(path: Path, summary: dict[str, Any]) -> None:
+def write_csv(path: Path | None, summary: dict[str, Any]) -> None:
+    if path is None:
+        return
     bots = summary["bots"]
     names = [bot["name"] for bot in bots]
     rows: list[list[object]] = [[*_COLUMNS, "faults", *(printable(f"vs {name}") for name in names)]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,26 +11,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from referee.analysis.diff.differences import Stage
+from referee.analysis.diff.differences import STAGE_WORDS, Stage
 from referee.text import count_of, printable, shorten
 from spades_sdk.spelling import SEATS
 
-STAGE_WORDS = {
-    Stage.GAME: "that forfeited a game",
-    Stage.POSITION: "at a recorded position",
-    Stage.BRANCH: "in a branch",
-}
 _VERDICTS = {"better": ("gains", "green"), "worse": ("loses", "red"), None: ("unclear", "yellow")}
 _NOTE_CHARS = 160
 
 Json = Mapping[str, Any]
 
 
-def show_diff(summary: Json, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(summary, allow_nan=False))
-        return
-    console = Console(highlight=False, markup=False, emoji=False)
+def show_diff(console: Console, summary: Json) -> None:
     console.print(
         f"{summary['new']} in the positions of {summary['old']}, against {summary['against']}",
         style="bold",

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 from rich import box
@@ -14,32 +12,14 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.reports.wording import interval_text
-from referee.stats.summary import Summary, summarise
-from referee.stats.tally import MatchTally
+from referee.stats.summary import Summary
 from referee.text import count_of, printable, shorten
 
 _HALF_BAR = 10
 _NOTHING = "-"
 
 
-def print_summary(tally: MatchTally, record: Path, logs: Mapping[str, Path], as_json: bool) -> None:
-    summary = {
-        "record": str(record),
-        "records": [str(record)],
-        "seed": tally.header.seed,
-        "seconds": tally.seconds,
-        "games_left_out": tally.games_seen - tally.games,
-        **summarise(tally.lineup, tally.totals, tally.sprt),
-        "logs": {name: str(path) for name, path in logs.items()},
-    }
-    show(summary, as_json)
-
-
-def show(summary: Summary, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(summary, allow_nan=False))
-        return
-    console = Console(highlight=False, markup=False, emoji=False)
+def show_match(console: Console, summary: Summary) -> None:
     console.print(_headline(summary))
     console.print(_extent(summary), style="dim")
     if summary["games"]:

@@ -2,53 +2,47 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from time import monotonic
-from typing import Self, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from referee.game.schedule import MAX_GAMES
 from referee.matches.forfeits import Forfeit
-from referee.text import printable, shorten
+from referee.matches.observer import Observer
+from referee.text import printable, say, shorten
 
 _FAULTS_SHOWN = 3
 _PLAIN_LINE_SECONDS = 10
 
 
-def say(message: str) -> None:
-    """A message that nobody can read is no reason to stop a match."""
-    try:
-        print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
-    except OSError:
-        discard(sys.stderr)
-
-
-def discard(stream: TextIO) -> None:
-    """Give up on a broken stream, so that Python does not fail on it again at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-class ProgressDisplay:
+class ProgressDisplay(Observer):
     """A bar on a terminal, and an occasional line anywhere else."""
 
-    def __init__(
-        self, title: str, done: int, total: int | None, standing: Callable[[], str], show_logs: bool
-    ) -> None:
+    def __init__(self, show_logs: bool = False) -> None:
+        self._show_logs = show_logs
+        self._faults: Counter[str] = Counter()
+
+    def say(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def playing(
+        self, title: str, done: int, total: int, standing: Callable[[], str]
+    ) -> Iterator[None]:
         console = Console(stderr=True, soft_wrap=True)
-        total = None if total == MAX_GAMES else total  # An SPRT with no cap.
-        self._standing, self._show_logs = standing, show_logs
-        self._of_total = f"/{total:,} games" if total else " games"
+        cap = None if total == MAX_GAMES else total  # An SPRT need not have one.
+        self._standing, self._last_line_at = standing, monotonic()
+        self._of_total = f"/{cap:,} games" if cap else " games"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(bar_width=20),
             TextColumn("{task.completed:,}" + self._of_total),
             TextColumn("{task.fields[standing]}", markup=False),
-            TimeRemainingColumn() if total else TimeElapsedColumn(),
+            TimeRemainingColumn() if cap else TimeElapsedColumn(),
             console=console,
             transient=True,
             refresh_per_second=5,
@@ -56,18 +50,10 @@ class ProgressDisplay:
             disable=not console.is_terminal,
         )
         self._task = self._bar.add_task(
-            printable(shorten(title, 30)), total=total, completed=done, standing=self._standing()
+            printable(shorten(title, 30)), total=cap, completed=done, standing=standing()
         )
-        self._last_line_at = monotonic()
-        self._faults: Counter[str] = Counter()
-
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if not self._bar.disable:
-            self._bar.stop()
+        with nullcontext() if self._bar.disable else self._bar:
+            yield
 
     def advanced(self, games: int) -> None:
         if not self._bar.disable:
@@ -90,4 +76,8 @@ class ProgressDisplay:
     def bot_printed(self, bot: str, data: bytes) -> None:
         if self._show_logs:
             lines = data.decode(errors="replace").splitlines()
-            say("\n".join(f"{bot} {line}" for line in lines))
+            say(
+                "\n".join(
+                    line if line.startswith(f"[{bot}] ") else f"{bot} {line}" for line in lines
+                )
+            )

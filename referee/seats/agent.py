@@ -65,7 +65,10 @@ class Agent:
         self.name = name
         self.control = control
         self.answered = 0
+        self.starts = 0
         self.waiting_since: float | None = None
+        self.rewrite: Callable[[bytes], bytes] = bytes
+        """Applied to every message, for a check that sends what a later referee might."""
         self._connect = connect
         self._welcome = welcome
         self._clock = clock
@@ -97,6 +100,7 @@ class Agent:
     async def start(self) -> Link:
         """The open link, after starting a process if there is none."""
         if self._link is None:
+            self.starts += 1
             try:
                 self._link = await self._connect()
             except BotStartError as error:
@@ -105,7 +109,7 @@ class Agent:
                 problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
                 raise BotStartError(error.bot, problem, error.log_tail, had_played=True) from None
             self.hello = self._link.hello
-            self._link.send(self._welcome)
+            self._link.send(self.rewrite(self._welcome))
         return self._link
 
     async def run(self) -> None:
@@ -117,11 +121,16 @@ class Agent:
             async with self._slots:
                 await self._serve_batch()
 
+    def send_news(self) -> None:
+        """Send what has been told at once, in a batch without decisions."""
+        if self._link and self._news:
+            self._link.send(messages.batch(self._news))
+            self._news = []
+
     async def finish(self) -> None:
         """Deliver the last results and let the bot exit by itself."""
         if self._link:
-            if self._news:
-                self._link.send(messages.batch(self._news))
+            self.send_news()
             async with self._link.turn():
                 await self._link.finish(_EXIT_GRACE_SECONDS)
 
@@ -129,6 +138,11 @@ class Agent:
         if self._link:
             self._link.close()
             self._link = None
+
+    def reset(self) -> None:
+        """End the process, and forget what it was to be asked and told."""
+        self.close()
+        self._queue, self._news, self._last_breakdown = [], [], None
 
     async def _serve_batch(self) -> None:
         link = await self.start()
@@ -140,7 +154,7 @@ class Agent:
             await self._assign_blame(breakdown)
 
     async def _assign_blame(self, breakdown: _Breakdown) -> None:
-        """Ask singly on a fresh process. If the fault does not recur, the oldest takes it."""
+        """Ask singly on a fresh process. If nothing fails again, the first one sent is charged."""
         oldest, *others = breakdown.suspects
         if not others:
             oldest.forfeit(breakdown.fault)
@@ -170,7 +184,7 @@ class Agent:
             unanswered = dict(enumerate(questions, self._next_id))
             self._next_id += len(questions)
             self._news += [question.encode(id) for id, question in unanswered.items()]
-            link.send(messages.batch(self._news))
+            link.send(self.rewrite(messages.batch(self._news)))
             self._news = []
         self.waiting_since = monotonic()
         fault = await self._take_replies(link, unanswered)

@@ -30,11 +30,11 @@ class BotClock:
         self._loop = asyncio.get_running_loop()
         self._reading = 0.0
         self._read_at = monotonic()
-        self._is_stopped = False
+        self._stops = 0
         self._tick()
 
     def now(self) -> float:
-        if self._is_stopped:
+        if self._stops:
             return self._reading
         return self._reading + min(monotonic() - self._read_at, _TICK_SECONDS + _SLACK_SECONDS)
 
@@ -42,12 +42,14 @@ class BotClock:
         self._timer.cancel()
 
     def __enter__(self) -> None:
-        self._reading, self._is_stopped = self.now(), True
+        self._reading = self.now()
+        self._stops += 1
 
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._read_at, self._is_stopped = monotonic(), False
+        self._read_at = monotonic()
+        self._stops -= 1
 
     def _tick(self) -> None:
         self._reading, self._read_at = self.now(), monotonic()

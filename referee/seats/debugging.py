@@ -17,6 +17,7 @@ from referee.errors import InputError
 from referee.seats.launch import BotStartError, Launcher
 from referee.seats.link import Link
 from referee.seats.server import BotServer, HelloError
+from referee.text import say
 from spades_sdk.v1 import spades_pb2 as pb
 
 _ANY_PORT = "127.0.0.1:0"
@@ -25,9 +26,9 @@ _ANY_PORT = "127.0.0.1:0"
 class DebugLauncher(Launcher):
     """Also waits for manual bots, and shows every message if `trace` is set."""
 
-    def __init__(self, startup_time: float, say: Callable[[str], None], trace: bool) -> None:
+    def __init__(self, startup_time: float, trace: bool = False) -> None:
         super().__init__(startup_time)
-        self._say, self._trace = say, trace
+        self._trace = trace
         self._open_seats: dict[str, tuple[BotServer, str]] = {}
         self._seat_servers = AsyncExitStack()
 
@@ -60,7 +61,7 @@ class DebugLauncher(Launcher):
             await self._seat_servers.enter_async_context(server)
         server, token = self._open_seats[name]
         _, arrival = server.expect(token)
-        self._say(
+        say(
             f"Start {name} yourself, with this in its environment:\n"
             f"  SPADES_ADDRESS={server.address} SPADES_TOKEN={token}"
         )
@@ -70,7 +71,7 @@ class DebugLauncher(Launcher):
             raise BotStartError(name, str(error)) from None
 
     def _show(self, prefix: str, kind: type[Message], data: bytes) -> None:
-        self._say("\n".join(f"{prefix} {line}" for line in _describe(kind, data)))
+        say("\n".join(f"{prefix} {line}" for line in _describe(kind, data)))
 
 
 def _address_to_listen_on() -> str:

@@ -20,3 +20,11 @@ class Fault:
     kind: FaultKind
     detail: str
     trace: str = ""
+
+
+class FaultError(Exception):
+    """The bot at a seat made no legal move."""
+
+    def __init__(self, bot: str, seat: int, fault: Fault) -> None:
+        super().__init__(fault.detail)
+        self.bot, self.seat, self.fault = bot, seat, fault

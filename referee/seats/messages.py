@@ -1,4 +1,4 @@
-"""Everything that a bot is sent. A seat's secrets are kept here or nowhere.
+"""Everything that a bot is sent.
 
 Protobuf messages merge when they are joined, so a batch is built by joining encoded fields.
 Card decisions, 13 in every 14, are packed by hand, which takes a fraction of the time of
@@ -10,13 +10,12 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Mapping
 
-from referee.game.state import Game
 from referee.seats.clock import TimeControl
-from spades_sdk import Position, Rules, wire
-from spades_sdk.deals import SEEDS_PER_SEAT
+from spades_sdk import Game, Position, Rules, wire
+from spades_sdk.facts import Facts
+from spades_sdk.hand import Hand
 from spades_sdk.v1 import spades_pb2 as pb
 
-BLIND_NIL, BID, PLAY = pb.DECISION_KIND_BLIND_NIL, pb.DECISION_KIND_BID, pb.DECISION_KIND_PLAY
 _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
 
 
@@ -67,47 +66,12 @@ def batch(fields: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def seed_index(game: Game, kind: int) -> int:
-    """Which of a hand's seeds belongs to the decision of the seat on turn."""
-    step = 0 if kind == BLIND_NIL else 1 if kind == BID else 2 + len(game.hand.position.played) // 4
-    return game.turn * SEEDS_PER_SEAT + step
-
-
-def _public_facts(game: Game, seat: int, kind: pb.DecisionKind, table: int) -> pb.Decision:
-    hand = game.hand
-    return pb.Decision(
-        table=table,
-        kind=kind,
-        seat=seat,
-        dealer=hand.dealer,
-        hand_number=len(game.hands) - 1,
-        bids=[-1 if bid is None else bid for bid in hand.bids],
-        blind_nils=hand.blind_nils,
-        score=game.totals.score,
-        bags=game.totals.bags,
-    )
-
-
-def decision_message(
-    game: Game, kind: pb.DecisionKind, *, table: int, seed: int, time_left_ms: int | None = None
-) -> pb.Decision:
-    """What the seat on turn is asked, without an id."""
-    seat, position = game.turn, game.hand.position
-    message = _public_facts(game, seat, kind, table)
-    message.seed = seed
-    message.leader = position.leader
-    message.tricks.extend(position.tricks)
-    if time_left_ms is not None:
-        message.time_left_ms = time_left_ms
-    if kind != BLIND_NIL:
-        message.hand.extend(position.holdings[seat])  # type: ignore[arg-type]
-    if kind == BID:
-        message.legal_bids.extend(game.legal_bids)
-    elif kind == PLAY:
-        message.legal_cards.extend(position.legal)  # type: ignore[arg-type]
-        message.plays.extend(position.played)  # type: ignore[arg-type]
-        message.spades_broken = position.spades_broken
-    return message
+def decision_message(facts: Facts, table: int, time_left_ms: int | None) -> pb.Decision:
+    """What a seat is asked, without an id."""
+    fields = facts._asdict()
+    fields.update(hand=[*facts.hand], legal_cards=[*facts.legal_cards], plays=[*facts.plays])
+    fields.update(table=table, time_left_ms=time_left_ms)
+    return pb.Decision(**fields)
 
 
 def decision_field(message: pb.Decision, id: int) -> bytes:
@@ -116,11 +80,20 @@ def decision_field(message: pb.Decision, id: int) -> bytes:
     return _DECISION[len(body)] + body
 
 
-def play_prefix(game: Game, seat: int, table: int, time_left_ms: int | None) -> bytes:
+def play_prefix(hand: Hand, seat: int, table: int, time_left_ms: int | None) -> bytes:
     """The part of a seat's card decisions that stays the same through a hand."""
-    message = _public_facts(game, seat, PLAY, table)
-    if time_left_ms is not None:
-        message.time_left_ms = time_left_ms
+    message = pb.Decision(
+        table=table,
+        kind=pb.DECISION_KIND_PLAY,
+        seat=seat,
+        dealer=hand.dealer,
+        hand_number=hand.number,
+        bids=hand.bids,  # type: ignore[arg-type]
+        blind_nils=hand.blind_nils,
+        score=hand.before.score,
+        bags=hand.before.bags,
+        time_left_ms=time_left_ms,
+    )
     return message.SerializeToString() + _ID_TAG
 
 
@@ -138,19 +111,19 @@ def play_field(prefix: bytes, position: Position, id: int, seed: int) -> bytes:
     return _DECISION[len(body)] + body
 
 
-def hand_result_field(game: Game, seat: int, table: int) -> bytes:
-    hand = game.hand
+def hand_result_field(hand: Hand, seat: int, table: int) -> bytes:
+    assert hand.totals
     result = pb.HandResult(
         table=table,
         seat=seat,
         dealer=hand.dealer,
-        hand_number=len(game.hands) - 1,
+        hand_number=hand.number,
         bids=[bid or 0 for bid in hand.bids],
         blind_nils=hand.blind_nils,
         plays=list(hand.position.played),  # type: ignore[arg-type]
         tricks=hand.position.tricks,
-        score=game.totals.score,
-        bags=game.totals.bags,
+        score=hand.totals.score,
+        bags=hand.totals.bags,
     )
     return pb.Batch(hand_results=[result]).SerializeToString()
 

@@ -9,10 +9,9 @@ import textwrap
 from pathlib import Path
 
 from referee.bots.spec import check_name
-from referee.reports.progress import say
 from referee.submit.bundle import MB, make_bundle, resolve_entry
 from referee.submit.client import Answer, LadderClient
-from referee.text import printable
+from referee.text import printable, say
 
 
 def enter(

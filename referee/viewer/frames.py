@@ -10,12 +10,13 @@ from string import ascii_letters
 from typing import Any
 
 from referee.game.schedule import team_names
-from referee.game.state import Hand
+from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
 from referee.reports.wording import ENDINGS
 from referee.text import printable, shorten
-from spades_sdk import DECK, GameEnd, Rules, Totals
+from spades_sdk import DECK, GameEnd, Totals
+from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
 from spades_sdk.scoring import contract_tricks
 from spades_sdk.spelling import SEATS, TEAMS
@@ -33,22 +34,20 @@ def display_name(name: str) -> str:
     return printable(shorten(name, MAX_NAME))
 
 
-def game_frames(line: GameLine, rules: Rules, private_of: Collection[str] | None) -> Json:
+def game_frames(line: GameLine, header: Header, private_of: Collection[str] | None) -> Json:
     """Raises `GameError` if the game breaks the rules. See `render_page` for `private_of`."""
-    rerun = Rerun(line, rules)
+    rerun = Rerun(line, header)
     hands: list[Json] = []
     for step in rerun:
         if step.hand == len(hands):
             hands.append({"turns": [], "legal": [], "notes": {}, "broken": None})
         hand, position = hands[-1], rerun.game.hand.position
         hand["turns"].append(step.seat)
-        hand["legal"].append("" if rerun.game.is_bidding else _letters(position.legal))
+        hand["legal"].append(_letters(position.legal) if step.decision >= 4 else "")
         if position.spades_broken and hand["broken"] is None:
             hand["broken"] = step.decision
-    before = Totals()
     for hand, played in zip(hands, rerun.game.hands, strict=True):
-        hand.update(_play(played, hand["turns"], rules), **_scores(before, played.totals))
-        before = played.totals or before
+        hand.update(_play(played, hand["turns"]), **_scores(played.before, played.totals))
 
     bots = [line["seats"][seat] for seat in SEATS]
     shown = [private_of is None or bot in private_of for bot in bots]
@@ -60,7 +59,7 @@ def game_frames(line: GameLine, rules: Rules, private_of: Collection[str] | None
         "bots": names,
         "teams": team_names(names),
         "hands": hands,
-        "score": before.score,
+        "score": rerun.game.totals.score,
         "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
         "ending": ENDINGS[GameEnd(line["end"])],
         "fault": _fault(line, shown),
@@ -72,14 +71,14 @@ def _letters(cards: Iterable[int]) -> str:
     return "".join([_LETTERS[card] for card in cards])
 
 
-def _play(hand: Hand, turns: list[int], rules: Rules) -> Json:
+def _play(hand: Hand, turns: list[int]) -> Json:
     played, bids = hand.position.played, [bid or 0 for bid in hand.bids]
     winners, taken = [], [0, 0, 0, 0]
     counted = [[0, 0]]
     for start in range(0, len(played) - 3, 4):
         winners.append(trick_winner(played[start : start + 4], turns[4 + start]))
         taken[winners[-1]] += 1
-        counted.append([contract_tricks(rules, team, bids, taken) for team in (0, 1)])
+        counted.append([contract_tricks(hand.rules, team, bids, taken) for team in (0, 1)])
     return {
         "dealer": hand.dealer,
         "deal": [_letters(sorted(cards)) for cards in hand.deal],

@@ -14,8 +14,7 @@ from pathlib import Path
 from string import Template
 
 from referee.errors import InputError
-from referee.records.find import find_game
-from referee.records.reader import RecordReader
+from referee.records.reader import RecordReader, find_game
 from referee.stats.totals import Digest
 from referee.viewer.frames import Json, game_frames
 from referee.viewer.overview import Overview
@@ -103,14 +102,17 @@ def _read_games(
     sizes: dict[int, int] = {}
     leads: dict[int, tuple[float, ...]] = {}
     with RecordReader(record) as reader:
-        rules = reader.header.rules
         for line in reader:
             if (number := line["game"]) not in wanted:
                 continue
             wanted.remove(number)
-            games[number] = {**game_frames(line, rules, private_of), "other": None, "swings": []}
+            games[number] = {
+                **game_frames(line, reader.header, private_of),
+                "other": None,
+                "swings": [],
+            }
             sizes[number] = len(_to_json(games[number]))
-            leads[number] = Digest.of(line, rules).leads
+            leads[number] = Digest.of(line, reader.header.rules).leads
             while len(kept) > 1 and sum(sizes.values()) > MAX_GAME_BYTES:
                 for dropped in kept.pop():
                     wanted.discard(dropped)

@@ -12,12 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.game.schedule import team_names
-from referee.game.state import Hand
+from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun, Step, decision_name
 from referee.reports.wording import ENDINGS
 from referee.text import count_of, printable, shorten
-from spades_sdk import Card, GameEnd, Rules, Suit, Totals
+from spades_sdk import Card, GameEnd, Suit, Totals
+from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
 from spades_sdk.spelling import SEATS, TEAMS
 
@@ -26,24 +27,24 @@ _SUIT_SYMBOLS = "♣♦♥♠"
 _SUIT_STYLES = ("green", "yellow", "red", "bright_blue")
 
 
-def print_replay(console: Console, line: GameLine, rules: Rules, seat: int | None = None) -> None:
+def print_replay(console: Console, line: GameLine, header: Header, seat: int | None = None) -> None:
     """Print the whole game, or only what `seat` knew of it.
 
     Raises `GameError`, before printing anything, if the game breaks the rules.
     """
-    for part in _Replay(line, rules, seat, console).parts():
+    for part in _Replay(line, header, seat, console).parts():
         console.print(part, width=min(console.width, _WIDTH))
 
 
 class _Replay:
-    def __init__(self, line: GameLine, rules: Rules, seat: int | None, console: Console) -> None:
+    def __init__(self, line: GameLine, header: Header, seat: int | None, console: Console) -> None:
         self._line = line
         self._seat = seat
         self._symbols = "CDHS" if console.options.ascii_only else _SUIT_SYMBOLS
         self._tricks_across = max(1, (console.width - 2) // 5)
         self._bots = tuple(printable(shorten(line["seats"][name], 40)) for name in SEATS)
         self._teams = team_names(self._bots)
-        rerun = Rerun(line, rules)
+        rerun = Rerun(line, header)
         self._steps: defaultdict[int, list[Step]] = defaultdict(list)
         for step in rerun:
             self._steps[step.hand].append(step)
@@ -54,7 +55,6 @@ class _Replay:
 
     def parts(self) -> Iterator[RenderableType]:
         yield from self._heading()
-        before = Totals()
         for index, hand in enumerate(self._game.hands):
             title = Text.assemble((f"Hand {index}", "bold"), f", dealt by {SEATS[hand.dealer]}")
             yield Text()
@@ -70,8 +70,7 @@ class _Replay:
             if hand.totals is None:
                 yield from self._fault(self._steps[index][-1])
             else:
-                yield self._score(before, hand.totals)
-                before = hand.totals
+                yield self._score(hand.before, hand.totals)
         yield Text()
         yield self._result()
 
@@ -125,7 +124,7 @@ class _Replay:
         for step in steps:
             if self._may_see(step.seat):
                 for note in self._notes.get((step.hand, step.decision), ()):
-                    choice = str(step.choice or "").replace("_", " ")
+                    choice = str(step.move or "").replace("_", " ")
                     table.add_row(
                         f"{decision_name(step.decision)} (decision {step.decision})",
                         f"{SEATS[step.seat]} {choice}",

@@ -2,7 +2,6 @@
 
 import asyncio
 import textwrap
-from functools import partial
 from pathlib import Path
 
 from referee.analysis.check import check_bot
@@ -17,12 +16,7 @@ GENEROUS = TimeControl(20, 40)
 
 def run_check(bot, clock=GENEROUS, rules=None, startup_time=60):
     (spec,) = resolve_bots([bot])
-
-    async def run():
-        async with Launcher(startup_time) as launcher:
-            return await check_bot(partial(launcher.connect, spec), rules or Rules(), clock, {})
-
-    return asyncio.run(run())
+    return asyncio.run(check_bot(spec, Launcher(startup_time), rules or Rules(), clock))
 
 
 def having(report, status):

@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.analysis.check import cases
-from referee.game.state import Game
-from referee.seats.messages import BLIND_NIL, PLAY
-from spades_sdk import Rules
+from spades_sdk import Game, Rules
+from spades_sdk.moves import apply_move, bid_of, pass_offer
 from tests.check.checking import having, run_check, write_raw_bot
 from tests.support import write_bot
 
@@ -79,17 +78,12 @@ def test_every_position_can_be_reached_by_legal_moves(rules):
     found = cases.cases_for(rules)
     named = found.blind_nil + found.bids + found.leads + found.follows + found.all_spades
     for case in named + found.mixed[::37]:
-        game = Game(rules)
+        game = Game(rules, deals=[hand.deal for hand in case.game.hands])
         for hand in case.game.hands:
-            assert game.needs_deal
-            game.start_hand(hand.deal)
             for _ in range(hand.bids_made):
-                if hand.blind_nils[game.turn]:
-                    game.bid_blind_nil()
-                else:
-                    game.bid(hand.bids[game.turn])
-            for card in hand.position.played:
-                game.play(card)
-        assert str(cases.Case(case.label, game, case.kind)) == str(case)
-        assert game.is_bidding == (case.kind != PLAY)
-        assert case.kind != BLIND_NIL or game.may_bid_blind_nil
+                apply_move(game, bid_of(hand, game.turn))
+            for card in hand.position.plays:
+                game.apply(card)
+        if case.game.kind == "bid":
+            pass_offer(game)
+        assert (str(cases.Case(case.label, game)), game.kind) == (str(case), case.game.kind)

@@ -6,25 +6,18 @@ from hypothesis import strategies as st
 
 from referee.analysis.diff.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
 from referee.analysis.diff.summary import conclusion
-from referee.analysis.moves import Move
-from referee.game.state import Game
-from spades_sdk import Card, Rules
-from spades_sdk.deals import Dealer
+from spades_sdk import Card, Game
 
 
 def move(choice):
-    return Move(Card.parse(choice) if isinstance(choice, str) and len(choice) == 2 else choice, "")
-
-
-def dealt():
-    game = Game(Rules())
-    game.start_hand(Dealer("kinds").deal(0, 0))
-    return game
+    return Card.parse(choice) if isinstance(choice, str) and len(choice) == 2 else choice
 
 
 def pair_with(*differences, game=0):
     found = [
-        Difference(game, dealt(), Branch(move(old), 0, ()), Branch(move(new), swing, ()))
+        Difference(
+            game, Game(seed="kinds"), Branch(move(old), "", 0, ()), Branch(move(new), "", swing, ())
+        )
         for old, new, swing in differences
     ]
     return [Findings(10, 280, found), Findings(10, 280)]
@@ -76,7 +69,7 @@ def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
 
 
 def test_playing_on_in_a_fork_leaves_the_game_alone():
-    game = dealt()
+    game = Game(seed="kinds")
     twin = game.fork()
     twin.bid_blind_nil()
     for _ in range(3):

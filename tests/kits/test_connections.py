@@ -12,10 +12,8 @@ import grpc
 import pytest
 import trustme
 
-from referee.game.state import Game
 from referee.seats import messages
-from spades_sdk import Rules, wire
-from spades_sdk.deals import Dealer
+from spades_sdk import Game, Rules, wire
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.v1 import spades_pb2_grpc
 from tests.kits.toolchains import built_project, each_language
@@ -38,9 +36,8 @@ class StandIn(spades_pb2_grpc.RefereeServiceServicer):
         ending = self._endings.pop(0)
         if ending == "refuse":
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "revoked")
-        game = Game(Rules())
-        game.start_hand(Dealer("x").deal(0, 0))
-        decision = messages.decision_message(game, messages.BID, table=LARGE_ID, seed=1)
+        game = Game(Rules(blind_nil=False), "x")
+        decision = messages.decision_message(game.hand.facts(), LARGE_ID, None)
         decision.id = LARGE_ID
         yield pb.PlayResponse(welcome=self._welcome)
         yield pb.PlayResponse(batch=pb.Batch(decisions=[decision]))

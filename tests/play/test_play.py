@@ -98,7 +98,7 @@ def test_bad_usage(args, reason):
 
 @pytest.mark.parametrize("typed", ["10h", "H10", "th", "HT", "10♥", "♥ 10", "[♥10]", "10", "t"])
 def test_spellings_of_a_card(typed):
-    assert read_answer(typed, View.from_text(f"{HAND}; trick: H5")).card == Card.parse("HT")
+    assert read_answer(typed, View.from_text(f"{HAND}; trick: H5")) == Card.parse("HT")
 
 
 @pytest.mark.parametrize(

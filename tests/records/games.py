@@ -5,12 +5,11 @@ import random
 from pathlib import Path
 
 from referee.game.schedule import Schedule
-from referee.game.state import Game
 from referee.records.header import Header
 from referee.records.lines import hand_line
 from referee.records.reader import RecordReader
 from spades_sdk import Rules
-from spades_sdk.deals import Dealer
+from spades_sdk.moves import apply_move
 from spades_sdk.spelling import SEATS, TEAMS
 
 
@@ -22,22 +21,20 @@ def make_header(games=4, duplicate=True, **settings):
 def play_game(header, number, forfeit_at=None):
     """A game's line. The seat on turn at `forfeit_at`, a hand and a decision, times out."""
     fixture = header.schedule.fixture(number)
-    dealer, game, rng = Dealer(header.seed, header.deals), Game(header.rules), random.Random(number)
+    game, rng = header.new_game(fixture.sequence), random.Random(number)
     faults = []
     while game.outcome is None:
-        if game.needs_deal:
-            game.start_hand(dealer.deal(fixture.sequence, len(game.hands)))
         hand, decision = len(game.hands) - 1, game.hand.decision
         if (hand, decision) == forfeit_at:
             place = {"seat": SEATS[game.turn], "hand": hand, "decision": decision}
             faults.append({**place, "kind": "timeout", "detail": "took 7 s"})
             game.forfeit()
-        elif not game.is_bidding:
-            game.play(rng.choice(game.hand.position.legal))
-        elif game.may_bid_blind_nil and rng.random() < 0.1:
-            game.bid_blind_nil()
+        elif game.kind == "play":
+            game.apply(rng.choice(game.hand.position.legal_cards))
+        elif game.kind == "blind_nil" and rng.random() < 0.1:
+            apply_move(game, "blind_nil")
         else:
-            game.bid(rng.choice(game.legal_bids[:5]))
+            apply_move(game, rng.choice(game.hand.legal_bids[:5]))
     return {
         "game": number,
         "pair": fixture.pair,

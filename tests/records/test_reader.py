@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.records.header import BotEntry
-from referee.records.reader import MAX_LINE_BYTES, GameNumbers, RecordError
+from referee.records.reader import GameNumbers, RecordError
 from referee.seats.clock import TimeControl
 from spades_sdk import Rules
 from spades_sdk.deals import Dealer
+from spades_sdk.record_file import MAX_LINE_BYTES
 from tests.records.games import make_header, play_game, read, save
 
 HEADER = make_header(
@@ -42,8 +43,7 @@ def test_a_record_reads_the_same_however_it_was_saved(resave):
     path.write_bytes(data)
     reader, games = read(path)
     assert (reader.header, games, reader.torn_line) == (HEADER, GAMES, None)
-    assert reader.gzipped == (resave is gzip.compress)
-    assert reader.gzipped or reader.intact_bytes == len(data)
+    assert resave is gzip.compress or reader.file.intact_bytes == len(data)
 
 
 def test_a_minimal_header_with_unknown_keys():
@@ -59,7 +59,7 @@ def test_a_last_line_torn_anywhere_is_left_out(kept):
     intact = path.read_bytes()
     path.write_bytes(intact + json.dumps(GAMES[1]).encode()[:kept])
     reader, games = read(path)
-    assert (games, reader.torn_line, reader.intact_bytes) == (GAMES[:1], 3, len(intact))
+    assert (games, reader.torn_line, reader.file.intact_bytes) == (GAMES[:1], 3, len(intact))
 
 
 @pytest.mark.parametrize(
@@ -129,6 +129,14 @@ def test_a_line_past_the_limit_is_refused_not_taken_for_torn():
     path = save(HEADER)
     path.write_bytes(gzip.compress(path.read_bytes() + b" " * (MAX_LINE_BYTES + 1), 1))
     with pytest.raises(RecordError, match="line 2: longer than the limit of 32 MiB"):
+        read(path)
+
+
+@pytest.mark.parametrize("filler", [b"\n", b"{}\n", b" " * 2**20 + b"\n"], ids=len)
+def test_endless_lines_without_a_game_are_refused(filler):
+    path = save(HEADER)
+    path.write_bytes(gzip.compress(path.read_bytes() + filler * (70 * 2**20 // len(filler)), 1))
+    with pytest.raises(RecordError, match="in a row hold no game"):
         read(path)
 
 

@@ -15,7 +15,7 @@ HEADER = make_header()
 
 def shown(game, seat=None, width=80, rules=HEADER.rules):
     screen = io.StringIO()
-    print_replay(Console(file=screen, width=width), game, rules, seat)
+    print_replay(Console(file=screen, width=width), game, make_header(rules=rules), seat)
     return screen.getvalue()
 
 

@@ -12,8 +12,7 @@ from rich.console import Console
 
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
-from referee.records.find import find_game
-from referee.records.reader import RecordError
+from referee.records.reader import RecordError, find_game
 from referee.records.rerun import Rerun
 from referee.records.verify import Verified, verify_record
 from referee.viewer.terminal import print_replay
@@ -79,18 +78,18 @@ def test_a_tournament_reuses_its_deals_in_every_match():
 
 
 def test_steps_come_with_the_state_before_them():
-    rerun = Rerun(FORFEIT, HEADER.rules)
+    rerun = Rerun(FORFEIT, HEADER)
     steps = []
     for step in rerun:
         game = rerun.game
         assert step[:3] == (len(game.hands) - 1, game.hand.decision, game.turn)
-        assert not isinstance(step.choice, Card) or step.choice in game.hand.position.legal
+        assert not isinstance(step.move, Card) or step.move in game.hand.position.legal
         steps.append(step)
-    assert (len(steps), steps[-1].choice, rerun.game.outcome.end) == (56 + 22, None, "forfeit")
+    assert (len(steps), steps[-1].move, rerun.game.outcome.end) == (56 + 22, None, "forfeit")
 
 
 def test_a_revoke_is_named_by_game_hand_and_card():
-    rerun = Rerun(WHOLE, HEADER.rules)
+    rerun = Rerun(WHOLE, HEADER)
     for step in rerun:
         position = rerun.game.hand.position
         barred = set(position.hand(step.seat)) - set(position.legal)
@@ -174,7 +173,7 @@ def test_any_change_gives_a_result_or_a_message(path, value):
     try:
         verify_record(record)
         header, line = find_game(record)
-        print_replay(Console(file=screen), line, header.rules)
+        print_replay(Console(file=screen), line, header)
     except RefereeError as error:
         assert str(error).startswith("m.jsonl") and len(str(error)) < 300
     else:

@@ -47,7 +47,7 @@ def test_matches_that_start_together_get_their_own_files():
 def test_reopening_mends_the_end(cut, kept):
     path = save(HEADER, *GAMES[:2])
     path.write_bytes(path.read_bytes()[: -cut or None])
-    with RecordWriter.reopen(path, read(path)[0].intact_bytes) as writer:
+    with RecordWriter.reopen(path, read(path)[0].file.intact_bytes) as writer:
         writer.append(GAMES[2])
     reader, games = read(path)
     assert (games, reader.torn_line) == ([*GAMES[:kept], GAMES[2]], None)
@@ -56,7 +56,7 @@ def test_reopening_mends_the_end(cut, kept):
 def test_a_second_writer_loses_nothing_of_the_first():
     path = Path("m.jsonl")
     with RecordWriter.create(path, HEADER) as first:
-        stale = read(path)[0].intact_bytes
+        stale = read(path)[0].file.intact_bytes
         first.append(GAMES[0])
         with pytest.raises(InputError, match="another referee is writing"):
             RecordWriter.reopen(path, stale)
@@ -69,7 +69,7 @@ def test_a_gzipped_record_is_not_reopened():
     path = save(HEADER, GAMES[0])
     path.write_bytes(gzip.compress(path.read_bytes()))
     with pytest.raises(InputError, match="unzip"):
-        RecordWriter.reopen(path, read(path)[0].intact_bytes)
+        RecordWriter.reopen(path, read(path)[0].file.intact_bytes)
     assert read(path)[1] == GAMES[:1]
 
 

@@ -4,9 +4,10 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from referee.game.state import Game
-from spades_sdk import DECK, Card, Rules, View
-from spades_sdk.deals import Dealer
+from spades_sdk import DECK, Card, Game, Rules, View
+from spades_sdk.facts import KIND_NUMBERS
+from spades_sdk.hand import Hand
+from spades_sdk.moves import apply_move
 from spades_sdk.v1 import spades_pb2 as pb
 
 
@@ -19,16 +20,24 @@ def shuffled_deal(rng):
     return tuple(bytes(sorted(deck[seat::4])) for seat in range(4))
 
 
+def redeal(game, deal, totals=None):
+    """Start the game's current hand again, with these cards and from this score."""
+    old = game.hand
+    game.hand = Hand(game.rules, old.number, old.dealer, deal, old.seeds, totals or old.before)
+    game.hands[-1] = game.hand
+
+
 def view_of(game, seed=0, blind=False):
     hand, seat = game.hand, game.turn
     position = hand.position
     decision = pb.Decision(
+        kind=KIND_NUMBERS["blind_nil" if blind else "play" if game.kind == "play" else "bid"],
         seat=seat,
         dealer=hand.dealer,
         hand_number=len(game.hands) - 1,
         hand=[] if blind else list(position.holdings[seat]),
-        legal_bids=game.legal_bids if game.is_bidding and not blind else [],
-        legal_cards=[] if game.is_bidding else list(position.legal),
+        legal_bids=game.hand.legal_bids if game.kind != "play" and not blind else [],
+        legal_cards=[] if game.kind != "play" else list(position.legal),
         bids=[-1 if bid is None else bid for bid in hand.bids],
         blind_nils=hand.blind_nils,
         plays=list(position.played),
@@ -44,17 +53,15 @@ def view_of(game, seed=0, blind=False):
 
 def play_game(rules, bots, seed):
     """Play to the end with a bot for each team. An illegal choice raises."""
-    game, dealer, rng = Game(rules), Dealer(str(seed)), Random(seed)
+    game, rng = Game(rules, seed), Random(seed)
     while game.outcome is None:
-        if game.needs_deal:
-            game.start_hand(dealer.deal(0, len(game.hands)))
         bot, bits = bots[game.turn % 2], rng.getrandbits(32)
-        if not game.is_bidding:
-            game.play(bot.play(view_of(game, bits)))
-        elif game.may_bid_blind_nil and bot.blind_nil(view_of(game, bits, blind=True)):
-            game.bid_blind_nil()
+        if game.kind == "play":
+            game.apply(bot.play(view_of(game, bits)))
+        elif game.kind == "blind_nil" and bot.blind_nil(view_of(game, bits, blind=True)):
+            apply_move(game, "blind_nil")
         else:
-            game.bid(bot.bid(view_of(game, bits)))
+            apply_move(game, bot.bid(view_of(game, bits)))
     return game
 
 

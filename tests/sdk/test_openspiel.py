@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from referee.game.state import Game
-from spades_sdk import DECK, Rules, Suit, Totals
-from tests.sdk.table import lopsided_deal, shuffled_deal
+from spades_sdk import DECK, Game, Rules, Suit, Totals
+from spades_sdk.moves import apply_move
+from tests.sdk.table import lopsided_deal, redeal, shuffled_deal
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -26,15 +26,16 @@ def test_thousands_of_hands_agree():
         # OpenSpiel keeps the bags in the score's last digit.
         score = (rng.randrange(200), rng.randrange(200))
         game, state = Game(RULES), spades.new_initial_state()
-        game.totals = Totals(score, (score[0] % 10, score[1] % 10))
-        game.start_hand(deal)
+        redeal(game, deal, Totals(score, (score[0] % 10, score[1] % 10)))
         state.set_current_scores(list(score))
         for index in range(52):
             state.apply_action(ACTION[deal[index % 4][index // 4]])
-        while game.is_bidding:
-            assert [action - FIRST_BID for action in state.legal_actions()] == list(game.legal_bids)
-            bid = rng.choice(game.legal_bids[: rng.choice([4, 5, 14])])
-            game.bid(bid)
+        while game.kind != "play":
+            assert [action - FIRST_BID for action in state.legal_actions()] == list(
+                game.hand.legal_bids
+            )
+            bid = rng.choice(game.hand.legal_bids[: rng.choice([4, 5, 14])])
+            apply_move(game, bid)
             state.apply_action(FIRST_BID + bid)
         position = game.hand.position
         while not position.is_over:
@@ -44,7 +45,7 @@ def test_thousands_of_hands_agree():
                 legal = [card for card in legal if card.suit is not Suit.SPADES] or legal
             assert [DECK[action] for action in state.legal_actions()] == legal
             card = rng.choice(legal)
-            game.play(card)
+            game.apply(card)
             state.apply_action(ACTION[card])
         gained = [after - before for after, before in zip(game.totals.score, score, strict=True)]
         assert state.returns()[:2] == gained, str(state)

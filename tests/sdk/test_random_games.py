@@ -5,9 +5,9 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.game.state import Game
-from spades_sdk import Card, Suit, game_outcome, legal_cards
-from tests.sdk.table import any_rules, lopsided_deal, view_of
+from spades_sdk import Card, Game, Suit, game_outcome, legal_cards
+from spades_sdk.moves import apply_move
+from tests.sdk.table import any_rules, lopsided_deal, redeal, view_of
 
 
 def play_checked_hand(game, rng):
@@ -29,7 +29,7 @@ def play_checked_hand(game, rng):
             for held, voids in zip(hands, view.voids, strict=True):
                 assert not any(card.suit in voids for card in held)
             card = rng.choice(legal)
-            game.play(card)
+            game.apply(card)
             if card.suit is Suit.SPADES:
                 ruff = bool(trick) and trick[0].suit is not Suit.SPADES
                 broken = broken or ruff or game.rules.forced_lead_breaks_spades
@@ -46,13 +46,13 @@ def play_checked_hand(game, rng):
 @given(rules=any_rules, seed=st.integers(0, 2**32))
 def test_invariants(rules, seed):
     game, rng = Game(rules), Random(seed)
-    while game.needs_deal:
-        game.start_hand(lopsided_deal(rng))
-        while game.is_bidding:
-            if game.may_bid_blind_nil and rng.random() < 0.1:
-                game.bid_blind_nil()
+    while not game.outcome:
+        redeal(game, lopsided_deal(rng))
+        while game.kind != "play":
+            if game.kind == "blind_nil" and rng.random() < 0.1:
+                apply_move(game, "blind_nil")
             else:
-                game.bid(rng.choice(game.legal_bids))
+                apply_move(game, rng.choice(game.hand.legal_bids))
         bids = game.hand.bids
         assert not rules.cap_team_bid or max(sum(bids[::2]), sum(bids[1::2])) <= 13
         play_checked_hand(game, rng)

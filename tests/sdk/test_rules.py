@@ -5,15 +5,15 @@ from random import Random
 
 import pytest
 
-from referee.game.state import Game, IllegalBidError
-from spades_sdk import Rules, Totals, game_outcome
-from tests.sdk.table import shuffled_deal
+from spades_sdk import Game, Rules, Totals, game_outcome
+from spades_sdk.hand import IllegalBidError
+from spades_sdk.moves import apply_move
+from tests.sdk.table import redeal, shuffled_deal
 
 
 def new_game(score=(0, 0), **rules):
     game = Game(Rules(**rules))
-    game.totals = Totals(score)
-    game.start_hand(shuffled_deal(Random(0)))
+    redeal(game, shuffled_deal(Random(0)), Totals(score))
     return game
 
 
@@ -37,12 +37,11 @@ def test_west_deals_first_and_the_dealers_left_bids_and_leads():
     for dealer in (3, 0, 1, 2, 3):
         assert game.hand.dealer == dealer
         for step in range(1, 5):
-            assert (game.is_bidding, game.turn) == (True, (dealer + step) % 4)
-            game.bid(3)
-        assert (game.is_bidding, game.turn) == (False, (dealer + 1) % 4)
-        while not game.needs_deal:
-            game.play(game.hand.position.legal[0])
-        game.start_hand(shuffled_deal(Random(dealer)))
+            assert (game.kind != "play", game.turn) == (True, (dealer + step) % 4)
+            apply_move(game, 3)
+        assert (game.kind != "play", game.turn) == (False, (dealer + 1) % 4)
+        for _ in range(52):
+            game.apply(game.view().legal_cards[0])
 
 
 @pytest.mark.parametrize(
@@ -50,14 +49,14 @@ def test_west_deals_first_and_the_dealers_left_bids_and_leads():
 )
 def test_the_bids_open_after_partners(capped, partner, most):
     game = new_game(cap_team_bid=capped)
-    game.bid(partner)
-    assert list(game.legal_bids) == list(range(14))
-    game.bid(5)
-    assert list(game.legal_bids) == list(range(most + 1))
+    apply_move(game, partner)
+    assert list(game.hand.legal_bids) == list(range(14))
+    apply_move(game, 5)
+    assert list(game.hand.legal_bids) == list(range(most + 1))
     for bid in (-1, most + 1):
         with pytest.raises(IllegalBidError, match=f"bid {bid}; legal"):
-            game.bid(bid)
-    game.bid(most)
+            apply_move(game, bid)
+    apply_move(game, most)
     assert game.hand.bids == [partner, 5, most, None]
 
 
@@ -77,13 +76,13 @@ def test_the_bids_open_after_partners(capped, partner, most):
 def test_who_may_bid_blind_nil(rules, score, north, east):
     game = new_game(score, **rules)
     for allowed in (north, east):
-        assert game.may_bid_blind_nil == allowed
+        assert (game.kind == "blind_nil") == allowed
         if allowed:
-            game.bid_blind_nil()
+            apply_move(game, "blind_nil")
         else:
             with pytest.raises(IllegalBidError):
-                game.bid_blind_nil()
-            game.bid(0)
+                apply_move(game, "blind_nil")
+            apply_move(game, 0)
     assert game.hand.blind_nils == [north, east, False, False]
     assert game.hand.bids == [0, 0, None, None]
     assert tuple(game.hand.position.holdings) == game.hand.deal
@@ -115,6 +114,6 @@ def test_endings(rules, score, hands, outcome):
 
 def test_the_seat_on_turn_forfeits_for_its_team():
     game = new_game()
-    game.bid(3)
+    apply_move(game, 3)
     game.forfeit()
     assert game.outcome == (0, "forfeit")

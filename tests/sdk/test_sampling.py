@@ -5,20 +5,20 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.game.state import Game
-from spades_sdk import DECK, Rules, Suit
+from spades_sdk import DECK, Game, Rules, Suit
 from spades_sdk.history import known_voids
+from spades_sdk.moves import apply_move
 from spades_sdk.sampling import HandSampler
-from tests.sdk.table import any_rules, cards, lopsided_deal, view_of
+from tests.sdk.table import any_rules, cards, lopsided_deal, redeal, view_of
 
 
 def game_after(rules, seed, played):
     game, rng = Game(rules), Random(seed)
-    game.start_hand(lopsided_deal(rng))
+    redeal(game, lopsided_deal(rng))
     for _ in range(4):
-        game.bid(3)
+        apply_move(game, 3)
     for _ in range(played):
-        game.play(rng.choice(game.hand.position.legal))
+        game.apply(rng.choice(game.hand.position.legal_cards))
     return game
 
 
@@ -40,7 +40,7 @@ def test_a_sample_agrees_with_all_that_the_seat_knows(rules, seed, played):
 
 def test_a_seat_offered_blind_nil_samples_all_four_hands():
     game = Game(Rules())
-    game.start_hand(lopsided_deal(Random(0)))
+    redeal(game, lopsided_deal(Random(0)))
     view = view_of(game, blind=True)
     assert list(map(len, view.sample_hands())) == [13] * 4
     assert view.sample_hands() != view.sample_hands()

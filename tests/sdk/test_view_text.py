@@ -10,10 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.game.state import Game
-from referee.seats import messages
-from spades_sdk import View
-from tests.sdk.table import any_rules, cards, lopsided_deal
+from spades_sdk import Game, View
+from tests.sdk.table import any_rules, cards, lopsided_deal, redeal
 from tests.support import ROOT, match
 
 HAND = "hand: SAK3 HQ72 D9854 CJT2"
@@ -23,27 +21,15 @@ TWELVE = "hand: SAK3 HQ72 D9854 CJT"
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(any_rules, st.integers(), st.dictionaries(st.text(min_size=1), st.text(), max_size=2))
 def test_every_view_of_a_game_survives_its_text(rules, seed, options):
-    game, rng = Game(rules), Random(seed)
+    game, rng = Game(rules, seed), Random(seed)
     while game.outcome is None and len(game.hands) < 3:
-        if game.needs_deal:
-            game.start_hand(lopsided_deal(rng))
-        offered = game.is_bidding and game.may_bid_blind_nil
-        kinds = [
-            messages.BID if game.is_bidding else messages.PLAY,
-            *[messages.BLIND_NIL] * offered,
-        ]
-        for kind in kinds:
-            sent = messages.decision_message(game, kind, table=0, seed=rng.getrandbits(32))
-            text = str(View(sent, rules, options))
-            view = View.from_text(text)
-            assert (view._decision, view.rules, view.options) == (sent, rules, options)
-            assert text.isascii() and not set(text) & set("\\\"'")
-        if offered and rng.random() < 0.2:
-            game.bid_blind_nil()
-        elif game.is_bidding:
-            game.bid(rng.choice(game.legal_bids))
-        else:
-            game.play(rng.choice(game.hand.position.legal))
+        if game.hand.decision == 0 and game.kind == "blind_nil":
+            redeal(game, lopsided_deal(rng))
+        text = str(game.view(options))
+        view = View.from_text(text)
+        assert (view._decision, view.rules, view.options) == (game.hand.facts(), rules, options)
+        assert text.isascii() and not set(text) & set("\\\"'")
+        game.apply(rng.choice(view.legal_cards or view.legal_bids or [True, *[False] * 4]))
 
 
 @pytest.mark.parametrize(

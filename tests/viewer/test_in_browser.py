@@ -28,12 +28,12 @@ def test_every_position_of_a_hand_is_the_engines(page):
             return seen;
         })"""
     )
-    rerun, expected = Rerun(lines[0], header.rules), []
+    rerun, expected = Rerun(lines[0], header), []
     for step in rerun:
         position = rerun.game.hand.position
         if step.hand == 1 and step.decision >= 4:
             trick = position.trick or position.plays[-4:]
-            expected.append([spoken(position.legal_cards), spoken([step.choice]), spoken(trick)])
+            expected.append([spoken(position.legal_cards), spoken([step.move]), spoken(trick)])
     assert drawn[4:] == expected
     page.keyboard.press("End")
     hand = lines[0]["hands"][1]

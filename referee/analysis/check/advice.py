@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from referee.analysis.check.probe import BotFaultError
+from referee.analysis.check.probe import FailedCaseError
 from referee.seats.faults import FaultKind
-from referee.seats.messages import BID, BLIND_NIL, PLAY
 
 START = (
     "Dial SPADES_ADDRESS with proxies off, and first send a Hello that holds SPADES_TOKEN. "
@@ -30,14 +29,14 @@ _BATCHES = "Answer every decision of a batch, each under its own id, or lower ma
 _REPLIES = "After the Hello send only Replies, only to decisions, and copy each decision's id."
 _CLOCK = "Answer within time_left_ms, by thinking less, or play with a longer --move-time."
 _FIELDS = {
-    BLIND_NIL: "Answer a blind nil offer with the field blind_nil, even when it is false.",
-    BID: "Answer with the field bid, chosen from legal_bids; 0 is nil.",
-    PLAY: "Answer with the field card, chosen from legal_cards.",
+    "blind_nil": "Answer a blind nil offer with the field blind_nil, even when it is false.",
+    "bid": "Answer with the field bid, chosen from legal_bids; 0 is nil.",
+    "play": "Answer with the field card, chosen from legal_cards.",
 }
 
 
-def fix_for(step: str, error: BotFaultError) -> str:
-    kind, choose = error.fault.kind, _FIELDS[error.case.kind]
+def fix_for(step: str, error: FailedCaseError) -> str:
+    kind, choose = error.fault.kind, _FIELDS[error.case.game.kind]
     if step in _BY_STEP:
         return _BY_STEP[step]
     if kind is FaultKind.TIMEOUT:
@@ -46,5 +45,7 @@ def fix_for(step: str, error: BotFaultError) -> str:
         return f"It answered this decision when it was asked alone. {_BATCHES}"
     if kind is FaultKind.CRASH:
         fix = "Mend the error, which this position brings out."
-        return f"{fix} A blind nil offer has no cards." if error.case.kind == BLIND_NIL else fix
+        return (
+            f"{fix} A blind nil offer has no cards." if error.case.game.kind == "blind_nil" else fix
+        )
     return f"{_REPLIES} {choose}" if kind is FaultKind.PROTOCOL else choose

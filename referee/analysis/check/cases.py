@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import random
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, islice
 
-from referee.game.state import Game
-from referee.seats.messages import BID, BLIND_NIL, PLAY
-from spades_sdk import DECK, Rules, Suit, wire
-from spades_sdk.deals import Deal, Dealer
+from spades_sdk import DECK, Game, Rules, Suit, wire
+from spades_sdk.deals import Deal
+from spades_sdk.facts import Kind
+from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.spelling import SEATS
-from spades_sdk.v1 import spades_pb2 as pb
 
 SEED = "check"
 
@@ -31,30 +29,29 @@ class Case:
 
     label: str
     game: Game
-    kind: pb.DecisionKind
 
     @classmethod
-    def at(cls, game: Game, label: str, kind: pb.DecisionKind | None = None) -> Case:
-        return cls(label, game.fork(), kind or (BID if game.is_bidding else PLAY))
-
-    @property
-    def seed(self) -> int:
-        return zlib.crc32(f"{self.kind} {self}".encode())
+    def at(cls, game: Game, label: str, *, offer: bool = False) -> Case:
+        """The seat's bid or card, or with `offer` the blind nil offer before its bid."""
+        game = game.copy()
+        if not offer:
+            pass_offer(game)
+        return cls(label, game)
 
     @property
     def is_forced(self) -> bool:
-        return self.kind == PLAY and len(self.game.hand.position.legal) == 1
+        return self.game.kind == "play" and len(self.game.hand.position.legal) == 1
 
     def __str__(self) -> str:
         game, position = self.game, self.game.hand.position
         cards = " ".join(map(str, position.hand(game.turn)))
         bids = " ".join("-" if bid is None else str(bid) for bid in game.hand.bids)
         parts = [
-            f"{SEATS[game.turn]} holds {'unseen cards' if self.kind == BLIND_NIL else cards}",
+            f"{SEATS[game.turn]} holds {'unseen cards' if game.kind == 'blind_nil' else cards}",
             f"bids (N E S W) {bids}",
             "score {} to {}".format(*game.totals.score),
         ]
-        if self.kind == PLAY:
+        if game.kind == "play":
             parts.append(f"trick {' '.join(map(str, position.trick)) or 'empty'}")
             parts.append("spades broken" if position.spades_broken else "spades not broken")
         return "; ".join(parts)
@@ -71,12 +68,12 @@ class Cases:
 
 
 def move_at_random(game: Game, rng: random.Random) -> None:
-    if not game.is_bidding:
-        game.play(rng.choice(game.hand.position.legal))
-    elif game.may_bid_blind_nil and rng.random() < 0.03:
-        game.bid_blind_nil()
+    if game.kind == "play":
+        game.apply(rng.choice(game.hand.position.legal_cards))
+    elif game.kind == "blind_nil" and rng.random() < 0.03:
+        game.apply(True)
     else:
-        game.bid(min(rng.choice(_BIDS), game.legal_bids[-1]))
+        apply_move(game, min(rng.choice(_BIDS), game.hand.legal_bids[-1]))
 
 
 @lru_cache(maxsize=4)
@@ -84,10 +81,10 @@ def cases_for(rules: Rules) -> Cases:
     # A stride that shares no factor with a hand's 56 decisions reaches every one of them.
     spread = islice(_moments(rules), 0, 5 * wire.MAX_BATCH, 5)
     return Cases(
-        blind_nil=_find(rules, _OFFERS, BLIND_NIL),
-        bids=_find(rules, _BIDDING, BID),
-        leads=_find(rules, _LEADS, PLAY),
-        follows=_find(rules, _FOLLOWS, PLAY),
+        blind_nil=_find(rules, _OFFERS, "blind_nil"),
+        bids=_find(rules, _BIDDING, "bid"),
+        leads=_find(rules, _LEADS, "play"),
+        follows=_find(rules, _FOLLOWS, "play"),
         all_spades=tuple(_all_spades(rules)),
         mixed=tuple(Case.at(game, "one of many tables") for game in spread),
     )
@@ -95,23 +92,21 @@ def cases_for(rules: Rules) -> Cases:
 
 def _moments(rules: Rules, first_deal: Deal | None = None) -> Iterator[Game]:
     """Random games without end, before each decision."""
-    rng, dealer = random.Random(SEED), Dealer(SEED, [first_deal] if first_deal else ())
+    rng = random.Random(SEED)
     for number in count():
-        game = Game(rules)
-        while game.outcome is None and len(game.hands) < 8:
-            game.start_hand(dealer.deal(number, len(game.hands)))
-            while game.hand.totals is None:
-                yield game
-                move_at_random(game, rng)
+        game = Game(rules, SEED, sequence=number, deals=[first_deal] if first_deal else ())
+        while game.outcome is None and len(game.hands) <= 8:
+            yield game
+            move_at_random(game, rng)
 
 
-def _find(rules: Rules, wanted: Wanted, kind: pb.DecisionKind) -> tuple[Case, ...]:
+def _find(rules: Rules, wanted: Wanted, kind: Kind) -> tuple[Case, ...]:
     found: dict[str, Case] = {}
     for game in islice(_moments(rules), _MOST_MOMENTS):
-        if game.is_bidding == (kind == PLAY) or (kind == BLIND_NIL and not game.may_bid_blind_nil):
+        if game.kind != kind and (game.kind, kind) != ("blind_nil", "bid"):
             continue
         if label := next((key for key in wanted if key not in found and wanted[key](game)), None):
-            found[label] = Case.at(game, label, kind)
+            found[label] = Case.at(game, label, offer=kind == "blind_nil")
             if len(found) == len(wanted):
                 break
     return tuple(found[label] for label in wanted if label in found)

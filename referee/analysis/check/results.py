@@ -14,7 +14,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Step:
+class StepResult:
     """One line of a check. `log` is a stack trace, or the end of what the bot printed."""
 
     name: str
@@ -29,7 +29,7 @@ class Step:
 class Report:
     """`deterministic` is `None` if that could not be tried."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[StepResult, ...]
     deterministic: bool | None
 
     @property

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
 
 from referee.analysis.check import advice
 from referee.analysis.check.cases import SEED, Case, Cases, cases_for, move_at_random
-from referee.analysis.check.probe import UNKNOWN_FIELDS, BotFaultError, Connect, Probe
-from referee.analysis.check.results import Report, Status, Step
-from referee.game.state import Game
-from referee.seats import messages
-from referee.seats.answers import apply_answer
+from referee.analysis.check.probe import UNKNOWN_FIELDS, FailedCaseError, Probe
+from referee.analysis.check.results import Report, Status, StepResult
+from referee.bots.spec import BotSpec
+from referee.matches.observer import Observer
 from referee.seats.clock import TimeControl, format_seconds
 from referee.seats.faults import FaultKind
-from referee.seats.launch import BotStartError
+from referee.seats.launch import BotStartError, Launcher
+from referee.seats.room import Room
+from referee.seats.table import Table
 from referee.text import count_of
-from spades_sdk import Card, Rules, wire
-from spades_sdk.deals import Dealer
-from spades_sdk.v1 import spades_pb2 as pb
+from spades_sdk import Card, Game, Rules, wire
+from spades_sdk.hand import Choice
+from spades_sdk.moves import pass_offer
 
 # For the steps that could use any amount: a slow bot is asked less.
 _STEP_SECONDS = 1.5
@@ -29,24 +30,23 @@ _MOST_TIMEOUTS = 2
 
 
 async def check_bot(
-    connect: Connect,
+    spec: BotSpec,
+    launcher: Launcher,
     rules: Rules,
     clock: TimeControl,
-    options: Mapping[str, str],
     *,
-    on_step: Callable[[Step], None] = lambda _: None,
+    on_step: Callable[[StepResult], None] = lambda _: None,
     on_output: Callable[[bytes], None] = lambda _: None,
 ) -> Report:
-    """Check a bot, one process at a time. None is left, even if this is cancelled.
+    """Check a built bot, one process at a time. None is left, even if this is cancelled."""
 
-    `connect(on_output)` starts a new process and returns its link, or raises `BotStartError`.
-    """
+    class Listener(Observer):
+        def bot_printed(self, bot: str, data: bytes) -> None:
+            on_output(data)
+
     cases = await asyncio.to_thread(cases_for, rules)
-    probe = Probe(lambda: connect(on_output), messages.welcome(rules, clock, options), clock)
-    try:
-        return await _Check(probe, cases, rules, clock).run(on_step)
-    finally:
-        probe.close()
+    async with Room(launcher, rules, clock, Listener()) as room:
+        return await _Check(Probe(room, spec), cases, rules, clock).run(on_step)
 
 
 class _NotPassedError(Exception):
@@ -62,6 +62,7 @@ class _Check:
 
     def __init__(self, probe: Probe, cases: Cases, rules: Rules, clock: TimeControl) -> None:
         self._probe, self._cases, self._rules, self._clock = probe, cases, rules, clock
+        self._agent = probe.agent
         self._stop_reason = ""
         self._timeouts = 0
         self._bad_hello = ""
@@ -70,7 +71,7 @@ class _Check:
         self._first_answers: dict[Case, tuple[int, str]] = {}
         self._deterministic: bool | None = None
 
-    async def run(self, on_step: Callable[[Step], None]) -> Report:
+    async def run(self, on_step: Callable[[StepResult], None]) -> Report:
         plan: dict[str, Callable[[], Awaitable[str]]] = {
             "start-up": self._start_up,
             "hello": self._hello,
@@ -93,32 +94,32 @@ class _Check:
             on_step(steps[-1])
         return Report(tuple(steps), self._deterministic)
 
-    async def _take(self, name: str, work: Callable[[], Awaitable[str]]) -> Step:
+    async def _take(self, name: str, work: Callable[[], Awaitable[str]]) -> StepResult:
         if self._stop_reason:
-            return Step(name, Status.NOT_RUN, self._stop_reason)
+            return StepResult(name, Status.NOT_RUN, self._stop_reason)
         try:
-            return Step(name, Status.PASSED, await work())
+            return StepResult(name, Status.PASSED, await work())
         except _NotPassedError as ending:
-            return Step(name, ending.status, ending.detail, **ending.more)
+            return StepResult(name, ending.status, ending.detail, **ending.more)
         except BotStartError as error:
             self._stop_reason = "the bot does not start"
-            is_first = self._probe.starts == 1
+            is_first = self._agent.starts == 1
             detail = error.problem if is_first else f"on a later start, it {error.problem}"
             fix = advice.START if is_first else advice.START_AGAIN
-            return Step(name, Status.FAILED, detail, fix=fix, log=error.log_tail)
-        except BotFaultError as error:
+            return StepResult(name, Status.FAILED, detail, fix=fix, log=error.log_tail)
+        except FailedCaseError as error:
             fault, case = error.fault, error.case
             self._timeouts += fault.kind is FaultKind.TIMEOUT
             if self._timeouts == _MOST_TIMEOUTS:
                 self._stop_reason = "the bot keeps running out of time"
             detail, fix = f"{case.label}: {fault.detail}", advice.fix_for(name, error)
-            return Step(name, Status.FAILED, detail, str(case), fix, fault.trace)
+            return StepResult(name, Status.FAILED, detail, str(case), fix, fault.trace)
 
     async def _ask(self, cases: Sequence[Case]) -> None:
-        if self._needs_history and any(case.kind == messages.PLAY for case in cases):
+        if self._needs_history and any(case.game.kind == "play" for case in cases):
             raise _NotPassedError(Status.NOT_RUN, "needs restart to pass")
         for case, answer in zip(cases, await self._probe.ask(cases), strict=True):
-            self._first_answers.setdefault(case, (self._probe.starts, _spelled(answer)))
+            self._first_answers.setdefault(case, (self._agent.starts, _spelled(answer)))
 
     async def _ask_each(self, cases: Sequence[Case]) -> str:
         if not cases:
@@ -137,7 +138,7 @@ class _Check:
     async def _start_up(self) -> str:
         began = monotonic()
         try:
-            await self._probe.link()
+            await self._agent.start()
         except BotStartError as error:
             if "protocol_version" not in error.problem:
                 raise
@@ -148,38 +149,35 @@ class _Check:
         if self._bad_hello:
             self._stop_reason = "needs hello to pass"
             raise _NotPassedError(Status.FAILED, self._bad_hello, fix=advice.HELLO)
-        hello = (await self._probe.link()).hello
+        hello = (await self._agent.start()).hello
         return f"protocol version {hello.protocol_version}, max_batch {hello.max_batch}"
 
     async def _blind_nil(self) -> str:
-        if not (await self._probe.link()).hello.may_bid_blind_nil:
+        if not (await self._agent.start()).hello.may_bid_blind_nil:
             raise _NotPassedError(Status.NOT_RUN, "its hello says that it never bids blind nil")
         return await self._ask_each(self._cases.blind_nil)
 
     async def _whole_hand(self) -> str:
         """North's part in a hand, at one table, and then the news of how that table ended."""
-        game, dealer, rng = Game(self._rules), Dealer(SEED), random.Random(SEED)
-        game.start_hand(dealer.deal(0, 0))
-        seat, asked = self._probe.new_seat(), []
-        hello = (await self._probe.link()).hello
+        game, rng, agent = Game(self._rules, SEED), random.Random(SEED), self._agent
+        link, hand, table, asked = await agent.start(), game.hand, Table(game, {0: agent}), []
         offers_pass = all(case in self._first_answers for case in self._cases.blind_nil)
-        if hello.may_bid_blind_nil and game.may_bid_blind_nil and offers_pass:
-            offer = Case.at(game, "the blind nil offer", messages.BLIND_NIL)
-            apply_answer(game, offer.kind, *await self._probe.ask([offer], seat))
-        while game.hand.totals is None:
+        if link.hello.may_bid_blind_nil and game.kind == "blind_nil" and offers_pass:
+            await self._probe.ask_at([table], [Case.at(game, "the blind nil offer", offer=True)])
+        while hand.totals is None:
             if game.turn != 0:
                 move_at_random(game, rng)
                 continue
-            trick = len(game.hand.position.played) // 4 + 1
-            asked.append(case := Case.at(game, "the bid" if game.is_bidding else f"trick {trick}"))
-            apply_answer(game, case.kind, *await self._probe.ask([case], seat))
-        results = [messages.hand_result_field(game, 0, seat.table)]
+            pass_offer(game)
+            trick = hand.decision // 4
+            asked.append(Case.at(game, f"trick {trick}" if trick else "the bid"))
+            await self._probe.ask_at([table], asked[-1:])
         if game.outcome is None:
-            game.start_hand(dealer.deal(0, 1))
             game.forfeit()
-        results.append(messages.game_result_field(game, 0, seat.table))
-        news = [*(results if hello.wants_results else ()), messages.closed_table_field(seat.table)]
-        (await self._probe.link()).send(messages.batch(news))
+        table.tell_hand_result(hand)
+        table.tell_game_result()
+        table.close()
+        agent.send_news()
         await self._probe.ask([Case.at(asked[0].game, "after a batch with no decisions")])
         self._mid_hand = asked[len(asked) // 2]
         return "played a hand out, and went on after its table closed"
@@ -195,7 +193,7 @@ class _Check:
         return f"a fresh process took over at {self._mid_hand.label}"
 
     async def _batches(self) -> str:
-        most = min((await self._probe.link()).hello.max_batch, wire.MAX_BATCH)
+        most = min((await self._agent.start()).hello.max_batch, wire.MAX_BATCH)
         if most <= 1:
             raise _NotPassedError(Status.NOT_RUN, "its hello asks for one decision at a time")
         # Small enough that even a bot which holds all its answers back is in time.
@@ -205,7 +203,7 @@ class _Check:
             began = monotonic()
             try:
                 await self._ask(self._cases.mixed[:size])
-            except BotFaultError as error:
+            except FailedCaseError as error:
                 # If it fails when asked alone too, batching is not what needs mending.
                 if error.fault.kind is not FaultKind.TIMEOUT:
                     await self._probe.ask([error.case])
@@ -222,17 +220,17 @@ class _Check:
         cases = self._known_good(self._cases.bids, self._cases.leads)
         self._probe.restart(unknown_fields=True)
         try:
-            (await self._probe.link()).send(UNKNOWN_FIELDS)
+            (await self._agent.start()).send(UNKNOWN_FIELDS)
             await self._ask_each(cases)
-        except BotFaultError:
+        except FailedCaseError:
             self._probe.restart()
             raise
         return "ignored new fields and a new kind of message"
 
     async def _empty_bank(self) -> str:
         for case in self._known_good(self._cases.bids, self._cases.leads, self._cases.follows):
-            hurried = Case(f"{case.label}, with an empty bank", case.game, case.kind)
-            await self._probe.ask([hurried], self._probe.new_seat(bank=0))
+            hurried = Case(f"{case.label}, with an empty bank", case.game)
+            await self._probe.ask([hurried], bank=0)
         return (
             f"kept to {format_seconds(self._clock.move_time)} a move with an empty bank; "
             f"its slowest reply so far took {format_seconds(self._probe.slowest)}"
@@ -242,13 +240,13 @@ class _Check:
         earlier = [
             (case, answer)
             for case, (start, answer) in self._first_answers.items()
-            if start < self._probe.starts and not case.is_forced
+            if start < self._agent.starts and not case.is_forced
         ][:_MOST_REPEATS]
         if not earlier:
             raise _NotPassedError(Status.NOT_RUN, "needs legal answers from an earlier process")
         # Another order shows up a generator that is seeded only once.
         random.Random(SEED).shuffle(earlier)
-        await self._probe.link()
+        await self._agent.start()
         deadline, repeats = monotonic() + _STEP_SECONDS, 0
         for case, before in earlier:
             (answer,) = await self._probe.ask([case])
@@ -265,7 +263,7 @@ class _Check:
         return f"deterministic: another process repeated {count_of(repeats, 'choice')}"
 
     async def _shutdown(self) -> str:
-        link = await self._probe.link()
+        link = await self._agent.start()
         if link.process is None:
             raise _NotPassedError(Status.NOT_RUN, "the referee did not start its process")
         if not link.is_open:
@@ -273,7 +271,7 @@ class _Check:
             detail = f"{fault.detail} before the stream ended"
             raise _NotPassedError(Status.FAILED, detail, fix=advice.STAY, log=fault.trace)
         began = monotonic()
-        await self._probe.finish()
+        await self._agent.finish()
         after = f"{format_seconds(monotonic() - began)} after the stream ended"
         if not link.process.exited.done():
             detail = f"was still running {after}"
@@ -281,9 +279,7 @@ class _Check:
         return f"{link.process.describe_exit()}, {after}"
 
 
-def _spelled(answer: pb.Answer) -> str:
-    if answer.HasField("card"):
-        return str(Card(answer.card))
-    if answer.HasField("bid"):
-        return f"a bid of {answer.bid}"
-    return "blind nil" if answer.blind_nil else "no blind nil"
+def _spelled(choice: Choice) -> str:
+    if isinstance(choice, bool):
+        return "blind nil" if choice else "no blind nil"
+    return str(choice) if isinstance(choice, Card) else f"a bid of {choice}"

@@ -4,29 +4,37 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from referee.analysis.diff.differences import Branch, Difference, Findings, Stage, lead_in_worth
-from referee.analysis.moves import Move, MoveError, finish_hand, make_choice, move_afresh
-from referee.game.state import Game, Hand
 from referee.matches.forfeits import Forfeit
+from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
 from referee.seats.agent import Agent
-from spades_sdk import Rules
+from referee.seats.faults import FaultError
+from referee.seats.table import Table
+from spades_sdk import Card, Game
+from spades_sdk.hand import Hand
+from spades_sdk.moves import Move, apply_move
 from spades_sdk.spelling import SEATS
 
 # Enough for large batches, yet a very long game is not held all at once.
 _HANDS_AT_ONCE = 8
 
 
+class _Answer(NamedTuple):
+    move: Move
+    note: str
+
+
 class _Spot(NamedTuple):
     """A position of the old bot's, and what it did there."""
 
     before: Game
-    seeds: Sequence[int]
-    old: Move
+    old: _Answer
 
 
 class Comparison:
@@ -35,15 +43,13 @@ class Comparison:
     def __init__(
         self,
         line: GameLine,
-        rules: Rules,
-        seeds_of_hand: Callable[[int], Sequence[int]],
+        header: Header,
         players: Sequence[Agent],
         challengers: Mapping[int, Agent],
         on_fault: Callable[[Stage, Forfeit], None],
     ) -> None:
         self._line = line
-        self._rerun = Rerun(line, rules)
-        self._seeds_of_hand = seeds_of_hand
+        self._rerun = Rerun(line, header)
         self._players = players
         self._challengers = challengers
         self._on_fault = on_fault
@@ -61,11 +67,9 @@ class Comparison:
     def _spots(self) -> Iterator[_Spot]:
         notes = {(n["hand"], n["decision"]): n["text"] for n in self._line.get("notes", ())}
         for step in self._rerun:
-            if step.decision == 0:
-                seeds = self._seeds_of_hand(step.hand)
-            if step.seat in self._challengers and step.choice is not None:
+            if step.seat in self._challengers and step.move is not None:
                 note = notes.get((step.hand, step.decision), "")
-                yield _Spot(self._rerun.game.fork(), seeds, Move(step.choice, note))
+                yield _Spot(self._rerun.game.copy(), _Answer(step.move, note))
 
     async def _compare_hand(self, spots: list[_Spot]) -> None:
         recorded = self._rerun.game.hands[len(spots[0].before.hands) - 1]
@@ -77,7 +81,7 @@ class Comparison:
         differing = [
             (spot, move)
             for spot, move in zip(spots, moves, strict=True)
-            if move and move.choice != spot.old.choice
+            if move and move.move != spot.old.move
         ]
         if not differing:
             return
@@ -88,11 +92,12 @@ class Comparison:
         )
         self._findings.replayed_hands += not control.result()
 
-    async def _ask_new(self, spot: _Spot) -> Move | None:
-        agent = self._challengers[spot.before.turn]
+    async def _ask_new(self, spot: _Spot) -> _Answer | None:
+        seat = spot.before.turn
         try:
-            return await move_afresh(agent, spot.before.fork(), spot.seeds)
-        except MoveError as error:
+            with closing(Table(spot.before.copy(), {seat: self._challengers[seat]})) as table:
+                return _Answer(await table.play_move(), "".join(table.notes.values()))
+        except FaultError as error:
             self._count_error(Stage.POSITION, spot, error)
             return None
 
@@ -102,10 +107,10 @@ class Comparison:
         return again is not None and _choices(again) == _choices(recorded)
 
     async def _value(
-        self, spot: _Spot, new: Move, recorded: Hand, control: asyncio.Task[bool]
+        self, spot: _Spot, new: _Answer, recorded: Hand, control: asyncio.Task[bool]
     ) -> None:
         again = await self._ask_new(spot)
-        self._findings.changed_answers += again is not None and again.choice != new.choice
+        self._findings.changed_answers += again is not None and again.move != new.move
         new_end = await self._finish(spot, new)
         old_end = recorded if await control else await self._finish(spot, spot.old)
         if old_end is None or new_end is None:
@@ -115,19 +120,26 @@ class Comparison:
         branches = _branch(before, spot.old, old_end), _branch(before, new, new_end)
         self._findings.differences.append(Difference(self._line["game"], before, *branches))
 
-    async def _finish(self, spot: _Spot, first: Move | None) -> Hand | None:
+    async def _finish(self, spot: _Spot, first: _Answer | None) -> Hand | None:
         """The hand as the players finish it, after `first` if that is given."""
-        game = spot.before.fork()
+        game = spot.before.copy()
+        hand = game.hand
         if first:
-            make_choice(game, first.choice)
+            apply_move(game, first.move)
         try:
-            await finish_hand(self._players, game, spot.seeds)
-        except MoveError as error:
+            with closing(Table(game, dict(enumerate(self._players)))) as table:
+                while hand.totals is None:
+                    # Nobody is asked for a forced card.
+                    if hand.kind == "play" and len(hand.position.legal) == 1:
+                        game.apply(Card(hand.position.legal[0]))
+                    else:
+                        await table.play_move()
+        except FaultError as error:
             self._count_error(Stage.BRANCH, spot, error)
             return None
-        return game.hand
+        return hand
 
-    def _count_error(self, stage: Stage, spot: _Spot, error: MoveError) -> None:
+    def _count_error(self, stage: Stage, spot: _Spot, error: FaultError) -> None:
         fault = Forfeit(
             bot=error.bot,
             game=self._line["game"],
@@ -149,8 +161,8 @@ def _choices(hand: Hand) -> tuple[object, ...]:
     return hand.bids, hand.blind_nils, hand.position.played
 
 
-def _branch(before: Game, move: Move, end: Hand) -> Branch:
+def _branch(before: Game, answer: _Answer, end: Hand) -> Branch:
     assert end.totals
     rules, team = before.rules, before.turn % 2
     points = lead_in_worth(rules, end.totals, team) - lead_in_worth(rules, before.totals, team)
-    return Branch(move, round(points, 6), tuple(end.position.tricks))
+    return Branch(*answer, round(points, 6), tuple(end.position.tricks))

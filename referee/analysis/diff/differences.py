@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from referee.analysis.moves import Move
-from referee.game.state import Game
 from referee.matches.forfeits import Forfeit
 from referee.stats.intervals import PointsPerHand
-from spades_sdk import Card, Rules, Suit, Totals
+from spades_sdk import Card, Game, Rules, Suit, Totals
+from spades_sdk.moves import Move
 
 FAULTS_KEPT = 3
 
@@ -35,15 +34,22 @@ class Stage(StrEnum):
     BRANCH = "branch"
 
 
+STAGE_WORDS = {
+    Stage.GAME: "that forfeited a game",
+    Stage.POSITION: "at a recorded position",
+    Stage.BRANCH: "in a branch",
+}
+
+
 def kind_of(trick: Sequence[Card], old: Move, new: Move) -> Kind:
     """The same whichever of the two made which choice."""
-    if not (isinstance(old.choice, Card) and isinstance(new.choice, Card)):
-        return Kind.NIL if {old.choice, new.choice} & {"nil", "blind_nil"} else Kind.BID
+    if not (isinstance(old, Card) and isinstance(new, Card)):
+        return Kind.NIL if {old, new} & {"nil", "blind_nil"} else Kind.BID
     if not trick:
         return Kind.LEAD
-    if old.choice.suit is trick[0].suit:
+    if old.suit is trick[0].suit:
         return Kind.FOLLOW
-    return Kind.RUFF if Suit.SPADES in (old.choice.suit, new.choice.suit) else Kind.DISCARD
+    return Kind.RUFF if Suit.SPADES in (old.suit, new.suit) else Kind.DISCARD
 
 
 def lead_in_worth(rules: Rules, totals: Totals, team: int) -> float:
@@ -57,6 +63,7 @@ class Branch(NamedTuple):
     """One choice, and how the hand then ended."""
 
     move: Move
+    note: str
     points: float
     """What the hand added to the team's lead in worth."""
     tricks: tuple[int, ...]

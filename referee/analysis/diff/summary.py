@@ -21,6 +21,8 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
     tally = diff.tally
     old, new, against = (bot.name for bot in diff.bots)
     return {
+        "record": str(diff.recording.path),
+        "logs": str(diff.recording.log_folder),
         "old": old,
         "new": new,
         "against": against,
@@ -28,7 +30,7 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
         "games": tally.games,
         "hands": tally.hands,
         "positions": tally.positions,
-        "seconds": round(diff.seconds, 3),
+        "seconds": diff.seconds,
         "differences": tally.total.differences + tally.unscored,
         "unscored": tally.unscored,
         "replayed_hands": tally.replayed_hands,
@@ -128,10 +130,10 @@ def _difference(found: Difference, old: str, new: str, ask_command: AskCommand) 
 
 
 def _branch(branch: Branch) -> dict[str, Any]:
-    choice, note = branch.move
+    choice = branch.move
     return {
         "choice": str(choice) if isinstance(choice, Card) else choice,
-        "note": note,
+        "note": branch.note,
         "points": branch.points,
         "tricks": dict(zip(SEATS, branch.tricks, strict=True)),
     }

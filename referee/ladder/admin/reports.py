@@ -22,7 +22,7 @@ from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import stored_bytes
 from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
-from referee.reports.columns import print_columns
+from referee.reports.columns import columns
 from referee.reports.csv_files import as_text
 from referee.text import count_of, printable, shorten
 
@@ -174,4 +174,4 @@ def _note(bot: Summary) -> str:
 
 def _print_table(rows: list[list[str]]) -> None:
     """A rank, a bot, its owner, numbers and a note."""
-    print_columns(rows, flush_left={1, 2, len(rows[0]) - 1})
+    print(columns(rows, flush_left={1, 2, len(rows[0]) - 1}))

@@ -8,12 +8,11 @@ import os
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Collection
-from functools import partial
 from time import monotonic
 
 from sqlalchemy import select
 
-from referee.analysis.check import Status, Step, check_bot
+from referee.analysis.check import Status, StepResult, check_bot
 from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.retries import require_room
 from referee.ladder.ladder import Ladder
@@ -80,15 +79,14 @@ class Admission:
             spec = await self._arena.build(version, write)
         except BuildError as error:
             return str(error)
-        async with self._arena.launcher() as launcher:
-            report = await check_bot(
-                partial(launcher.connect, spec),
-                settings.rules,
-                settings.matches.clock,
-                spec.options,
-                on_step=lambda step: write(_describe(step).encode(errors="replace")),
-                on_output=write,
-            )
+        report = await check_bot(
+            spec,
+            self._arena.launcher(),
+            settings.rules,
+            settings.matches.clock,
+            on_step=lambda step: write(_describe(step).encode(errors="replace")),
+            on_output=write,
+        )
         failed = [step for step in report.steps if step.status is Status.FAILED]
         if not failed:
             return ""
@@ -119,7 +117,7 @@ def storable(reason: str) -> str:
     return shorten(reason, _LONGEST_REASON).encode(errors="replace").decode()
 
 
-def _describe(step: Step) -> str:
+def _describe(step: StepResult) -> str:
     more = [
         step.position and f"Position: {step.position}",
         textwrap.indent(step.log.rstrip(), "| "),

@@ -27,7 +27,7 @@ def download(record: Path, private_of: Collection[str]) -> bytes:
                     fault.pop("trace", None)
             if (notes := line.pop("notes", None)) and private_of:
                 # A note names no seat. The viewer works out whose it is.
-                hands = game_frames({**line, "notes": notes}, reader.header.rules, private_of)
+                hands = game_frames({**line, "notes": notes}, reader.header, private_of)
                 shown = {(at, n) for at, hand in enumerate(hands["hands"]) for n in hand["notes"]}
                 line["notes"] = [n for n in notes if (n["hand"], n["decision"]) in shown]
             lines.append(encode_line(line))

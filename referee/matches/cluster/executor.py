@@ -19,8 +19,8 @@ from referee.matches.cluster import ClusterError
 from referee.matches.cluster import worker as remote
 from referee.matches.cluster.bundles import Bundle, Bundles, portable
 from referee.matches.cluster.connection import Connection, WorkerLostError
-from referee.matches.runner import run_together
 from referee.matches.shard import Shard, ShardListener
+from referee.processes.loop import run_together
 from referee.records.lines import GameLine
 from referee.sandbox import BuildError, SandboxError
 from referee.seats.launch import BotStartError

@@ -2,6 +2,7 @@
 
 from spades_sdk.bot import Bot
 from spades_sdk.cards import DECK, Card, Suit
+from spades_sdk.game import Game
 from spades_sdk.launch import run
 from spades_sdk.position import IllegalCardError, Position, beats, legal_cards, trick_winner
 from spades_sdk.results import GameResult, HandResult
@@ -13,6 +14,7 @@ __all__ = [
     "DECK",
     "Bot",
     "Card",
+    "Game",
     "GameEnd",
     "GameResult",
     "HandResult",

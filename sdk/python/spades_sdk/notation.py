@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from itertools import product
 from typing import Any, TypeVar, get_args
 from urllib.parse import quote, unquote
 
 from spades_sdk.cards import Card, Suit
+from spades_sdk.facts import Facts
+from spades_sdk.history import seats_of_plays
 from spades_sdk.position import trick_winner
 from spades_sdk.rules import FailedNilTricks, Rules, legal_bids
 from spades_sdk.situation import Situation, next_to_play
 from spades_sdk.spelling import SEATS, bid_name, read_cards, read_seat
-from spades_sdk.view import View
 
 MAX_TEXT_CHARS = 1_000_000
 
@@ -32,43 +33,45 @@ _TEAM_NUMBER = re.compile(r"(?:(n/?s|e/?w)[\s=]*)?([-+]?\d{1,9}\b)[\s,]*")
 T = TypeVar("T")
 
 
-def write_view(view: View) -> str:
+def write_facts(facts: Facts, rules: Rules, options: Mapping[str, str]) -> str:
     """Plain ASCII without quotes or backslashes, so that it can be pasted into a string."""
-    plays, seats, blind = view.plays, view.played_by, view.blind_nils
-    bidders = [(view.dealer + turn) % 4 for turn in range(1, 5)]
+    plays, hand = [*map(Card, facts.plays)], [*map(Card, facts.hand)]
+    seats, blind = seats_of_plays(plays, facts.dealer), facts.blind_nils
+    open_trick = plays[len(plays) & ~3 :]
+    bidders = [(facts.dealer + turn) % 4 for turn in range(1, 5)]
     finished = []
     for start in range(0, len(plays) - 3, 4):
         trick, leader = plays[start : start + 4], seats[start]
         winner = SEATS[trick_winner(trick, leader)]
         finished.append(f"{_names(trick)}  # {SEATS[leader]} led, {winner} won")
-    suits = [[card for card in view.hand[::-1] if card.suit is suit] for suit in reversed(Suit)]
+    suits = [[card for card in hand[::-1] if card.suit is suit] for suit in reversed(Suit)]
     lines = {
-        "seat": SEATS[view.seat],
-        "dealer": SEATS[view.dealer],
-        "score": "NS {}, EW {}".format(*view.score),
-        "bags": "NS {}, EW {}".format(*view.bags),
+        "seat": SEATS[facts.seat],
+        "dealer": SEATS[facts.dealer],
+        "score": "NS {}, EW {}".format(*facts.score),
+        "bags": "NS {}, EW {}".format(*facts.bags),
         "bids": ", ".join(
             f"{SEATS[seat]} {bid_name(bid, blind[seat])}"
             for seat in bidders
-            if (bid := view.bids[seat]) is not None
+            if (bid := facts.bids[seat]) >= 0
         ),
         "plays": f"\n{'':9}".join(finished),
-        "trick": f"{_names(view.trick)}  # {SEATS[view.leader]} led" if view.trick else "",
+        "trick": f"{_names(open_trick)}  # {SEATS[facts.leader]} led" if open_trick else "",
         "hand": "  ".join(_names(cards) for cards in suits if cards) or _UNSEEN,
-        "hand_number": str(view.hand_number),
-        "seed": str(view.seed),
+        "hand_number": str(facts.hand_number),
+        "seed": str(facts.seed),
         "rules": " ".join(
             f"{key}={str(value).lower()}"
-            for key, value in asdict(view.rules).items()
+            for key, value in asdict(rules).items()
             if value != _STANDARD[key]
         ),
-        "options": " ".join(f"{quote(key)}={quote(value)}" for key, value in view.options.items()),
+        "options": " ".join(f"{quote(key)}={quote(value)}" for key, value in options.items()),
     }
     return "\n".join(f"{key + ':':<8} {value}" for key, value in lines.items() if value)
 
 
-def read_view(text: str) -> View:
-    """Raises `ValueError` for text that cannot be read, or a position that cannot arise."""
+def read_situation(text: str) -> Situation:
+    """Raises `ValueError` for text that cannot be read."""
     lines = _split(text)
 
     def read(key: str, reader: Callable[[str], T], default: T) -> T:
@@ -109,7 +112,7 @@ def read_view(text: str) -> View:
         hand_number=read("hand_number", _read_count, 0),
         seed=read("seed", _read_count, 0),
         options=read("options", _read_pairs, {}),
-    ).view()
+    )
 
 
 def _names(cards: list[Card]) -> str:

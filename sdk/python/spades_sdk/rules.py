@@ -42,6 +42,11 @@ class Outcome(NamedTuple):
     end: GameEnd
 
 
+def dealer_of(hand_number: int) -> int:
+    """West deals first, and the deal passes clockwise."""
+    return (3 + hand_number) % 4
+
+
 def legal_bids(rules: Rules, partner_bid: int | None) -> range:
     """The bids open to a seat that has seen its cards; 0 is nil."""
     return range(14 - (partner_bid or 0) if rules.cap_team_bid else 14)

@@ -33,10 +33,17 @@ def hello_for(bot_class: type[Bot], token: str) -> pb.Hello:
     )
 
 
+def _to_stderr(text: str) -> None:
+    print(text, end="", file=sys.stderr, flush=True)
+
+
 class Session:
     """One stream's bots, by table."""
 
-    def __init__(self, bot_class: type[Bot], welcome: pb.Welcome) -> None:
+    def __init__(
+        self, bot_class: type[Bot], welcome: pb.Welcome, log: Callable[[str], None] = _to_stderr
+    ) -> None:
+        self._log = log
         self._bot_class = bot_class
         self._rules = wire.rules_from_wire(welcome.rules)
         self._options = MappingProxyType(dict(welcome.options))
@@ -77,7 +84,7 @@ class Session:
                         choice = bot.bid(view) if kind == _BID else bot.blind_nil(view)
                     _add_answer(add, decision.id, kind, choice, view._note)
                 except Exception as error:
-                    add(id=decision.id, error=_report(error))
+                    add(id=decision.id, error=self._report(error))
                 if perf_counter() > due:
                     break
             if not message.reply.answers:
@@ -94,7 +101,7 @@ class Session:
             for decision, view, choice in zip(decisions, views, choices, strict=True):
                 _add_answer(message.reply.answers.add, decision.id, kind, choice, view._note)
         except Exception as error:
-            yield from self._find_culprit(kind, decisions, _report(error))
+            yield from self._find_culprit(kind, decisions, self._report(error))
         else:
             yield message
 
@@ -128,7 +135,15 @@ class Session:
             getattr(self._bot_at(table), method)(result)
         except Exception as error:
             # No decision is open to be blamed, so the log is the only witness.
-            _report(error)
+            self._report(error)
+
+    def _report(self, error: Exception) -> pb.Error:
+        trace = "".join(traceback.format_exception(error))
+        self._log(trace)
+        return pb.Error(
+            message=_encodable(f"{type(error).__name__}: {error}"[: wire.MAX_ERROR_CHARS]),
+            trace=_encodable(trace[-wire.MAX_TRACE_CHARS :]),
+        )
 
 
 def _add_answer(add: Callable[..., pb.Answer], id: int, kind: int, choice: Any, note: str) -> None:
@@ -144,15 +159,6 @@ def _add_answer(add: Callable[..., pb.Answer], id: int, kind: int, choice: Any, 
         answer = add(id=id, blind_nil=bool(choice))
     if note:
         answer.note = _encodable(note[: wire.MAX_NOTE_CHARS])
-
-
-def _report(error: Exception) -> pb.Error:
-    trace = "".join(traceback.format_exception(error))
-    print(trace, end="", file=sys.stderr, flush=True)
-    return pb.Error(
-        message=_encodable(f"{type(error).__name__}: {error}"[: wire.MAX_ERROR_CHARS]),
-        trace=_encodable(trace[-wire.MAX_TRACE_CHARS :]),
-    )
 
 
 def _encodable(text: str) -> str:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from random import Random
-from types import MappingProxyType
 
-from spades_sdk.cards import Card
+from spades_sdk.cards import DECK, Card
+from spades_sdk.deals import SEEDS_PER_SEAT, Deal
+from spades_sdk.facts import Facts
+from spades_sdk.hand import Hand
 from spades_sdk.history import known_voids, seats_of_plays
-from spades_sdk.position import IllegalCardError, Position
+from spades_sdk.moves import apply_move, pass_offer
+from spades_sdk.position import IllegalCardError
 from spades_sdk.rules import Rules, legal_bids, may_bid_blind_nil
 from spades_sdk.sampling import HandSampler
+from spades_sdk.scoring import Totals
 from spades_sdk.spelling import SEATS
-from spades_sdk.v1 import spades_pb2 as pb
-from spades_sdk.view import View
 
 
 @dataclass(kw_only=True)
@@ -38,36 +40,26 @@ class Situation:
             return (self.dealer + 1 + len(self.bids)) % 4
         return next_to_play(self.plays, self.dealer)
 
-    def view(self) -> View:
+    def facts(self) -> Facts:
         """Raises `ValueError` if no game could have come to this."""
         self._check_bids()
-        decision = pb.Decision(
-            kind=pb.DECISION_KIND_BLIND_NIL,
-            seat=self.seat,
-            dealer=self.dealer,
-            hand_number=self.hand_number,
-            bids=[self.bids.get(seat, -1) for seat in range(4)],
-            blind_nils=[seat in self.blind_nils for seat in range(4)],
-            leader=(self.dealer + 1) % 4,
-            tricks=[0, 0, 0, 0],
-            score=self.score,
-            bags=self.bags,
-            seed=self.seed,
-        )
+        (ns, ew), (ns_bags, ew_bags) = self.score, self.bags
+        deal, seeds = self._fitting_deal(), [self.seed] * 4 * SEEDS_PER_SEAT
+        before = Totals((ns, ew), (ns_bags, ew_bags))
+        hand = Hand(self.rules, self.hand_number, self.dealer, deal, seeds, before)
+        for _ in self.bids:
+            is_blind = hand.turn in self.blind_nils
+            apply_move(hand, "blind_nil" if is_blind else self.bids[hand.turn])
+        for number, card in enumerate(self.plays):
+            try:
+                hand.apply(card)
+            except IllegalCardError as error:
+                # The legal cards that it goes on to list may be guessed ones.
+                problem = f"{SEATS[hand.turn]} {str(error).partition(';')[0]}"
+                raise ValueError(f"in trick {number // 4 + 1}, {problem}") from None
         if self.hand is not None:
-            position = self._position(self.hand)
-            decision.hand.extend(sorted(self.hand))  # type: ignore[arg-type]
-            if len(self.bids) < 4:
-                decision.kind = pb.DECISION_KIND_BID
-                decision.legal_bids.extend(legal_bids(self.rules, self.bids.get(self.seat ^ 2)))
-            else:
-                decision.kind = pb.DECISION_KIND_PLAY
-                decision.legal_cards.extend(position.legal)  # type: ignore[arg-type]
-                decision.plays.extend(position.played)  # type: ignore[arg-type]
-                decision.leader = position.leader
-                decision.tricks[:] = position.tricks
-                decision.spades_broken = position.spades_broken
-        return View(decision, self.rules, MappingProxyType(self.options))
+            pass_offer(hand)
+        return hand.facts()
 
     def _check_bids(self) -> None:
         if self.hand is None and len(self.bids) == 4:
@@ -79,8 +71,9 @@ class Situation:
             if not may_bid_blind_nil(self.rules, self.score, seat % 2):
                 raise ValueError(f"the rules do not let {SEATS[seat]} bid blind nil here")
 
-    def _position(self, hand: list[Card]) -> Position:
-        """The play so far, with any hidden hands that fit it."""
+    def _fitting_deal(self) -> Deal:
+        """The seat's own cards, with any hidden hands that fit the play so far."""
+        hand = list(DECK[:13]) if self.hand is None else self.hand
         cards, seat = hand + self.plays, self.seat
         if twice := [card for card in cards if cards.count(card) > 1]:
             raise ValueError(f"{twice[0]} is there twice")
@@ -108,15 +101,7 @@ class Situation:
             ) from None
         for player, card in plays:
             hands[player].append(card)
-        position = Position(hands, (self.dealer + 1) % 4, self.rules)
-        for index, (player, card) in enumerate(plays):
-            try:
-                position.play(card)
-            except IllegalCardError as error:
-                # The legal cards that it goes on to list may be guessed ones.
-                problem = f"{SEATS[player]} {str(error).partition(';')[0]}"
-                raise ValueError(f"in trick {index // 4 + 1}, {problem}") from None
-        return position
+        return tuple(bytes(sorted(cards)) for cards in hands)
 
 
 def next_to_play(plays: list[Card], dealer: int) -> int:

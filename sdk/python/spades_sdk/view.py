@@ -8,6 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from spades_sdk.cards import BY_NUMBER, Card, Suit
+from spades_sdk.facts import KINDS, Facts, Kind
 from spades_sdk.history import known_voids, seats_of_plays
 from spades_sdk.position import Position
 from spades_sdk.rules import Rules
@@ -27,7 +28,9 @@ class View:
 
     __slots__ = ("_decision", "_note", "_rng", "_sampler", "options", "rules")
 
-    def __init__(self, decision: pb.Decision, rules: Rules, options: Mapping[str, str]) -> None:
+    def __init__(
+        self, decision: Facts | pb.Decision, rules: Rules, options: Mapping[str, str]
+    ) -> None:
         self._decision = decision
         self._note = ""
         self._rng: Random | None = None
@@ -42,9 +45,10 @@ class View:
 
         Only `hand:` is required. Raises `ValueError` for a position that cannot arise.
         """
-        from spades_sdk.notation import read_view
+        from spades_sdk.notation import read_situation
 
-        return read_view(text)
+        situation = read_situation(text)
+        return View(situation.facts(), situation.rules, situation.options)
 
     @staticmethod
     def from_record(
@@ -52,18 +56,29 @@ class View:
     ) -> View:
         """A recorded decision, with its seed and options. `unseen` gives a bid's blind nil offer.
 
-        Raises `ValueError` if the record is damaged or has no such decision.
+        Raises `ValueError` if the record is damaged or has no such decision. For many
+        decisions, `referee.read_record` is much quicker.
         """
         from pathlib import Path
 
-        from spades_sdk.recorded import load_view
+        from spades_sdk.recorded import find_decision
 
-        return load_view(Path(path), game, hand, decision, unseen)
+        found, options = find_decision(Path(path), game, hand, decision, unseen)
+        return View(found.facts(), found.rules, options)
 
     def __str__(self) -> str:
-        from spades_sdk.notation import write_view
+        from spades_sdk.notation import write_facts
 
-        return write_view(self)
+        return write_facts(Facts.copied_from(self._decision), self.rules, self.options)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        arguments = Facts.copied_from(self._decision), self.rules, dict(self.options)
+        return View, arguments, (None, {"_note": self._note, "_rng": self._rng})
+
+    @property
+    def kind(self) -> Kind:
+        """What is asked: `"blind_nil"`, `"bid"` or `"play"`."""
+        return KINDS[self._decision.kind]
 
     @property
     def seat(self) -> int:
@@ -160,8 +175,7 @@ class View:
     @property
     def time_left(self) -> float:
         """Seconds of move time and bank for this decision; infinite when the clock is off."""
-        decision = self._decision
-        return decision.time_left_ms / 1000 if decision.HasField("time_left_ms") else math.inf
+        return self._decision.time_left_ms / 1000 or math.inf
 
     @property
     def seed(self) -> int:

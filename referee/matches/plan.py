@@ -1,0 +1,162 @@
+"""From settings to a record's header, for a new run or for one that is resumed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from referee.bots.spec import BotSpec, check_options
+from referee.errors import InputError
+from referee.game.deal_file import load_deals
+from referee.game.rules_file import load_rules, parse_rules
+from referee.game.schedule import MAX_GAMES, Lineup, Schedule
+from referee.matches.settings import DEFAULT_GAMES, Settings
+from referee.records.header import DEFAULT_STARTUP_TIME, BotEntry, Header, SprtSettings
+from referee.seats.clock import TimeControl
+from referee.text import count_of
+from spades_sdk import Rules
+from spades_sdk.deals import random_seed
+
+_FLAGS_FOR = {
+    "seed": "--seed",
+    "rules": "--rules or --target",
+    "schedule": "--games or --no-duplicate",
+    "clock": "--move-time, --time-bank or --no-clock",
+    "shared_process": "--shared-process",
+    "deals": "--deals",
+    "sprt": "--sprt, --alpha or --beta",
+}
+
+
+def new_header(
+    settings: Settings,
+    bots: Sequence[BotSpec],
+    lineups: tuple[Lineup, ...],
+    say: Callable[[str], None],
+) -> Header:
+    """The defaults of every run, with the settings applied to them."""
+    defaults = Header(
+        seed=random_seed(),
+        rules=Rules(),
+        bots=tuple(BotEntry(bot.name, list(bot.command), bot.options, bot.hash) for bot in bots),
+        schedule=Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES),
+        clock=TimeControl(),
+        startup_time=settings.startup_time or DEFAULT_STARTUP_TIME,
+        strict=bool(settings.strict),
+    )
+    header = _applied(settings, defaults)
+    assert header.schedule
+    games, wanted = header.schedule.games, settings.games
+    if header.deals:
+        most = len(header.deals) * (2 if header.schedule.duplicate else 1)
+        if wanted and games > most:
+            raise InputError(
+                f"{settings.deals} has {count_of(len(header.deals), 'deal')}, enough for "
+                f"{count_of(most, 'game')}; lower --games or add deals"
+            )
+        games = games if wanted else most
+    if wanted and games != wanted:
+        say(f"Duplicate games come in pairs, so --games {wanted} is rounded up to {games}.")
+    return replace(header, schedule=replace(header.schedule, games=games))
+
+
+def resumed_bots(
+    settings: Settings, header: Header, bots: Sequence[BotSpec], lineups: tuple[Lineup, ...]
+) -> list[BotSpec]:
+    """The given bots with their recorded options, once all agrees with the resumed record.
+
+    Settings may repeat the record's, but not change them. Commands come from the user alone.
+    """
+    path = settings.resume
+    if header.schedule is None or not header.bots:
+        raise InputError(f"{path} holds no schedule, so it cannot be resumed")
+    recorded = {entry.name: entry for entry in header.bots}
+    if lineups != header.schedule.lineups or recorded.keys() != {bot.name for bot in bots}:
+        raise InputError(
+            f"{path} was begun with the bots {', '.join(recorded)}; "
+            "resume it with the same command and the same bots in the same order"
+        )
+    for bot in bots:
+        if bot.bot_class:
+            raise InputError(
+                f"{bot.name} is a class, which may have changed since {path} was begun; "
+                "only a bot that is given by its file can be resumed"
+            )
+        if bot.hash != recorded[bot.name].hash:
+            raise InputError(
+                f"{bot.name} has changed since {path} was begun; restore it, or start a new record"
+            )
+    _check_unchanged(settings, header)
+    return [
+        replace(bot, options=check_options(recorded[bot.name].options, str(path))) for bot in bots
+    ]
+
+
+def sprt_of(settings: Settings, base: SprtSettings | None) -> SprtSettings | None:
+    """The test that `sprt`, `alpha` and `beta` ask for. `base` supplies those left out."""
+    given = (("alpha", settings.alpha), ("beta", settings.beta))
+    rates = {key: rate for key, rate in given if rate is not None}
+    bounds = settings.sprt or (base and (base.elo0, base.elo1))
+    if not bounds:
+        if rates:
+            raise InputError("--alpha and --beta belong to an SPRT; add one, like --sprt 0,10")
+        return None
+    try:
+        return replace(base or SprtSettings(*bounds), elo0=bounds[0], elo1=bounds[1], **rates)
+    except ValueError as error:
+        raise InputError(f"--sprt {error}") from None
+
+
+def _check_unchanged(settings: Settings, header: Header) -> None:
+    path = settings.resume
+    if settings.out and path and settings.out.resolve() != path.resolve():
+        raise InputError("--resume adds to the record that it names; leave out --out")
+    options = {f"{b.name}.{key}={value}" for b in header.bots for key, value in b.options.items()}
+    # Of two values for one key, the later counts.
+    for option in {option.partition("=")[0]: option for option in settings.options}.values():
+        if option not in options:
+            raise InputError(f"{path} was not begun with --option {option}; leave it out")
+    wanted = _applied(settings, header)
+    for setting, flags in _FLAGS_FOR.items():
+        if getattr(wanted, setting) != getattr(header, setting):
+            raise InputError(
+                f"--resume takes its settings from {path}, and {flags} would change "
+                "them; leave that out, or start a new record"
+            )
+
+
+def _applied(settings: Settings, base: Header) -> Header:
+    assert base.schedule
+    duplicate = base.schedule.duplicate and not settings.no_duplicate
+    games = settings.games or base.schedule.games
+    return replace(
+        base,
+        seed=settings.seed or base.seed,
+        rules=_rules(settings, base.rules),
+        schedule=replace(
+            base.schedule, games=games + (games % 2 if duplicate else 0), duplicate=duplicate
+        ),
+        clock=_clock(settings, base.clock),
+        shared_process=base.shared_process or settings.shared_process,
+        deals=load_deals(settings.deals) if settings.deals else base.deals,
+        sprt=sprt_of(settings, base.sprt),
+    )
+
+
+def _rules(settings: Settings, rules: Rules) -> Rules:
+    if isinstance(settings.rules, Path):
+        rules = load_rules(settings.rules)
+    elif settings.rules:
+        rules = parse_rules(asdict(settings.rules), "rules")
+    if settings.target:
+        rules = parse_rules({**asdict(rules), "target": settings.target}, "with --target")
+    return rules
+
+
+def _clock(settings: Settings, base: TimeControl | None) -> TimeControl | None:
+    given = (("move_time", settings.move_time), ("time_bank", settings.time_bank))
+    changes = {key: seconds for key, seconds in given if seconds is not None}
+    if settings.no_clock:
+        return None
+    return replace(base or TimeControl(), **changes) if changes else base

@@ -1,0 +1,76 @@
+"""What a run leaves behind: its record and its bots' logs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from time import monotonic
+from typing import Self
+
+from referee.errors import InputError
+from referee.matches.settings import Settings
+from referee.processes.logs import LogFolder
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.records.writer import RecordWriter
+
+
+class Recording:
+    """Use it with `with`. A new record that gets no game is removed, unless it can be resumed."""
+
+    def __init__(self, writer: RecordWriter | None, games: int | None, can_resume: bool) -> None:
+        """`games` are those of a resumed record, and `None` for a new one."""
+        self.path = writer.path if writer else None
+        self.games = games or 0
+        self.logs = LogFolder(None, [])
+        self._writer, self._is_new, self._can_resume = writer, games is None, can_resume
+        self._started = monotonic()
+
+    @classmethod
+    def begin(cls, settings: Settings, header: Header, title: str, can_resume: bool) -> Self:
+        writer, out = None, settings.out
+        if out:
+            # The writer's own refusal advises --resume.
+            with suppress(OSError):
+                if not can_resume and out.is_file():
+                    raise InputError(f"{out} exists and is never overwritten; choose another name")
+            writer = RecordWriter.create(out, header)
+        elif settings.records_folder:
+            name = re.sub(r"[^\w+-]+", "-", title)[:48]
+            stem = f"{datetime.now():%Y%m%d-%H%M%S}-{name}"
+            writer = RecordWriter.create_new(settings.records_folder, stem, header)
+        return cls(writer, None, can_resume)
+
+    @property
+    def log_folder(self) -> Path | None:
+        return self.path and self.path.with_name(f"{self.path.name.removesuffix('.jsonl')}.logs")
+
+    @property
+    def seconds(self) -> float:
+        return round(monotonic() - self._started, 3)
+
+    def start(self, bots: Iterable[str], seconds_before: float = 0) -> None:
+        """Open the logs and start the time, once the bots are built."""
+        self.logs = LogFolder(self.log_folder, list(bots), self.games > 0)
+        self._started = monotonic() - seconds_before
+
+    def append(self, line: GameLine) -> None:
+        line["elapsed"] = self.seconds
+        if self._writer:
+            self._writer.append(line)
+        self.games += 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, _: object) -> None:
+        self.logs.close()
+        if self._writer:
+            self._writer.__exit__(kind)
+            will_resume = self._can_resume and isinstance(error, KeyboardInterrupt)
+            if self._is_new and not (self.games or will_resume):
+                # It would block the same --out next time.
+                self._writer.path.unlink(missing_ok=True)

@@ -1,0 +1,37 @@
+"""A decision that was asked again, for people."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+from referee.text import printable, shorten
+
+
+def ask_text(report: dict[str, Any]) -> str:
+    decision, recorded, answer = report["decision"], report["recorded"], report["answer"]
+    task, verb = ("bid", "bid") if decision < 4 else (f"play to trick {decision // 4}", "played")
+    lines = [
+        f"Game {report['game']}, hand {report['hand']}, decision {decision}: "
+        f"{report['seat']} to {task}",
+        "",
+        textwrap.indent(report["position"], "    "),
+        "",
+        f"Legal:    {' '.join(map(str, report['legal'])) or 'blind nil, or see the cards'}",
+    ]
+    for label, side in (("Recorded:", recorded), ("Now:", answer)):
+        fault, details = side["fault"], []
+        if fault:
+            deed = f"forfeited ({fault['kind']}): {printable(fault['detail'])}"
+            details = printable(fault["trace"].rstrip(), keep_lines=True).splitlines()
+        else:
+            deed = f"{verb} {side['choice']}".replace("_", " ")
+        if side is answer and report["declined_blind_nil"]:
+            deed = f"declined blind nil and {deed}"
+        if side is answer and not fault:
+            deed += " (the same)" if side["choice"] == recorded["choice"] else " (different)"
+        lines.append(f"{label:<9} {printable(shorten(side['bot'], 64))} {deed}")
+        if side["note"]:
+            lines.append(f"{'':9} note: {printable(side['note'])}")
+        lines += [f"{'':9} | {line}" for line in details]
+    return "\n".join(lines)

@@ -1,0 +1,67 @@
+"""Commands for the user to paste."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from referee.analysis.diff.run import Bots
+from referee.analysis.diff.summary import AskCommand
+from referee.bots.naming import resolve_bots
+from referee.matches.settings import Settings
+from referee.records.header import Header
+
+
+def resume_flags(settings: Settings, header: Header) -> list[str]:
+    """The flags that a resume must be given again, as the record does not hold them."""
+    words = ["--gauntlet"] if settings.gauntlet else []
+    if settings.startup_time not in (None, header.startup_time):
+        words += ["--startup-time", f"{settings.startup_time:g}"]
+    if settings.strict not in (None, header.strict):
+        words.append("--strict" if settings.strict else "--no-strict")
+    for name in ("csv", "concurrency", "tables", "cluster"):
+        if value := getattr(settings, name):
+            words += [f"--{name}", str(value)]
+    return words
+
+
+def ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path | None) -> AskCommand:
+    naming = {}
+    for typed, bot in zip(typed_bots, bots, strict=True):
+        (alone,) = resolve_bots([typed])
+        # Keep a name like mason-2, or `ask` would take the bot for its namesake in the record.
+        text = typed if alone.name == bot.name else f"{bot.name}={typed}"
+        options = [
+            word
+            for key, value in bot.options.items()
+            if alone.options.get(key) != value
+            for word in ("--option", f"{bot.name}.{key}={value}")
+        ]
+        naming[bot.name] = [text, str(record)], options
+
+    def command(name: str, game: int, hand: int, decision: int) -> str:
+        arguments, options = naming[name]
+        flags = ["--game", str(game), "--hand", str(hand), "--decision", str(decision), *options]
+        return command_to_paste("ask", arguments, flags)
+
+    return command
+
+
+def command_to_paste(command: str, arguments: Sequence[str], flags: Sequence[str]) -> str:
+    dashed = any(argument.startswith("-") for argument in arguments)
+    words = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
+    return shlex.join([*_program_words(), command, *words])
+
+
+def _program_words() -> list[str]:
+    """The referee as it was started, since it need not be on PATH."""
+    script = Path(sys.argv[0])
+    if script.name == "__main__.py":
+        return [sys.executable, "-m", "referee"]
+    on_path = shutil.which(script.name)
+    return [
+        script.name if on_path and script.exists() and script.samefile(on_path) else sys.argv[0]
+    ]

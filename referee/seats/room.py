@@ -1,0 +1,130 @@
+"""Everyone who plays in one run. Every command seats its bots through this."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import AsyncExitStack, closing
+from functools import partial
+from time import monotonic
+from typing import Any, Protocol, Self, TypeVar
+
+from referee.bots.spec import BotSpec
+from referee.processes.loop import run_together
+from referee.seats import messages
+from referee.seats.agent import Agent
+from referee.seats.clock import BotClock, TimeControl
+from referee.seats.in_process import ClassLink
+from referee.seats.launch import Launcher, labelled
+from referee.seats.link import Link
+from spades_sdk import Rules
+
+T = TypeVar("T")
+
+Remotes = Mapping[str, Callable[[], Awaitable[Link]]]
+"""How to reach the bots that run elsewhere, by name. Their specs have no command."""
+
+_WATCH_SECONDS = 0.05
+_LONG_WAIT_SECONDS = 3.0
+
+
+class RoomListener(Protocol):
+    def bot_printed(self, bot: str, data: bytes) -> None: ...
+    def waiting_for(self, bots: list[str]) -> None: ...
+
+
+class Room:
+    """Use it with `async with`: `seat` the bots, then `run` work that asks them at tables.
+
+    However it ends, no bot process is left.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        rules: Rules,
+        control: TimeControl | None,
+        listener: RoomListener,
+        concurrency: int = 1,
+        remotes: Remotes | None = None,
+    ) -> None:
+        self.agents: dict[str, Agent] = {}
+        """By a label that names the bot and its role."""
+        self.rate = 0.0
+        """Answers a second of late, from all the bots."""
+        self._launcher, self._rules, self._control = launcher, rules, control
+        self._listener, self._remotes = listener, remotes or {}
+        self._slots = asyncio.Semaphore(concurrency)
+        self._in_process: set[str] = set()
+        self._held = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._held.enter_async_context(self._launcher)
+        self.clock = self._held.enter_context(closing(BotClock()))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._held.aclose()
+
+    @property
+    def answered(self) -> int:
+        return sum(agent.answered for agent in self.agents.values())
+
+    def seat(self, spec: BotSpec, role: str) -> Agent:
+        """The agent for this bot in this role. Each role is a process, if the referee starts it."""
+        role = role if spec.command else spec.name
+        label = spec.name if role == spec.name else f"{spec.name} [{role}]"
+        if label not in self.agents:
+            self.agents[label] = self._held.enter_context(closing(self._new_agent(spec, role)))
+        return self.agents[label]
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Start the bots that are not running, and answer the work's questions until it ends."""
+        agents = self.agents.values()
+        with closing(work):
+            await run_together([agent.start() for agent in agents], asyncio.FIRST_EXCEPTION)
+            serving = [work, self._watch(), *(agent.run() for agent in agents)]
+            result: T = (await run_together(serving, asyncio.FIRST_COMPLETED))[0]
+        return result
+
+    async def dismiss(self) -> None:
+        """Deliver the last results, and let the bots exit by themselves."""
+        await asyncio.gather(*(agent.finish() for agent in self.agents.values()))
+
+    def _new_agent(self, spec: BotSpec, role: str) -> Agent:
+        output: Callable[[bytes], None] = partial(self._listener.bot_printed, spec.name)
+        output = labelled(role, output) if role else output
+        connect = self._remotes.get(spec.name) or partial(
+            self._launcher.connect, spec, output, role
+        )
+        # A class has no clock, and a manual bot may sit at a breakpoint.
+        control = self._control if spec.command or spec.name in self._remotes else None
+        clock = self.clock
+        if bot_class := spec.bot_class:
+
+            async def connect() -> Link:
+                return ClassLink(bot_class, output, self.clock)
+
+            clock = self._held.enter_context(closing(BotClock()))
+            self._in_process.add(spec.name)
+        welcome = messages.welcome(self._rules, control, spec.options)
+        return Agent(spec.name, connect, welcome, control, clock, self._slots)
+
+    async def _watch(self) -> None:
+        """Keep `rate` up to date, and report long waits."""
+        answered, since = self.answered, monotonic()
+        awaited: list[str] = []
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            total, now = self.answered, monotonic()
+            self.rate = (self.rate + (total - answered) / (now - since)) / 2
+            answered, since = total, now
+            slow = [
+                label
+                for label, agent in self.agents.items()
+                if now - (agent.waiting_since or now) > _LONG_WAIT_SECONDS
+                and agent.name not in self._in_process
+            ]
+            if slow != awaited:
+                awaited = slow
+                self._listener.waiting_for(slow)
