@@ -15,3 +15,19 @@ class InputError(RefereeError):
 
 class BuildError(RefereeError):
     """A bot's build failed or broke a limit."""
+
+
+class NotFoundError(InputError):
+    """There is no such owner, bot, version or match."""
+
+
+class ForbiddenError(InputError):
+    """A bot or a log belongs to somebody else, or the ladder is not taking this request now."""
+
+
+class TooLargeError(InputError):
+    """An upload is past a limit on its size."""
+
+
+class TooOftenError(InputError):
+    """The same request will be taken later."""

@@ -11,7 +11,7 @@ from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec, check_options
 from referee.errors import InputError
-from referee.matches.observer import Observer
+from referee.matches.recording import Observer
 from referee.matches.settings import Settings
 from referee.processes.loop import run_blocking
 from referee.records.header import DEFAULT_STARTUP_TIME, Header

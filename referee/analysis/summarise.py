@@ -10,12 +10,11 @@ from pathlib import Path
 from referee.errors import InputError
 from referee.matches.plan import sprt_of
 from referee.matches.settings import Settings
-from referee.matches.summaries import Summary, match_summary, tournament_summary
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError, RecordReader
 from referee.stats.pool import Pool
 from referee.stats.standings import Standings
-from referee.stats.summary import summarise
+from referee.stats.summary import Summary, match_summary, summarise, tournament_summary
 from referee.stats.tally import MatchTally
 from referee.text import count_of, say
 

@@ -9,7 +9,7 @@ from typing import TypedDict, Unpack
 from referee.api.records import read_record
 from referee.api.results import MatchResult, TournamentResult
 from referee.bots.naming import BotLike
-from referee.matches.observer import Observer
+from referee.matches.recording import Observer
 from referee.matches.run import Match, Tournament
 from referee.matches.settings import Settings
 from referee.reports.csv_files import check_csv_path, write_csv

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -30,6 +31,8 @@ _NEVER_SOURCE_ENDINGS = (".log", ".swp", "~")
 # Builds and matches write to these folders, but a package may have the same name.
 _OUTPUT_FOLDERS = ("target", "records")
 _OUTPUT_FILES = re.compile(r"go\.work\.sum|records/[^/]*\.jsonl(\.gz)?")
+# Python's parser and its warning filters are not safe across threads.
+_PARSING = threading.Lock()
 _IGNORE_HINT = f"list what the bot does not need under ignore in its {MANIFEST}"
 
 
@@ -110,7 +113,7 @@ def _imports(root: Path, file: Path) -> Iterator[list[str]]:
     try:
         if file.stat().st_size > MAX_PARSED_BYTES:
             return
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return  # Running the bot reports this, with Python's own message.

@@ -20,7 +20,6 @@ from referee.cli import (
     match,
     play,
     records,
-    stats,
     submit,
     tournament,
 )
@@ -37,7 +36,7 @@ app = typer.Typer(
 )
 app.command()(match.match)
 app.command()(tournament.tournament)
-app.command()(stats.stats)
+app.command()(records.stats)
 app.command()(records.verify)
 app.command()(records.replay)
 app.command()(kits.new)

@@ -13,11 +13,9 @@ from referee.errors import RefereeError
 from referee.matches.cluster import open_cluster
 from referee.matches.executors import Executor, LocalExecutor, SingleExecutor
 from referee.matches.forfeits import Forfeit, Streaks
-from referee.matches.observer import Observer
-from referee.matches.planner import Planner
-from referee.matches.recording import Recording
+from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
-from referee.matches.shard import Shard
+from referee.matches.shard import Planner, Shard
 from referee.processes.loop import run_together
 from referee.processes.machine import usable_cores
 from referee.records.header import Header

@@ -1,16 +1,17 @@
-"""What a run leaves behind: its record and its bots' logs."""
+"""What a run shows while it goes on, and what it leaves behind: its record and its bots' logs."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 from time import monotonic
 from typing import Self
 
 from referee.errors import InputError
+from referee.matches.forfeits import Forfeit
 from referee.matches.settings import Settings
 from referee.processes.logs import LogFolder
 from referee.records.header import Header
@@ -74,3 +75,19 @@ class Recording:
             if self._is_new and not (self.games or will_resume):
                 # It would block the same --out next time.
                 self._writer.path.unlink(missing_ok=True)
+
+
+class Observer:
+    """Shows nothing. `reports.progress.ProgressDisplay` shows it all to a person."""
+
+    def say(self, message: str) -> None: ...
+    def advanced(self, games: int) -> None: ...
+    def forfeited(self, forfeit: Forfeit) -> None: ...
+    def waiting_for(self, bots: list[str]) -> None: ...
+    def bot_printed(self, bot: str, data: bytes) -> None: ...
+
+    def playing(
+        self, title: str, done: int, total: int, standing: Callable[[], str]
+    ) -> AbstractContextManager[object]:
+        """Entered for as long as games are played. `standing` gives a few words on them."""
+        return nullcontext()

@@ -16,15 +16,14 @@ from referee.game.schedule import MAX_GAMES, Lineup, team_names
 from referee.matches import plan
 from referee.matches.coordinator import Coordinator, Tally
 from referee.matches.forfeits import Forfeit
-from referee.matches.observer import Observer
-from referee.matches.recording import Recording
+from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
-from referee.matches.summaries import Summary, match_summary, tournament_summary
 from referee.processes.loop import run_blocking
 from referee.records.header import Header
 from referee.records.reader import RecordError, RecordReader
 from referee.records.writer import RecordWriter
 from referee.stats.standings import MAX_BOTS, Standings
+from referee.stats.summary import Summary, match_summary, tournament_summary
 from referee.stats.tally import MatchTally
 from referee.text import count_of
 

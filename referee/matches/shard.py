@@ -1,15 +1,17 @@
-"""The unit of work: a run of one match's games, with all that is needed to play them."""
+"""The unit of work, a run of one match's games, and cutting a schedule into such runs."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from referee.bots.spec import BotSpec
-from referee.game.schedule import Fixture
+from referee.game.schedule import Fixture, Schedule
 from referee.records.header import Header
 from referee.records.lines import GameLine
+from referee.records.reader import GameNumbers
 from referee.sandbox import Limits
 
 
@@ -40,3 +42,39 @@ class ShardListener(Protocol):
     def game_ended(self, line: GameLine) -> None: ...
     def bot_printed(self, bot: str, data: bytes) -> None: ...
     def waiting_for(self, bots: list[str]) -> None: ...
+
+
+# Long enough that starting eight bots hardly counts, short enough that lanes finish together.
+_SHARD_SECONDS = 20.0
+_FIRST_SHARD_GAMES = 64
+_FEWEST_GAMES = 8
+
+
+class Planner:
+    """Hands out runs of whole pairs in scheduled order. No run spans two matches."""
+
+    def __init__(self, schedule: Schedule, played: GameNumbers) -> None:
+        self._schedule = schedule
+        self._played = played
+        self._next = 0
+        self._games_per_second: dict[int, float] = {}
+
+    def next_games(self, lanes: int | None) -> range | None:
+        """The next run, sized for one of `lanes` lanes; with `None`, the rest of its match."""
+        total, per_match = self._schedule.total_games, self._schedule.games
+        while self._next < total and self._next in self._played:
+            self._next += 1
+        if self._next == total:
+            return None
+        match, index = divmod(self._next, per_match)
+        start = self._next - index % 2
+        self._next = (match + 1) * per_match
+        if lanes is not None:
+            rate = self._games_per_second.get(match)
+            size = rate * _SHARD_SECONDS if rate else _FIRST_SHARD_GAMES
+            fair_share = max((total - start) / lanes, min(_FEWEST_GAMES, total / lanes))
+            self._next = min(self._next, start + 2 * math.ceil(min(size, fair_share) / 2))
+        return range(start, self._next)
+
+    def finished(self, games: range, seconds: float) -> None:
+        self._games_per_second[games.start // self._schedule.games] = len(games) / seconds

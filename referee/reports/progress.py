@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 
 from referee.game.schedule import MAX_GAMES
 from referee.matches.forfeits import Forfeit
-from referee.matches.observer import Observer
+from referee.matches.recording import Observer
 from referee.text import printable, say, shorten
 
 _FAULTS_SHOWN = 3

@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.console import Console
 
-from referee.reports.columns import columns
+from referee.reports.wording import columns
 from referee.text import count_of, printable
 
 Summary = dict[str, Any]

@@ -20,9 +20,8 @@ from referee.processes.logs import CappedLog
 from referee.processes.process import Reaper
 from referee.sandbox.box import Sandbox, command_problem
 from referee.sandbox.copying import copy_results, copy_sources
-from referee.sandbox.cpus import claim_cpu
 from referee.sandbox.layout import BOT_FOLDER, moved
-from referee.sandbox.limits import Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError, claim_cpu
 from referee.sandbox.usage import find_disk_excess
 
 _LOCK_POLL_SECONDS = 0.1

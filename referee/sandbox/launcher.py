@@ -15,8 +15,7 @@ from referee.errors import RefereeError
 from referee.processes.process import Reaper
 from referee.sandbox import layout
 from referee.sandbox.box import Sandbox, command_problem
-from referee.sandbox.cpus import claim_cpu
-from referee.sandbox.limits import Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError, claim_cpu
 from referee.seats.launch import BotStartError, Launcher
 from referee.seats.link import MAX_MESSAGE_BYTES, Link
 from referee.seats.server import BotServer

@@ -1,7 +1,13 @@
-"""What a sandbox may use, and the error when there is none to use."""
+"""What a sandbox is given: its limits, and a CPU of its own."""
 
 from __future__ import annotations
 
+import errno
+import itertools
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from referee.errors import RefereeError
@@ -26,3 +32,25 @@ class Limits:
 
 class SandboxError(RefereeError):
     """The host cannot provide a sandbox. No bot is to blame."""
+
+
+@contextmanager
+def claim_cpu() -> Iterator[int]:
+    """A CPU that nobody else has claimed or, if there is none, one with the fewest claims.
+
+    A claim is a name in the abstract socket namespace: it ends with its process, and no
+    sandbox can see it.
+    """
+    if not hasattr(os, "sched_getaffinity"):
+        raise SandboxError("the sandbox needs Linux")
+    cpus = sorted(os.sched_getaffinity(0), reverse=True)
+    with socket.socket(socket.AF_UNIX) as claim:
+        for rank, cpu in ((rank, cpu) for rank in itertools.count() for cpu in cpus):
+            try:
+                claim.bind(f"\0spades-referee/cpu/{cpu}/{rank}")
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise SandboxError(f"cannot claim a CPU: {error.strerror}") from None
+            else:
+                yield cpu
+                return

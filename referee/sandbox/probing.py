@@ -16,9 +16,8 @@ from typing import NamedTuple
 
 from referee.processes.process import Reaper
 from referee.sandbox.box import Sandbox
-from referee.sandbox.cpus import claim_cpu
 from referee.sandbox.layout import BOT_FOLDER, read_only
-from referee.sandbox.limits import Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError, claim_cpu
 
 _INSIDE = Path(__file__).with_name("probe_inside.py")
 _PATIENCE_SECONDS = 30

@@ -127,7 +127,7 @@ def test_a_manual_bot_is_asked_and_the_recorded_command_is_not_run():
     ("data", "reason"),
     [
         (b"hello", "not a record"),
-        (b"\x1f\x8bjunk", "damaged"),
+        (b"\x1f\x8bjunk", "gzip data is cut short"),
         (b'{"format": "spades-record", "version": 2}', "newer"),
         (b'{"format": "spades-record", "version": 1}\n{"game": 0}', "damaged"),
         (b'{"format": "spades-record", "version": 1}\n{"game": 0, "ha', "no finished game"),

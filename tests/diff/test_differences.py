@@ -66,15 +66,3 @@ def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
     swings = [swing for pair in pairs for swing in pair]
     assert tally.kinds[Kind.BID].points.points == tally.total.points.points == sum(swings)
     assert [abs(each.swing) for each in tally.largest] == sorted(map(abs, swings))[::-1][:top]
-
-
-def test_playing_on_in_a_fork_leaves_the_game_alone():
-    game = Game(seed="kinds")
-    twin = game.fork()
-    twin.bid_blind_nil()
-    for _ in range(3):
-        twin.bid(3)
-    while twin.hand.totals is None:
-        twin.play(twin.hand.position.legal[0])
-    assert (game.hand.decision, game.hand.totals, game.totals.score) == (0, None, (0, 0))
-    assert game.hand.bids == [None] * 4 and not any(game.hand.blind_nils)

@@ -15,9 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.bots.manifest import read_manifest, script_manifest
-from referee.errors import InputError
+from referee.errors import InputError, TooLargeError
 from referee.ladder.entries.source import files_in, prepare_source
-from referee.ladder.errors import TooLargeError
 from referee.ladder.settings import UploadSettings
 
 LIMITS = UploadSettings(

@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select, update
 
-from referee.errors import InputError, RefereeError
+from referee.errors import ForbiddenError, InputError, NotFoundError, RefereeError, TooOftenError
 from referee.ladder.entries import accounts, intake
-from referee.ladder.errors import ForbiddenError, NotFoundError, TooOftenError
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, UploadAttempt, Version, VersionState
 from tests.ladder.support import quick_ladder

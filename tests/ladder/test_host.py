@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from referee.errors import ForbiddenError
 from referee.ladder.entries import intake
-from referee.ladder.errors import ForbiddenError
 from referee.ladder.ranking import ratings
 from referee.ladder.store.tables import Match, Pairing, RatingPoint, Season, Version
 from tests.ladder.host_support import enter, finish, host, host_json, owner_named, queue, rows

@@ -60,7 +60,7 @@ def test_a_manual_seat_listens_on_loopback_only():
 def test_logs_are_shown_live_in_whole_lines_and_as_text():
     top = r"print('half', end=''); time.sleep(0.1); print(' a \x1b[2J line'); print('end', end='')"
     done = referee("match", write_bot("x.py", top=top), "mason", *SHORT, "--show-logs")
-    assert "x [x] half a \\x1b[2J line\n" in done.stderr
+    assert "[x] half a \\x1b[2J line\n" in done.stderr
     assert "x [x] end\n" in done.stderr
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.game.schedule import Schedule
-from referee.matches.planner import Planner
+from referee.matches.shard import Planner
 from referee.records.reader import GameNumbers
 from tests.matches import live
 from tests.support import games_of, match, referee, wait_until, write_bot

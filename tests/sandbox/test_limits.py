@@ -6,7 +6,7 @@ import re
 import psutil
 import pytest
 
-from referee.sandbox.cpus import claim_cpu
+from referee.sandbox.limits import claim_cpu
 from tests.support import wait_until, write_bot
 
 SMALL = {"memory_mb": 80, "processes": 40, "scratch_mb": 2}

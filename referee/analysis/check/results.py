@@ -1,9 +1,12 @@
-"""What a check found. Its texts may quote the bot: escape them wherever they are shown."""
+"""What a check found, and how to mend it. Its texts may quote the bot: escape them when shown."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+
+from referee.analysis.check.probe import FailedCaseError
+from referee.seats.faults import FaultKind
 
 
 class Status(StrEnum):
@@ -35,3 +38,49 @@ class Report:
     @property
     def passed(self) -> bool:
         return all(step.status is not Status.FAILED for step in self.steps)
+
+
+START = (
+    "Dial SPADES_ADDRESS with proxies off, and first send a Hello that holds SPADES_TOKEN. "
+    "An SDK's run function does both."
+)
+START_AGAIN = "A match starts a bot many times, so it must not need a lock, port or file to itself."
+HELLO = "Set protocol_version in the Hello as above, or update the SDK."
+SHUTDOWN = "Exit when the stream ends, for whatever reason, and let no thread hold that up."
+STAY = "Keep the stream open until the referee ends it."
+DETERMINISM = (
+    "For games that can be replayed, take all randomness from the decision's seed "
+    "(view.rng in Python) and do not let the time decide."
+)
+
+_BY_STEP = {
+    "restart": (
+        "It answered this very decision before the restart. Treat what you keep for a table "
+        "as a cache: the decision holds all that the seat knows."
+    ),
+    "unknown-fields": "Ignore fields and messages that you do not know; later referees add some.",
+}
+_BATCHES = "Answer every decision of a batch, each under its own id, or lower max_batch."
+_REPLIES = "After the Hello send only Replies, only to decisions, and copy each decision's id."
+_CLOCK = "Answer within time_left_ms, by thinking less, or play with a longer --move-time."
+_FIELDS = {
+    "blind_nil": "Answer a blind nil offer with the field blind_nil, even when it is false.",
+    "bid": "Answer with the field bid, chosen from legal_bids; 0 is nil.",
+    "play": "Answer with the field card, chosen from legal_cards.",
+}
+
+
+def fix_for(step: str, error: FailedCaseError) -> str:
+    kind, choose = error.fault.kind, _FIELDS[error.case.game.kind]
+    if step in _BY_STEP:
+        return _BY_STEP[step]
+    if kind is FaultKind.TIMEOUT:
+        return f"{_BATCHES if error.in_batch else 'Answer every decision.'} {_CLOCK}"
+    if error.in_batch:
+        return f"It answered this decision when it was asked alone. {_BATCHES}"
+    if kind is FaultKind.CRASH:
+        fix = "Mend the error, which this position brings out."
+        return (
+            f"{fix} A blind nil offer has no cards." if error.case.game.kind == "blind_nil" else fix
+        )
+    return f"{_REPLIES} {choose}" if kind is FaultKind.PROTOCOL else choose

@@ -7,12 +7,12 @@ import random
 from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
 
-from referee.analysis.check import advice
+from referee.analysis.check import results
 from referee.analysis.check.cases import SEED, Case, Cases, cases_for, move_at_random
 from referee.analysis.check.probe import UNKNOWN_FIELDS, FailedCaseError, Probe
 from referee.analysis.check.results import Report, Status, StepResult
 from referee.bots.spec import BotSpec
-from referee.matches.observer import Observer
+from referee.matches.recording import Observer
 from referee.seats.clock import TimeControl, format_seconds
 from referee.seats.faults import FaultKind
 from referee.seats.launch import BotStartError, Launcher
@@ -105,14 +105,14 @@ class _Check:
             self._stop_reason = "the bot does not start"
             is_first = self._agent.starts == 1
             detail = error.problem if is_first else f"on a later start, it {error.problem}"
-            fix = advice.START if is_first else advice.START_AGAIN
+            fix = results.START if is_first else results.START_AGAIN
             return StepResult(name, Status.FAILED, detail, fix=fix, log=error.log_tail)
         except FailedCaseError as error:
             fault, case = error.fault, error.case
             self._timeouts += fault.kind is FaultKind.TIMEOUT
             if self._timeouts == _MOST_TIMEOUTS:
                 self._stop_reason = "the bot keeps running out of time"
-            detail, fix = f"{case.label}: {fault.detail}", advice.fix_for(name, error)
+            detail, fix = f"{case.label}: {fault.detail}", results.fix_for(name, error)
             return StepResult(name, Status.FAILED, detail, str(case), fix, fault.trace)
 
     async def _ask(self, cases: Sequence[Case]) -> None:
@@ -148,7 +148,7 @@ class _Check:
     async def _hello(self) -> str:
         if self._bad_hello:
             self._stop_reason = "needs hello to pass"
-            raise _NotPassedError(Status.FAILED, self._bad_hello, fix=advice.HELLO)
+            raise _NotPassedError(Status.FAILED, self._bad_hello, fix=results.HELLO)
         hello = (await self._agent.start()).hello
         return f"protocol version {hello.protocol_version}, max_batch {hello.max_batch}"
 
@@ -254,7 +254,7 @@ class _Check:
                 self._deterministic = False
                 detail = f"not deterministic: chose {before}, then {now} for the same decision"
                 raise _NotPassedError(
-                    Status.NOTE, detail, position=str(case), fix=advice.DETERMINISM
+                    Status.NOTE, detail, position=str(case), fix=results.DETERMINISM
                 )
             repeats += 1
             if repeats >= 4 and monotonic() > deadline:
@@ -269,13 +269,13 @@ class _Check:
         if not link.is_open:
             fault = await link.why_ended()
             detail = f"{fault.detail} before the stream ended"
-            raise _NotPassedError(Status.FAILED, detail, fix=advice.STAY, log=fault.trace)
+            raise _NotPassedError(Status.FAILED, detail, fix=results.STAY, log=fault.trace)
         began = monotonic()
         await self._agent.finish()
         after = f"{format_seconds(monotonic() - began)} after the stream ended"
         if not link.process.exited.done():
             detail = f"was still running {after}"
-            raise _NotPassedError(Status.FAILED, detail, fix=advice.SHUTDOWN, log=link.log_tail())
+            raise _NotPassedError(Status.FAILED, detail, fix=results.SHUTDOWN, log=link.log_tail())
         return f"{link.process.describe_exit()}, {after}"
 
 

@@ -15,9 +15,8 @@ from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.matches.forfeits import Forfeit, Streaks
-from referee.matches.observer import Observer
 from referee.matches.plan import new_header
-from referee.matches.recording import Recording
+from referee.matches.recording import Observer, Recording
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.settings import Settings
 from referee.processes.loop import run_blocking

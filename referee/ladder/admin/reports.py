@@ -22,8 +22,8 @@ from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import stored_bytes
 from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
-from referee.reports.columns import columns
 from referee.reports.csv_files import as_text
+from referee.reports.wording import columns
 from referee.text import count_of, printable, shorten
 
 Summary = dict[str, Any]

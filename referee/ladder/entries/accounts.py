@@ -10,8 +10,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from referee.bots.spec import check_name, quoted
-from referee.errors import InputError
-from referee.ladder.errors import NotFoundError
+from referee.errors import InputError, NotFoundError
 from referee.ladder.store.queries import name_key
 from referee.ladder.store.tables import Bot, Login, Owner
 

@@ -14,8 +14,7 @@ from pathlib import Path
 
 from referee.bots.spec import quoted
 from referee.bots.stamp import STATE_FOLDER
-from referee.errors import InputError
-from referee.ladder.errors import TooLargeError
+from referee.errors import InputError, TooLargeError
 from referee.ladder.settings import UploadSettings
 
 MB = 1024**2

@@ -15,10 +15,9 @@ from sqlalchemy import delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from referee.bots.spec import BotSpec, quoted
-from referee.errors import InputError, RefereeError
+from referee.errors import ForbiddenError, InputError, RefereeError, TooOftenError
 from referee.ladder.entries.accounts import checked_name, hash_token, new_token
 from referee.ladder.entries.source import files_in, prepare_source, read_own_manifest
-from referee.ladder.errors import ForbiddenError, TooOftenError
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.ranking.pairing import games_for

@@ -13,9 +13,8 @@ from pathlib import Path, PurePosixPath
 from referee.bots.manifest import MANIFEST, Manifest, read_manifest, script_manifest
 from referee.bots.sources import MAX_PARSED_BYTES, digest_file, is_file, source_hash
 from referee.bots.spec import quoted
-from referee.errors import InputError
+from referee.errors import InputError, TooLargeError
 from referee.ladder.entries.archives import MAX_NAME_BYTES, MB, too_large_unpacked, unpack
-from referee.ladder.errors import TooLargeError
 from referee.ladder.settings import UploadSettings
 from referee.text import printable
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from referee.ladder.errors import NotFoundError
+from referee.errors import NotFoundError
 from referee.ladder.seasons.finals import final_table
 from referee.ladder.store.queries import current_season, leaderboard
 from referee.ladder.store.tables import Season, Version

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.bots.spec import quoted
-from referee.ladder.errors import ForbiddenError, NotFoundError
+from referee.errors import ForbiddenError, NotFoundError
 from referee.ladder.store.tables import (
     Bot,
     BotKind,

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 
-from referee.errors import InputError
+from referee.errors import ForbiddenError, InputError, TooOftenError
 from referee.ladder.entries import intake
-from referee.ladder.errors import ForbiddenError, TooOftenError
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner, Version
 from referee.ladder.web import bot_views, models

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import case, func, or_, select
 from sqlalchemy.orm import Session
 
-from referee.ladder.errors import NotFoundError
+from referee.errors import NotFoundError
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Bot, BotKind, Owner, Pairing, RatingPoint, Version

@@ -16,9 +16,8 @@ from fastapi import Depends, HTTPException, Request, Response
 from sqlalchemy import delete, select
 from starlette.datastructures import FormData
 
-from referee.errors import InputError
+from referee.errors import ForbiddenError, InputError
 from referee.ladder.entries import accounts
-from referee.ladder.errors import ForbiddenError
 from referee.ladder.store.tables import Login, Owner
 from referee.ladder.web.site import Site, TheSite
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
-from referee.ladder.errors import ForbiddenError, NotFoundError
+from referee.errors import ForbiddenError, NotFoundError
 from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchState, Owner, Version, VersionState
 from referee.ladder.web import models

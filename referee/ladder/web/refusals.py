@@ -13,8 +13,14 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from referee.errors import InputError, RefereeError
-from referee.ladder.errors import ForbiddenError, NotFoundError, TooLargeError, TooOftenError
+from referee.errors import (
+    ForbiddenError,
+    InputError,
+    NotFoundError,
+    RefereeError,
+    TooLargeError,
+    TooOftenError,
+)
 from referee.ladder.web.guards import POLICY
 from referee.ladder.web.logins import find_visitor, plain
 from referee.ladder.web.rendering import render

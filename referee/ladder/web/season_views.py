@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee.ladder.errors import NotFoundError
+from referee.errors import NotFoundError
 from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Season
 from referee.ladder.web import bot_views, models
