@@ -73,6 +73,7 @@ class _Result:
     hands: int
     decisions: int
     seconds: float
+    warnings: list[str]
 
     @classmethod
     def from_dict(cls, summary: Json) -> Self:

@@ -109,5 +109,5 @@ def stats(
     from referee.reports.match import show_match
     from referee.reports.tournament import show_tournament
 
-    summary = summarise_records(records, past_gaps, settings)
+    summary = {"warnings": [], **summarise_records(records, past_gaps, settings)}
     print_summary(summary, show_tournament if "tournament" in summary else show_match, as_json)

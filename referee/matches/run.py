@@ -57,6 +57,7 @@ class Run(Generic[T]):
                 "--trace, manual seats and classes work on this machine only; leave out --cluster"
             )
         self.settings, self._title, self._observer = settings, title, observer
+        self.warnings: list[str] = []
         self._bots = list({bot.name: bot for bot in bots}.values())
         if settings.resume:
             self._resume(settings.resume, tournament, lineups)
@@ -73,6 +74,12 @@ class Run(Generic[T]):
     def summary(self) -> Summary:
         """What `--json` prints, of the games so far."""
         raise NotImplementedError
+
+    def warn(self, message: str) -> None:
+        """Say what bears on the result. The summary keeps it, for a caller that sees no output."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+            self._observer.say(f"warning: {message}")
 
     def _new_tally(self) -> T:
         raise NotImplementedError
@@ -124,7 +131,8 @@ class Match(Run[MatchTally]):
         super().__init__(title, None, seated, (lineup,), settings, observer)
 
     def summary(self) -> Summary:
-        return match_summary(self.tally, self.recording.path, self.recording.logs.paths)
+        summary = match_summary(self.tally, self.recording.path, self.recording.logs.paths)
+        return summary | {"warnings": self.warnings}
 
     def _new_tally(self) -> MatchTally:
         return MatchTally(self.header)
@@ -152,7 +160,8 @@ class Tournament(Run[Standings]):
         super().__init__("tournament", kind, specs, lineups, settings, observer)
 
     def summary(self) -> Summary:
-        return tournament_summary(self.tally, self.recording.path, self.recording.logs.paths)
+        summary = tournament_summary(self.tally, self.recording.path, self.recording.logs.paths)
+        return summary | {"warnings": self.warnings}
 
     def _new_tally(self) -> Standings:
         return Standings(self.header)
