@@ -13,6 +13,7 @@ from referee.bots.sources import digest_file, exists, is_file, walk
 from referee.bots.spec import BotSpec, local_argv, quoted
 from referee.bots.stamp import LOCK, STATE_FOLDER, Stamp, read_stamp, write_stamp
 from referee.errors import BuildError, RefereeError
+from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
 from referee.text import printable
 
@@ -77,7 +78,7 @@ async def run_build(
 
 async def await_success(what: str, process: BotProcess, seconds: float) -> None:
     """Raises `BuildError`, with the end of the output, unless the process succeeds in time."""
-    await asyncio.wait([process.exited], timeout=seconds)
+    await wait_for_any([process.exited], seconds)
     if not process.exited.done():
         limit = f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} s"
         problem = f"was stopped at the limit of {limit}"

@@ -1,70 +1,35 @@
-"""The `referee` command.
-
-Command modules import the rest of the referee inside their functions, so `--help` is quick.
-"""
+"""The `referee` command. Nothing slow is imported until Ctrl-C can be handled."""
 
 from __future__ import annotations
 
+import signal
 import sys
-from typing import Annotated
-
-import typer
-
-from referee import __version__
-from referee.cli import (
-    ask,
-    check,
-    diff,
-    kits,
-    ladder,
-    match,
-    play,
-    records,
-    submit,
-    tournament,
-)
-from referee.errors import RefereeError
-from referee.processes.machine import relax_garbage_collector
-from referee.text import discard, printable
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(match.match)
-app.command()(tournament.tournament)
-app.command()(records.stats)
-app.command()(records.verify)
-app.command()(records.replay)
-app.command()(kits.new)
-app.command()(check.check)
-app.command()(ask.ask)
-app.command()(play.play)
-app.command()(diff.diff)
-app.command()(kits.proto)
-app.command()(submit.submit)
-app.add_typer(ladder.ladder_app, name="ladder")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"referee {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Referee Spades games between bots. Start with: referee match mason random"""
 
 
 def main() -> None:
+    interruptions = []
+
+    def interrupt(number: int, _: object) -> None:
+        interruptions.append(number)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        _run()
+    except (KeyboardInterrupt, Exception) as error:
+        # A library that is interrupted while it loads may raise an error of its own.
+        if interruptions or isinstance(error, KeyboardInterrupt):
+            sys.exit(130)
+        raise
+
+
+def _run() -> None:
+    from referee.cli.app import app
+    from referee.errors import RefereeError
+    from referee.processes.machine import relax_garbage_collector, shortage
+    from referee.text import discard, say
+
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -72,9 +37,14 @@ def main() -> None:
     try:
         app(prog_name="referee")
     except RefereeError as error:
-        print(f"error: {printable(str(error), keep_lines=True)}", file=sys.stderr)
+        say(f"error: {error}")
         sys.exit(error.exit_status)
     except BrokenPipeError:
         # The reader has left, as `head` does. Keep Python from flushing into the pipe again.
         discard(sys.stdout)
+        sys.exit(1)
+    except OSError as error:
+        if not (problem := shortage(error)):
+            raise
+        say(f"error: {problem}")
         sys.exit(1)

@@ -83,7 +83,7 @@ class PersonGame:
             try:
                 await room.run(game.play())
             except asyncio.CancelledError:
-                if not game.game.outcome and game.game.hands[0].position.played:
+                if not game.game.outcome and game.game.hands[0].bids_made == 4:
                     game.forfeit(_INTERRUPTED)
                 raise
             finally:

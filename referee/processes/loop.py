@@ -11,7 +11,7 @@ import contextlib
 import contextvars
 import os
 import threading
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -80,6 +80,17 @@ async def run_together(work: Iterable[Coroutine[Any, Any, Any]], until: str) -> 
     if any(task.cancelled() for task in ended):
         raise RefereeError("a part of the run was cancelled before it was done; run it again")
     return results
+
+
+async def wait_for_any(futures: Collection[asyncio.Future[Any]], seconds: float) -> bool:
+    """Whether one ends in time. While this process is suspended, the time stands still."""
+    loop = asyncio.get_running_loop()
+    while seconds > 0:
+        began, step = loop.time(), min(seconds, _WAKE_SECONDS)
+        if (await asyncio.wait(futures, timeout=step, return_when=asyncio.FIRST_COMPLETED))[0]:
+            return True
+        seconds -= min(loop.time() - began, 2 * step)
+    return False
 
 
 def _do(function: Callable[[], T], result: Future[T]) -> None:

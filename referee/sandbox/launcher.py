@@ -21,12 +21,7 @@ from referee.seats.link import MAX_MESSAGE_BYTES, Link
 from referee.seats.server import BotServer
 
 _SOCKET = "referee.sock"
-_NEVER = 2**31 - 1
 _SERVER_OPTIONS = {
-    # A stopped bot answers no ping, and must not be dropped for it.
-    "grpc.http2.bdp_probe": 0,
-    "grpc.keepalive_time_ms": _NEVER,
-    "grpc.http2.settings_timeout": _NEVER,
     # Together these bound what a bot can make the referee hold.
     "grpc.max_allowed_incoming_connections": 4,
     "grpc.max_concurrent_streams": 2,

@@ -3,7 +3,7 @@
 Invariants:
 - Every question that is asked ends in exactly one call of its `answer` or its `forfeit`.
 - One batch is open at a time, and only while the agent holds a thinking slot.
-- Each failure of the process costs one question.
+- Each failure of the process costs one question, unless the referee was suspended.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ from spades_sdk.v1 import spades_pb2 as pb
 _SHARED_SECONDS = 0.004
 _MAX_NEWS = 512
 _EXIT_GRACE_SECONDS = 2.0
+_BATCH_ADVICE = "; a whole batch has one move's time, so lower max_batch or raise --move-time"
 
 
 class Question(Protocol):
@@ -108,7 +109,7 @@ class Agent:
                     raise
                 problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
                 raise BotStartError(error.bot, problem, error.log_tail, had_played=True) from None
-            self.hello = self._link.hello
+            self.hello, self._pauses_at_start = self._link.hello, self._clock.pauses
             self._link.send(self.rewrite(self._welcome))
         return self._link
 
@@ -169,13 +170,22 @@ class Agent:
             f"{breakdown.fault.detail} (with {len(breakdown.suspects)} decisions open; "
             "none failed when asked again, so the oldest is charged)"
         )
+        if breakdown.fault.kind is FaultKind.TIMEOUT:
+            detail += _BATCH_ADVICE
         held.release(None if recurred else replace(breakdown.fault, detail=detail))
 
     async def _exchange(self, questions: list[Question]) -> _Breakdown | None:
         """Send one batch and take replies until it is answered or the process breaks down."""
-        link = await self.start()
-        async with link.turn():
-            return await self._exchange_in_turn(link, questions)
+        while True:
+            link = await self.start()
+            async with link.turn():
+                breakdown = await self._exchange_in_turn(link, questions)
+            if not breakdown or breakdown.fault.kind is not FaultKind.CRASH:
+                return breakdown
+            if self._clock.pauses == self._pauses_at_start:
+                return breakdown
+            # An SDK hangs up on a referee that is suspended for long. That is not the bot's fault.
+            questions = breakdown.suspects
 
     async def _exchange_in_turn(self, link: Link, questions: list[Question]) -> _Breakdown | None:
         was_open = link.is_open
@@ -259,7 +269,11 @@ class Agent:
             question.answer(answer, share)
         overrun = seconds - self.control.move_time if self.control else 0
         if overrun > last.bank:
-            last.forfeit(self._timeout("answered after", seconds, last.bank))
+            fault = self._timeout("answered after", seconds, last.bank)
+            if live:
+                size = f". That one reply answered {len(live) + 1:,} views{_BATCH_ADVICE}"
+                fault = replace(fault, detail=fault.detail + size)
+            last.forfeit(fault)
             return
         if overrun > 0:
             last.draw_on_bank(overrun)

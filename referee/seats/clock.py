@@ -9,6 +9,7 @@ from types import TracebackType
 
 _TICK_SECONDS = 0.005
 _SLACK_SECONDS = 0.002
+_PAUSE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,19 @@ class BotClock:
         self._reading = 0.0
         self._read_at = monotonic()
         self._stops = 0
+        self._ticked_at = self._read_at
+        self._pauses = 0
         self._tick()
 
     def now(self) -> float:
         if self._stops:
             return self._reading
         return self._reading + min(monotonic() - self._read_at, _TICK_SECONDS + _SLACK_SECONDS)
+
+    @property
+    def pauses(self) -> int:
+        """How often the referee has been away for so long that a bot may have given up on it."""
+        return self._pauses + (monotonic() - self._ticked_at > _PAUSE_SECONDS)
 
     def close(self) -> None:
         self._timer.cancel()
@@ -52,7 +60,8 @@ class BotClock:
         self._stops -= 1
 
     def _tick(self) -> None:
-        self._reading, self._read_at = self.now(), monotonic()
+        self._reading, self._pauses = self.now(), self.pauses
+        self._read_at = self._ticked_at = monotonic()
         self._timer: asyncio.TimerHandle = self._loop.call_later(_TICK_SECONDS, self._tick)
 
 

@@ -10,6 +10,8 @@ from typing import Self
 
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
+from referee.processes import machine
+from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
 from referee.seats.clock import format_seconds
 from referee.seats.link import Link
@@ -42,6 +44,7 @@ class Launcher:
         self._startup_time = startup_time
 
     async def __aenter__(self) -> Self:
+        machine.require_open_files()
         self._server = await BotServer(self._startup_time).__aenter__()
         self._reaper = Reaper()
         return self
@@ -57,6 +60,7 @@ class Launcher:
         token, arrival = self._server.expect()
         env = {
             "PYTHONUNBUFFERED": "1",
+            **machine.one_thread_each(),
             **os.environ,
             "SPADES_ADDRESS": self._server.address,
             "SPADES_TOKEN": token,
@@ -69,6 +73,8 @@ class Launcher:
             process = BotProcess(spec.argv(), spec.cwd, env, on_output, self._reaper)
         except OSError as error:
             arrival.cancel()
+            if shortage := machine.shortage(error):
+                raise RefereeError(f"cannot start {spec.name}: {shortage}") from None
             problem = f"could not be started: {error.filename or spec.argv()[0]}: {error.strerror}"
             raise BotStartError(spec.name, problem) from None
         try:
@@ -83,11 +89,7 @@ class Launcher:
     async def _await_hello(
         self, name: str, process: BotProcess, arrival: asyncio.Future[Link]
     ) -> Link:
-        await asyncio.wait(
-            (arrival, process.exited),
-            timeout=self._startup_time,
-            return_when=asyncio.FIRST_COMPLETED,
-        )
+        await wait_for_any((arrival, process.exited), self._startup_time)
         if arrival.done():
             try:
                 return arrival.result()

@@ -11,6 +11,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from referee.errors import RefereeError
+from referee.processes.loop import wait_for_any
 from referee.seats.link import MAX_MESSAGE_BYTES, Link
 from spades_sdk import wire
 from spades_sdk.v1 import spades_pb2 as pb
@@ -26,6 +27,14 @@ _OPTIONS = [
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_ping_strikes", 0),
 ]
+_NEVER = 2**31 - 1
+# A bot that is stopped, by a debugger or a sandbox, answers no ping and must not be dropped for it.
+_NO_PINGS = {
+    "grpc.http2.bdp_probe": 0,
+    "grpc.keepalive_time_ms": _NEVER,
+    "grpc.http2.ping_timeout_ms": _NEVER,
+    "grpc.http2.settings_timeout": _NEVER,
+}
 
 
 class HelloError(Exception):
@@ -43,7 +52,7 @@ class BotServer:
     ) -> None:
         self._hello_time = hello_time
         self._expected: dict[str, asyncio.Future[Link]] = {}
-        self._server = new_server(self._play, options)
+        self._server = new_server(self._play, {**_NO_PINGS, **(options or {})})
         try:
             port = self._server.add_insecure_port(address)
         except RuntimeError:
@@ -93,11 +102,14 @@ def new_server(
 
 async def read_hello(context: Context, seconds: float) -> pb.Hello:
     """The stream's first message. Without one in time, the stream is ended."""
+    reading = asyncio.ensure_future(context.read())
     try:
-        data = await asyncio.wait_for(context.read(), seconds)
+        data = reading.result() if await wait_for_any([reading], seconds) else b""
         message = pb.PlayRequest.FromString(data if isinstance(data, bytes) else b"")
-    except (TimeoutError, DecodeError):
+    except DecodeError:
         message = pb.PlayRequest()
+    finally:
+        reading.cancel()
     if not message.HasField("hello"):
         problem = "the first message must be a PlayRequest with a hello"
         await context.abort(grpc.StatusCode.INVALID_ARGUMENT, problem)

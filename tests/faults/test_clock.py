@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -115,14 +116,32 @@ def test_without_a_clock_the_referee_waits_and_says_for_whom():
     assert [game["faults"] for game in verified_games()] == [[], []]
 
 
-def test_the_clock_never_runs_backwards_after_the_referees_own_work():
-    async def readings():
-        clock = BotClock()
-        with clock:
-            time.sleep(0.01)
-            inside = clock.now()
+def test_the_referees_own_work_is_not_billed():
+    async def measure():
+        began, clock, worked = time.monotonic(), BotClock(), 0
+        for _ in range(50):
+            # Each stint is shorter than a tick, so only stopping the clock can leave it out.
+            with clock:
+                before, started = clock.now(), time.monotonic()
+                time.sleep(0.002)
+                worked += time.monotonic() - started
+            assert clock.now() >= before
+            await asyncio.sleep(0)
         clock.close()
-        return inside, clock.now()
+        return clock.now(), time.monotonic() - began - worked
 
-    inside, after = asyncio.run(readings())
-    assert inside <= after
+    billed, idle = asyncio.run(measure())
+    assert billed <= idle
+
+
+def test_a_slow_batch_hook_is_told_its_size_and_the_fix():
+    sdk_bot("""
+        @classmethod
+        def play_batch(cls, views):
+            if len(views) > 1 and not Path("slept").exists():
+                Path("slept").touch()
+                time.sleep(600)
+            return [view.legal_cards[0] for view in views]
+    """)
+    (fault,) = play(*SHORT).faults
+    assert re.search(r"with \d+ decisions open.*lower max_batch", fault["detail"])

@@ -81,6 +81,22 @@ def test_ctrl_c_at_a_prompt_leaves_nothing_behind():
     assert not Path("p.jsonl").exists()
 
 
+def test_ctrl_c_during_the_play_keeps_the_game_so_far():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*REFEREE, "play", "random", "--out", "p.jsonl"], **pipes) as process:
+        process.stdin.write(b"n\n3\n")
+        process.stdin.flush()
+        seen = b""
+        while b"Your card:" not in seen and b"Your card (" not in seen:
+            more = process.stdout.read1()
+            assert more
+            seen += more
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 130
+        assert b"referee replay p.jsonl" in process.stderr.read()
+    assert "stopped with Ctrl-C" in referee("replay", "p.jsonl").stdout
+
+
 @pytest.mark.parametrize(
     ("args", "reason"),
     [

@@ -27,11 +27,15 @@ class Card(int):
     rank: int
     """2 to 14, the ace."""
 
-    def __new__(cls, number: int) -> Card:
+    def __new__(cls, number: int, rank: int | None = None) -> Card:
+        """The card with this number, or of this suit and rank."""
+        if rank is not None:
+            return Card.of(number, rank)
         try:
             return BY_NUMBER[number]
         except KeyError:
-            raise ValueError(f"no card has the number {number!r}") from None
+            hint = "; to read its name, use Card.parse" if isinstance(number, str) else ""
+            raise ValueError(f"no card has the number {number!r}{hint}") from None
 
     @staticmethod
     def of(suit: int, rank: int) -> Card:

@@ -148,9 +148,7 @@ class Session:
 
 def _add_answer(add: Callable[..., pb.Answer], id: int, kind: int, choice: Any, note: str) -> None:
     if kind == _PLAY:
-        if type(choice) is not Card:
-            raise TypeError(f"play() must return a Card from view.legal_cards, not {choice!r}")
-        answer = add(id=id, card=choice)
+        answer = add(id=id, card=choice if type(choice) is Card else _as_card(choice))
     elif kind == _BID:
         if not hasattr(choice, "__index__"):
             raise TypeError(f"bid() must return an int from view.legal_bids, not {choice!r}")
@@ -159,6 +157,16 @@ def _add_answer(add: Callable[..., pb.Answer], id: int, kind: int, choice: Any, 
         answer = add(id=id, blind_nil=bool(choice))
     if note:
         answer.note = _encodable(note[: wire.MAX_NOTE_CHARS])
+
+
+def _as_card(choice: Any) -> Card:
+    """NumPy's generator, for one, turns the card that it chooses into a plain integer."""
+    try:
+        return Card(operator.index(choice))
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"play() must return a Card from view.legal_cards, not {choice!r}"
+        ) from None
 
 
 def _encodable(text: str) -> str:
