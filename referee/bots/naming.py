@@ -196,12 +196,23 @@ def _folder(folder: Path) -> BotSpec:
         root=root,
         files=tuple(digests),
         hash=source_hash(digests),
+        digests=digests,
     )
 
 
 def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable[Path]) -> BotSpec:
     digests = digest_files(root, (file.relative_to(root).as_posix() for file in files))
-    return BotSpec(_tidy(name), command, None, {}, None, root, tuple(digests), source_hash(digests))
+    return BotSpec(
+        _tidy(name),
+        command,
+        None,
+        {},
+        None,
+        root,
+        tuple(digests),
+        source_hash(digests),
+        digests=digests,
+    )
 
 
 def _command(words: list[str], text: str) -> BotSpec:
@@ -231,7 +242,9 @@ def _command(words: list[str], text: str) -> BotSpec:
             portable[word] = flag + file.relative_to(root).as_posix()
     digest = source_hash(digests, [portable.get(word, word) for word in words])
     name = next((Path(word).stem for word in named if is_file(word)), program.name.strip("{}"))
-    return BotSpec(_tidy(name), tuple(words), None, {}, None, root, tuple(digests), digest)
+    return BotSpec(
+        _tidy(name), tuple(words), None, {}, None, root, tuple(digests), digest, digests=digests
+    )
 
 
 def _check_program(words: Sequence[str], text: str) -> None:

@@ -2,19 +2,67 @@
 
 from __future__ import annotations
 
+import asyncio
+import tempfile
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 from referee.bots.build import ensure_built
-from referee.bots.spec import BotSpec
+from referee.bots.naming import BUILT_INS
+from referee.bots.snapshot.folder import snapshot_folder
+from referee.bots.snapshot.taking import take_snapshot
+from referee.bots.spec import BotSpec, quoted
+from referee.errors import RefereeError
 
 
 @asynccontextmanager
 async def ready_bots(
-    bots: Iterable[BotSpec], say: Callable[[str], None], *, build: bool = True
+    bots: Iterable[BotSpec],
+    say: Callable[[str], None],
+    *,
+    build: bool = True,
+    warn: Callable[[str], None] | None = None,
 ) -> AsyncIterator[dict[str, BotSpec]]:
-    """The bots by name, as they are to be started. A cluster's workers build their own."""
+    """The bots by name, each held at its version. A cluster's workers build their own copies."""
     by_name = {bot.name: bot for bot in bots}
-    for bot in by_name.values() if build else ():
-        await ensure_built(bot, say)
-    yield by_name
+    warn = warn or (lambda message: say(f"warning: {message}"))
+    own = [bot for bot in by_name.values() if build and _is_editable(bot)]
+    with ExitStack() as held:
+        folder = None
+        # Those without a build go first, so that they may be edited during the others' builds.
+        for number, bot in enumerate(sorted(own, key=lambda bot: bot.build is not None)):
+            await ensure_built(bot, say)
+            try:
+                folder = folder or held.enter_context(snapshot_folder())
+                place = folder / str(number)
+                taking = asyncio.create_task(
+                    asyncio.to_thread(take_snapshot, bot, place, held, warn)
+                )
+                try:
+                    by_name[bot.name] = await asyncio.shield(taking)
+                finally:  # Even after Ctrl-C, the copying must end before its folder is removed.
+                    await asyncio.gather(taking, return_exceptions=True)
+            except OSError as error:
+                where = quoted(str(error.filename or tempfile.gettempdir()))
+                raise RefereeError(f"cannot copy {bot.name}: {where}: {error.strerror}") from None
+        try:
+            yield by_name
+        except RefereeError:
+            _check(by_name.values(), warn)  # A changed file is the likelier cause.
+            raise
+        _check(by_name.values(), warn)
+
+
+def _is_editable(bot: BotSpec) -> bool:
+    return bool(bot.command) and bot.command[-1] not in BUILT_INS.values()
+
+
+def _check(bots: Iterable[BotSpec], warn: Callable[[str], None]) -> None:
+    for bot in bots:
+        if changed := bot.snapshot and bot.snapshot.check(bot.name):
+            more = f" and {len(changed) - 1} more" if changed[1:] else ""
+            warn(
+                f"{quoted(changed[0])}{more} changed while {bot.name} was playing. If the bot "
+                "reads that and you changed it, the result mixes two versions. If the bot writes "
+                "it, list it under ignore in bot.toml"
+            )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from referee.bots.snapshot.guard import Snapshot
 from referee.errors import InputError
 from referee.text import printable, shorten
 from spades_sdk import Bot
@@ -34,6 +35,10 @@ class BotSpec:
     hash: str
     bot_class: type[Bot] | None = None
     """Set, in place of a command, for a bot that plays in this process."""
+    digests: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Of each source, as it was hashed."""
+    snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
+    """Set for the length of a run on this machine."""
 
     @property
     def is_manual(self) -> bool:
@@ -42,7 +47,7 @@ class BotSpec:
 
     def argv(self) -> list[str]:
         """The command as this machine runs it."""
-        return local_argv(self.command)
+        return local_argv(self.snapshot.command if self.snapshot else self.command)
 
 
 def local_argv(command: Sequence[str]) -> list[str]:

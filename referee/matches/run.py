@@ -114,7 +114,7 @@ class Run(Generic[T]):
     async def _play(self) -> None:
         observer, recording = self._observer, self.recording
         is_local = self.settings.cluster is None
-        async with ready_bots(self._bots, observer.say, build=is_local) as bots:
+        async with ready_bots(self._bots, observer.say, build=is_local, warn=self.warn) as bots:
             recording.start(bots, self.tally.seconds)
             total = self._coordinator.schedule.total_games
             with observer.playing(self._title, recording.games, total, self.tally.standing):

@@ -69,6 +69,8 @@ class Launcher:
         for name in ("no_proxy", "NO_PROXY", "no_grpc_proxy"):
             exempt = env.get(name) or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
             env[name] = f"127.0.0.1,{exempt}" if exempt and exempt != "*" else exempt or "127.0.0.1"
+        if spec.snapshot:
+            env |= spec.snapshot.environment(env)
         try:
             process = BotProcess(spec.argv(), spec.cwd, env, on_output, self._reaper)
         except OSError as error:
@@ -79,6 +81,8 @@ class Launcher:
             raise BotStartError(spec.name, problem) from None
         try:
             link = await self._await_hello(spec.name, process, arrival)
+            if spec.snapshot:  # Only now, since the bot has loaded its files by its hello.
+                spec.snapshot.check(spec.name)
         except BaseException:
             arrival.cancel()
             process.end()

@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.bots.naming import BUILT_INS
+from referee.bots.snapshot.taking import changed_at_start, is_as_hashed
 from referee.bots.sources import digest_file
 from referee.bots.spec import PYTHON, BotSpec, quoted
 from referee.errors import RefereeError
@@ -40,10 +41,14 @@ class Bundle:
                 assert bot.root
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = ((bot.root / name).stat().st_mode & 0o777) << 16
+                shipped = hashlib.sha256()
                 with (bot.root / name).open("rb") as source, archive.open(entry, "w") as target:
                     while chunk := source.read(CHUNK_BYTES):
                         target.write(chunk)
+                        shipped.update(chunk)
                         await asyncio.sleep(0)
+                if not is_as_hashed(bot, name, shipped.hexdigest()):
+                    raise changed_at_start(bot, name)
         self._file.flush()
         digest = hashlib.sha256()
         for chunk in self.chunks():
@@ -118,7 +123,7 @@ def portable(bot: BotSpec) -> BotSpec:
         # Without a slash, the program is looked for on PATH, even if a file has its name.
         program = _portable_word(program, bot) if "/" in program else program
         command = (program, *(_portable_word(word, bot) for word in arguments))
-    return replace(bot, command=command, cwd=None, root=None)
+    return replace(bot, command=command, cwd=None, root=None, digests={})
 
 
 def _portable_word(word: str, bot: BotSpec) -> str:
