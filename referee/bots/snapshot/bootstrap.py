@@ -4,7 +4,7 @@ It also notes which data files the bot reads and writes. It is copied into the s
 in whichever Python the bot uses, so it needs only modules that every start-up loads anyway.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH103, PTH112, PTH113, PTH116, PTH118, PTH120, PTH123, PTH206
 from __future__ import annotations
 
 import _imp
@@ -86,7 +86,7 @@ def _frozen_code(loader: machinery.SourceFileLoader, name: str) -> CodeType | No
     except SyntaxError as error:
         error.filename = loader.path
         raise error.with_traceback(None) from None
-    _imp._fix_co_filename(code, loader.path)  # type: ignore[arg-type, unused-ignore]
+    _imp._fix_co_filename(code, loader.path)  # type: ignore[attr-defined]
     return code
 
 
