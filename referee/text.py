@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -93,6 +93,12 @@ def describe(value: object) -> str:
     if isinstance(value, str):
         value = shorten(value, 40)
     return printable(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(f"'{printable(shorten(name, 200))}'" for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def count_of(number: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec, check_options
@@ -40,6 +41,7 @@ def ask_again(
     header, line = find_game(record, place[0])
     game, step = _find_decision(header, line, *place[1:])
     spec = _with_recorded_options(bot, settings.options, header)
+    say_doubts([spec], observer.say)
     notes = {(note["hand"], note["decision"]): note["text"] for note in line.get("notes", ())}
     fault = line["faults"][0] if step.move is None else None
     recorded = _deed(line["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
@@ -56,7 +58,7 @@ def ask_again(
 async def _ask(spec: BotSpec, game: Game, settings: Settings, observer: Observer) -> Json:
     launcher = DebugLauncher(settings.startup_time or DEFAULT_STARTUP_TIME)
     async with (
-        ready_bots([spec], observer.say) as bots,
+        ready_bots([spec], observer.say, rebuild=settings.rebuild) as bots,
         Room(launcher, game.rules, None, observer) as room,
     ):
         table = Table(game.copy(), {game.turn: room.seat(bots[spec.name], spec.name)})

@@ -36,6 +36,7 @@ class Keywords(TypedDict, total=False):
     startup_time: float | str
     no_clock: bool
     strict: bool
+    rebuild: bool
     out: _Path
     resume: _Path
     concurrency: int

@@ -24,10 +24,13 @@ _OUTPUT_FOLDERS = ("target", "node_modules", ".venv")
 _POLL_SECONDS = 0.05
 
 
-async def ensure_built(spec: BotSpec, say: Callable[[str], None]) -> None:
+async def ensure_built(spec: BotSpec, say: Callable[[str], None], *, rebuild: bool = False) -> None:
     """Build the bot, unless these very sources were built and the result is still there."""
     folder = spec.cwd
-    if spec.build is None or folder is None or await asyncio.to_thread(_is_built, spec, folder):
+    if spec.build is None or folder is None:
+        return
+    if not rebuild and await asyncio.to_thread(_is_built, spec, folder):
+        say(f"Kept the build of {spec.name}, whose sources are unchanged; --rebuild builds again.")
         return
     from filelock import lock_descriptor
 
@@ -39,7 +42,7 @@ async def ensure_built(spec: BotSpec, say: Callable[[str], None]) -> None:
                 say(f"Waiting for another build of {spec.name}")
                 while not lock_descriptor(lock.fileno(), blocking=False):
                     await asyncio.sleep(_POLL_SECONDS)
-            if not await asyncio.to_thread(_is_built, spec, folder):
+            if rebuild or not await asyncio.to_thread(_is_built, spec, folder):
                 argv = local_argv(spec.build)
                 say(f"Building {spec.name}: {printable(shlex.join(argv))}")
                 await _build(spec, folder, argv)

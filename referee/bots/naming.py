@@ -12,7 +12,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from referee.bots.doubts import misspelt_option
 from referee.bots.manifest import MANIFEST, read_manifest, split_command
+from referee.bots.revisions import bot_at, split_revision
 from referee.bots.sources import (
     digest_files,
     exists,
@@ -75,11 +77,19 @@ def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[
         name = given or _free_name(bot.name, taken)
         taken.add(name)
         bots[name] = replace(bot, name=name)
+    declared = {name: bot.options for name, bot in bots.items()}
     for option in options:
         name, key, value = _split_option(option, list(bots))
         settings = check_options({**bots[name].options, key: value}, "--option")
-        bots[name] = replace(bots[name], options=settings)
+        warnings = dict.fromkeys(bots[name].warnings + misspelt_option(key, declared[name]))
+        bots[name] = replace(bots[name], options=settings, warnings=tuple(warnings))
     return list(bots.values())
+
+
+def pinned(text: str, name: str, commit: str) -> str:
+    """`BOT@REVISION` as text that means this commit, under this name, when the revision moves."""
+    split = split_revision(_expand_home(str(_split_name(text)[1])))
+    return f"{name}={split[0]}@{commit}" if split and commit else text
 
 
 def _checked(bot: object) -> str | type[Bot]:
@@ -147,6 +157,8 @@ def _resolve(text: str) -> BotSpec:
     if is_folder(path):
         return _folder(Path(path))
     if not is_file(path):
+        if bot := _at_revision(path):
+            return bot
         words = split_command(text, f"the command {quoted(text)}")
         return _command([_expand_home(word) for word in words], text)
     file = Path(path)
@@ -157,6 +169,24 @@ def _resolve(text: str) -> BotSpec:
         files = python_sources(script.parent, script)
         return _from_files(file.stem, (PYTHON, str(script)), script.parent, files)
     return _command([str(file.absolute())], text)
+
+
+def _at_revision(text: str) -> BotSpec | None:
+    """The bot that `PATH@REVISION` names, unless the text is a command."""
+    if not (split := split_revision(text)):
+        return None
+    path, revision = split
+    program = text.split()[0]
+    if _is_runnable(program) and ("@" in program or not exists(path)):
+        return None
+    if not exists(path) and path in (*BUILT_INS, MANUAL):
+        raise InputError(f"{path} is built in and has no revisions; for a folder, write ./{path}")
+    try:
+        return bot_at(path, revision, _resolve)
+    except InputError:
+        if exists(path) or not re.search(r"[\s'\"]", path):
+            raise
+        return None
 
 
 def _from_class(bot_class: type[Bot]) -> BotSpec:
@@ -202,16 +232,9 @@ def _folder(folder: Path) -> BotSpec:
 
 def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable[Path]) -> BotSpec:
     digests = digest_files(root, (file.relative_to(root).as_posix() for file in files))
+    digest = source_hash(digests)
     return BotSpec(
-        _tidy(name),
-        command,
-        None,
-        {},
-        None,
-        root,
-        tuple(digests),
-        source_hash(digests),
-        digests=digests,
+        _tidy(name), command, None, {}, None, root, tuple(digests), digest, digests=digests
     )
 
 

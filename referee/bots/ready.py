@@ -6,6 +6,8 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
+from secrets import token_hex
 
 from referee.bots.build import ensure_built
 from referee.bots.naming import BUILT_INS
@@ -22,16 +24,19 @@ async def ready_bots(
     *,
     build: bool = True,
     warn: Callable[[str], None] | None = None,
+    rebuild: bool = False,
 ) -> AsyncIterator[dict[str, BotSpec]]:
     """The bots by name, each held at its version. A cluster's workers build their own copies."""
     by_name = {bot.name: bot for bot in bots}
+    if rebuild and not build:
+        by_name = {name: replace(bot, build_id=token_hex(8)) for name, bot in by_name.items()}
     warn = warn or (lambda message: say(f"warning: {message}"))
     own = [bot for bot in by_name.values() if build and _is_editable(bot)]
     with ExitStack() as held:
         folder = None
         # Those without a build go first, so that they may be edited during the others' builds.
         for number, bot in enumerate(sorted(own, key=lambda bot: bot.build is not None)):
-            await ensure_built(bot, say)
+            await ensure_built(bot, say, rebuild=rebuild)
             try:
                 folder = folder or held.enter_context(snapshot_folder())
                 place = folder / str(number)

@@ -11,11 +11,15 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from referee.bots.manifest import MANIFEST
 from referee.bots.spec import quoted
 from referee.bots.stamp import STATE_FOLDER, is_locked, read_stamp
 from referee.errors import InputError
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 MAX_SOURCE_FILES = 10_000
 MAX_SOURCE_BYTES = 1024**3
@@ -49,16 +53,20 @@ def folder_sources(folder: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
     return digests
 
 
-def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
-    """The relative names of the regular files that could be sources."""
+def ignore_patterns(folder: Path, ignore: Sequence[str]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
     try:
         # To git "./data" matches nothing, which would upload what its author meant to keep back.
-        ignored = GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", line) for line in ignore)
+        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", line) for line in ignore)
     except (ValueError, re.error) as error:
         where = quoted(str(folder / MANIFEST))
         raise InputError(f"{where}: ignore has a bad pattern: {quoted(str(error))}") from None
+
+
+def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
+    """The relative names of the regular files that could be sources."""
+    ignored = ignore_patterns(folder, ignore)
     pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
     while pending:
         prefix, ancestors = pending.pop()
@@ -72,7 +80,7 @@ def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
         for entry in entries:
             name = prefix + entry.name
             is_ignored = ignored.match_file(name + "/" * is_folder(entry)) and name != MANIFEST
-            if is_ignored or _is_never_source(name, entry):
+            if is_ignored or is_never_source(name, entry):
                 continue
             if is_file(entry):
                 yield name
@@ -80,7 +88,7 @@ def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
                 pending.append((name + "/", ancestors | {here}))
 
 
-def _is_never_source(name: str, path: Path) -> bool:
+def is_never_source(name: str, path: Path) -> bool:
     if name in _OUTPUT_FOLDERS and is_folder(path):
         return not any(path.glob("*.py")) and not any(path.glob("*.go"))
     is_litter = path.name in _NEVER_SOURCES or name.endswith(_NEVER_SOURCE_ENDINGS)

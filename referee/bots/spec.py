@@ -22,6 +22,14 @@ MAX_OPTION_VALUE_LENGTH = 4096
 
 
 @dataclass(frozen=True)
+class Revision:
+    """The commit that a bot was taken from, and the name that it has there."""
+
+    commit: str
+    name: str
+
+
+@dataclass(frozen=True)
 class BotSpec:
     """How to build and run a bot. `files` are its sources, relative to `root` and sorted."""
 
@@ -36,9 +44,13 @@ class BotSpec:
     bot_class: type[Bot] | None = None
     """Set, in place of a command, for a bot that plays in this process."""
     digests: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """Of each source, as it was hashed."""
+    """The SHA-256 of each of `files`, as it was hashed."""
     snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
     """Set for the length of a run on this machine."""
+    revision: Revision | None = None
+    warnings: tuple[str, ...] = ()
+    build_id: str = ""
+    """A cluster's workers keep a build for each of these, so a new one makes them build again."""
 
     @property
     def is_manual(self) -> bool:

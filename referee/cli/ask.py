@@ -22,6 +22,7 @@ def ask(
     ] = None,
     option: opt.BotOptions = None,
     startup_time: opt.StartupTime = None,
+    rebuild: opt.Rebuild = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Ask a bot one recorded decision again, with the clock off.
@@ -29,7 +30,9 @@ def ask(
     It gets the view and the seed that the recorded seat had. Without --hand and --decision,
     it is asked the decision at which the game was forfeited.
     """
-    settings = opt.settings_from({"option": option, "startup_time": startup_time})
+    settings = opt.settings_from(
+        {"option": option, "startup_time": startup_time, "rebuild": rebuild}
+    )
     from referee.analysis.ask import ask_again
     from referee.cli.closing import exit_interrupted
     from referee.reports.ask import ask_text

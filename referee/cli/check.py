@@ -17,6 +17,7 @@ def check(
     move_time: opt.MoveTime = None,
     time_bank: opt.TimeBank = None,
     startup_time: opt.StartupTime = None,
+    rebuild: opt.Rebuild = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Take a bot through the protocol, and say how to mend what fails."""

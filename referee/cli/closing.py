@@ -14,7 +14,7 @@ from rich.console import Console
 
 from referee.errors import RefereeError
 from referee.matches.run import Run
-from referee.reports.commands import command_to_paste, resume_flags
+from referee.reports.commands import command_to_paste, pinned_bots, resume_flags
 from referee.text import count_of, discard, say
 
 Summary = dict[str, Any]
@@ -70,7 +70,7 @@ def play_and_report(
     recording, is_tournament = run.recording, bool(run.header.tournament)
     flags = ["--resume", str(recording.path), *resume_flags(run.settings, run.header)]
     command = "tournament" if is_tournament else "match"
-    again = command_to_paste(command, bots, flags + ["--json"] * as_json)
+    again = command_to_paste(command, pinned_bots(bots, run.header), flags + ["--json"] * as_json)
     try:
         interrupt_on_signals()
         run.play()

@@ -36,6 +36,7 @@ def diff(
         str, typer.Option("--move-time", metavar="TIME", help="Time before a bot counts as hung.")
     ] = "10s",
     startup_time: opt.StartupTime = None,
+    rebuild: opt.Rebuild = False,
     out: opt.Out = None,
     as_json: opt.AsJson = False,
     concurrency: opt.Concurrency = None,

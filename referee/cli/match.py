@@ -29,6 +29,7 @@ def match(
     move_time: opt.MoveTime = None,
     time_bank: opt.TimeBank = None,
     startup_time: opt.StartupTime = None,
+    rebuild: opt.Rebuild = False,
     no_clock: opt.NoClock = False,
     strict: opt.Strict = None,
     out: opt.Out = None,
@@ -44,8 +45,9 @@ def match(
     """Play a match and record it.
 
     A BOT is a built-in (random, mason, charlie), a .py file, a folder with a bot.toml, or a
-    quoted command. NAME=BOT gives it another name. The word manual leaves its seats open for a
-    bot that you start yourself, as in a debugger.
+    quoted command. BOT@REVISION is a file or folder as git has it, like mybot@HEAD. NAME=BOT
+    gives it another name. The word manual leaves its seats open for a bot
+    that you start yourself, as in a debugger.
     """
     settings = opt.settings_from(locals(), "bots")
     from referee.cli.closing import play_and_report, print_summary

@@ -69,6 +69,9 @@ Strict = Annotated[
         "--strict/--no-strict", help="Stop and fail at the first fault.", show_default=False
     ),
 ]
+Rebuild = Annotated[
+    bool, typer.Option("--rebuild", help="Build the bots although their sources look unchanged.")
+]
 Out = Annotated[
     Path | None, _text("--out", "FILE", "The record to write. Default: a new one in records/.")
 ]

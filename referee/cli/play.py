@@ -30,6 +30,7 @@ def play(
     deals: opt.DealsFile = None,
     option: opt.BotOptions = None,
     startup_time: opt.StartupTime = None,
+    rebuild: opt.Rebuild = False,
     out: opt.Out = None,
 ) -> None:
     """Take a seat and play a game with three bots."""

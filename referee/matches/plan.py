@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from referee.bots.changes import despite_changes, file_listing
 from referee.bots.spec import BotSpec, check_options
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
@@ -14,7 +15,7 @@ from referee.game.schedule import MAX_GAMES, Lineup, Schedule
 from referee.matches.settings import DEFAULT_GAMES, Settings
 from referee.records.header import DEFAULT_STARTUP_TIME, BotEntry, Header, SprtSettings
 from referee.seats.clock import TimeControl
-from referee.text import count_of
+from referee.text import count_of, printable
 from spades_sdk import Rules
 from spades_sdk.deals import random_seed
 
@@ -39,7 +40,7 @@ def new_header(
     defaults = Header(
         seed=random_seed(),
         rules=Rules(),
-        bots=tuple(BotEntry(bot.name, list(bot.command), bot.options, bot.hash) for bot in bots),
+        bots=tuple(map(_entry_of, bots)),
         schedule=Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES),
         clock=TimeControl(),
         startup_time=settings.startup_time or DEFAULT_STARTUP_TIME,
@@ -83,14 +84,28 @@ def resumed_bots(
                 f"{bot.name} is a class, which may have changed since {path} was begun; "
                 "only a bot that is given by its file can be resumed"
             )
-        if bot.hash != recorded[bot.name].hash:
-            raise InputError(
-                f"{bot.name} has changed since {path} was begun; restore it, or start a new record"
-            )
+    bots = [_as_recorded(bot, recorded[bot.name], str(path)) for bot in bots]
     _check_unchanged(settings, header)
     return [
         replace(bot, options=check_options(recorded[bot.name].options, str(path))) for bot in bots
     ]
+
+
+def _entry_of(bot: BotSpec) -> BotEntry:
+    entry = BotEntry(bot.name, list(bot.command), bot.options, bot.hash)
+    if bot.revision:
+        return replace(entry, commit=bot.revision.commit)
+    return replace(entry, files=file_listing(bot))
+
+
+def _as_recorded(bot: BotSpec, entry: BotEntry, record: str) -> BotSpec:
+    # Equal hashes are not enough: a build may use any file of its commit.
+    if entry.commit and entry.commit != (bot.revision and bot.revision.commit):
+        raise InputError(
+            f"{record} was begun with {bot.name} at another commit; "
+            f"give it as {bot.name}=PATH@{printable(entry.commit)}"
+        )
+    return bot if bot.hash == entry.hash else despite_changes(bot, entry.files, record)
 
 
 def sprt_of(settings: Settings, base: SprtSettings | None) -> SprtSettings | None:

@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from referee.bots.doubts import doubts_about
 from referee.bots.naming import BotLike, resolve_bots, resolve_lineup
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
@@ -65,6 +66,8 @@ class Run(Generic[T]):
             header = plan.new_header(settings, self._bots, lineups, observer.say)
             self._set_up(replace(header, tournament=tournament))
             self.recording = Recording.begin(settings, self.header, title, can_resume=True)
+        for doubt in doubts_about(self._bots):
+            self.warn(doubt)
 
     def play(self) -> None:
         """Block until the schedule is played. However it ends, every finished game is kept."""
@@ -114,7 +117,9 @@ class Run(Generic[T]):
     async def _play(self) -> None:
         observer, recording = self._observer, self.recording
         is_local = self.settings.cluster is None
-        async with ready_bots(self._bots, observer.say, build=is_local, warn=self.warn) as bots:
+        async with ready_bots(
+            self._bots, observer.say, build=is_local, rebuild=self.settings.rebuild, warn=self.warn
+        ) as bots:
             recording.start(bots, self.tally.seconds)
             total = self._coordinator.schedule.total_games
             with observer.playing(self._title, recording.games, total, self.tally.standing):

@@ -121,6 +121,7 @@ class Settings:
     startup_time: float | None = _setting(read_duration)
     no_clock: bool = _setting(_switch, False)
     strict: bool | None = _setting(_switch)
+    rebuild: bool = _setting(_switch, False)
     out: Path | None = _setting(_path)
     resume: Path | None = _setting(_path)
     concurrency: int | None = _setting(_count(1024))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from rich.console import Console
 
+from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
@@ -42,6 +43,8 @@ class PersonGame:
             raise InputError(f"--seat: {error}") from None
         seated = _seat_bots(bots, settings.options, self._seat)
         self._bots = list({bot.name: bot for bot in seated.values()}.values())
+        say_doubts(self._bots, say)
+        self._rebuild = settings.rebuild
         self._lineup = tuple(seated[each].name if each in seated else PERSON for each in range(4))
         settings = replace(settings, games=1, no_duplicate=True, no_clock=True)
         self._header = new_header(settings, self._bots, (self._lineup,), say)
@@ -71,7 +74,7 @@ class PersonGame:
         header, mine = self._header, self._seat
         assert header.schedule
         room = Room(DebugLauncher(header.startup_time), header.rules, None, self)
-        async with ready_bots(self._bots, say) as bots, room:
+        async with ready_bots(self._bots, say, rebuild=self._rebuild) as bots, room:
             self.recording.start(bots)
             self._screen.say(
                 f"You are {SEAT_NAMES[mine]}, and {SEAT_NAMES[mine ^ 2]} is your partner. "

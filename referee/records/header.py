@@ -31,6 +31,12 @@ class BotEntry:
     command: list[str]
     options: dict[str, str]
     hash: str
+    commit: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    """A short digest of each source file, by its name."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in asdict(self).items() if v or k not in ("commit", "files")}
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class Header:
             "seed": self.seed,
             "rules": asdict(self.rules),
             "referee": self.referee,
-            "bots": [asdict(bot) for bot in self.bots],
+            "bots": [bot.to_json() for bot in self.bots],
             "schedule": self.schedule and asdict(self.schedule),
             "clock": self.clock and asdict(self.clock),
             "startup_time": self.startup_time,
@@ -106,6 +112,8 @@ class _Bot(TypedDict):
     command: NotRequired[list[str]]
     options: NotRequired[dict[str, str]]
     hash: NotRequired[str]
+    commit: NotRequired[str]
+    files: NotRequired[dict[str, str]]
 
 
 class _Schedule(TypedDict):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from referee.analysis.diff.run import Bots
 from referee.analysis.diff.summary import AskCommand
-from referee.bots.naming import resolve_bots
+from referee.bots.naming import pinned, resolve_bots
 from referee.matches.settings import Settings
 from referee.records.header import Header
 
@@ -28,12 +28,24 @@ def resume_flags(settings: Settings, header: Header) -> list[str]:
     return words
 
 
+def pinned_bots(typed_bots: Sequence[str], header: Header) -> list[str]:
+    """The bots of a match or a tournament as typed, but with a commit for each revision."""
+    assert header.schedule
+    commits = {bot.name: bot.commit for bot in header.bots}
+    names = list(commits) if header.tournament else header.schedule.lineups[0]
+    return [
+        pinned(text, name, commits[name]) for text, name in zip(typed_bots, names, strict=False)
+    ]
+
+
 def ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path | None) -> AskCommand:
     naming = {}
     for typed, bot in zip(typed_bots, bots, strict=True):
         (alone,) = resolve_bots([typed])
         # Keep a name like mason-2, or `ask` would take the bot for its namesake in the record.
         text = typed if alone.name == bot.name else f"{bot.name}={typed}"
+        if bot.revision:
+            text = pinned(typed, bot.name, bot.revision.commit)
         options = [
             word
             for key, value in bot.options.items()

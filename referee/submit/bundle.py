@@ -9,9 +9,11 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from referee.bots.build import run_build
+from referee.bots.doubts import say_doubts
 from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.sources import is_file
@@ -41,7 +43,8 @@ def resolve_entry(text: str) -> BotSpec:
                     f"{MANIFEST} names {quoted(word)}, which is outside the bot's folder and would "
                     "not be sent; move it inside, as in a project from referee new"
                 )
-    return spec
+    # On a ladder, a revision is one more version of the same bot.
+    return replace(spec, name=spec.revision.name) if spec.revision else spec
 
 
 def make_bundle(
@@ -49,6 +52,7 @@ def make_bundle(
 ) -> Path:
     """The zip, made in the scratch folder `work`."""
     assert spec.root
+    say_doubts([spec], say)
     # npm writes the folder's name into a lock file, and a changed lock file means a new install.
     copy, archive = work / "copy" / spec.root.name, work / "bot.zip"
     try:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from referee.analysis.check.results import Report, Status, StepResult
 from referee.analysis.check.steps import check_bot
+from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.errors import InputError
@@ -25,12 +26,13 @@ def check_named_bot(
     (spec,) = resolve_bots([bot], settings.options)
     if spec.is_manual:
         raise InputError("check starts its bot itself; to debug one decision, use referee ask")
+    say_doubts([spec], say)
     header = new_header(settings, [], (), say)
 
     async def check() -> Report:
         assert header.clock
         launcher = Launcher(header.startup_time)
-        async with ready_bots([spec], say) as bots:
+        async with ready_bots([spec], say, rebuild=settings.rebuild) as bots:
             return await check_bot(
                 bots[spec.name], launcher, header.rules, header.clock, on_step=on_step
             )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from referee.analysis.diff.compare import Comparison
 from referee.analysis.diff.differences import STAGE_WORDS, DiffTally, Findings, Stage
+from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
@@ -63,6 +64,8 @@ class Diff:
         self.bots = old, _, against = Bots(*resolve_bots(bots, settings.options))
         if any(bot.is_manual for bot in self.bots):
             raise InputError("diff starts its bots itself; to debug one decision, use referee ask")
+        say_doubts(self.bots, observer.say)
+        self._rebuild = settings.rebuild
         games = settings.games or (None if settings.deals else DEFAULT_GAMES)
         settings = replace(settings, games=games, time_bank=0)
         lineup = (old.name, against.name) * 2
@@ -97,7 +100,7 @@ class Diff:
         header, observer = self.header, self._observer
         launcher = Launcher(header.startup_time)
         room = self._room = Room(launcher, header.rules, header.clock, self, self._concurrency)
-        async with ready_bots(self.bots, observer.say) as bots, room:
+        async with ready_bots(self.bots, observer.say, rebuild=self._rebuild) as bots, room:
             self.recording.start(bots)
             self._seatings = [self._seat_bots(bots, game) for game in (0, 1)]
             games = self._schedule.games

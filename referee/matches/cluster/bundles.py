@@ -37,6 +37,7 @@ class Bundle:
     async def pack(self, bot: BotSpec) -> None:
         """It pauses after each chunk, so that a large bot delays nothing else."""
         with zipfile.ZipFile(self._file, "w") as archive:
+            archive.comment = bot.build_id.encode()
             for name in bot.files:
                 assert bot.root
                 entry = zipfile.ZipInfo(name)
@@ -72,8 +73,9 @@ class Bundles:
 
     async def of(self, bot: BotSpec) -> Bundle:
         async with self._packing:
-            bundle = self._by_hash.pop(bot.hash, None) or await _pack(bot)
-            self._by_hash[bot.hash] = bundle
+            key = bot.hash + bot.build_id
+            bundle = self._by_hash.pop(key, None) or await _pack(bot)
+            self._by_hash[key] = bundle
             if len(self._by_hash) > _KEPT_BUNDLES:
                 del self._by_hash[next(iter(self._by_hash))]
             return bundle
