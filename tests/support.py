@@ -62,6 +62,20 @@ def write_bot(path, body="pass", top=""):
     return str(path)
 
 
+def git(*words, folder="."):
+    identity = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
+    return subprocess.check_output(["git", "-C", folder, *identity, *words], text=True).strip()
+
+
+def commit(files, folder="."):
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text)
+    git("add", "-A", folder=folder)
+    git("commit", "-qm", "change", "--allow-empty", folder=folder)
+    return git("rev-parse", "HEAD", folder=folder)
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -63,7 +63,10 @@ def test_it_builds_once_and_again_when_a_source_changes(capsys):
     write_folder(COMPILE)
     before = resolve()
     assert [builds_so_far(), builds_so_far()] == [1, 1]
-    assert capsys.readouterr().out == "Building mine: sh build.sh\n"
+    assert capsys.readouterr().out.splitlines() == [
+        "Building mine: sh build.sh",
+        "Kept the build of mine, whose sources are unchanged; --rebuild builds again.",
+    ]
     assert resolve() == before
     (FOLDER / "source").write_text("two")
     assert [builds_so_far(), builds_so_far()] == [2, 2]

@@ -2,7 +2,6 @@ import hashlib
 import json
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,24 +16,10 @@ from referee.matches.run import Match
 from referee.matches.settings import Settings
 from referee.reports.commands import ask_commands, pinned_bots
 from referee.submit.bundle import resolve_entry
-from tests.support import read_record, referee, write_bot
+from tests.support import commit, git, read_record, referee, write_bot
 
 TINY = {"games": 2, "target": 1, "shared_process": True, "concurrency": 1, "no_clock": True}
 BUILD = 'build = "cp ../common/core.py built.py"\n'
-
-
-def git(*words, folder="."):
-    identity = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
-    return subprocess.check_output(["git", "-C", folder, *identity, *words], text=True).strip()
-
-
-def commit(files, folder="."):
-    for name, text in files.items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_text(text)
-    git("add", "-A", folder=folder)
-    git("commit", "-qm", "change", "--allow-empty", folder=folder)
-    return git("rev-parse", "HEAD", folder=folder)
 
 
 def manifest(extra=""):

@@ -12,7 +12,7 @@ from tests.matches.live import (
     signed_in,
     stop,
 )
-from tests.support import games_of, match, referee, wait_until, write_bot
+from tests.support import commit, games_of, git, match, referee, wait_until, write_bot
 
 
 def write_folder(build):
@@ -75,6 +75,19 @@ def test_ctrl_c_stops_a_build(cluster, tmp_path):
         wait_until(signed_in)
         assert stop(process) == 130
     assert_no_bot_is_left()
+
+
+def test_workers_build_a_revision_and_build_again_for_each_rebuild(cluster, tmp_path):
+    folder = write_folder(f"echo >> {tmp_path}/builds")
+    git("init", "-q", folder)
+    commit({}, folder)
+    Path(folder, "source.py").unlink()
+    flags = (*QUICK, "--games", 2, "--cluster", cluster.address)
+    builds = []
+    for extra in ((), ("--rebuild",), ("--rebuild",)):
+        referee("match", "folder@HEAD", "random", *flags, *extra, env={"XDG_CACHE_HOME": "cache"})
+        builds.append(len(Path("builds").read_text()))
+    assert 0 < builds[0] < builds[1] < builds[2]
 
 
 def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
