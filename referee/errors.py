@@ -16,6 +16,9 @@ class InputError(RefereeError):
 class BuildError(RefereeError):
     """A bot's build failed or broke a limit."""
 
+    bot = ""
+    """Its name, where the caller cannot tell which of several it was."""
+
 
 class NotFoundError(InputError):
     """There is no such owner, bot, version or match."""

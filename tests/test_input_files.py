@@ -117,7 +117,17 @@ def test_a_pbn_file(encoding, newline):
 N NT 7
 [Deal "#"]
 """
-    assert load_deals(write(text, encoding, newline)) == (DEALS[0], DEALS[1], DEALS[1])
+    assert load_deals(write(text, encoding, newline)) == DEALS[:2]
+
+
+def test_repeats_and_unknown_deals_are_left_out_and_counted():
+    north, east, south, west = ONE[2:].split()
+    values = [ONE, f"E:{east} {south} {west} {north}", f"N:{north} - {south}\n{west}"]
+    values += ["", "#", "?", f"N:{north} - - -", f"##{TWO}"]
+    said = []
+    text = "".join(f'[Deal\n"{value}"\n]\n' for value in values)
+    assert load_deals(write(text), said.append) == DEALS[:2]
+    assert "skipped 4 deals" in said[0] and "dropped 2 repeated deals" in said[1]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +141,7 @@ N NT 7
         (f'[Deal "{TWO}"', "a tag is written"),
         (f"[Deal “{TWO}”]", "straight quotes"),
         (f'[Board "2"] Deal "{TWO}"]', "tag is written"),
-        ('[Deal "?"]', "a deal starts with N:"),
+        ('[Deal "x"]', "a deal starts with N:"),
         ("{ oops", "never closed"),
     ],
 )

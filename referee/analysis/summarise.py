@@ -14,47 +14,57 @@ from referee.records.lines import GameLine
 from referee.records.reader import RecordError, RecordReader
 from referee.stats.pool import Pool
 from referee.stats.standings import Standings
-from referee.stats.summary import Summary, match_summary, summarise, tournament_summary
+from referee.stats.summary import (
+    Summary,
+    match_summary,
+    repeat_warnings,
+    summarise,
+    tournament_summary,
+)
 from referee.stats.tally import MatchTally
 from referee.text import count_of, say
 
 
 def summarise_records(records: Sequence[Path], past_gaps: bool, settings: Settings) -> Summary:
     """A match, a tournament, or several matches added up. `settings` may ask for an SPRT."""
+    warnings: list[str] = []
+    summary = _summarise(records, past_gaps, settings, warnings)
+    for warning in warnings:
+        say(f"warning: {warning}")
+    return summary | {"warnings": warnings}
+
+
+def _summarise(
+    records: Sequence[Path], past_gaps: bool, settings: Settings, warnings: list[str]
+) -> Summary:
     has_sprt = (settings.sprt, settings.alpha, settings.beta) != (None, None, None)
     if has_sprt and (past_gaps or len(records) > 1):
         raise InputError("--sprt needs the games in order: give one record, without --past-gaps")
     if len(records) > 1:
-        return _pooled(records, past_gaps)
+        return _pooled(records, past_gaps, warnings)
     with RecordReader(records[0]) as reader:
         if reader.header.tournament:
             if past_gaps or has_sprt:
                 raise InputError(f"{records[0]} is a tournament; leave out --sprt and --past-gaps")
-            return _tournament(reader)
+            return _tournament(reader, warnings)
         header = replace(reader.header, sprt=sprt_of(settings, reader.header.sprt))
         tally = MatchTally(header, past_gaps=past_gaps)
-        _read(reader, tally, reader)
+        _read(reader, tally, reader, warnings)
     if not tally.lineup:
         raise InputError(f"{records[0]} holds no finished game")
     return match_summary(tally, records[0], {})
 
 
-def _tournament(reader: RecordReader) -> Summary:
+def _tournament(reader: RecordReader, warnings: list[str]) -> Summary:
     path = reader.path
     try:
         standings = Standings(reader.header)
     except RecordError as error:
         raise RecordError(f"{path}: {error}") from None
-    schedule = standings.schedule
     for line in reader:
-        game = line["game"]
-        seats = tuple(line["seats"][seat] for seat in "NESW")
-        if game >= schedule.total_games or seats != schedule.fixture(game).seats:
-            raise RecordError(f"{path}: game {game} is not in its schedule")
         standings.add(line)
-    if reader.torn_line:
-        say(f"warning: line {reader.torn_line} of {path} is torn and was left out")
-    if left_out := len(reader.seen) - standings.games:
+    warnings += _warnings_of(reader)
+    if left_out := standings.games_after_gaps:
         say(
             f"note: left out {count_of(left_out, 'game')} after a gap in a pairing: "
             "short games finish first, so they could bias the result"
@@ -62,7 +72,7 @@ def _tournament(reader: RecordReader) -> Summary:
     return tournament_summary(standings, path, {})
 
 
-def _pooled(records: Sequence[Path], past_gaps: bool) -> Summary:
+def _pooled(records: Sequence[Path], past_gaps: bool, warnings: list[str]) -> Summary:
     pool: Pool | None = None
     seconds, games, games_seen, seeds = 0.0, 0, 0, set()
     for path in records:
@@ -74,7 +84,7 @@ def _pooled(records: Sequence[Path], past_gaps: bool) -> Summary:
                 tally.learn_lineup(first)
                 pool = pool or Pool(str(path), tally)
                 pool.follow(str(path), tally)
-            _read(reader, tally, chain([first] if first else [], lines))
+            _read(reader, tally, chain([first] if first else [], lines), warnings)
         if pool and pool.totals.games > games:
             seconds, games = seconds + tally.seconds, pool.totals.games
         games_seen += tally.games_seen
@@ -95,7 +105,9 @@ def _pooled(records: Sequence[Path], past_gaps: bool) -> Summary:
     }
 
 
-def _read(reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine]) -> None:
+def _read(
+    reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine], warnings: list[str]
+) -> None:
     path, schedule = reader.path, reader.header.schedule
     if reader.header.tournament or (schedule and len(schedule.lineups) > 1):
         raise InputError(f"{path} is a tournament, which cannot be pooled; give it on its own")
@@ -105,11 +117,17 @@ def _read(reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine]) ->
         except RecordError as error:
             raise RecordError(f"{path}: {error}") from None
     tally.finish()
-    if reader.torn_line:
-        say(f"warning: line {reader.torn_line} of {path} is torn and was left out")
+    warnings += _warnings_of(reader)
     if tally.games < tally.games_seen:
         left_out = count_of(tally.games_seen - tally.games, "game")
         say(f"note: left out {left_out} of {path} {_why(tally)}")
+
+
+def _warnings_of(reader: RecordReader) -> list[str]:
+    warnings = repeat_warnings(reader.header, reader.path)
+    if reader.torn_line:
+        warnings.append(f"line {reader.torn_line} of {reader.path} is torn and was left out")
+    return warnings
 
 
 def _why(tally: MatchTally) -> str:

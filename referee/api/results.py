@@ -61,6 +61,12 @@ class RatedBot:
     scouting: Json
 
 
+@dataclass(frozen=True)
+class Withdrawal:
+    name: str
+    reason: str
+
+
 @dataclass(frozen=True, repr=False)
 class _Result:
     """Shows as the command's own summary, in a terminal or a notebook."""
@@ -106,6 +112,7 @@ class MatchResult(_Result):
     score: Estimate
     elo: Estimate
     points_per_hand: Estimate
+    hands_in_points: int
     chance_better: float | None
     luck_removed: dict[str, float | None]
     verdict: Literal["better", "worse"] | None
@@ -122,3 +129,4 @@ class TournamentResult(_Result):
     tournament: Literal["round_robin", "gauntlet"]
     scheduled_games: int
     bots: list[RatedBot]
+    withdrawn: list[Withdrawal]

@@ -13,7 +13,8 @@ import typer
 from rich.console import Console
 
 from referee.errors import RefereeError
-from referee.matches.run import Run
+from referee.matches.plan import most_games
+from referee.matches.run import Run, Tournament
 from referee.reports.commands import command_to_paste, pinned_bots, resume_flags
 from referee.text import count_of, discard, say
 
@@ -70,7 +71,8 @@ def play_and_report(
     recording, is_tournament = run.recording, bool(run.header.tournament)
     flags = ["--resume", str(recording.path), *resume_flags(run.settings, run.header)]
     command = "tournament" if is_tournament else "match"
-    again = command_to_paste(command, pinned_bots(bots, run.header), flags + ["--json"] * as_json)
+    bots = pinned_bots(bots, run.header)
+    again = command_to_paste(command, bots, flags + ["--json"] * as_json)
     try:
         interrupt_on_signals()
         run.play()
@@ -97,3 +99,14 @@ def play_and_report(
             say("No game was recorded, so there is nothing to resume.")
         raise
     report()
+    if isinstance(run, Tournament) and run.broken_bots:
+        names = ", ".join(run.broken_bots)
+        if recording.games or run.settings.resume:
+            say(f"To play the pairings of {names} after a fix:\n  {again}")
+        raise RefereeError(f"the tournament ended without {names}")
+    if run.header.sprt and not run.tally.is_decided:
+        if (games := min(2 * recording.games, most_games(run.header))) > recording.games:
+            more = [*flags, "--games", str(games)] + ["--json"] * as_json
+            say(f"The SPRT reached its cap. To go on:\n  {command_to_paste(command, bots, more)}")
+        else:
+            say("The SPRT has used every given deal. Start a new record with more deals.")

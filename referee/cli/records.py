@@ -24,6 +24,8 @@ def verify(record: opt.Record) -> None:
             "and was left out",
             file=sys.stderr,
         )
+    for name in found.withdrawn:
+        print(f"note: {printable(name)} was withdrawn from the tournament", file=sys.stderr)
     if found.missing_games:
         print(
             f"note: the record is missing {found.missing_games:,} of "
@@ -109,5 +111,5 @@ def stats(
     from referee.reports.match import show_match
     from referee.reports.tournament import show_tournament
 
-    summary = {"warnings": [], **summarise_records(records, past_gaps, settings)}
+    summary = summarise_records(records, past_gaps, settings)
     print_summary(summary, show_tournament if "tournament" in summary else show_match, as_json)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.text import read_text
+from referee.text import count_of, read_text
 from spades_sdk.deals import Deal
-from spades_sdk.pbn import parse_deal
+from spades_sdk.pbn import IncompleteDealError, parse_deal
 
 MAX_DEAL_FILE_BYTES = 8 * 1024 * 1024
 MAX_DEALS = 100_000
@@ -18,7 +18,7 @@ MAX_DEALS = 100_000
 _TOKEN = re.compile(
     r"""
       (?P<comment> [%;\#].* | \{[^}]*+\} )
-    | \[ [^\S\n]*+ (?P<tag>\w++) [^\S\n]*+ "(?P<value>.*?)" [^\S\n]*+ \]
+    | \[ \s*+ (?P<tag>\w++) \s*+ "(?P<value> .*? | [^"\[\]]*+ )" \s*+ \]
     | (?P<broken> [\[{].* )
     | (?P<text> [^\s\ufeff][^\n%;\#{]*+ )
     """,
@@ -28,8 +28,8 @@ _DEAL_START = re.compile(r"[NESW]\s*:\s*\S*\.", re.IGNORECASE)
 _DEAL_TAG = re.compile(r"\bdeal\b", re.IGNORECASE)
 
 
-def load_deals(path: Path) -> tuple[Deal, ...]:
-    """The file's deals in order. Raises `InputError`, naming the line."""
+def load_deals(path: Path, warn: Callable[[str], None] = lambda _: None) -> tuple[Deal, ...]:
+    """The file's whole deals in order, each once. Raises `InputError`, naming the line."""
     text = read_text(path, MAX_DEAL_FILE_BYTES)
 
     def refusal(offset: int, reason: object) -> InputError:
@@ -44,16 +44,35 @@ def load_deals(path: Path) -> tuple[Deal, ...]:
             found.append(entry)
     except _SyntaxError as error:
         raise refusal(*error.args) from None
-    if not found:
-        raise InputError(f'{path} holds no deals; write one a line, or as [Deal "N:..."] tags')
-    deals: list[Deal] = []
+    listed: list[Deal | None] = []
     for offset, deal in found:
         try:
             # In PBN a tag's value of "#" repeats the one before.
-            deals.append(deals[-1] if deal == "#" and deals else parse_deal(deal))
+            listed.append(listed[-1] if deal == "#" and listed else _known_deal(deal))
         except ValueError as error:
             raise refusal(offset, error) from None
-    return tuple(deals)
+    whole = [deal for deal in listed if deal]
+    if not whole:
+        raise InputError(
+            f"{path} holds no deals with all their cards; "
+            'write one a line, or as [Deal "N:..."] tags'
+        )
+    if unknown := len(listed) - len(whole):
+        warn(f"skipped {count_of(unknown, 'deal')} of {path} whose cards are not given")
+    deals = tuple(dict.fromkeys(whole))
+    if repeats := len(whole) - len(deals):
+        warn(f"dropped {count_of(repeats, 'repeated deal')} of {path}, which leaves {len(deals):,}")
+    return deals
+
+
+def _known_deal(text: str) -> Deal | None:
+    # In PBN, "##" starts a value that later boards inherit, and these three mean that there is none.
+    if (text := text.strip().removeprefix("##")) in ("", "?", "-"):
+        return None
+    try:
+        return parse_deal(text)
+    except IncompleteDealError:
+        return None
 
 
 class _SyntaxError(Exception):

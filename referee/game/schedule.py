@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +36,10 @@ class Schedule:
     @property
     def total_games(self) -> int:
         return self.games * len(self.lineups)
+
+    def matches_of(self, bots: Container[str]) -> set[int]:
+        """The matches in which any of these bots plays."""
+        return {n for n, lineup in enumerate(self.lineups) if any(bot in bots for bot in lineup)}
 
     def fixture(self, game: int) -> Fixture:
         match, index = divmod(game, self.games)

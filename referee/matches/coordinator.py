@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
 from time import monotonic
 from typing import Protocol
 
 from referee.bots.spec import BotSpec
-from referee.errors import RefereeError
+from referee.errors import BuildError, RefereeError
 from referee.matches.cluster import open_cluster
 from referee.matches.executors import Executor, LocalExecutor, SingleExecutor
-from referee.matches.forfeits import Forfeit, Streaks
+from referee.matches.forfeits import Forfeit, Streaks, TournamentStreaks
 from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
 from referee.matches.shard import Planner, Shard
@@ -20,8 +21,8 @@ from referee.processes.loop import run_together
 from referee.processes.machine import usable_cores
 from referee.records.header import Header
 from referee.records.lines import GameLine
-from referee.records.reader import GameNumbers
-from referee.seats.launch import quote_log
+from referee.records.reader import GameNumbers, count_missing
+from referee.seats.launch import BotStartError, quote_log
 from referee.text import count_of
 
 
@@ -45,11 +46,20 @@ class Tally(Protocol):
         """A few words to show beside the progress."""
 
 
+class _CalledOffError(Exception):
+    """Stops a shard of a bot that has been withdrawn."""
+
+
 class Coordinator:
     """Give it the games that the record already has, with `count`, and then `play` the rest."""
 
     def __init__(
-        self, header: Header, settings: Settings, tally: Tally, observer: Observer
+        self,
+        header: Header,
+        settings: Settings,
+        tally: Tally,
+        observer: Observer,
+        on_withdrawal: Callable[[Header, str], None],
     ) -> None:
         assert header.schedule
         self.schedule = header.schedule
@@ -59,21 +69,41 @@ class Coordinator:
         self._recorded = GameNumbers()
         self._decided = asyncio.Event()
         self._streaks = Streaks()
+        self._tournament_streaks = TournamentStreaks(self.schedule)
+        self._on_withdrawal = on_withdrawal
+        self._planner = Planner(self.schedule, self._recorded)
+        self._planner.called_off = self.schedule.matches_of(header.withdrawn)
 
-    def count(self, line: GameLine) -> None:
+    @property
+    def missing_games(self) -> int:
+        return count_missing(self._header, self._recorded)
+
+    def count(self, line: GameLine) -> dict[str, str]:
+        """Returns the bots of a tournament that the game shows to be broken, with the evidence."""
         self._recorded.add(line["game"])
         self._tally.add(line)
+        forfeit = Forfeit.of(line)
+        return self._tournament_streaks.add(forfeit) if forfeit and self._header.tournament else {}
+
+    def withdraw(self, bot: str, error: RefereeError) -> None:
+        """Go on without a broken bot. A match cannot, and `--strict` must not: they raise."""
+        if self.is_strict or not self._header.tournament:
+            raise error
+        if bot not in self._header.withdrawn:
+            withdrawn = {**self._header.withdrawn, bot: str(error)}
+            self._header = replace(self._header, withdrawn=withdrawn)
+            self._planner.called_off = self.schedule.matches_of(withdrawn)
+            self._on_withdrawal(self._header, bot)
 
     async def play(self, bots: Mapping[str, BotSpec], recording: Recording) -> None:
         self._bots, self._recording = bots, recording
         if self._tally.is_decided:
             return
-        planner = Planner(self.schedule, self._recorded)
         async with self._open_executor() as executor:
-            lanes = [self._run_lane(executor, planner, cores) for cores in executor.lanes]
+            lanes = [self._run_lane(executor, cores) for cores in executor.lanes]
             playing = run_together(lanes, asyncio.FIRST_EXCEPTION)
             await run_together([playing, self._decided.wait()], asyncio.FIRST_COMPLETED)
-        if not self._tally.is_decided and (missing := self.schedule.total_games - recording.games):
+        if not self._tally.is_decided and (missing := self.missing_games):
             raise RefereeError(f"the run ended with {count_of(missing, 'game')} missing")
 
     def game_ended(self, line: GameLine) -> None:
@@ -81,11 +111,13 @@ class Coordinator:
             return  # A shard may run twice, and one that is told to stop takes a moment.
         if self._header.tournament:
             line["match"] = self.schedule.fixture(line["game"]).match
+            if line["match"] in self._planner.called_off:
+                raise _CalledOffError
         self._recording.append(line)
-        self.count(line)
+        broken = self.count(line)
         self._observer.advanced(self._recording.games)
         if forfeit := Forfeit.of(line):
-            self._judge(forfeit)
+            self._judge(forfeit, broken)
         if self._tally.is_decided:
             self._decided.set()
 
@@ -96,14 +128,16 @@ class Coordinator:
     def waiting_for(self, bots: list[str]) -> None:
         self._observer.waiting_for(bots)
 
-    def _judge(self, forfeit: Forfeit) -> None:
+    def _judge(self, forfeit: Forfeit, broken: Mapping[str, str]) -> None:
         if self.is_strict:
             raise RefereeError(f"stopped by --strict: {forfeit}")
-        if verdict := self._streaks.add(forfeit):
-            raise RefereeError(
-                f"{verdict}. The last was: {forfeit}"
-                + ("" if forfeit.trace else quote_log(self._recording.logs.tail(forfeit.bot)))
-            )
+        if not self._header.tournament and (verdict := self._streaks.add(forfeit)):
+            broken = {forfeit.bot: verdict}
+        for bot, verdict in broken.items():
+            log = "" if forfeit.trace else quote_log(self._recording.logs.tail(forfeit.bot))
+            self.withdraw(bot, RefereeError(f"{verdict}. The last was: {forfeit}{log}"))
+        if broken:
+            raise _CalledOffError
         self._observer.forfeited(forfeit)
 
     def _open_executor(self) -> AbstractAsyncContextManager[Executor]:
@@ -115,8 +149,8 @@ class Coordinator:
             return nullcontext(SingleExecutor(concurrency, settings.trace))
         return nullcontext(LocalExecutor(self._header, concurrency))
 
-    async def _run_lane(self, executor: Executor, planner: Planner, concurrency: int) -> None:
-        lanes, tables = len(executor.lanes), self._settings.tables
+    async def _run_lane(self, executor: Executor, concurrency: int) -> None:
+        planner, lanes, tables = self._planner, len(executor.lanes), self._settings.tables
         while games := planner.next_games(None if executor.takes_whole_matches else lanes):
             shard = Shard(
                 header=self._header,
@@ -128,5 +162,13 @@ class Coordinator:
                 tables=tables and max(1, tables // lanes),
             )
             started = monotonic()
-            await executor.play(shard, self)
-            planner.finished(games, monotonic() - started)
+            try:
+                await executor.play(shard, self)
+            except _CalledOffError:
+                continue
+            except (BotStartError, BuildError) as error:
+                if error.bot not in shard.bots:
+                    raise
+                self.withdraw(error.bot, error)
+            else:
+                planner.finished(games, monotonic() - started)

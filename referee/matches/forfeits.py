@@ -6,6 +6,7 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 
+from referee.game.schedule import Schedule
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
 
@@ -68,11 +69,41 @@ class Streaks:
         return None
 
     def _extend(self, bot: str | None, game: int) -> range:
-        games = self._forfeited[bot]
-        games.add(game)
-        first = last = game
-        while first - 1 in games:
-            first -= 1
-        while last + 1 in games:
-            last += 1
-        return range(first, last + 1)
+        return _run_through(self._forfeited[bot], game)
+
+
+class TournamentStreaks:
+    """Like `Streaks`, over each bot's own games: its pairings may be short, and far apart."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        self._forfeited: defaultdict[str | int, GameNumbers] = defaultdict(GameNumbers)
+        """By bot and by pairing."""
+
+    def add(self, forfeit: Forfeit) -> dict[str, str]:
+        """The bots that this forfeit shows to be broken, each with the evidence."""
+        bot, size = forfeit.bot, self._schedule.games
+        match, index = divmod(forfeit.game, size)
+        matches = sorted(self._schedule.matches_of([bot]))
+        own = _run_through(self._forfeited[bot], matches.index(match) * size + index)
+        shared = _run_through(self._forfeited[match], index)
+        if len(own) >= max(2, min(BROKEN_AFTER, len(matches) * size)):
+            return {bot: f"{bot} is broken: it forfeited {len(own)} of its games in a row"}
+        if len(shared) >= 2 * BROKEN_AFTER:
+            both = self._schedule.lineups[match][:2]
+            verdict = (
+                f"{' and '.join(both)} are broken: {len(shared)} games in a row were forfeited"
+            )
+            return dict.fromkeys(both, verdict)
+        return {}
+
+
+def _run_through(games: GameNumbers, game: int) -> range:
+    """Add a game, and give the unbroken run that it is now part of."""
+    games.add(game)
+    first = last = game
+    while first - 1 in games:
+        first -= 1
+    while last + 1 in games:
+        last += 1
+    return range(first, last + 1)

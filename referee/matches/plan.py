@@ -22,7 +22,7 @@ from spades_sdk.deals import random_seed
 _FLAGS_FOR = {
     "seed": "--seed",
     "rules": "--rules or --target",
-    "schedule": "--games or --no-duplicate",
+    "schedule": "a smaller --games or --no-duplicate",
     "clock": "--move-time, --time-bank or --no-clock",
     "shared_process": "--shared-process",
     "deals": "--deals",
@@ -35,25 +35,26 @@ def new_header(
     bots: Sequence[BotSpec],
     lineups: tuple[Lineup, ...],
     say: Callable[[str], None],
+    warn: Callable[[str], None] | None = None,
 ) -> Header:
     """The defaults of every run, with the settings applied to them."""
     defaults = Header(
         seed=random_seed(),
         rules=Rules(),
-        bots=tuple(map(_entry_of, bots)),
+        bots=tuple(map(entry_of, bots)),
         schedule=Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES),
         clock=TimeControl(),
         startup_time=settings.startup_time or DEFAULT_STARTUP_TIME,
         strict=bool(settings.strict),
     )
-    header = _applied(settings, defaults)
+    header = _applied(settings, defaults, warn or (lambda text: say(f"warning: {text}")))
     assert header.schedule
     games, wanted = header.schedule.games, settings.games
     if header.deals:
-        most = len(header.deals) * (2 if header.schedule.duplicate else 1)
+        most = most_games(header)
         if wanted and games > most:
             raise InputError(
-                f"{settings.deals} has {count_of(len(header.deals), 'deal')}, enough for "
+                f"{settings.deals} has {count_of(len(header.deals), 'deal')} without repeats, enough for "
                 f"{count_of(most, 'game')}; lower --games or add deals"
             )
         games = games if wanted else most
@@ -91,7 +92,7 @@ def resumed_bots(
     ]
 
 
-def _entry_of(bot: BotSpec) -> BotEntry:
+def entry_of(bot: BotSpec) -> BotEntry:
     entry = BotEntry(bot.name, list(bot.command), bot.options, bot.hash)
     if bot.revision:
         return replace(entry, commit=bot.revision.commit)
@@ -106,6 +107,12 @@ def _as_recorded(bot: BotSpec, entry: BotEntry, record: str) -> BotSpec:
             f"give it as {bot.name}=PATH@{printable(entry.commit)}"
         )
     return bot if bot.hash == entry.hash else despite_changes(bot, entry.files, record)
+
+
+def most_games(header: Header) -> int:
+    """The most that one of its matches can have."""
+    assert header.schedule
+    return len(header.deals) * (2 if header.schedule.duplicate else 1) or MAX_GAMES
 
 
 def sprt_of(settings: Settings, base: SprtSettings | None) -> SprtSettings | None:
@@ -141,8 +148,13 @@ def _check_unchanged(settings: Settings, header: Header) -> None:
             )
 
 
-def _applied(settings: Settings, base: Header) -> Header:
+def _applied(
+    settings: Settings, base: Header, warn: Callable[[str], None] = lambda _: None
+) -> Header:
     assert base.schedule
+    deals = load_deals(settings.deals, warn) if settings.deals else base.deals
+    if deals == tuple(dict.fromkeys(base.deals)):
+        deals = base.deals  # An older referee kept a file's repeats.
     duplicate = base.schedule.duplicate and not settings.no_duplicate
     games = settings.games or base.schedule.games
     return replace(
@@ -154,7 +166,7 @@ def _applied(settings: Settings, base: Header) -> Header:
         ),
         clock=_clock(settings, base.clock),
         shared_process=base.shared_process or settings.shared_process,
-        deals=load_deals(settings.deals) if settings.deals else base.deals,
+        deals=deals,
         sprt=sprt_of(settings, base.sprt),
     )
 

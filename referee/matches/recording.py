@@ -64,6 +64,10 @@ class Recording:
             self._writer.append(line)
         self.games += 1
 
+    def rewrite(self, header: Header) -> None:
+        if self._writer:
+            self._writer.rewrite(header)
+
     def __enter__(self) -> Self:
         return self
 

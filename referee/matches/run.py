@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AsyncExitStack, ExitStack
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -12,19 +13,20 @@ from referee.bots.doubts import doubts_about
 from referee.bots.naming import BotLike, resolve_bots, resolve_lineup
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
-from referee.errors import InputError, RefereeError
+from referee.errors import BuildError, InputError, RefereeError
 from referee.game.schedule import MAX_GAMES, Lineup, team_names
 from referee.matches import plan
 from referee.matches.coordinator import Coordinator, Tally
 from referee.matches.forfeits import Forfeit
 from referee.matches.recording import Observer, Recording
+from referee.matches.sequel import Sequel
 from referee.matches.settings import Settings
 from referee.processes.loop import run_blocking
 from referee.records.header import Header
-from referee.records.reader import RecordError, RecordReader
+from referee.records.reader import RecordReader
 from referee.records.writer import RecordWriter
 from referee.stats.standings import MAX_BOTS, Standings
-from referee.stats.summary import Summary, match_summary, tournament_summary
+from referee.stats.summary import Summary, match_summary, repeat_warnings, tournament_summary
 from referee.stats.tally import MatchTally
 from referee.text import count_of
 
@@ -63,7 +65,7 @@ class Run(Generic[T]):
         if settings.resume:
             self._resume(settings.resume, tournament, lineups)
         else:
-            header = plan.new_header(settings, self._bots, lineups, observer.say)
+            header = plan.new_header(settings, self._bots, lineups, observer.say, self.warn)
             self._set_up(replace(header, tournament=tournament))
             self.recording = Recording.begin(settings, self.header, title, can_resume=True)
         for doubt in doubts_about(self._bots):
@@ -90,17 +92,24 @@ class Run(Generic[T]):
     def _set_up(self, header: Header) -> None:
         self.header = header
         self.tally = self._new_tally()
-        self._coordinator = Coordinator(header, self.settings, self.tally, self._observer)
+        self._coordinator = Coordinator(
+            header, self.settings, self.tally, self._observer, self._note_withdrawal
+        )
+
+    def _note_withdrawal(self, header: Header, bot: str) -> None:
+        self.header = header
+        self.recording.rewrite(header)
+        self._observer.say(f"Withdrew {bot}: {header.withdrawn[bot]}")
 
     def _resume(self, path: Path, tournament: str | None, lineups: tuple[Lineup, ...]) -> None:
         with RecordReader(path) as reader:
             if reader.header.tournament != tournament:
                 raise InputError(f"{path} holds {_RESUMED_BY[reader.header.tournament]}")
-            self._bots = plan.resumed_bots(self.settings, reader.header, self._bots, lineups)
-            self._set_up(reader.header)
-            for line in reader:
-                if line["game"] >= self._coordinator.schedule.total_games:
-                    raise RecordError(f"{path}: game {line['game']} is not in its schedule")
+            sequel = Sequel(self.settings, reader.header, self._bots, lineups)
+            self._bots, games = sequel.bots, 0
+            self._set_up(sequel.header)
+            for line in filter(None, map(sequel.convert, reader)):
+                games += 1
                 if self._coordinator.is_strict and (forfeit := Forfeit.of(line)):
                     raise RefereeError(
                         f"{path} holds a fault, which --strict forbids; add --no-strict to play "
@@ -108,8 +117,16 @@ class Run(Generic[T]):
                     )
                 self._coordinator.count(line)
         writer = RecordWriter.reopen(path, reader.file.intact_bytes)
-        self.recording = Recording(writer, len(reader.seen), can_resume=True)
+        if sequel.header != reader.header:
+            with ExitStack() as undo:
+                undo.enter_context(writer)
+                writer.rewrite(sequel.header, sequel.convert if tournament else None)
+                undo.pop_all()
+        self.recording = Recording(writer, games, can_resume=True)
         say = self._observer.say
+        sequel.announce(say)
+        for warning in repeat_warnings(self.header, path):
+            self.warn(warning)
         if reader.torn_line:
             say(f"Dropped the torn last line of {path}; its game will be played again.")
         say(f"Resuming {path} after {count_of(self.recording.games, 'game')}.")
@@ -117,11 +134,17 @@ class Run(Generic[T]):
     async def _play(self) -> None:
         observer, recording = self._observer, self.recording
         is_local = self.settings.cluster is None
-        async with ready_bots(
-            self._bots, observer.say, build=is_local, rebuild=self.settings.rebuild, warn=self.warn
-        ) as bots:
-            recording.start(bots, self.tally.seconds)
-            total = self._coordinator.schedule.total_games
+        async with AsyncExitStack() as held:
+            bots: dict[str, BotSpec] = {}
+            # One at a time, as a failed build may cost only that bot. Those with none go first.
+            for bot in sorted(self._bots, key=lambda bot: bot.build is not None):
+                try:
+                    ready = ready_bots([bot], observer.say, build=is_local, rebuild=self.settings.rebuild, warn=self.warn)
+                    bots |= await held.enter_async_context(ready)
+                except BuildError as error:
+                    self._coordinator.withdraw(bot.name, error)
+            recording.start((bot.name for bot in self._bots), self.tally.seconds)
+            total = recording.games + self._coordinator.missing_games
             with observer.playing(self._title, recording.games, total, self.tally.standing):
                 await self._coordinator.play(bots, recording)
 
@@ -165,8 +188,19 @@ class Tournament(Run[Standings]):
         super().__init__("tournament", kind, specs, lineups, settings, observer)
 
     def summary(self) -> Summary:
-        summary = tournament_summary(self.tally, self.recording.path, self.recording.logs.paths)
+        path = self.recording.path  # A new record that got no game has been removed.
+        kept = path if path and path.exists() else None
+        summary = tournament_summary(self.tally, kept, self.recording.logs.paths)
         return summary | {"warnings": self.warnings}
+
+    @property
+    def broken_bots(self) -> list[str]:
+        """Those that were withdrawn in this run, not before it."""
+        return [bot.name for bot in self._bots if bot.name in self.header.withdrawn]
+
+    def _note_withdrawal(self, header: Header, bot: str) -> None:
+        self.tally.header = header
+        super()._note_withdrawal(header, bot)
 
     def _new_tally(self) -> Standings:
         return Standings(self.header)

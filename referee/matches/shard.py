@@ -56,14 +56,21 @@ class Planner:
     def __init__(self, schedule: Schedule, played: GameNumbers) -> None:
         self._schedule = schedule
         self._played = played
+        self.called_off: set[int] = set()
+        """Matches to pass over."""
         self._next = 0
         self._games_per_second: dict[int, float] = {}
 
     def next_games(self, lanes: int | None) -> range | None:
         """The next run, sized for one of `lanes` lanes; with `None`, the rest of its match."""
         total, per_match = self._schedule.total_games, self._schedule.games
-        while self._next < total and self._next in self._played:
-            self._next += 1
+        while self._next < total:
+            if (match := self._next // per_match) in self.called_off:
+                self._next = (match + 1) * per_match
+            elif self._next in self._played:
+                self._next += 1
+            else:
+                break
         if self._next == total:
             return None
         match, index = divmod(self._next, per_match)

@@ -70,6 +70,8 @@ class Header:
     deals: tuple[Deal, ...] = field(default=(), repr=False)
     sprt: SprtSettings | None = None
     tournament: str | None = None
+    withdrawn: dict[str, str] = field(default_factory=dict)
+    """The reason, by the name of each broken bot that a tournament goes on without."""
     referee: str = __version__
 
     def new_game(self, sequence: int) -> Game:
@@ -93,6 +95,7 @@ class Header:
             "tournament": self.tournament,
             "deals": [format_deal(deal) for deal in self.deals],
             "sprt": self.sprt and asdict(self.sprt),
+            **({"withdrawn": self.withdrawn} if self.tournament else {}),
         }
 
     @classmethod
@@ -150,6 +153,7 @@ class _HeaderLine(TypedDict, total=False):
     strict: bool
     shared_process: bool
     tournament: Annotated[str | None, one_of("round_robin", "gauntlet", None)]
+    withdrawn: dict[str, str]
     deals: Annotated[list[Annotated[str, then(_read_deal)]], length(0, MAX_DEALS), then(tuple)]
     sprt: Annotated[_Sprt, then(lambda table: SprtSettings(**table))] | None
 

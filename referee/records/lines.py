@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from referee.errors import RefereeError
 from referee.seats.faults import FaultKind
 from referee.validation import (
     MAX_NUMBER,
@@ -32,6 +33,10 @@ _Seat = Annotated[str, one_of(*SEATS)]
 _Decision = Annotated[int, within(0, 55)]
 
 _CARD_NAMES = {int(card): str(card) for card in DECK}
+
+
+class RecordError(RefereeError):
+    """A record is damaged, or tells of a game that cannot have happened."""
 
 
 class HandLine(TypedDict):

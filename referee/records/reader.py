@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from referee.errors import InputError, RefereeError
+from referee.records.consistency import check_consistent
 from referee.records.header import Header
 from referee.records.lines import GameLine, checked_game
+from referee.records.lines import RecordError as RecordError
 from referee.text import count_of
 from referee.validation import MAX_NUMBER, ShapeError
 from spades_sdk.record_file import DamagedRecordError, NotARecordError, RecordFile
-
-
-class RecordError(RefereeError):
-    """A record is damaged, or tells of a game that cannot have happened."""
 
 
 class GameNumbers:
@@ -91,6 +89,10 @@ class RecordReader:
         if number in self.seen:
             problem = f"game {number} is there twice; remove one of its lines"
             raise RecordError(self.file.here(problem))
+        try:
+            check_consistent(game, self.header)
+        except RecordError as error:
+            raise type(error)(f"{self.path}: {error}") from None
         self.seen.add(number)
         return game
 
@@ -104,6 +106,14 @@ class RecordReader:
             raise InputError(str(error)) from None
         except DamagedRecordError as error:
             raise RecordError(str(error)) from None
+
+
+def count_missing(header: Header, recorded: GameNumbers) -> int:
+    """How many scheduled games are still to be played. A withdrawn bot's are not."""
+    assert header.schedule
+    size, void = header.schedule.games, header.schedule.matches_of(header.withdrawn)
+    played_in_void = sum(1 for n in void for _ in recorded.within(range(n * size, (n + 1) * size)))
+    return header.schedule.total_games - len(void) * size - (len(recorded) - played_in_void)
 
 
 def find_game(path: Path, number: int | None = None) -> tuple[Header, GameLine]:

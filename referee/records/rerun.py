@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from referee.records.header import Header
-from referee.records.lines import GameLine, HandLine
-from referee.records.reader import RecordError
+from referee.records.lines import GameLine, HandLine, RecordError
 from referee.text import count_of, shorten
 from spades_sdk import Card, Game, GameEnd, IllegalCardError
 from spades_sdk.deals import Deal

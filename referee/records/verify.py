@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.game.schedule import Schedule
+from referee.records.consistency import check_fixture
 from referee.records.header import Header
 from referee.records.lines import GameLine
-from referee.records.reader import RecordReader
+from referee.records.reader import RecordReader, count_missing
 from referee.records.rerun import GameError, Rerun, deal_sequence
-from referee.text import count_of, describe
 from spades_sdk import Card
 from spades_sdk.deals import Deal, Dealer
 from spades_sdk.spelling import SEATS
@@ -24,8 +23,9 @@ class Verified:
     hands: int
     forfeits: int
     missing_games: int
-    """Games of the schedule that have no line."""
+    """Games of the schedule that have no line, other than a withdrawn bot's."""
     torn_line: int | None
+    withdrawn: tuple[str, ...] = ()
 
 
 def verify_record(path: Path) -> Verified:
@@ -40,14 +40,15 @@ def verify_record(path: Path) -> Verified:
             games += 1
             hands += len(line["hands"])
             forfeits += len(line["faults"])
-    schedule = reader.header.schedule
-    missing = schedule.total_games - games if schedule and not reader.header.sprt else 0
-    return Verified(games, hands, forfeits, missing, reader.torn_line)
+    header, missing = reader.header, 0
+    if header.schedule and not header.sprt:
+        missing = count_missing(header, reader.seen)
+    return Verified(games, hands, forfeits, missing, reader.torn_line, tuple(header.withdrawn))
 
 
 def verify_game(line: GameLine, header: Header) -> None:
     if header.schedule:
-        _check_fixture(line, header.schedule)
+        check_fixture(line, header.schedule)
     sequence = deal_sequence(line, header)
     dealer = Dealer(header.seed, header.deals)
     rerun = Rerun(line, header)
@@ -59,23 +60,6 @@ def verify_game(line: GameLine, header: Header) -> None:
                 source = "the given deals" if given else "the seed"
                 problem = f"the deal does not follow from {source}: {_difference(deal, expected)}"
                 raise GameError.at(line, problem, step.hand)
-
-
-def _check_fixture(line: GameLine, schedule: Schedule) -> None:
-    if line["game"] >= schedule.total_games:
-        raise GameError.at(line, f"the schedule has only {count_of(schedule.total_games, 'game')}")
-    fixture = schedule.fixture(line["game"])
-    for name, recorded, scheduled in (
-        ("match", line.get("match", fixture.match), fixture.match),
-        ("pair", line["pair"], fixture.pair),
-        *(
-            (f"seat {seat}", line["seats"][seat], bot)
-            for seat, bot in zip(SEATS, fixture.seats, strict=True)
-        ),
-    ):
-        if recorded != scheduled:
-            problem = f"{name} is {describe(recorded)}, but the schedule has {describe(scheduled)}"
-            raise GameError.at(line, problem)
 
 
 def _difference(deal: Deal, expected: Deal) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import errno
 import itertools
 import json
 import os
+import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
@@ -61,6 +63,8 @@ class RecordWriter:
             try:
                 writer = cls(path, undo.enter_context(FileIO(path, "r+")))
                 writer._lock()
+                if not os.path.samestat(os.fstat(writer._file.fileno()), path.stat()):
+                    raise InputError(f"{path} changed while it was being read; try again")
                 writer._drop_torn_line(intact_bytes)
             except OSError as error:
                 raise InputError(f"cannot write {path}: {error.strerror}") from None
@@ -82,16 +86,54 @@ class RecordWriter:
         """Add a game, or the bytes that `encode_line` made of one."""
         self._write(line if isinstance(line, bytes) else encode_line(line))
 
+    def rewrite(
+        self, header: Header, convert: Callable[[GameLine], GameLine | None] | None = None
+    ) -> None:
+        """Change the header, and change or drop games. A kill leaves the old record or the new."""
+        target = self.path.resolve()
+        draft = target.with_name(f".{target.name}.new")
+        try:
+            with ExitStack() as undo:
+                draft.unlink(missing_ok=True)
+                new = type(self)(self.path, undo.enter_context(FileIO(draft, "x")))
+                undo.callback(draft.unlink, missing_ok=True)
+                shutil.copymode(target, draft)
+                new._lock()
+                with target.open("rb") as old:
+                    lines = (line for line in old if line.removeprefix(codecs.BOM_UTF8).strip())
+                    new._write(encode_line(json.loads(next(lines)) | header.to_json()))
+                    for line in lines:
+                        if not convert or "game" not in (game := json.loads(line)):
+                            new.append(line)
+                        elif converted := convert(game):
+                            new.append(converted)
+                new._sync()
+                if sys.platform == "win32":  # There, an open file cannot be renamed or replaced.
+                    new._file.close()
+                    self._file.close()
+                draft.replace(target)
+                undo.pop_all()
+            self._file.close()
+            self._file = FileIO(target, "a") if new._file.closed else new._file
+        except OSError as error:
+            raise self._failure(error) from None
+
     def close(self) -> None:
         if self._file.closed:
             return
         try:
             with self._file:
-                os.fsync(self._file.fileno())
+                self._sync()
+        except OSError as error:
+            raise self._failure(error) from None
+
+    def _sync(self) -> None:
+        try:
+            os.fsync(self._file.fileno())
         except OSError as error:
             # EINVAL is from a file system that has no fsync.
             if error.errno != errno.EINVAL:
-                raise self._failure(error) from None
+                raise
 
     @classmethod
     def _create_if_absent(cls, path: Path, header: Header) -> Self | None:

@@ -46,6 +46,12 @@ def write_csv(path: Path | None, summary: dict[str, Any]) -> None:
         cells = {**bot, **rating, "rating": rating["value"], "name": as_text(bot["name"])}
         scores = [bot["opponents"].get(name, {}).get("score") for name in names]
         rows.append([*(cells[key] for key in _COLUMNS), sum(bot["faults"].values()), *scores])
+    if summary["withdrawn"]:
+        blanks = [""] * (len(rows[0]) - 2)
+        rows = [[*rows[0], "withdrawn"], *([*row, ""] for row in rows[1:])]
+        for bot in summary["withdrawn"]:
+            reason = bot["reason"].partition("\n")[0]
+            rows.append(["", as_text(bot["name"]), *blanks, as_text(reason)])
     try:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.reports.wording import interval_text
-from referee.stats.summary import Summary
+from referee.stats.summary import Summary, points_coverage
 from referee.text import count_of, printable, shorten
 
 _HALF_BAR = 10
@@ -30,6 +30,9 @@ def show_match(console: Console, summary: Summary) -> None:
         ):
             console.print()
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
+        if coverage := points_coverage(summary):
+            console.print()
+            console.print(coverage, style="dim")
     console.print()
     files = [f"Record: {record}" for record in summary["records"]]
     files += [f"Log of {name}: {path}" for name, path in summary["logs"].items()]

@@ -16,6 +16,9 @@ Summary = dict[str, Any]
 def show_tournament(console: Console, summary: Summary) -> None:
     bots, games, scheduled = summary["bots"], summary["games"], summary["scheduled_games"]
     lines = [_ranking(bots), _cross_table(bots), _conclusion(bots)] if games else []
+    for bot in summary["withdrawn"]:
+        reason = bot["reason"].partition("\n")[0]
+        lines.append(f"Withdrawn, and none of its games count: {bot['name']}. {reason}")
     played = count_of(games, "game") if games == scheduled else f"{games:,} of {scheduled:,} games"
     lines.append(f"{played}, {count_of(summary['hands'], 'hand')} in {summary['seconds']:.1f} s")
     lines += [f"Record: {summary['record']}"] if summary["record"] else []

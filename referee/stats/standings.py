@@ -11,7 +11,7 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
 from referee.stats.ratings.resampled import Placing, rank_on_common_deals
-from referee.stats.scouting import Scouting, SeatFigures, seat_figures
+from referee.stats.scouting import Profile, Scouting, SeatFigures, seat_figures
 from spades_sdk.spelling import TEAMS
 
 MAX_BOTS = 32
@@ -42,6 +42,9 @@ class _Game(NamedTuple):
 @dataclass
 class _Pairing:
     names: tuple[str, str]
+    scouting: Scouting
+    hands: int = 0
+    decisions: int = 0
     games_by_halves: Counter[int] = field(default_factory=Counter)
     quarters: bytearray = field(default_factory=bytearray)
     """The first bot's score in each pair, or in each game without duplicate."""
@@ -51,6 +54,7 @@ class Standings:
     """Totals over each pairing's unbroken run of pairs from its start.
 
     Short games finish first, so counting the later ones of an unfinished run would bias it.
+    The pairings of a bot that `header` has as withdrawn count for nothing.
     """
 
     is_decided = False
@@ -59,18 +63,59 @@ class Standings:
         if not header.schedule:
             raise RecordError("the tournament's record has no schedule")
         self.header, self.schedule = header, header.schedule
-        self._pairings = [_Pairing(team_names(lineup)) for lineup in self.schedule.lineups]
-        self.names = list(dict.fromkeys(name for each in self._pairings for name in each.names))
+        self._pairings = [
+            _Pairing(team_names(lineup), Scouting(header.rules)) for lineup in self.schedule.lineups
+        ]
+        self._names = list(dict.fromkeys(name for each in self._pairings for name in each.names))
         meetings = {frozenset(each.names) for each in self._pairings if len(set(each.names)) == 2}
-        if len(self.names) > MAX_BOTS or len(meetings) < len(self._pairings):
+        if len(self._names) > MAX_BOTS or len(meetings) < len(self._pairings):
             raise RecordError(
                 f"a tournament's schedule must pair different bots, at most {MAX_BOTS} in all, "
                 "and no two of them twice"
             )
-        self.games = self.draws = self.hands = self.decisions = 0
         self.seconds = 0.0
-        self.scouting = Scouting(header.rules)
         self._early: dict[int, _Game] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self._names if name not in self.header.withdrawn]
+
+    @property
+    def games(self) -> int:
+        return sum(each.games_by_halves.total() for each in self._counted)
+
+    @property
+    def scheduled_games(self) -> int:
+        return len(self._counted) * self.schedule.games
+
+    @property
+    def draws(self) -> int:
+        return sum(each.games_by_halves[1] for each in self._counted)
+
+    @property
+    def hands(self) -> int:
+        return sum(each.hands for each in self._counted)
+
+    @property
+    def decisions(self) -> int:
+        return sum(each.decisions for each in self._counted)
+
+    @property
+    def games_after_gaps(self) -> int:
+        void = self.schedule.matches_of(self.header.withdrawn)
+        return sum(game // self.schedule.games not in void for game in self._early)
+
+    @property
+    def _counted(self) -> list[_Pairing]:
+        withdrawn = self.header.withdrawn.keys()
+        return [each for each in self._pairings if withdrawn.isdisjoint(each.names)]
+
+    def profile(self, name: str) -> Profile:
+        profile = Profile()
+        for pairing in self._counted:
+            if name in pairing.names:
+                profile.absorb(pairing.scouting.profile(name))
+        return profile
 
     def add(self, line: GameLine) -> None:
         fixture = self.schedule.fixture(line["game"])
@@ -88,13 +133,13 @@ class Standings:
         return ""  # A ranking takes too long to be made after every game.
 
     def ranking(self) -> list[Placing]:
-        scores = {each.names: bytes(each.quarters) for each in self._pairings}
-        return rank_on_common_deals(self.names, scores)
+        scores = {each.names: bytes(each.quarters) for each in self._counted}
+        return rank_on_common_deals(self.names, scores) if self.names else []
 
     def cross_table(self) -> dict[str, dict[str, Results]]:
         """Each bot's results against each opponent that it is to meet."""
         table: dict[str, dict[str, Results]] = {name: {} for name in self.names}
-        for pairing in self._pairings:
+        for pairing in self._counted:
             (first, second), games = pairing.names, pairing.games_by_halves
             table[first][second] = Results(games[2], games[1], games[0])
             table[second][first] = Results(games[0], games[1], games[2])
@@ -113,8 +158,6 @@ class Standings:
             pairing.quarters.append(sum(game.halves for game in games) * 2 // size)
             for game in games:
                 pairing.games_by_halves[game.halves] += 1
-                self.games += 1
-                self.draws += game.halves == 1
-                self.hands += game.hands
-                self.decisions += game.decisions
-                self.scouting.add_seats(game.seen)
+                pairing.hands += game.hands
+                pairing.decisions += game.decisions
+                pairing.scouting.add_seats(game.seen)

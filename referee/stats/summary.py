@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from referee.game.schedule import Lineup, team_names
+from referee.records.header import Header
 from referee.seats.faults import FaultKind
 from referee.stats import intervals
 from referee.stats.ratings import Rating
@@ -41,6 +42,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         "score": score._asdict(),
         "elo": intervals.elo_interval(counts)._asdict(),
         "points_per_hand": totals.points.interval()._asdict(),
+        "hands_in_points": totals.hands_in_points,
         "chance_better": intervals.chance_better(counts) if totals.games else None,
         "luck_removed": {"wins": luck_in_wins, "points": luck_in_points},
         "verdict": None if more != 0 else "better" if totals.wins[0] > totals.wins[1] else "worse",
@@ -58,11 +60,35 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
             for name in dict.fromkeys(lineup[::2] + lineup[1::2])
         ],
     }
-    summary["conclusion"] = _conclusion(summary)
+    summary["conclusion"] = _conclusion(summary, totals.final_lead)
     return summary
 
 
-def _conclusion(summary: Summary) -> str:
+def points_coverage(summary: Summary) -> str | None:
+    """What points per hand leaves out, if anything."""
+    covered, hands = summary["hands_in_points"], summary["hands"]
+    if covered == hands:
+        return None
+    return (
+        f"Points per hand covers the {covered:,} of {hands:,} hands that both tables of a pair "
+        "finished, so it can be far from the final margins."
+    )
+
+
+def repeat_warnings(header: Header, record: Path) -> list[str]:
+    """For a record that an older referee began from a deal file with repeats."""
+    used = header.deals
+    if schedule := header.schedule:
+        used = used[: schedule.games // (2 if schedule.duplicate else 1)]
+    if not (repeats := len(used) - len(set(used))):
+        return []
+    return [
+        f"{record} has {count_of(repeats, 'repeat')} among its {len(used):,} given deals. Each "
+        "counts as new evidence, so the result looks surer than it is; play the match anew"
+    ]
+
+
+def _conclusion(summary: Summary, final_lead: float) -> str:
     if not summary["games"]:
         sample = "game" if summary["pair_counts"] is None else "pair of games"
         return f"Nothing to judge yet: the first {sample} is not finished."
@@ -70,8 +96,11 @@ def _conclusion(summary: Summary) -> str:
     sentences = [(_by_sprt if summary["sprt"] else _by_interval)(summary, *names)]
     points = summary["points_per_hand"]
     is_open = (summary["sprt"] or summary)["verdict"] is None
-    if is_open and points["low"] is not None and points["low"] * points["high"] > 0:
-        sentences.append(f"Points per hand already favour {names[points['value'] < 0]}.")
+    is_clear = points["low"] is not None and points["low"] * points["high"] > 0
+    # The hands that only one table played can outweigh the rest.
+    if is_open and is_clear and points["value"] * final_lead > 0:
+        scope = ", on the hands that both tables finished" if points_coverage(summary) else ""
+        sentences.append(f"Points per hand already favour {names[points['value'] < 0]}{scope}.")
     for team in summary["teams"]:
         if forfeits := sum(team["faults"].values()):
             sentences.append(f"This counts {count_of(forfeits, 'forfeit')} by {team['name']}.")
@@ -151,7 +180,7 @@ def tournament_summary(
         met = {
             other.name: cross[name][other.name] for other in ranking if other.name in cross[name]
         }
-        scouting = standings.scouting.profile(name).summary()
+        scouting = standings.profile(name).summary()
         bots.append(
             {
                 "rank": rank,
@@ -170,12 +199,16 @@ def tournament_summary(
         "seed": standings.header.seed,
         "tournament": standings.header.tournament,
         "games": standings.games,
-        "scheduled_games": standings.schedule.total_games,
+        "scheduled_games": standings.scheduled_games,
         "draws": standings.draws,
         "hands": standings.hands,
         "decisions": standings.decisions,
         "seconds": standings.seconds,
         "bots": bots,
+        "withdrawn": [
+            {"name": name, "reason": reason}
+            for name, reason in sorted(standings.header.withdrawn.items())
+        ],
         "logs": {name: str(path) for name, path in logs.items()},
     }
 

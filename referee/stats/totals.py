@@ -58,6 +58,10 @@ class MatchTotals:
         self.counts = [0] * (5 if duplicate else 3)
         """Samples by the first team's score."""
         self.points = PointsPerHand()
+        self.hands_in_points = 0
+        """Those that `points` covers: in a pair, the hands that both tables finished."""
+        self.final_lead = 0.0
+        """The first team's lead in worth at the end of each game, summed."""
         self.scouting = Scouting(rules)
         self._points_by_game = PointsPerHand()
 
@@ -77,6 +81,9 @@ class MatchTotals:
             for team, kind in game.faults:
                 self.faults[team ^ swapped][kind] += 1
             self.scouting.add_seats(game.seats)
+            self.hands_in_points += shared_hands
+            if game.leads:
+                self.final_lead += game.leads[-1] * (-1 if swapped else 1)
             if shared_hands:
                 # The hands' changes add up to the lead after the last of them.
                 lead = game.leads[shared_hands - 1] * (-1 if swapped else 1)

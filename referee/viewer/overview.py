@@ -7,7 +7,7 @@ from referee.records.lines import GameLine
 from referee.records.reader import RecordError
 from referee.reports.wording import interval_text
 from referee.stats.standings import Results, Standings
-from referee.stats.summary import summarise
+from referee.stats.summary import points_coverage, summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
 from referee.viewer.frames import Json, display_name
@@ -27,10 +27,6 @@ class Overview:
     def add(self, line: GameLine) -> None:
         if self._tally is None:
             return
-        schedule = self._tally.header.schedule
-        if isinstance(self._tally, Standings) and schedule and line["game"] >= schedule.total_games:
-            self._tally, self._problem = None, f"game {line['game']} is not in the schedule"
-            return
         try:
             self._tally.add(line)
         except RecordError as error:
@@ -46,7 +42,11 @@ class Overview:
             }
         tally = self._tally
         overview = _tournament(tally) if isinstance(tally, Standings) else _match(tally)
-        if left_out := games - tally.games:
+        if (
+            left_out := tally.games_after_gaps
+            if isinstance(tally, Standings)
+            else games - tally.games
+        ):
             overview["lines"].append(
                 f"Not counted: {count_of(left_out, 'game')} of an unfinished pair, "
                 "or from after a gap or a verdict."
@@ -76,7 +76,10 @@ def _match(tally: MatchTally) -> Json:
     return {
         "title": f"{first} vs {second}",
         "headline": printable(shorten(summary["conclusion"], 600)),
-        "lines": [_extent(summary["games"], summary["hands"], summary["draws"])],
+        "lines": [
+            _extent(summary["games"], summary["hands"], summary["draws"]),
+            *filter(None, [points_coverage(summary)]),
+        ],
         "tables": [[["", first, second], *counts], [["", first, "95% interval"], *estimates]],
     }
 
@@ -95,7 +98,13 @@ def _tournament(standings: Standings) -> Json:
     return {
         "title": f"Tournament of {len(names)} bots",
         "headline": "Standings",
-        "lines": [_extent(standings.games, standings.hands, standings.draws)],
+        "lines": [
+            _extent(standings.games, standings.hands, standings.draws),
+            *(
+                f"{display_name(name)} was withdrawn, and none of its games count."
+                for name in standings.header.withdrawn
+            ),
+        ],
         "tables": [ranks, scores],
     }
 

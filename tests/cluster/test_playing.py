@@ -109,3 +109,13 @@ def test_a_bot_that_never_starts_is_a_clear_error(cluster):
 def test_sprt_stops_at_a_verdict(cluster):
     summary = match("mason", "random", *QUICK, "--sprt", "0,100", "--cluster", cluster.address)
     assert summary["sprt"]["verdict"] == "H1"
+
+
+def test_a_tournament_goes_on_without_bots_that_do_not_build_or_start_on_a_worker(cluster):
+    Path("dead.py").write_text("syntax error")
+    bots = (write_folder("exit 3"), "dead.py", "mason", "random")
+    done = referee(
+        "tournament", *bots, *QUICK, "--games", 2, "--cluster", cluster.address, status=1
+    )
+    assert "ended without built, dead" in done.stderr
+    assert done.stdout.count("on the worker") == 2 and "\n2 games" in done.stdout

@@ -61,7 +61,7 @@ def test_a_finished_record_is_summed_up_and_left_alone(whole):
     "change",
     [
         "--seed other",
-        "--games 20",
+        "--games 4",
         "--target 100",
         "--no-duplicate",
         "--move-time 2s",

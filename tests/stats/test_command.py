@@ -13,6 +13,7 @@ from referee.game.schedule import MAX_GAMES, Schedule
 from referee.records.header import BotEntry, SprtSettings
 from referee.stats.summary import summarise
 from referee.stats.tally import MatchTally
+from referee.stats.totals import Digest, MatchTotals
 from spades_sdk import Rules
 from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
@@ -42,6 +43,12 @@ def with_results(results, **settings):
     lines = played(header)
     for line, result in zip(lines, results, strict=True):
         line["winner"] = None if result == "D" else ("NS", "EW")[line["game"] % 2 ^ (result == "L")]
+        hand = line["hands"][0]
+        hand |= {"bids": dict.fromkeys("NESW", 5), "score": {"NS": -100, "EW": -100}}
+        hand |= {"tricks": {"N": 4, "E": 3, "S": 3, "W": 3}, "bags": {"NS": 0, "EW": 0}}
+        if winner := line["winner"]:
+            hand["bids"] |= {seat: hand["tricks"][seat] for seat in winner}
+            hand["score"][winner] = 70 if winner == "NS" else 60
     return header, lines
 
 
@@ -57,7 +64,8 @@ def test_points_per_hand_count_bags_and_only_hands_that_both_tables_finished():
     total = (lead(lines[0], 2) - lead(lines[1], 2) + lead(lines[2], 0) - lead(lines[3], 0)) / 2
     summary = summary_of(header, lines)
     assert summary["points_per_hand"]["value"] == pytest.approx(total / 4)
-    assert summary["hands"] == 10
+    assert (summary["hands"], summary["hands_in_points"]) == (10, 8)
+    assert "covers the 8 of 10 hands" in referee("stats", save(header, *lines)).stdout
     assert "This counts 1 forfeit by" in summary["conclusion"]
 
 
@@ -84,6 +92,17 @@ def test_odd_results_read_sensibly(results, duplicate, verdict, words):
     text = referee("stats", save(header, *lines)).stdout
     assert words in " ".join(text.split())
     assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(("last", "is_said"), [(100, True), (-900, False)])
+def test_points_are_not_said_to_favour_a_team_that_the_final_margins_do_not(last, is_said):
+    totals = MatchTotals(Rules(), duplicate=True)
+    for _ in range(20):
+        totals.add(
+            [(Digest(0, (50,), 0, (), []), False), (Digest(0, (-50, -last), 0, (), []), True)]
+        )
+    conclusion = summarise(("a", "b") * 2, totals, None)["conclusion"]
+    assert ("favour" in conclusion) == ("a, on the hands that both" in conclusion) == is_said
 
 
 def test_the_verdict_is_frozen_in_scheduled_order():
@@ -129,6 +148,7 @@ def test_a_record_with_only_the_required_keys(duplicate):
 def test_games_that_do_not_belong_are_refused(change, words):
     header = make_header(4)
     *lines, last = played(header)
+    header = replace(header, schedule=None)
     assert words in referee("stats", save(header, *lines, last | change), status=1).stderr
 
 

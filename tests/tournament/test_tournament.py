@@ -148,4 +148,4 @@ def test_a_schedule_that_is_no_tournament_is_refused(played):
     assert "no two of them twice" in referee("stats", "odd.jsonl", status=1).stderr
     header, games = read_record(played[1])
     Path("odd.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps({**games[0], 'game': 1})}\n")
-    assert "not in its schedule" in referee("stats", "odd.jsonl", status=1).stderr
+    assert "but the schedule has" in referee("stats", "odd.jsonl", status=1).stderr

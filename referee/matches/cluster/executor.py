@@ -177,5 +177,5 @@ def _located(error: Exception, worker: str) -> Exception:
             error.bot, f"{error.problem} (on the worker {worker})", error.log_tail, error.had_played
         )
     if type(error) in (RefereeError, BuildError, SandboxError):
-        return type(error)(f"on the worker {worker}, {error}")
+        error.args = (f"on the worker {worker}, {error}",)
     return error

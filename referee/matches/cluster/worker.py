@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 
 from referee.bots.build import ensure_built
 from referee.bots.spec import BotSpec
-from referee.errors import RefereeError
+from referee.errors import BuildError, RefereeError
 from referee.matches.child import play_in_child
 from referee.matches.cluster.bundles import placed, unpack
 from referee.matches.shard import Shard
@@ -114,7 +114,11 @@ class _Job:
 async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
     """The bot, ready to run. Builds are kept, so only the first call pays."""
     if limits is None:
-        await ensure_built(bot, _log.info)
+        try:
+            await ensure_built(bot, _log.info)
+        except BuildError as error:
+            error.bot = bot.name
+            raise
         return bot
     from referee.sandbox import build_copy
 

@@ -10,6 +10,10 @@ _RANK_LETTER = bytes.maketrans(bytes(DECK), "".join(str(card)[1] for card in DEC
 _OTHER_SUITS = [bytes(card for card in DECK if card.suit != suit) for suit in (3, 2, 1, 0)]
 
 
+class IncompleteDealError(ValueError):
+    """Two or more hands are unknown."""
+
+
 def format_deal(deal: Deal) -> str:
     hands = [
         b".".join([hand.translate(_RANK_LETTER, others)[::-1] for others in _OTHER_SUITS])
@@ -19,7 +23,7 @@ def format_deal(deal: Deal) -> str:
 
 
 def parse_deal(text: str) -> Deal:
-    """Read a deal string. Raises `ValueError` with what is wrong."""
+    """Read a deal string. One hand may be `-`, for the rest. Raises `ValueError` if wrong."""
     first, colon, rest = text.strip().upper().partition(":")
     first = first.strip()
     if not colon or first not in SEATS:
@@ -28,7 +32,11 @@ def parse_deal(text: str) -> Deal:
     if len(words) != 4:
         raise ValueError(f"a deal has 4 hands separated by spaces, not {len(words)}")
     start = SEATS.index(first)
-    deal = tuple(_parse_hand(words[(seat - start) % 4], SEATS[seat]) for seat in range(4))
+    words = [words[(seat - start) % 4] for seat in range(4)]
+    hands = [b"" if w == "-" else _parse_hand(w, s) for w, s in zip(words, SEATS, strict=True)]
+    if (unknown := hands.count(b"")) > 1:
+        raise IncompleteDealError(f"{unknown} of its hands are unknown")
+    deal = tuple(hand or bytes(DECK).translate(None, b"".join(hands))[:13] for hand in hands)
     cards = b"".join(deal)
     if len(set(cards)) != 52:
         twice = next(card for card in DECK if cards.count(card) > 1)

@@ -1,0 +1,81 @@
+"""What every reader checks of a game: all that can be told without playing its cards again."""
+
+from __future__ import annotations
+
+from referee.game.schedule import Schedule
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.records.rerun import GameError, Rerun
+from referee.text import count_of, describe
+from spades_sdk import GameEnd, Rules
+from spades_sdk.rules import game_outcome
+from spades_sdk.scoring import Totals, score_hand
+from spades_sdk.spelling import SEATS, TEAMS
+
+
+def check_consistent(line: GameLine, header: Header) -> None:
+    """Raises `GameError` if the game contradicts itself or its schedule."""
+    if header.schedule:
+        check_fixture(line, header.schedule)
+    if not _adds_up(line, header.rules):
+        # The cards say which of the figures is the wrong one.
+        for _ in Rerun(line, header):
+            pass
+
+
+def check_fixture(line: GameLine, schedule: Schedule) -> None:
+    if line["game"] >= schedule.total_games:
+        raise GameError.at(line, f"the schedule has only {count_of(schedule.total_games, 'game')}")
+    fixture = schedule.fixture(line["game"])
+    for name, recorded, scheduled in (
+        ("match", line.get("match", fixture.match), fixture.match),
+        ("pair", line["pair"], fixture.pair),
+        *(
+            (f"seat {seat}", line["seats"][seat], bot)
+            for seat, bot in zip(SEATS, fixture.seats, strict=True)
+        ),
+    ):
+        if recorded != scheduled:
+            problem = f"{name} is {describe(recorded)}, but the schedule has {describe(scheduled)}"
+            raise GameError.at(line, problem)
+
+
+def _adds_up(line: GameLine, rules: Rules) -> bool:
+    """Whether bids and tricks give the scores, and the scores or the fault give the result."""
+    totals, outcome = Totals(), None
+    for number, hand in enumerate(line["hands"]):
+        if outcome:
+            return False
+        if "score" not in hand:
+            return _is_forfeit(line, number)
+        bids = [hand["bids"][seat] for seat in SEATS]
+        tricks = [hand["tricks"][seat] for seat in SEATS]
+        totals = score_hand(
+            rules,
+            [bid if isinstance(bid, int) else 0 for bid in bids],
+            tricks,
+            blind_nils=[bid == "blind_nil" for bid in bids],
+            score=totals.score,
+            bags=totals.bags,
+        )
+        score, bags = hand["score"], hand["bags"]
+        if sum(tricks) != 13 or totals != ((score["NS"], score["EW"]), (bags["NS"], bags["EW"])):
+            return False
+        outcome = game_outcome(rules, totals.score, number + 1)
+    if outcome is None or line["faults"]:
+        return False
+    winner = None if outcome.winner is None else TEAMS[outcome.winner]
+    return (line["end"], line["winner"]) == (outcome.end, winner)
+
+
+def _is_forfeit(line: GameLine, number: int) -> bool:
+    """Whether the game ends in this hand, with one fault, by the losers, where its moves stop."""
+    if len(line["faults"]) != 1 or number != len(line["hands"]) - 1:
+        return False
+    fault, hand = line["faults"][0], line["hands"][number]
+    return (
+        line["end"] == GameEnd.FORFEIT
+        and line["winner"] == TEAMS[1 - SEATS.index(fault["seat"]) % 2]
+        and fault["hand"] == number
+        and fault["decision"] == len(hand["bids"]) + len(hand["plays"].split())
+    )
