@@ -66,7 +66,7 @@ def load_deals(path: Path, warn: Callable[[str], None] = lambda _: None) -> tupl
 
 
 def _known_deal(text: str) -> Deal | None:
-    # In PBN, "##" starts a value that later boards inherit, and these three mean that there is none.
+    # In PBN, "##" starts a value that later boards inherit. The three others mean no value.
     if (text := text.strip().removeprefix("##")) in ("", "?", "-"):
         return None
     try:

@@ -54,8 +54,8 @@ def new_header(
         most = most_games(header)
         if wanted and games > most:
             raise InputError(
-                f"{settings.deals} has {count_of(len(header.deals), 'deal')} without repeats, enough for "
-                f"{count_of(most, 'game')}; lower --games or add deals"
+                f"{settings.deals} has {count_of(len(header.deals), 'deal')}, enough for "
+                f"{count_of(most, 'game')}; lower --games or add deals (repeats do not count)"
             )
         games = games if wanted else most
     if wanted and games != wanted:
