@@ -47,9 +47,9 @@ def test_a_record_reads_the_same_however_it_was_saved(resave):
 
 
 def test_a_minimal_header_with_unknown_keys():
-    header = {**MINIMAL, "rules": {"target": 300, "jokers": 2}, "venue": []}
+    header = {**MINIMAL, "rules": {"max_hands": 3, "jokers": 2}, "venue": []}
     reader, games = read(save(header, {**GAMES[0], "weather": None}))
-    assert (reader.header.rules, reader.header.schedule) == (Rules(target=300), None)
+    assert (reader.header.rules, reader.header.schedule) == (Rules(max_hands=3), None)
     assert games[0]["hands"] == GAMES[0]["hands"]
 
 
