@@ -54,7 +54,7 @@ class Cluster:
             self.processes[name] = subprocess.Popen(
                 [DASK, *args, *LOOPBACK],
                 cwd=self.folder / name,
-                env={**os.environ, "WORKER": name, "PYTHONPATH": str(ROOT)},
+                env={**os.environ, "WORKER": name, "PYTHONPATH": f"{ROOT}:{ROOT}/sdk/python"},
                 stdout=log,
                 stderr=log,
             )
