@@ -54,7 +54,7 @@ def test_a_foreign_gzipped_record(duplicate):
 def test_games_that_make_no_match_are_still_shown():
     header, lines = match_lines(2)
     lines[1]["seats"]["N"] = "stranger"
-    data = data_of(render_page(save(header, *lines)))
+    data = data_of(render_page(save(header.to_json() | {"schedule": None}, *lines)))
     assert len(data["games"]) == 2
     assert "other teams" in data["summary"]["lines"][0]
 
