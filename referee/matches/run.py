@@ -139,7 +139,13 @@ class Run(Generic[T]):
             # One at a time, as a failed build may cost only that bot. Those with none go first.
             for bot in sorted(self._bots, key=lambda bot: bot.build is not None):
                 try:
-                    ready = ready_bots([bot], observer.say, build=is_local, rebuild=self.settings.rebuild, warn=self.warn)
+                    ready = ready_bots(
+                        [bot],
+                        observer.say,
+                        build=is_local,
+                        rebuild=self.settings.rebuild,
+                        warn=self.warn,
+                    )
                     bots |= await held.enter_async_context(ready)
                 except BuildError as error:
                     self._coordinator.withdraw(bot.name, error)
