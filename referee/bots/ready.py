@@ -14,7 +14,7 @@ from referee.bots.naming import BUILT_INS
 from referee.bots.snapshot.folder import snapshot_folder
 from referee.bots.snapshot.taking import take_snapshot
 from referee.bots.spec import BotSpec, quoted
-from referee.errors import RefereeError
+from referee.errors import BuildError, RefereeError
 
 
 @asynccontextmanager
@@ -25,8 +25,12 @@ async def ready_bots(
     build: bool = True,
     warn: Callable[[str], None] | None = None,
     rebuild: bool = False,
+    withdraw: Callable[[str, BuildError], None] | None = None,
 ) -> AsyncIterator[dict[str, BotSpec]]:
-    """The bots by name, each held at its version. A cluster's workers build their own copies."""
+    """The bots by name, each held at its version. A cluster's workers build their own copies.
+
+    With `withdraw`, a bot that does not build is reported there and left out.
+    """
     by_name = {bot.name: bot for bot in bots}
     if rebuild and not build:
         by_name = {name: replace(bot, build_id=token_hex(8)) for name, bot in by_name.items()}
@@ -36,7 +40,13 @@ async def ready_bots(
         folder = None
         # Those without a build go first, so that they may be edited during the others' builds.
         for number, bot in enumerate(sorted(own, key=lambda bot: bot.build is not None)):
-            await ensure_built(bot, say, rebuild=rebuild)
+            try:
+                await ensure_built(bot, say, rebuild=rebuild)
+            except BuildError as error:
+                if not withdraw:
+                    raise
+                withdraw(by_name.pop(bot.name).name, error)
+                continue
             try:
                 folder = folder or held.enter_context(snapshot_folder())
                 place = folder / str(number)

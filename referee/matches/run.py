@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -13,7 +13,7 @@ from referee.bots.doubts import doubts_about
 from referee.bots.naming import BotLike, resolve_bots, resolve_lineup
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
-from referee.errors import BuildError, InputError, RefereeError
+from referee.errors import InputError, RefereeError
 from referee.game.schedule import MAX_GAMES, Lineup, team_names
 from referee.matches import plan
 from referee.matches.coordinator import Coordinator, Tally
@@ -134,21 +134,14 @@ class Run(Generic[T]):
     async def _play(self) -> None:
         observer, recording = self._observer, self.recording
         is_local = self.settings.cluster is None
-        async with AsyncExitStack() as held:
-            bots: dict[str, BotSpec] = {}
-            # One at a time, as a failed build may cost only that bot. Those with none go first.
-            for bot in sorted(self._bots, key=lambda bot: bot.build is not None):
-                try:
-                    ready = ready_bots(
-                        [bot],
-                        observer.say,
-                        build=is_local,
-                        rebuild=self.settings.rebuild,
-                        warn=self.warn,
-                    )
-                    bots |= await held.enter_async_context(ready)
-                except BuildError as error:
-                    self._coordinator.withdraw(bot.name, error)
+        async with ready_bots(
+            self._bots,
+            observer.say,
+            build=is_local,
+            rebuild=self.settings.rebuild,
+            warn=self.warn,
+            withdraw=self._coordinator.withdraw,
+        ) as bots:
             recording.start((bot.name for bot in self._bots), self.tally.seconds)
             total = recording.games + self._coordinator.missing_games
             with observer.playing(self._title, recording.games, total, self.tally.standing):
