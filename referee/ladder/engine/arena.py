@@ -101,6 +101,9 @@ class Arena:
             raise ClusterError(f"lost the Dask scheduler at {self._address}")
         try:
             await cluster.play(shard, listener)
+        except BuildError as error:
+            # The bot's own failure. As the host's, it would be tried again for ever in a final.
+            raise BotStartError(error.bot, f"could not be built again: {error}") from None
         except ClusterError:
             self._is_lost |= cluster is self._cluster
             raise

@@ -41,8 +41,10 @@ class Connection:
         self.client = client
         self.threads: dict[str, int] = {}
         """By the address of each live worker."""
+        self.paused: set[str] = set()
+        """Live workers that start no task: short of memory, or being retired."""
         self._heartbeats: dict[str, tuple[float, float]] = {}
-        self._had_workers_at = monotonic()
+        self._had_workers_at = self._had_takers_at = monotonic()
         self._is_lost = False
 
     def check(self) -> None:
@@ -55,7 +57,24 @@ class Connection:
         if not self.threads and monotonic() - self._had_workers_at > _REPLACEMENT_SECONDS:
             raise self.no_workers()
 
+    @property
+    def takers(self) -> dict[str, int]:
+        """The threads of the workers that can start a shard."""
+        return {name: count for name, count in self.threads.items() if name not in self.paused}
+
+    def check_takers(self) -> None:
+        """Raise if no new shard can start. A paused worker still finishes those that it has."""
+        self.check()
+        if not self.takers and monotonic() - self._had_takers_at > _REPLACEMENT_SECONDS:
+            raise self.no_workers()
+
     def no_workers(self) -> ClusterError:
+        if self.paused:
+            return ClusterError(
+                f"every worker of the cluster at {self.address} is paused, such as "
+                f"{min(self.paused)}; Dask pauses a worker that nears its memory limit, "
+                "so restart it with a larger --memory-limit"
+            )
         return ClusterError(
             f"the cluster at {self.address} has no workers; start one: dask worker {self.address}"
         )
@@ -95,7 +114,7 @@ class Connection:
         async with asyncio.timeout(_CONNECT_SECONDS):
             workers = (await self.client.scheduler.identity(n_workers=-1))["workers"]
         now, earlier = monotonic(), self._heartbeats
-        self._heartbeats, self.threads = {}, {}
+        self._heartbeats, self.threads, self.paused = {}, {}, set()
         for address, worker in workers.items():
             # Only a change in the scheduler's timestamp counts: its clock is not ours.
             beat, noticed = earlier.get(address, (None, now))
@@ -104,6 +123,10 @@ class Connection:
             if now - noticed < _SILENT_WORKER_SECONDS and worker["status"] != "closing":
                 self.threads[address] = worker["nthreads"]
                 self._had_workers_at = now
+                if worker["status"] in ("paused", "closing_gracefully"):
+                    self.paused.add(address)
+                else:
+                    self._had_takers_at = now
 
     async def watch(self) -> None:
         failures = 0
@@ -133,7 +156,7 @@ async def connect(address: str) -> AsyncIterator[Connection]:
             connection = Connection(address, client)
             await connection.refresh()
             deadline = monotonic() + _FIRST_WORKER_SECONDS
-            while not connection.threads and monotonic() < deadline:
+            while not connection.takers and monotonic() < deadline:
                 await asyncio.sleep(_WATCH_SECONDS)
                 await connection.refresh()
         except Exception as error:
@@ -143,7 +166,7 @@ async def connect(address: str) -> AsyncIterator[Connection]:
                 f"cannot reach a Dask scheduler at {address}: {_reason(error)}; "
                 f"check the address, that `dask scheduler` runs there, and {also}"
             ) from None
-        if not connection.threads:
+        if not connection.takers:
             raise connection.no_workers()
         stack.push_async_callback(_cancel, asyncio.create_task(connection.watch()))
         yield connection

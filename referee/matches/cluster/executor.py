@@ -62,7 +62,7 @@ class ClusterExecutor:
         losses = 0
         while not played.issuperset(shard.games):
             rest = replace(shard, bots=bots, already_played=frozenset(played), concurrency=1)
-            async with self._free_thread() as worker:
+            async with self._free_thread(listener) as worker:
                 try:
                     await self._connection.check_version(worker)
                     for bundle in bundles.values():
@@ -83,12 +83,17 @@ class ClusterExecutor:
             await asyncio.sleep(losses)
 
     @contextlib.asynccontextmanager
-    async def _free_thread(self) -> AsyncIterator[str]:
+    async def _free_thread(self, listener: ShardListener) -> AsyncIterator[str]:
         """The least busy worker. Shards are served in the order in which they came."""
         async with self._queue:
+            awaited: list[str] = []
             while True:
-                self._connection.check()
-                threads = self._connection.threads
+                self._connection.check_takers()
+                threads = self._connection.takers
+                paused = [] if threads else sorted(self._connection.paused)
+                if paused != awaited:
+                    awaited = paused
+                    listener.waiting_for([f"the worker {name} [paused]" for name in paused])
                 loads = [(self._busy[name] / count, name) for name, count in threads.items()]
                 load, worker = min(loads, default=(1, ""))
                 if load < 1:
@@ -133,6 +138,8 @@ class _RemoteJob:
                     raise WorkerLostError(
                         "Dask did not run its task (the scheduler needs the referee installed too)"
                     )
+                if not report.is_started and self._worker in connection.paused:
+                    raise WorkerLostError("Dask paused it, as it does near its --memory-limit")
         except asyncio.CancelledError:
             if last := await self._stop():
                 self._deliver(last)

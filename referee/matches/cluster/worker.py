@@ -45,6 +45,7 @@ class Report:
     """Calls for the shard's listener: the method's name, then its arguments."""
     is_over: bool
     error: Exception | None
+    is_started: bool = True
 
 
 class _Job:
@@ -72,7 +73,7 @@ class _Job:
             del self._events[: received - self._forgotten]
             self._forgotten = received
         is_over = self.is_over  # Read first: the job's thread may be adding its last events.
-        return Report(self._events[:], is_over, self._error)
+        return Report(self._events[:], is_over, self._error, self.is_started)
 
     @property
     def is_abandoned(self) -> bool:
@@ -113,18 +114,18 @@ class _Job:
 
 async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
     """The bot, ready to run. Builds are kept, so only the first call pays."""
-    if limits is None:
-        try:
-            await ensure_built(bot, _log.info)
-        except BuildError as error:
-            error.bot = bot.name
-            raise
-        return bot
     from referee.sandbox import build_copy
 
-    await asyncio.to_thread(_require_sandbox, limits)
-    assert bot.root
-    return await build_copy(bot, bot.root.with_suffix(".built"), limits, lambda _: None)
+    try:
+        if limits is None:
+            await ensure_built(bot, _log.info)
+            return bot
+        await asyncio.to_thread(_require_sandbox, limits)
+        assert bot.root
+        return await build_copy(bot, bot.root.with_suffix(".built"), limits, lambda _: None)
+    except BuildError as error:
+        error.bot = bot.name
+        raise
 
 
 @cache
