@@ -43,8 +43,8 @@ def diff(
 ) -> None:
     """Show where two bots decide differently, and what it is worth.
 
-    OLD plays, and NEW is asked at each of its positions. Where they differ, OLD finishes the
-    hand both ways, so the swing in points belongs to that one decision.
+    OLD plays, and NEW is asked at each of its positions. Where they differ, the hand is
+    finished both ways. The swings in points add up to what NEW gains over OLD.
 
     Bots are named as in match. To compare two settings of one bot:
     referee diff old=bot.py new=bot.py --option new.KEY=VALUE

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from referee.analysis.diff.differences import STAGE_WORDS, Stage
+from referee.analysis.diff.differences import BRANCH_STAGES, STAGE_WORDS
 from referee.text import count_of, printable, shorten
 from spades_sdk.spelling import SEATS
 
@@ -22,6 +22,7 @@ Json = Mapping[str, Any]
 
 
 def show_diff(console: Console, summary: Json) -> None:
+    summary = {**summary, **summary["gain"], "old_plays_on": summary["kinds"]}
     console.print(
         f"{summary['new']} in the positions of {summary['old']}, against {summary['against']}",
         style="bold",
@@ -31,7 +32,8 @@ def show_diff(console: Console, summary: Json) -> None:
     if summary["top"]:
         console.print(f"\nLargest swings, in points for {summary['new']}", style="bold")
         console.print(
-            "A choice nets its team's points in the hand less the other's, with bags counted.",
+            "A choice nets its team's points in the hand less the other's, with bags counted."
+            f"\n{summary['new']} plays on after either choice, but each plays out its own nils.",
             style="dim",
         )
     for row in summary["top"]:
@@ -39,6 +41,11 @@ def show_diff(console: Console, summary: Json) -> None:
     if summary["total"]["differences"]:
         console.print(f"\nSwings by kind, in points for {summary['new']}\n", style="bold")
         console.print(_indented(_kinds(summary), 2))
+        console.print(
+            f"\nOld on: per hand if {summary['old']} plays on instead. A nil includes the play "
+            "after it.\nPoints are not wins: a match says which bot wins more.",
+            style="dim",
+        )
     if summary["faults"]:
         _show_faults(console, summary)
     for caveat in _caveats(summary):
@@ -105,19 +112,22 @@ def _kinds(summary: Json) -> Table:
     table = Table(
         "Kind", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
     )
-    for header in ("Differences", "Better", "Worse", "Per hand", "95% interval", "Verdict"):
+    for header in ("Count", "Better", "Worse", "Per hand", "95% interval", "Old on", "Verdict"):
         table.add_column(header, justify="right", overflow="fold")
     for kind, totals in (*summary["kinds"].items(), ("all", summary["total"])):
         if not totals["differences"]:
             table.add_row(kind, "0", style="dim")
             continue
         value, low, high = totals["points_per_hand"].values()
+        second = None if kind in ("nil", "all") else summary["old_plays_on"][kind]
+        is_mixed = kind in summary["mixed"]
         table.add_row(
             kind,
             *(f"{totals[key]:,}" for key in ("differences", "better", "worse")),
             Text(f"{value:+z,.1f}", "bold"),
             "too few games" if low is None else f"{low:+,.1f} to {high:+,.1f}",
-            Text(*_VERDICTS[totals["verdict"]]),
+            f"{second['points_per_hand']['value']:+z,.1f}" if second else "",
+            Text("mixed", "yellow") if is_mixed else Text(*_VERDICTS[totals["verdict"]]),
         )
     return table
 
@@ -129,7 +139,7 @@ def _show_faults(console: Console, summary: Json) -> None:
         console.print(_indented(f"{row['bot']}: {faults} {STAGE_WORDS[row['stage']]}", 2))
     for fault in summary["first_faults"]:
         place = f"game {fault['game']}, hand {fault['hand']}, decision {fault['decision']}"
-        where = "in a branch from" if fault["stage"] == Stage.BRANCH else "in"
+        where = "in a branch from" if fault["stage"] in BRANCH_STAGES else "in"
         detail = printable(shorten(fault["detail"], _NOTE_CHARS))
         console.print(f"\n  {fault['kind']} {where} {place}")
         console.print(_indented(f"{fault['bot']} ({fault['seat']}) {detail}", 4))

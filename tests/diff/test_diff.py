@@ -29,7 +29,7 @@ def test_a_bidding_bug_shows_under_bids_on_a_screen_of_80_columns():
     new = write_mason("new.py", OVERBIDS)
     screen = referee("diff", "mason", new, *SHORT, "--games", 16, env={"COLUMNS": "80"}).stdout
     lines = screen.splitlines()
-    assert lines[-1] == "new loses on bids."
+    assert lines[-1].endswith("fewer points a hand than mason. It loses on bids.")
     assert sum(" ask new.py " in line for line in lines) == 5
     assert max(len(line) for line in lines if " ask " not in line) <= 80
     assert "[bold]greedy\\x1b[2J" in screen and "counts " in screen
@@ -49,7 +49,7 @@ def test_a_lead_bug_that_an_option_turns_on_shows_under_leads_and_ask_reproduces
     options = "--option", "my bot's.lead=well", "--option", "my bot's-2.lead=very $badly"
     summary = diff(bot, bot, *options, "--target", 500, "--top", 3, "--out", "a b.jsonl", games=60)
     assert kinds_seen(summary) == {"lead"}
-    assert summary["conclusion"] == "my bot's-2 loses on leads."
+    assert summary["conclusion"].endswith("than my bot's. It loses on leads.")
     assert summary["replayed_hands"] == summary["changed_answers"] == 0
     swings = [abs(row["swing"]) for row in summary["top"]]
     assert len(swings) == 3 and swings == sorted(swings, reverse=True)

@@ -38,6 +38,19 @@ def test_a_fault_in_a_branch_leaves_its_difference_unscored():
     assert summary["faults"] == [{"bot": "old", "stage": "branch", "kind": "crash", "count": count}]
     assert summary["differences"] == summary["unscored"] == count
     assert summary["top"] == [] and summary["total"]["points"] == 0
+    assert (summary["gain"]["differences"], summary["gain"]["unscored"]) == (count, 0)
+
+
+def test_a_new_bot_that_fails_only_after_its_own_bid_is_named_in_the_closing_sentence():
+    body = """
+    def bid(self, view): return 4
+    def play(self, view): return view.legal_cards[0] if view.bids[view.seat] == 3 else 1 / 0
+    """
+    summary = diff(write_bot("old.py"), write_bot("new.py", body), games=2)
+    count = 2 * summary["hands"]
+    fault = {"bot": "new", "stage": "takeover", "kind": "crash", "count": count}
+    assert summary["gain"]["faults"] == [fault]
+    assert f"left none with a swing. It faulted {count} times" in summary["conclusion"]
 
 
 def test_a_forfeited_hand_is_left_out():

@@ -20,7 +20,7 @@ def pair_with(*differences, game=0):
         )
         for old, new, swing in differences
     ]
-    return [Findings(10, 280, found), Findings(10, 280)]
+    return [Findings(10, 280, found, found), Findings(10, 280)]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,19 @@ def test_the_sentence_names_only_kinds_whose_intervals_clear_zero():
     tally = DiffTally(0)
     for number in range(30):
         tally.add_pair(pair_with((3, 4, 50), ("H2", "HA", -40), (1, "nil", 200 * (-1) ** number)))
-    assert conclusion(tally, "old", "new") == "new gains on bids and loses on leads."
+    assert conclusion(tally, "old", "new").endswith(". It gains on bids and loses on leads.")
+
+
+def test_a_kind_that_turns_round_when_the_old_bot_plays_on_is_not_claimed():
+    tally = DiffTally(0)
+    for _ in range(30):
+        pair = pair_with((3, 4, 50), (1, "nil", 30))
+        pair[0].old_plays_on = pair_with((3, 4, -50), (1, "nil", -30))[0].gain
+        tally.add_pair(pair)
+    assert conclusion(tally, "old", "new") == (
+        "new nets 4.0 more points a hand than old. It gains on nils. "
+        "On bids, the result may depend on which bot plays on."
+    )
 
 
 def test_many_swings_in_one_pair_are_one_piece_of_evidence():
@@ -64,5 +76,5 @@ def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
     for game, swings in enumerate(pairs):
         tally.add_pair(pair_with(*((3, 4, swing) for swing in swings), game=game))
     swings = [swing for pair in pairs for swing in pair]
-    assert tally.kinds[Kind.BID].points.points == tally.total.points.points == sum(swings)
-    assert [abs(each.swing) for each in tally.largest] == sorted(map(abs, swings))[::-1][:top]
+    assert tally.gain.kinds[Kind.BID].points.points == tally.gain.total.points.points == sum(swings)
+    assert [abs(each.swing) for each in tally.gain.largest] == sorted(map(abs, swings))[::-1][:top]

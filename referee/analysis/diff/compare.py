@@ -1,4 +1,14 @@
-"""Asks the new bot at each of the old one's positions in a game, and values every difference."""
+"""Asks the new bot at each of the old one's positions in a game, and values every difference.
+
+NEW takes over its team's seats at each difference and finishes the hand. A difference's swing is
+that result less the one from the next difference, or less OLD's own result after the last. So the
+swings of a hand add up to NEW's whole hand less OLD's, and no point is counted twice.
+
+A nil stands or falls with the play after it. So a difference over a nil is the last of its hand:
+each bot plays out its own bid, and never the other's.
+
+In a second reading, OLD plays on after both choices of every difference.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +18,15 @@ from contextlib import closing
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from referee.analysis.diff.differences import Branch, Difference, Findings, Stage, lead_in_worth
+from referee.analysis.diff.differences import (
+    Branch,
+    Difference,
+    Findings,
+    Kind,
+    Stage,
+    kind_of,
+    lead_in_worth,
+)
 from referee.matches.forfeits import Forfeit
 from referee.records.header import Header
 from referee.records.lines import GameLine
@@ -37,6 +55,25 @@ class _Spot(NamedTuple):
     old: _Answer
 
 
+class _Fork(NamedTuple):
+    """A spot at which the new bot does something else."""
+
+    spot: _Spot
+    new: _Answer
+
+    @property
+    def is_over_nil(self) -> bool:
+        trick = self.spot.before.hand.position.trick
+        return kind_of(trick, self.spot.old.move, self.new.move) is Kind.NIL
+
+
+class _Endings(NamedTuple):
+    """How the old bot ends the hand after each choice. One that is `None` met a fault."""
+
+    old: Hand | None
+    new: Hand | None
+
+
 class Comparison:
     """One recorded game. `players` played it; `challengers` are the new bot, by seat."""
 
@@ -50,7 +87,8 @@ class Comparison:
     ) -> None:
         self._line = line
         self._rerun = Rerun(line, header)
-        self._players = players
+        self._with_old = dict(enumerate(players))
+        self._with_new = {**self._with_old, **challengers}
         self._challengers = challengers
         self._on_fault = on_fault
         self._findings = Findings()
@@ -77,20 +115,29 @@ class Comparison:
             return  # A forfeit cut it short, so there is no result to compare with.
         self._findings.hands += 1
         self._findings.positions += len(spots)
-        moves = await asyncio.gather(*map(self._ask_new, spots))
-        differing = [
-            (spot, move)
-            for spot, move in zip(spots, moves, strict=True)
-            if move and move.move != spot.old.move
+        answers = await asyncio.gather(*map(self._ask_new, spots))
+        forks = [
+            _Fork(spot, answer)
+            for spot, answer in zip(spots, answers, strict=True)
+            if answer and answer.move != spot.old.move
         ]
-        if not differing:
+        if not forks:
             return
         # One replay from the first difference passes through all the later ones.
-        control = asyncio.create_task(self._repeats(differing[0][0], recorded))
-        await asyncio.gather(
-            control, *(self._value(spot, move, recorded, control) for spot, move in differing)
+        control = asyncio.create_task(self._repeats(forks[0].spot, recorded))
+        last = next((i for i, fork in enumerate(forks) if fork.is_over_nil), len(forks) - 1)
+        counted = forks[: last + 1]
+        repeats, by_old, by_new = await asyncio.gather(
+            control,
+            asyncio.gather(*(self._let_old_play_on(fork, recorded, control) for fork in forks)),
+            asyncio.gather(*(self._finish(*fork, Stage.TAKEOVER) for fork in counted)),
         )
-        self._findings.replayed_hands += not control.result()
+        self._findings.replayed_hands += not repeats
+        for fork, ends in zip(forks, by_old, strict=True):
+            self._findings.old_plays_on.append(self._difference(fork, *ends))
+        passed_over = [*by_new[1:], by_old[last].old]
+        for fork, old_end, new_end in zip(counted, passed_over, by_new, strict=True):
+            self._findings.gain.append(self._difference(fork, old_end, new_end))
 
     async def _ask_new(self, spot: _Spot) -> _Answer | None:
         seat = spot.before.turn
@@ -106,28 +153,35 @@ class Comparison:
         again = await self._finish(spot, None)
         return again is not None and _choices(again) == _choices(recorded)
 
-    async def _value(
-        self, spot: _Spot, new: _Answer, recorded: Hand, control: asyncio.Task[bool]
-    ) -> None:
+    async def _let_old_play_on(
+        self, fork: _Fork, recorded: Hand, control: asyncio.Task[bool]
+    ) -> _Endings:
+        spot, new = fork
         again = await self._ask_new(spot)
         self._findings.changed_answers += again is not None and again.move != new.move
         new_end = await self._finish(spot, new)
-        old_end = recorded if await control else await self._finish(spot, spot.old)
-        if old_end is None or new_end is None:
-            self._findings.unscored += 1
-            return
-        before = spot.before
-        branches = _branch(before, spot.old, old_end), _branch(before, new, new_end)
-        self._findings.differences.append(Difference(self._line["game"], before, *branches))
+        return _Endings(recorded if await control else await self._finish(spot, spot.old), new_end)
 
-    async def _finish(self, spot: _Spot, first: _Answer | None) -> Hand | None:
-        """The hand as the players finish it, after `first` if that is given."""
+    def _difference(
+        self, fork: _Fork, old_end: Hand | None, new_end: Hand | None
+    ) -> Difference | None:
+        if old_end is None or new_end is None:
+            return None
+        before = fork.spot.before
+        branches = _branch(before, fork.spot.old, old_end), _branch(before, fork.new, new_end)
+        return Difference(self._line["game"], before, *branches)
+
+    async def _finish(
+        self, spot: _Spot, first: _Answer | None, stage: Stage = Stage.BRANCH
+    ) -> Hand | None:
+        """The hand as it is finished, after `first` if that is given. Only a takeover seats NEW."""
+        agents = self._with_new if stage is Stage.TAKEOVER else self._with_old
         game = spot.before.copy()
         hand = game.hand
         if first:
             apply_move(game, first.move)
         try:
-            with closing(Table(game, dict(enumerate(self._players)))) as table:
+            with closing(Table(game, agents)) as table:
                 while hand.totals is None:
                     # Nobody is asked for a forced card.
                     if hand.kind == "play" and len(hand.position.legal) == 1:
@@ -135,7 +189,7 @@ class Comparison:
                     else:
                         await table.play_move()
         except FaultError as error:
-            self._count_error(Stage.BRANCH, spot, error)
+            self._count_error(stage, spot, error)
             return None
         return hand
 

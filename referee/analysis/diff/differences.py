@@ -32,12 +32,15 @@ class Stage(StrEnum):
     GAME = "game"
     POSITION = "position"
     BRANCH = "branch"
+    TAKEOVER = "takeover"
 
 
+BRANCH_STAGES = (Stage.BRANCH, Stage.TAKEOVER)
 STAGE_WORDS = {
     Stage.GAME: "that forfeited a game",
     Stage.POSITION: "at a recorded position",
     Stage.BRANCH: "in a branch",
+    Stage.TAKEOVER: "in a hand that the new bot took over",
 }
 
 
@@ -96,9 +99,9 @@ class Findings:
 
     hands: int = 0
     positions: int = 0
-    differences: list[Difference] = field(default_factory=list)
-    unscored: int = 0
-    """Differences that have no swing, because a bot faulted in a branch."""
+    gain: list[Difference | None] = field(default_factory=list)
+    """The main reading. `None` is a difference that a fault left without a swing."""
+    old_plays_on: list[Difference | None] = field(default_factory=list)
     replayed_hands: int = 0
     """Hands that went another way when they were played again."""
     changed_answers: int = 0
@@ -120,37 +123,46 @@ class KindTotals:
         self.points.add(sum(swings), hands)
 
 
+class Reading:
+    """The sums of one way to value differences, and its largest swings."""
+
+    def __init__(self, top: int) -> None:
+        self.kinds = {kind: KindTotals() for kind in Kind}
+        self.total = KindTotals()
+        self.largest: list[Difference] = []
+        self.unscored = 0
+        self._top = top
+
+    def add_pair(self, differences: Sequence[Difference | None], hands: int) -> None:
+        found = [difference for difference in differences if difference]
+        self.unscored += len(differences) - len(found)
+        for kind, totals in self.kinds.items():
+            totals.add_pair([each.swing for each in found if each.kind is kind], hands)
+        self.total.add_pair([difference.swing for difference in found], hands)
+        self.largest = heapq.nsmallest(
+            self._top, self.largest + found, key=lambda each: (-abs(each.swing), each.place)
+        )
+
+
 class DiffTally:
     """Sums over whole pairs. It keeps only the largest differences and the first faults."""
 
     def __init__(self, top: int) -> None:
         self.games = self.hands = self.positions = 0
-        self.unscored = self.replayed_hands = self.changed_answers = 0
-        self.kinds = {kind: KindTotals() for kind in Kind}
-        self.total = KindTotals()
-        self.largest: list[Difference] = []
+        self.replayed_hands = self.changed_answers = 0
+        self.gain, self.old_plays_on = Reading(top), Reading(top)
         self.fault_counts: Counter[tuple[str, Stage, str]] = Counter()
         """By bot, stage and kind of fault."""
         self.first_faults: dict[Stage, list[Forfeit]] = {stage: [] for stage in Stage}
-        self._top = top
 
     def add_pair(self, games: Sequence[Findings]) -> None:
         hands = sum(game.hands for game in games)
-        found = [difference for game in games for difference in game.differences]
-        swings: dict[Kind, list[float]] = {kind: [] for kind in Kind}
-        for difference in found:
-            swings[difference.kind].append(difference.swing)
-        for kind, totals in self.kinds.items():
-            totals.add_pair(swings[kind], hands)
-        self.total.add_pair([difference.swing for difference in found], hands)
-        self.largest = heapq.nsmallest(
-            self._top, self.largest + found, key=lambda each: (-abs(each.swing), each.place)
-        )
+        self.gain.add_pair([each for game in games for each in game.gain], hands)
+        self.old_plays_on.add_pair([each for game in games for each in game.old_plays_on], hands)
         self.hands += hands
         for game in games:
             self.games += 1
             self.positions += game.positions
-            self.unscored += game.unscored
             self.replayed_hands += game.replayed_hands
             self.changed_answers += game.changed_answers
             for stage, fault in sorted(game.faults, key=lambda f: (f[1].hand, f[1].decision)):

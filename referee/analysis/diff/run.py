@@ -11,7 +11,7 @@ from typing import NamedTuple
 from referee.analysis.diff.compare import Comparison
 from referee.analysis.diff.differences import STAGE_WORDS, DiffTally, Findings, Stage
 from referee.bots.doubts import say_doubts
-from referee.bots.naming import resolve_bots
+from referee.bots.naming import BotLike, resolve_bots
 from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
@@ -59,7 +59,7 @@ class Diff:
     """
 
     def __init__(
-        self, bots: Sequence[str], top: int, settings: Settings, observer: Observer
+        self, bots: Sequence[BotLike], top: int, settings: Settings, observer: Observer
     ) -> None:
         self.bots = old, _, against = Bots(*resolve_bots(bots, settings.options))
         if any(bot.is_manual for bot in self.bots):

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from referee.analysis.diff.differences import Branch, Difference, DiffTally, Kind, KindTotals, Stage
+from referee.analysis.diff.differences import (
+    BRANCH_STAGES,
+    Branch,
+    Difference,
+    DiffTally,
+    Kind,
+    KindTotals,
+    Reading,
+    Stage,
+)
 from referee.analysis.diff.run import Diff
 from referee.matches.forfeits import Forfeit
 from referee.records.lines import hand_line
@@ -18,8 +27,32 @@ AskCommand = Callable[[str, int, int, int], str]
 
 
 def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
+    """`gain` holds the main reading. The same keys at the top level have OLD playing on."""
     tally = diff.tally
     old, new, against = (bot.name for bot in diff.bots)
+
+    def figures(reading: Reading, stages: Sequence[Stage]) -> dict[str, Any]:
+        return {
+            "differences": reading.total.differences + reading.unscored,
+            "unscored": reading.unscored,
+            "kinds": {
+                kind.value: _totals(totals, _verdict(tally, kind))
+                for kind, totals in reading.kinds.items()
+            },
+            "total": _totals(reading.total, _direction(tally.gain.total)),
+            "top": [_difference(each, old, new, ask_command) for each in reading.largest],
+            "faults": [
+                {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
+                for (bot, stage, kind), count in sorted(tally.fault_counts.items())
+                if stage in stages
+            ],
+            "first_faults": [
+                _fault(stage, fault, ask_command)
+                for stage in stages
+                for fault in tally.first_faults[stage]
+            ],
+        }
+
     return {
         "record": str(diff.recording.path),
         "logs": str(diff.recording.log_folder),
@@ -31,76 +64,88 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
         "hands": tally.hands,
         "positions": tally.positions,
         "seconds": diff.seconds,
-        "differences": tally.total.differences + tally.unscored,
-        "unscored": tally.unscored,
         "replayed_hands": tally.replayed_hands,
         "changed_answers": tally.changed_answers,
-        "kinds": {kind.value: _totals(totals) for kind, totals in tally.kinds.items()},
-        "total": _totals(tally.total),
-        "top": [_difference(each, old, new, ask_command) for each in tally.largest],
-        "faults": [
-            {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
-            for (bot, stage, kind), count in sorted(tally.fault_counts.items())
-        ],
-        "first_faults": [
-            _fault(stage, fault, ask_command)
-            for stage, faults in tally.first_faults.items()
-            for fault in faults
-        ],
+        **figures(tally.old_plays_on, (Stage.GAME, Stage.POSITION, Stage.BRANCH)),
+        "gain": {**figures(tally.gain, tuple(Stage)), "mixed": _mixed_kinds(tally)},
         "conclusion": conclusion(tally, old, new),
     }
 
 
 def conclusion(tally: DiffTally, old: str, new: str) -> str:
-    """Names a kind only if its interval is clear of zero."""
+    """The overall result first, so that no kind is mistaken for it."""
     if not tally.positions:
         return "No hand was finished, so nothing was compared."
-    failed = sum(n for (_, stage, _), n in tally.fault_counts.items() if stage is Stage.POSITION)
+    failed = sum(count for (bot, _, _), count in tally.fault_counts.items() if bot == new)
     warning = f" It faulted {count_of(failed, 'time')}, which no swing counts." if failed else ""
-    differences = tally.total.differences + tally.unscored
+    total = tally.gain.total
+    differences = total.differences + tally.gain.unscored
     if not differences:
         where = "wherever it answered" if failed else f"at all {tally.positions:,} positions"
         return f"{new} decided as {old} did {where}.{warning}"
-    claims = [
-        f"{verb} on {_listed([f'{kind}s' for kind in kinds])}"
-        for verb, verdict in (("gains", "better"), ("loses", "worse"))
-        if (kinds := _kinds_with(tally.kinds, verdict))
-    ]
-    if claims:
-        joint = ", and " if any(" and " in claim for claim in claims) else " and "
-        return f"{new} {joint.join(claims)}.{warning}"
     opening = f"{new} differs in {count_of(differences, 'decision')}"
-    if not tally.total.differences:
+    if not total.differences:
         return f"{opening}, but faults left none with a swing.{warning}"
-    if overall := _verdict(tally.total):
-        verb = "gains" if overall == "better" else "loses"
-        return f"{opening} and {verb} on them together, but no one kind is clear.{warning}"
-    return f"{opening}, with no clear gain or loss; more --games may show one.{warning}"
+    by_kind = _claims_by_kind(tally)
+    if overall := _direction(total):
+        points = abs(total.points.points) / tally.hands
+        more = "more" if overall == "better" else "fewer"
+        opening = f"{new} nets {points:,.1f} {more} points a hand than {old}"
+        by_kind = by_kind or " No one kind is clear."
+    else:
+        opening += ", with no clear gain or loss overall; more --games may show one"
+    return f"{opening}.{by_kind}{warning}"
 
 
-def _kinds_with(kinds: Mapping[Kind, KindTotals], verdict: str) -> list[Kind]:
-    return [kind for kind, totals in kinds.items() if _verdict(totals) == verdict]
+def _claims_by_kind(tally: DiffTally) -> str:
+    claims = [
+        f"{verb} on {_listed(kinds)}"
+        for verb, verdict in (("gains", "better"), ("loses", "worse"))
+        if (kinds := [kind for kind in Kind if _verdict(tally, kind) == verdict])
+    ]
+    joint = ", and " if any(" and " in claim for claim in claims) else " and "
+    text = f" It {joint.join(claims)}." if claims else ""
+    if mixed := _mixed_kinds(tally):
+        text += f" On {_listed(mixed)}, the result may depend on which bot plays on."
+    return text
 
 
-def _listed(words: Sequence[str]) -> str:
+def _listed(kinds: Sequence[Kind]) -> str:
+    words = [f"{kind}s" for kind in kinds]
     return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]
 
 
-def _verdict(totals: KindTotals) -> str | None:
+def _verdict(tally: DiffTally, kind: Kind) -> str | None:
+    return None if kind in _mixed_kinds(tally) else _direction(tally.gain.kinds[kind])
+
+
+def _mixed_kinds(tally: DiffTally) -> list[Kind]:
+    """Those whose clear result turns round if OLD plays on. Each bot plays out its own nils."""
+    return [
+        kind
+        for kind, totals in tally.gain.kinds.items()
+        if kind is not Kind.NIL
+        and _direction(totals)
+        and totals.points.points * tally.old_plays_on.kinds[kind].points.points < 0
+    ]
+
+
+def _direction(totals: KindTotals) -> str | None:
     _, low, high = totals.points.interval()
     if low is None or high is None:
         return None
     return "better" if low > 0 else "worse" if high < 0 else None
 
 
-def _totals(totals: KindTotals) -> dict[str, Any]:
+def _totals(totals: KindTotals, verdict: str | None) -> dict[str, Any]:
+    """The verdict is the main reading's, and is given only where these figures bear it out."""
     return {
         "differences": totals.differences,
         "better": totals.better,
         "worse": totals.worse,
         "points": round(totals.points.points, 6),
         "points_per_hand": totals.points.interval()._asdict(),
-        "verdict": _verdict(totals),
+        "verdict": verdict if verdict == _direction(totals) else None,
     }
 
 
@@ -142,5 +187,5 @@ def _branch(branch: Branch) -> dict[str, Any]:
 def _fault(stage: Stage, fault: Forfeit, ask_command: AskCommand) -> dict[str, Any]:
     place = fault.game, fault.hand, fault.decision
     # The positions of a branch are in no record.
-    command = None if stage is Stage.BRANCH else ask_command(fault.bot, *place)
+    command = None if stage in BRANCH_STAGES else ask_command(fault.bot, *place)
     return {"stage": stage.value, **vars(fault), "command": command}
