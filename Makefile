@@ -34,8 +34,12 @@ compiled:
 test: $(INSTALLED)-test compiled
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
-bench: $(INSTALLED)-test compiled
-	$(BIN)/python -m benchmarks $(BENCH)
+# An editable install hides costs, so this measures a wheel, away from the sources.
+bench:
+	test -d .tools/bench/venv || "$(PYTHON)" -m venv .tools/bench/venv
+	.tools/bench/venv/bin/pip install --quiet --disable-pip-version-check ".[test]"
+	rm -rf .tools/bench/benchmarks && cp -r benchmarks .tools/bench/
+	cd .tools/bench && venv/bin/python -m benchmarks $(BENCH)
 
 lint: $(INSTALLED)-dev $(BUF)
 	$(BIN)/python -m ruff check .

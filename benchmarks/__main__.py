@@ -10,6 +10,8 @@ from benchmarks import budgets, kits, ladder, ladder_simulation, throughput
 
 BENCHMARKS = {
     "throughput": throughput.report,
+    "release": throughput.report_release,
+    "concurrency": throughput.report_concurrency,
     "startup": budgets.report_startup,
     "scaling": budgets.report_scaling,
     "timeouts": budgets.report_timeouts,

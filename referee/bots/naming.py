@@ -202,9 +202,8 @@ def _built_in(name: str) -> BotSpec:
     entries = list(module_files(root, [*module, "__main__"])) if root else []
     if root is None or len(entries) < len(module):
         raise RefereeError(f"the built-in bot {name} is not installed; reinstall the referee")
-    files = {file for entry in entries for file in python_sources(root, entry)}
-    # Where the SDK is installed beside the bots, it is still no part of them.
-    own = {file for file in files if file.is_relative_to(root / module[0])}
+    # Installed, the bots lie among all other packages, which are no part of them.
+    own = {file for entry in entries for file in python_sources(root, entry, module[0])}
     return _from_files(name, (PYTHON, "-P", "-m", BUILT_INS[name]), root, own)
 
 

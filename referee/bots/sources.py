@@ -95,11 +95,16 @@ def is_never_source(name: str, path: Path) -> bool:
     return is_litter or _OUTPUT_FILES.fullmatch(name) is not None
 
 
-def python_sources(root: Path, script: Path) -> set[Path]:
-    """The script and every module under `root` that it imports, directly or not."""
+def python_sources(root: Path, script: Path, package: str | None = None) -> set[Path]:
+    """The script and every module under `root` that it imports, directly or not.
+
+    With `package`, only the modules of that package are followed.
+    """
     found, pending = {script}, [script]
     while pending and len(found) <= MAX_SOURCE_FILES:
         for module in _imports(root, pending.pop()):
+            if package not in (None, module[0]):
+                continue
             new = set(module_files(root, module)) - found
             found |= new
             pending += new

@@ -1,7 +1,7 @@
 """Playing a shard in a referee process of its own, which reports back as it goes.
 
-The parent writes the pickled shard to the child's input, and closes that input to stop it. So
-the child also ends, with its bots, when the parent is killed.
+The parent writes the pickled shard to the child's input, and further games when it asks for them.
+Closing that input stops the child, so it also ends, with its bots, when the parent is killed.
 """
 
 from __future__ import annotations
@@ -12,12 +12,12 @@ import os
 import pickle
 import struct
 import sys
-from collections.abc import Callable
+import threading
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from referee.errors import RefereeError
-from referee.matches.shard import Shard, ShardListener
+from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.processes.logs import CappedLog
 from referee.processes.machine import relax_garbage_collector
 from referee.records.lines import GameLine
@@ -30,7 +30,9 @@ class ShardLostError(RefereeError):
     """The process died before its shard was done. No bot is to blame."""
 
 
-async def play_in_child(shard: Shard, listener: ShardListener) -> None:
+async def play_in_child(
+    shard: Shard, listener: ShardListener, more: MoreGames | None = None
+) -> None:
     """Like `play_shard`. When cancelled, it still delivers the games that had ended."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "referee.matches.child"),
@@ -39,7 +41,7 @@ async def play_in_child(shard: Shard, listener: ShardListener) -> None:
         start_new_session=True,
     )
     assert child.stdin and child.stdout
-    relay = asyncio.create_task(_relay(child.stdout, listener))
+    relay = asyncio.create_task(_relay(child.stdout, child.stdin, listener, more))
     try:
         child.stdin.write(_frame(shard))
         is_done = await asyncio.shield(relay)
@@ -55,7 +57,12 @@ async def play_in_child(shard: Shard, listener: ShardListener) -> None:
         raise ShardLostError(f"a referee process ended early, with status {child.returncode}")
 
 
-async def _relay(pipe: asyncio.StreamReader, listener: ShardListener) -> bool:
+async def _relay(
+    pipe: asyncio.StreamReader,
+    answers: asyncio.StreamWriter,
+    listener: ShardListener,
+    more: MoreGames | None,
+) -> bool:
     """Whether the child got to the end of its shard."""
     while True:
         try:
@@ -67,7 +74,10 @@ async def _relay(pipe: asyncio.StreamReader, listener: ShardListener) -> bool:
             return True
         if event == "failed":
             raise arguments[0]
-        getattr(listener, event)(*arguments)
+        if event != "more":
+            getattr(listener, event)(*arguments)
+        elif not answers.is_closing():
+            answers.write(_frame(await more() if more else None))
 
 
 def _frame(value: object) -> bytes:
@@ -106,24 +116,46 @@ async def _play_until_input_closes(shard: Shard, reporter: _Reporter) -> None:
     # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
     from referee.matches.runner import play_shard
 
-    play = asyncio.create_task(play_shard(shard, reporter))
     loop = asyncio.get_running_loop()
+    portions: asyncio.Queue[list[int] | None] = asyncio.Queue()
 
-    def stop() -> None:
-        loop.remove_reader(sys.stdin)
-        play.cancel()
+    async def more() -> list[int] | None:
+        reporter.send("more")
+        return await portions.get()
 
-    loop.add_reader(sys.stdin, stop)
+    def listen() -> None:
+        with contextlib.suppress(RuntimeError):  # The loop may have closed by now.
+            with contextlib.suppress(EOFError):
+                while True:
+                    loop.call_soon_threadsafe(portions.put_nowait, _read_frame())
+            loop.call_soon_threadsafe(play.cancel)
+
+    play = asyncio.create_task(play_shard(shard, reporter, more=more))
+    threading.Thread(target=listen, daemon=True).start()
     await play
 
 
-def _main(read: Callable[[int], bytes]) -> None:
+def _read_frame() -> Any:
+    """Unbuffered, since a thread that waits on a buffered input blocks Python's exit."""
+
+    def read(size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if not (part := os.read(0, size - len(data))):
+                raise EOFError
+            data += part
+        return data
+
+    return pickle.loads(read(*_LENGTH.unpack(read(_LENGTH.size))))
+
+
+def _main() -> None:
     # Keep the pipe to ourselves: a stray print would corrupt it.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     try:
-        shard: Shard = pickle.loads(read(_LENGTH.unpack(read(_LENGTH.size))[0]))
-    except (struct.error, pickle.UnpicklingError, EOFError):
+        shard: Shard = _read_frame()
+    except EOFError:
         return
     relax_garbage_collector()
     reporter = _Reporter(pipe, list(shard.bots))
@@ -140,4 +172,4 @@ def _main(read: Callable[[int], bytes]) -> None:
 
 
 if __name__ == "__main__":
-    _main(sys.stdin.buffer.read)
+    _main()

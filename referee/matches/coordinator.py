@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 from typing import Protocol
 
@@ -16,7 +18,7 @@ from referee.matches.executors import Executor, LocalExecutor, SingleExecutor
 from referee.matches.forfeits import Forfeit, Streaks, TournamentStreaks
 from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
-from referee.matches.shard import Planner, Shard
+from referee.matches.shard import MAX_ADAPTIVE_TABLES, Planner, Shard
 from referee.processes.loop import run_together
 from referee.processes.machine import usable_cores
 from referee.records.header import Header
@@ -151,7 +153,14 @@ class Coordinator:
 
     async def _run_lane(self, executor: Executor, concurrency: int) -> None:
         planner, lanes, tables = self._planner, len(executor.lanes), self._settings.tables
-        while games := planner.next_games(None if executor.takes_whole_matches else lanes):
+        share = math.ceil(self.missing_games / lanes)
+
+        async def more(match: int) -> list[int] | None:
+            games = planner.next_games(lanes, executor.portion, only_of=match)
+            return None if games is None else [x for x in games if x not in self._recorded]
+
+        while games := planner.next_games(lanes, executor.portion):
+            first = self.schedule.fixture(games[0])
             shard = Shard(
                 header=self._header,
                 bots={name: self._bots[name] for name in self.schedule.fixture(games[0]).seats},
@@ -160,10 +169,12 @@ class Coordinator:
                 startup_time=self._settings.startup_time or self._header.startup_time,
                 concurrency=concurrency,
                 tables=tables and max(1, tables // lanes),
+                # The lane that is up first must leave games for the others.
+                most_tables=min(MAX_ADAPTIVE_TABLES, share),
             )
             started = monotonic()
             try:
-                await executor.play(shard, self)
+                await executor.play(shard, self, partial(more, first.match))
             except _CalledOffError:
                 continue
             except (BotStartError, BuildError) as error:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from referee.game.schedule import Fixture
 from referee.matches.scheduled_game import ScheduledGame
-from referee.matches.shard import Shard, ShardListener
+from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.sandbox.launcher import SandboxLauncher
 from referee.seats.agent import Agent
 from referee.seats.launch import Launcher
 from referee.seats.room import Remotes, Room
 from spades_sdk.spelling import SEATS
 
-MAX_ADAPTIVE_TABLES = 1024
-_SPRT_LEAD_GAMES = 64
+# A table for each so many decisions a second: large batches, yet a game takes under a minute.
+_RATE_PER_TABLE = 16
+_FEWEST_GAMES_AHEAD = 64
+# No test of a gap of one Elo ends before about so many games.
+_GAMES_FOR_ONE_ELO = 2000
 _ADAPT_SECONDS = 0.05
 
 
@@ -25,21 +28,25 @@ async def play_shard(
     listener: ShardListener,
     new_launcher: Callable[[float], Launcher] = Launcher,
     remotes: Remotes | None = None,
+    more: MoreGames | None = None,
 ) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
     header, patience = shard.header, shard.startup_time
     launcher = SandboxLauncher(patience, shard.sandbox) if shard.sandbox else new_launcher(patience)
     room = Room(launcher, header.rules, header.clock, listener, shard.concurrency, remotes)
     async with room:
-        await room.run(_Runner(shard, listener, room).play())
+        await room.run(_Runner(shard, listener, room).play(more))
         await room.dismiss()
 
 
 class _Runner:
     def __init__(self, shard: Shard, listener: ShardListener, room: Room) -> None:
         assert shard.header.schedule
+        self._schedule = shard.header.schedule
         self._shard, self._listener, self._room = shard, listener, room
-        self._fixtures = shard.fixtures()
+        self._games: Iterator[int] = (
+            game for game in shard.games if game not in shard.already_played
+        )
         self._open: dict[int, tuple[ScheduledGame, asyncio.Task[None]]] = {}
         """By game, in the order in which they began."""
         self._ended: list[int] = []
@@ -63,9 +70,10 @@ class _Runner:
             agents.append(self._room.seat(self._shard.bots[name], role))
         return agents
 
-    async def play(self) -> None:
+    async def play(self, more: MoreGames | None) -> None:
+        self._more = more
         try:
-            while self._fill_tables():
+            while await self._fill_tables():
                 # Wake now and then, since the number of tables follows the bots' speed.
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(_ADAPT_SECONDS):
@@ -83,10 +91,17 @@ class _Runner:
         with self._room.clock:
             self._listener.game_ended(game.line())
 
-    def _fill_tables(self) -> bool:
+    async def _fill_tables(self) -> bool:
         """Whether any game is open."""
-        while self._has_room() and (fixture := next(self._fixtures, None)):
-            self._begin(fixture)
+        while self._has_room():
+            if (game := next(self._games, None)) is not None:
+                with self._room.clock:
+                    self._begin(self._schedule.fixture(game))
+            elif self._more and (games := await self._more()) is not None:
+                self._games = iter(games)
+            else:
+                self._more = None
+                break
         return bool(self._open)
 
     def _begin(self, fixture: Fixture) -> None:
@@ -101,18 +116,12 @@ class _Runner:
         self._has_ended.set()
 
     def _has_room(self) -> bool:
-        if self._shard.header.sprt and len(self._open) >= self._fewest_tables:
+        shard, sprt = self._shard, self._shard.header.sprt
+        if sprt and len(self._open) >= self._fewest_tables:
             # The test waits for the oldest game, and what was played past its verdict is waste.
             oldest = next(iter(self._open))
-            if self._newest_game - oldest >= _SPRT_LEAD_GAMES + oldest // 2:
+            ahead = max(_FEWEST_GAMES_AHEAD, _GAMES_FOR_ONE_ELO / (sprt.elo1 - sprt.elo0))
+            if self._newest_game - oldest >= ahead + oldest // 2:
                 return False
-        fitting = min(_tables_for(self._room.rate), MAX_ADAPTIVE_TABLES)
-        return len(self._open) < (self._shard.tables or max(fitting, self._fewest_tables))
-
-
-def _tables_for(decisions_per_second: float) -> int:
-    """Enough for large batches, yet few enough that a game takes 5 to 20 seconds.
-
-    It grows more slowly than the rate, as fewer tables would in turn lower the rate.
-    """
-    return int(0.11 * decisions_per_second**0.8)
+        fitting = min(self._room.rate / _RATE_PER_TABLE, shard.most_tables)
+        return len(self._open) < (shard.tables or max(fitting, self._fewest_tables))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from referee.bots.spec import BotSpec
-from referee.game.schedule import Fixture, Schedule
+from referee.game.schedule import Schedule
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
 from referee.sandbox import Limits
+
+MAX_ADAPTIVE_TABLES = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +29,13 @@ class Shard:
     concurrency: int
     tables: int | None = None
     """Games open at once; `None` adapts to the bots' speed."""
+    most_tables: int = MAX_ADAPTIVE_TABLES
     sandbox: Limits | None = None
     """If set, each bot runs in a sandbox, and one thinks at a time whatever the concurrency."""
 
-    def fixtures(self) -> Iterator[Fixture]:
-        schedule = self.header.schedule
-        assert schedule
-        return (schedule.fixture(game) for game in self.games if game not in self.already_played)
+
+MoreGames = Callable[[], Awaitable[list[int] | None]]
+"""Gives further games of a shard's match, so that its bots play on, or `None` at its end."""
 
 
 class ShardListener(Protocol):
@@ -61,8 +63,13 @@ class Planner:
         self._next = 0
         self._games_per_second: dict[int, float] = {}
 
-    def next_games(self, lanes: int | None) -> range | None:
-        """The next run, sized for one of `lanes` lanes; with `None`, the rest of its match."""
+    def next_games(
+        self, lanes: int | None, size: float | None = None, only_of: int | None = None
+    ) -> range | None:
+        """The next run, sized for one of `lanes` lanes; with `None`, the rest of its match.
+
+        Without `size` it takes about as long as a shard should. `only_of` names a match.
+        """
         total, per_match = self._schedule.total_games, self._schedule.games
         while self._next < total:
             if (match := self._next // per_match) in self.called_off:
@@ -74,11 +81,13 @@ class Planner:
         if self._next == total:
             return None
         match, index = divmod(self._next, per_match)
+        if only_of not in (None, match):
+            return None
         start = self._next - index % 2
         self._next = (match + 1) * per_match
         if lanes is not None:
             rate = self._games_per_second.get(match)
-            size = rate * _SHARD_SECONDS if rate else _FIRST_SHARD_GAMES
+            size = size or (rate * _SHARD_SECONDS if rate else _FIRST_SHARD_GAMES)
             fair_share = max((total - start) / lanes, min(_FEWEST_GAMES, total / lanes))
             self._next = min(self._next, start + 2 * math.ceil(min(size, fair_share) / 2))
         return range(start, self._next)

@@ -21,10 +21,11 @@ from referee.seats.clock import BotClock, TimeControl, format_seconds
 from referee.seats.faults import Fault, FaultKind
 from referee.seats.launch import BotStartError
 from referee.seats.link import Link
+from referee.seats.slots import Slots
 from spades_sdk import wire
 from spades_sdk.v1 import spades_pb2 as pb
 
-# SDKs reply every few milliseconds, so time beyond this belongs to a reply's last answer.
+# Unless a reply says that its earlier answers took longer, time beyond this is its last answer's.
 _SHARED_SECONDS = 0.004
 _MAX_NEWS = 512
 _EXIT_GRACE_SECONDS = 2.0
@@ -61,7 +62,7 @@ class Agent:
         welcome: bytes,
         control: TimeControl | None,
         clock: BotClock,
-        slots: asyncio.Semaphore,
+        slots: Slots,
     ) -> None:
         self.name = name
         self.control = control
@@ -119,8 +120,11 @@ class Agent:
             if not self._queue:
                 self._has_work.clear()
                 await self._has_work.wait()
-            async with self._slots:
+            await self._slots.take(lambda: len(self._queue) + 1)
+            try:
                 await self._serve_batch()
+            finally:
+                self._slots.give_back()
 
     def send_news(self) -> None:
         """Send what has been told at once, in a batch without decisions."""
@@ -256,14 +260,17 @@ class Agent:
             if (question := unanswered.pop(id, None))
         ]
         if live:
-            self._deliver(live, seconds)
+            self._deliver(live, seconds, message.reply.earlier_us / 1e6)
         elif ids:
             self._dropped_id = ids[-1]
         return None
 
-    def _deliver(self, live: list[tuple[Question, pb.Answer]], seconds: float) -> None:
+    def _deliver(
+        self, live: list[tuple[Question, pb.Answer]], seconds: float, earlier: float
+    ) -> None:
         self.answered += len(live)
-        share = int(1e6 * min(seconds, _SHARED_SECONDS) / len(live))
+        shared = min(seconds, max(earlier, _SHARED_SECONDS))
+        share = int(1e6 * shared / len(live))
         last, last_answer = live.pop()
         for question, answer in live:
             question.answer(answer, share)
@@ -277,7 +284,7 @@ class Agent:
             return
         if overrun > 0:
             last.draw_on_bank(overrun)
-        last.answer(last_answer, share + max(0, int(1e6 * (seconds - _SHARED_SECONDS))))
+        last.answer(last_answer, share + int(1e6 * (seconds - shared)))
 
     def _hang(self, link: Link, seconds: float, bank: float) -> Fault:
         detail = self._timeout("gave no answer in", seconds, bank).detail

@@ -12,6 +12,7 @@ from referee.seats.link import Link
 from spades_sdk import Bot
 from spades_sdk.session import Session, hello_for
 from spades_sdk.v1 import spades_pb2 as pb
+from spades_sdk.wire import parser_with_cards_as_bytes
 
 
 class ClassLink(Link):
@@ -26,7 +27,7 @@ class ClassLink(Link):
         self._traces: list[str] = []
 
     def send(self, message: bytes) -> None:
-        response = pb.PlayResponse.FromString(message)
+        response = parser_with_cards_as_bytes()(message)
         if response.HasField("welcome"):
             self._session = Session(self._bot_class, response.welcome, self._traces.append)
         else:

@@ -17,6 +17,7 @@ from referee.seats.clock import BotClock, TimeControl
 from referee.seats.in_process import ClassLink
 from referee.seats.launch import Launcher, labelled
 from referee.seats.link import Link
+from referee.seats.slots import Slots
 from spades_sdk import Rules
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Room:
         """Answers a second of late, from all the bots."""
         self._launcher, self._rules, self._control = launcher, rules, control
         self._listener, self._remotes = listener, remotes or {}
-        self._slots = asyncio.Semaphore(concurrency)
+        self._slots = Slots(concurrency)
         self._in_process: set[str] = set()
         self._held = AsyncExitStack()
 

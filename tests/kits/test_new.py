@@ -24,7 +24,7 @@ def test_a_project_is_self_contained(language):
 def test_a_missing_toolchain_is_named(language):
     referee("new", "mybot", "--lang", language)
     done = referee("match", "mybot", "mason", env={"PATH": "/nowhere"}, status=1)
-    assert any(f"'{program}' was not found" in done.stderr for program in PROGRAMS[language])
+    assert any(f"cannot run '{program}'" in done.stderr for program in PROGRAMS[language])
 
 
 def test_a_folder_that_is_not_empty_is_left_alone():

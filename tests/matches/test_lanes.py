@@ -1,5 +1,6 @@
 """Matches that are spread over several referee processes."""
 
+import asyncio
 import signal
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from referee.game.schedule import Schedule
 from referee.matches.shard import Planner
 from referee.records.reader import GameNumbers
+from referee.seats.slots import Slots
 from tests.matches import live
 from tests.support import games_of, match, referee, wait_until, write_bot
 
@@ -46,6 +48,29 @@ def test_several_referee_processes_play_the_same_games_as_one():
     assert games_of(spread["record"]) == games_of(single["record"])
     with Path(spread["logs"]["x"]).open() as log:
         assert len({line.split()[-1] for line in log}) > 1
+
+
+def test_a_lane_keeps_its_bots_for_the_whole_match():
+    bot = write_bot("x.py", top="print('started')")
+    summary = match(bot, "mason", *TWO_LANES, "--games", 400)
+    assert summary["games"] == 400
+    # Two lanes, with four seats for this bot in each.
+    assert Path(summary["logs"]["x"]).read_text().count("started") == 8
+
+
+def test_the_longest_queue_thinks_first():
+    async def serve():
+        slots, served = Slots(1), []
+
+        async def think(length):
+            await slots.take(lambda: length)
+            served.append(length)
+            slots.give_back()
+
+        await asyncio.gather(*map(think, (2, 90, 30)))
+        return served
+
+    assert asyncio.run(serve()) == [90, 30, 2]
 
 
 def test_an_error_in_another_process_reaches_the_user():

@@ -19,7 +19,7 @@ from referee.matches.cluster import ClusterError
 from referee.matches.cluster import worker as remote
 from referee.matches.cluster.bundles import Bundle, Bundles, portable
 from referee.matches.cluster.connection import Connection, WorkerLostError
-from referee.matches.shard import Shard, ShardListener
+from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.processes.loop import run_together
 from referee.records.lines import GameLine
 from referee.sandbox import BuildError, SandboxError
@@ -35,7 +35,7 @@ _WAIT_SECONDS = 0.1
 class ClusterExecutor:
     """A lane for each thread of the cluster. Any number of `play`s may wait for a free one."""
 
-    takes_whole_matches = False
+    portion = None
 
     def __init__(self, connection: Connection, bundles: Bundles) -> None:
         self._connection = connection
@@ -47,7 +47,9 @@ class ClusterExecutor:
             weakref.WeakValueDictionary()
         )
 
-    async def play(self, shard: Shard, listener: ShardListener) -> None:
+    async def play(
+        self, shard: Shard, listener: ShardListener, more: MoreGames | None = None
+    ) -> None:
         # The lanes are fixed, so a cluster that has grown is filled by cutting their shards up.
         growth = math.ceil(sum(self._connection.threads.values()) / len(self.lanes))
         size = max(2 * math.ceil(len(shard.games) / max(growth, 1) / 2), _FEWEST_GAMES_TO_SHARE)

@@ -86,7 +86,7 @@ def _play_stream(
     outbox = _Outbox()
     with _open_channel(address) as channel:
         call = channel.stream_stream(
-            wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+            wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, wire.parser_with_cards_as_bytes()
         )
         stream = call(iter(outbox))
         if not stream.add_callback(outbox.close):

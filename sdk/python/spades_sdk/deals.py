@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import secrets
 import struct
+from array import array
 from collections.abc import Sequence
 
 from spades_sdk.cards import DECK
@@ -41,9 +42,10 @@ class Dealer:
             length *= 2
         return tuple(bytes(sorted(deck[start : start + 13])) for start in (0, 13, 26, 39))
 
-    def bot_seeds(self, sequence: int, hand: int) -> tuple[int, ...]:
+    def bot_seeds(self, sequence: int, hand: int) -> Sequence[int]:
         """`SEEDS_PER_SEAT` seeds for each seat in turn. They reveal nothing of the key."""
-        return _SEEDS.unpack(self._stream(b"seed", sequence, hand, _SEEDS.size))
+        # An array, since every hand of a thousand open games keeps these.
+        return array("I", _SEEDS.unpack(self._stream(b"seed", sequence, hand, _SEEDS.size)))
 
     def _stream(self, purpose: bytes, sequence: int, hand: int, length: int) -> bytes:
         message = self._key + purpose + struct.pack(">QQ", sequence, hand)

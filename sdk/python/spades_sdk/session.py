@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 import traceback
@@ -18,8 +19,9 @@ from spades_sdk.rules import GameEnd
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.view import View
 
-# Replying this often leaves a slow decision last in its reply, where it pays for itself.
-_REPLY_AFTER_SECONDS = 0.003
+# A reply is sent this many times in a move's time, within these seconds. That leaves a slow
+# decision last in its reply, where it pays for itself, and the others add little to its bill.
+_REPLIES_A_MOVE, _SOONEST_REPLY, _LATEST_REPLY = 40, 0.003, 0.025
 _PLAY, _BID = pb.DECISION_KIND_PLAY, pb.DECISION_KIND_BID
 
 
@@ -48,6 +50,8 @@ class Session:
         self._rules = wire.rules_from_wire(welcome.rules)
         self._options = MappingProxyType(dict(welcome.options))
         self._bots: dict[int, Bot] = {}
+        move_time = welcome.clock.move_time_ms / 1000 or math.inf
+        self._reply_after = min(max(_SOONEST_REPLY, move_time / _REPLIES_A_MOVE), _LATEST_REPLY)
         self._hooks: dict[int, Callable[[Sequence[View]], Sequence[Any]]] = {
             kind: getattr(bot_class, name)
             for kind, name in ((_BID, "bid_batch"), (_PLAY, "play_batch"))
@@ -72,7 +76,8 @@ class Session:
         while True:
             message = pb.PlayRequest()
             add = message.reply.answers.add
-            due = perf_counter() + _REPLY_AFTER_SECONDS
+            began = asked = done = perf_counter()
+            due = began + self._reply_after
             for decision in remaining:
                 view = View(decision, rules, options)
                 kind = decision.kind
@@ -82,13 +87,18 @@ class Session:
                         choice: Any = bot.play(view)
                     else:
                         choice = bot.bid(view) if kind == _BID else bot.blind_nil(view)
-                    _add_answer(add, decision.id, kind, choice, view._note)
+                    if type(choice) is Card and kind == _PLAY and not view._note:
+                        add(id=decision.id, card=choice)
+                    else:
+                        _add_answer(add, decision.id, kind, choice, view._note)
                 except Exception as error:
                     add(id=decision.id, error=self._report(error))
-                if perf_counter() > due:
+                asked, done = done, perf_counter()
+                if done > due or done - asked > _SOONEST_REPLY:
                     break
             if not message.reply.answers:
                 return
+            message.reply.earlier_us = int(1e6 * (asked - began))
             yield message
 
     def _decide_together(self, kind: int, decisions: list[pb.Decision]) -> Iterator[pb.PlayRequest]:

@@ -160,7 +160,7 @@ class View:
     @property
     def voids(self) -> list[set[Suit]]:
         """By seat: the suits that the play has shown it to be out of."""
-        return known_voids(self.plays, self.dealer, self.rules)
+        return known_voids(self._decision.plays[:], self._decision.dealer, self.rules)
 
     @property
     def score(self) -> list[int]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from spades_sdk.rules import Rules
@@ -16,6 +18,27 @@ MAX_TRACE_CHARS = 4000
 PLAY_METHOD = "/spades_sdk.v1.RefereeService/Play"
 
 _NIL_PREFIX = "FAILED_NIL_TRICKS_"
+
+
+@cache
+def parser_with_cards_as_bytes() -> Callable[[bytes], pb.PlayResponse]:
+    """Parses a decision's lists of cards as bytes, which are far quicker to read.
+
+    On the wire the two are the same, since every card's number fits in one byte.
+    """
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    file = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
+    (decision,) = (message for message in file.message_type if message.name == "Decision")
+    for field in decision.field:
+        if field.type_name.endswith(".Card"):
+            field.ClearField("type_name")
+            field.type, field.label = field.TYPE_BYTES, field.LABEL_OPTIONAL
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    response = pool.FindMessageTypeByName(pb.PlayResponse.DESCRIPTOR.full_name)
+    parse: Any = message_factory.GetMessageClass(response).FromString
+    return parse  # type: ignore[no-any-return]
 
 
 def rules_to_wire(rules: Rules) -> pb.Rules:

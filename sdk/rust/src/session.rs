@@ -55,7 +55,10 @@ impl<B: Bot, F: FnMut() -> B> Session<B, F> {
                     break;
                 }
             }
-            (!answers.is_empty()).then_some(wire::Reply { answers })
+            (!answers.is_empty()).then_some(wire::Reply {
+                answers,
+                ..Default::default()
+            })
         })
     }
 

@@ -48,12 +48,12 @@ export class Session {
       }
       answers.push(answer);
       if (performance.now() > due) {
-        yield { answers };
+        yield { answers, earlierUs: 0 };
         answers = [];
         due = performance.now() + REPLY_AFTER_MS;
       }
     }
-    if (answers.length > 0) yield { answers };
+    if (answers.length > 0) yield { answers, earlierUs: 0 };
   }
 
   private botAt(table: bigint): Bot {

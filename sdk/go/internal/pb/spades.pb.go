@@ -1259,7 +1259,10 @@ func (x *Decision) GetSeed() uint32 {
 type Reply struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The answers, in the order in which they were finished.
-	Answers       []*Answer `protobuf:"bytes,1,rep,name=answers,proto3" json:"answers,omitempty"`
+	Answers []*Answer `protobuf:"bytes,1,rep,name=answers,proto3" json:"answers,omitempty"`
+	// Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+	// among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+	EarlierUs     uint32 `protobuf:"varint,2,opt,name=earlier_us,json=earlierUs,proto3" json:"earlier_us,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1299,6 +1302,13 @@ func (x *Reply) GetAnswers() []*Answer {
 		return x.Answers
 	}
 	return nil
+}
+
+func (x *Reply) GetEarlierUs() uint32 {
+	if x != nil {
+		return x.EarlierUs
+	}
+	return 0
 }
 
 // The answer to one Decision.
@@ -1783,9 +1793,11 @@ const file_spades_sdk_v1_spades_proto_rawDesc = "" +
 	"\ftime_left_ms\x18\x12 \x01(\rH\x00R\n" +
 	"timeLeftMs\x88\x01\x01\x12\x12\n" +
 	"\x04seed\x18\x13 \x01(\aR\x04seedB\x0f\n" +
-	"\r_time_left_ms\"8\n" +
+	"\r_time_left_ms\"W\n" +
 	"\x05Reply\x12/\n" +
-	"\aanswers\x18\x01 \x03(\v2\x15.spades_sdk.v1.AnswerR\aanswers\"\xc2\x01\n" +
+	"\aanswers\x18\x01 \x03(\v2\x15.spades_sdk.v1.AnswerR\aanswers\x12\x1d\n" +
+	"\n" +
+	"earlier_us\x18\x02 \x01(\rR\tearlierUs\"\xc2\x01\n" +
 	"\x06Answer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x1d\n" +
 	"\tblind_nil\x18\x02 \x01(\bH\x00R\bblindNil\x12\x12\n" +

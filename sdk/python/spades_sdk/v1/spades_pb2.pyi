@@ -287,10 +287,12 @@ class Decision(_message.Message):
     def __init__(self, id: _Optional[int] = ..., table: _Optional[int] = ..., kind: _Optional[_Union[DecisionKind, str]] = ..., seat: _Optional[int] = ..., dealer: _Optional[int] = ..., hand_number: _Optional[int] = ..., hand: _Optional[_Iterable[_Union[Card, str]]] = ..., legal_bids: _Optional[_Iterable[int]] = ..., legal_cards: _Optional[_Iterable[_Union[Card, str]]] = ..., bids: _Optional[_Iterable[int]] = ..., blind_nils: _Optional[_Iterable[bool]] = ..., plays: _Optional[_Iterable[_Union[Card, str]]] = ..., leader: _Optional[int] = ..., tricks: _Optional[_Iterable[int]] = ..., spades_broken: _Optional[bool] = ..., score: _Optional[_Iterable[int]] = ..., bags: _Optional[_Iterable[int]] = ..., time_left_ms: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class Reply(_message.Message):
-    __slots__ = ("answers",)
+    __slots__ = ("answers", "earlier_us")
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_US_FIELD_NUMBER: _ClassVar[int]
     answers: _containers.RepeatedCompositeFieldContainer[Answer]
-    def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
+    earlier_us: int
+    def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ..., earlier_us: _Optional[int] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("id", "blind_nil", "bid", "card", "error", "note")

@@ -208,6 +208,10 @@ pub struct Reply {
     /// The answers, in the order in which they were finished.
     #[prost(message, repeated, tag = "1")]
     pub answers: ::prost::alloc::vec::Vec<Answer>,
+    /// Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+    /// among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+    #[prost(uint32, tag = "2")]
+    pub earlier_us: u32,
 }
 /// The answer to one Decision.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]

@@ -346,6 +346,11 @@ export interface Decision {
 export interface Reply {
   /** The answers, in the order in which they were finished. */
   answers: Answer[];
+  /**
+   * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+   * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+   */
+  earlierUs: number;
 }
 
 /** The answer to one Decision. */
@@ -1469,13 +1474,16 @@ export const Decision: MessageFns<Decision> = {
 };
 
 function createBaseReply(): Reply {
-  return { answers: [] };
+  return { answers: [], earlierUs: 0 };
 }
 
 export const Reply: MessageFns<Reply> = {
   encode(message: Reply, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     for (const v of message.answers) {
       Answer.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.earlierUs !== 0) {
+      writer.uint32(16).uint32(message.earlierUs);
     }
     return writer;
   },
@@ -1499,6 +1507,14 @@ export const Reply: MessageFns<Reply> = {
             }
 
             message.answers.push(Answer.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.earlierUs = reader.uint32();
             continue;
           }
         }

@@ -10936,6 +10936,17 @@ java.lang.String defaultValue) {
      * <code>repeated .spades_sdk.v1.Answer answers = 1;</code>
      */
     int getAnswersCount();
+
+    /**
+     * <pre>
+     * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+     * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+     * </pre>
+     *
+     * <code>uint32 earlier_us = 2;</code>
+     * @return The earlierUs.
+     */
+    int getEarlierUs();
   }
   /**
    * <pre>
@@ -11090,6 +11101,47 @@ java.lang.String defaultValue) {
     private void removeAnswers(int index) {
       ensureAnswersIsMutable();
       answers_.remove(index);
+    }
+
+    public static final int EARLIER_US_FIELD_NUMBER = 2;
+    private int earlierUs_;
+    /**
+     * <pre>
+     * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+     * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+     * </pre>
+     *
+     * <code>uint32 earlier_us = 2;</code>
+     * @return The earlierUs.
+     */
+    @java.lang.Override
+    public int getEarlierUs() {
+      return earlierUs_;
+    }
+    /**
+     * <pre>
+     * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+     * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+     * </pre>
+     *
+     * <code>uint32 earlier_us = 2;</code>
+     * @param value The earlierUs to set.
+     */
+    private void setEarlierUs(int value) {
+      
+      earlierUs_ = value;
+    }
+    /**
+     * <pre>
+     * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+     * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+     * </pre>
+     *
+     * <code>uint32 earlier_us = 2;</code>
+     */
+    private void clearEarlierUs() {
+
+      earlierUs_ = 0;
     }
 
     public static spades.sdk.v1.Wire.Reply parseFrom(
@@ -11345,6 +11397,49 @@ java.lang.String defaultValue) {
         return this;
       }
 
+      /**
+       * <pre>
+       * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+       * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+       * </pre>
+       *
+       * <code>uint32 earlier_us = 2;</code>
+       * @return The earlierUs.
+       */
+      @java.lang.Override
+      public int getEarlierUs() {
+        return instance.getEarlierUs();
+      }
+      /**
+       * <pre>
+       * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+       * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+       * </pre>
+       *
+       * <code>uint32 earlier_us = 2;</code>
+       * @param value The earlierUs to set.
+       * @return This builder for chaining.
+       */
+      public Builder setEarlierUs(int value) {
+        copyOnWrite();
+        instance.setEarlierUs(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * Optional: the microseconds that went on all but the last answer. It divides the Reply's time
+       * among the record's think times, and has no bearing on the clock. If 0, up to 4 ms is assumed.
+       * </pre>
+       *
+       * <code>uint32 earlier_us = 2;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearEarlierUs() {
+        copyOnWrite();
+        instance.clearEarlierUs();
+        return this;
+      }
+
       // @@protoc_insertion_point(builder_scope:spades_sdk.v1.Reply)
     }
     @java.lang.Override
@@ -11363,9 +11458,11 @@ java.lang.String defaultValue) {
             java.lang.Object[] objects = new java.lang.Object[] {
               "answers_",
               spades.sdk.v1.Wire.Answer.class,
+              "earlierUs_",
             };
             java.lang.String info =
-                "\u0000\u0001\u0000\u0000\u0001\u0001\u0001\u0000\u0001\u0000\u0001\u001b";
+                "\u0000\u0002\u0000\u0000\u0001\u0002\u0002\u0000\u0001\u0000\u0001\u001b\u0002\u000b" +
+                "";
             return newMessageInfo(DEFAULT_INSTANCE, info, objects);
         }
         case GET_DEFAULT_INSTANCE: {
