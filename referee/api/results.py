@@ -59,6 +59,8 @@ class RatedBot:
     faults: dict[str, int]
     opponents: dict[str, Json]
     scouting: Json
+    ledger: list[Json]
+    largest_gap: Json | None
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ class MatchResult(_Result):
     games_needed: int | None
     sprt: SprtResult | None
     scouting: list[Json]
+    ledger: list[Json]
+    largest_gap: Json | None
     conclusion: str
 
 

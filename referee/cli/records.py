@@ -56,6 +56,20 @@ def replay(
         bool,
         typer.Option("--open", help="Open the page in a browser; alone, from a temporary file."),
     ] = False,
+    hand: Annotated[
+        int | None, typer.Option(metavar="H", help="Show only this hand of the game, from 0.")
+    ] = None,
+    worst: Annotated[
+        str | None, typer.Option(metavar="BOT", help="List this bot's worst hands in the record.")
+    ] = None,
+    cause: Annotated[
+        str | None,
+        typer.Option(
+            "--cause",
+            metavar="CAUSE",
+            help="With --worst: contracts_made, contracts_set, bags, nil, blind_nil or swing.",
+        ),
+    ] = None,
 ) -> None:
     """Show a game of a record in the terminal, or watch its games in a browser."""
     from rich.console import Console
@@ -64,14 +78,29 @@ def replay(
     from referee.viewer.terminal import print_replay
     from spades_sdk.spelling import SEATS
 
+    if worst is not None:
+        from referee.viewer.worst_terminal import print_worst
+
+        if open_page or (game, hand, seat, html) != (None,) * 4:
+            raise InputError("--worst takes only --cause; a page has the same lists under Hands")
+        print_worst(
+            Console(highlight=False, markup=False, emoji=False), record, worst, cause or "all"
+        )
+        return
+    if cause is not None:
+        raise InputError("--cause needs --worst BOT")
     if seat is not None and seat.upper() not in SEATS:
         raise InputError(f"--seat is N, E, S or W, not {shorten(seat)!r}")
     viewer = None if seat is None else SEATS.index(seat.upper())
     if html is not None or open_page:
+        if hand is not None:
+            raise InputError(f"--hand is for the terminal; add #hand={hand} to a page's address")
         _replay_as_page(record, game, viewer, html, open_page)
         return
     header, line = find_game(record, game)
-    print_replay(Console(highlight=False), line, header, viewer)
+    if hand is not None and hand not in range(count := len(line["hands"])):
+        raise InputError(f"game {line['game']} has hands 0 to {count - 1}, and no hand {hand}")
+    print_replay(Console(highlight=False), line, header, viewer, hand)
 
 
 def _replay_as_page(

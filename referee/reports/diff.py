@@ -22,7 +22,6 @@ Json = Mapping[str, Any]
 
 
 def show_diff(console: Console, summary: Json) -> None:
-    summary = {**summary, **summary["gain"], "old_plays_on": summary["kinds"]}
     console.print(
         f"{summary['new']} in the positions of {summary['old']}, against {summary['against']}",
         style="bold",
@@ -40,7 +39,10 @@ def show_diff(console: Console, summary: Json) -> None:
         _show_difference(console, summary, row)
     if summary["total"]["differences"]:
         console.print(f"\nSwings by kind, in points for {summary['new']}\n", style="bold")
-        console.print(_indented(_kinds(summary), 2))
+        kinds = {**summary["kinds"], "all": summary["total"]}
+        console.print(_indented(_sums("Kind", kinds, summary["old_plays_on"]), 2))
+        console.print("\nThe same swings by situation\n", style="bold")
+        console.print(_indented(_sums("Situation", summary["situations"], {}), 2))
         console.print(
             f"\nOld on: per hand if {summary['old']} plays on instead. A nil includes the play "
             "after it.\nPoints are not wins: a match says which bot wins more.",
@@ -108,25 +110,24 @@ def _position(seat: str, position: Json, in_play: bool) -> list[str]:
     return [*lines, f"Won/bid: {won}. {f'Trick: {trick}' if trick else 'On lead'}"]
 
 
-def _kinds(summary: Json) -> Table:
-    table = Table(
-        "Kind", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
-    )
-    for header in ("Count", "Better", "Worse", "Per hand", "95% interval", "Old on", "Verdict"):
+def _sums(title: str, rows: Json, old_plays_on: Json) -> Table:
+    table = Table(title, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    old_on = ["Old on"] if old_plays_on else []
+    for header in ("Count", "Better", "Worse", "Per hand", "95% interval", *old_on, "Verdict"):
         table.add_column(header, justify="right", overflow="fold")
-    for kind, totals in (*summary["kinds"].items(), ("all", summary["total"])):
+    for name, totals in rows.items():
         if not totals["differences"]:
-            table.add_row(kind, "0", style="dim")
+            table.add_row(_spelled(name), "0", style="dim")
             continue
         value, low, high = totals["points_per_hand"].values()
-        second = None if kind in ("nil", "all") else summary["old_plays_on"][kind]
-        is_mixed = kind in summary["mixed"]
+        second = old_plays_on.get(name)
+        is_mixed = second and second["mixed"]
         table.add_row(
-            kind,
+            _spelled(name),
             *(f"{totals[key]:,}" for key in ("differences", "better", "worse")),
             Text(f"{value:+z,.1f}", "bold"),
             "too few games" if low is None else f"{low:+,.1f} to {high:+,.1f}",
-            f"{second['points_per_hand']['value']:+z,.1f}" if second else "",
+            *(f"{second['points_per_hand']:+z,.1f}" if second else "" for _ in old_on),
             Text("mixed", "yellow") if is_mixed else Text(*_VERDICTS[totals["verdict"]]),
         )
     return table

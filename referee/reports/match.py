@@ -11,6 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from referee.reports.ledger import LEDGER_TITLE, ledger_rows
 from referee.reports.wording import interval_text
 from referee.stats.summary import Summary, points_coverage
 from referee.text import count_of, printable, shorten
@@ -30,6 +31,7 @@ def show_match(console: Console, summary: Summary) -> None:
         ):
             console.print()
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
+        _show_ledger(console, summary)
         if coverage := points_coverage(summary):
             console.print()
             console.print(coverage, style="dim")
@@ -122,6 +124,15 @@ def _evidence(summary: Summary) -> Table:
             f"LLR {sprt['llr']:+z.2f} (H0 at {sprt['lower']:+.2f}, H1 at {sprt['upper']:+.2f})",
         )
     return table
+
+
+def _show_ledger(console: Console, summary: Summary) -> None:
+    if gap := summary["largest_gap"]:
+        table = _table(LEDGER_TITLE, *(team["name"] for team in summary["ledger"]), "Gap")
+        for row in ledger_rows(summary["ledger"]):
+            table.add_row(*row)
+        for part in (table, Text(printable(gap["sentence"]))):
+            console.print(Padding(part, (1, 0, 0, 2), expand=False))
 
 
 def _scouting(bots: list[dict[str, Any]]) -> Table:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.console import Console
 
+from referee.reports.ledger import LEDGER_TITLE, ledger_cells
 from referee.reports.wording import columns
 from referee.text import count_of, printable
 
@@ -15,7 +16,7 @@ Summary = dict[str, Any]
 
 def show_tournament(console: Console, summary: Summary) -> None:
     bots, games, scheduled = summary["bots"], summary["games"], summary["scheduled_games"]
-    lines = [_ranking(bots), _cross_table(bots), _conclusion(bots)] if games else []
+    lines = [_ranking(bots), _cross_table(bots), _ledgers(bots), _conclusion(bots)] if games else []
     for bot in summary["withdrawn"]:
         reason = bot["reason"].partition("\n")[0]
         lines.append(f"Withdrawn, and none of its games count: {bot['name']}. {reason}")
@@ -49,6 +50,17 @@ def _cross_table(bots: Sequence[Summary]) -> str:
         scores = [bot["opponents"].get(other["name"], {}).get("score") for other in bots]
         rows.append([str(bot["rank"]), bot["name"], *map(_percent, scores)])
     return columns(rows, flush_left={1})
+
+
+def _ledgers(bots: Sequence[Summary]) -> str:
+    rows = [["#", LEDGER_TITLE, "Made", "Set", "Bags", "Nil", "Blind nil", "All"]]
+    sentences = ""
+    for bot in bots:
+        if gap := bot["largest_gap"]:
+            ours, theirs = map(ledger_cells, bot["ledger"])
+            rows += [[str(bot["rank"]), bot["name"], *ours], ["", "  its opponents", *theirs]]
+            sentences += f"#{bot['rank']}: {gap['sentence']}\n"
+    return f"{columns(rows, flush_left={1})}\n{sentences}" if sentences else ""
 
 
 def _conclusion(bots: Sequence[Summary]) -> str:

@@ -10,6 +10,7 @@ from referee.game.schedule import team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
+from referee.stats.ledger import GamePoints, Ledger
 from referee.stats.ratings.resampled import Placing, rank_on_common_deals
 from referee.stats.scouting import Profile, Scouting, SeatFigures, seat_figures
 from spades_sdk.spelling import TEAMS
@@ -37,12 +38,15 @@ class _Game(NamedTuple):
     hands: int
     decisions: int
     seen: list[SeatFigures]
+    sources: GamePoints
+    """From the first bot's side."""
 
 
 @dataclass
 class _Pairing:
     names: tuple[str, str]
     scouting: Scouting
+    ledger: Ledger = field(default_factory=Ledger)
     hands: int = 0
     decisions: int = 0
     games_by_halves: Counter[int] = field(default_factory=Counter)
@@ -117,6 +121,11 @@ class Standings:
                 profile.absorb(pairing.scouting.profile(name))
         return profile
 
+    def ledgers(self, name: str) -> list[Ledger]:
+        """A bot's ledger against each of its opponents."""
+        met = (each for each in self._counted if name in each.names)
+        return [each.ledger if each.names[0] == name else each.ledger.reversed() for each in met]
+
     def add(self, line: GameLine) -> None:
         fixture = self.schedule.fixture(line["game"])
         winner = line["winner"]
@@ -126,6 +135,7 @@ class Standings:
             sum("score" in hand for hand in line["hands"]),
             line.get("decisions", 0),
             seat_figures(line, self.header.rules),
+            GamePoints.of(line, self.header.rules).seen_by(fixture.swapped),
         )
         self._advance(fixture.match)
 
@@ -156,6 +166,7 @@ class Standings:
                 return
             games = [self._early.pop(number) for number in numbers]
             pairing.quarters.append(sum(game.halves for game in games) * 2 // size)
+            pairing.ledger.add(game.sources for game in games)
             for game in games:
                 pairing.games_by_halves[game.halves] += 1
                 pairing.hands += game.hands

@@ -12,6 +12,7 @@ from referee.game.schedule import Lineup, team_names
 from referee.records.header import Header
 from referee.seats.faults import FaultKind
 from referee.stats import intervals
+from referee.stats.ledger import summarise_ledger
 from referee.stats.ratings import Rating
 from referee.stats.sprt import Sprt
 from referee.stats.standings import Results, Standings
@@ -59,6 +60,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
             {"name": name, **totals.scouting.profile(name).summary()}
             for name in dict.fromkeys(lineup[::2] + lineup[1::2])
         ],
+        **summarise_ledger(team_names(lineup), totals.ledger),
     }
     summary["conclusion"] = _conclusion(summary, totals.final_lead)
     return summary
@@ -192,6 +194,7 @@ def tournament_summary(
                 "faults": scouting["faults"],
                 "opponents": {other: _results(results) for other, results in met.items()},
                 "scouting": scouting,
+                **summarise_ledger((name, "its opponents"), *standings.ledgers(name)),
             }
         )
     return {

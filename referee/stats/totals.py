@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from referee.records.lines import GameLine
 from referee.stats.intervals import PointsPerHand, mean_and_variance
+from referee.stats.ledger import GamePoints, Ledger
 from referee.stats.scouting import Scouting, SeatFigures, seat_figures
 from spades_sdk import Rules
 
@@ -23,6 +24,7 @@ class Digest(NamedTuple):
     decisions: int
     faults: tuple[tuple[int, str], ...]
     seats: list[SeatFigures]
+    sources: GamePoints = GamePoints()
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> Digest:
@@ -40,6 +42,7 @@ class Digest(NamedTuple):
             else sum(len(hand["bids"]) + len(hand["plays"].split()) for hand in hands),
             tuple((int(fault["seat"] in "EW"), fault["kind"]) for fault in line["faults"]),
             seat_figures(line, rules),
+            GamePoints.of(line, rules),
         )
 
 
@@ -63,6 +66,7 @@ class MatchTotals:
         self.final_lead = 0.0
         """The first team's lead in worth at the end of each game, summed."""
         self.scouting = Scouting(rules)
+        self.ledger = Ledger()
         self._points_by_game = PointsPerHand()
 
     def add(self, sample: Sample) -> None:
@@ -89,6 +93,7 @@ class MatchTotals:
                 lead = game.leads[shared_hands - 1] * (-1 if swapped else 1)
                 self._points_by_game.add(lead, shared_hands)
                 points += lead
+        self.ledger.add(game.sources.seen_by(swapped) for game, swapped in sample)
         self.counts[half_wins] += 1
         self.points.add(points / len(sample), shared_hands)
 

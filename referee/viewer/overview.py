@@ -5,7 +5,9 @@ from __future__ import annotations
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
+from referee.reports.ledger import LEDGER_LABELS, LEDGER_TITLE, ledger_cells, ledger_rows
 from referee.reports.wording import interval_text
+from referee.stats.ledger import summarise_ledger
 from referee.stats.standings import Results, Standings
 from referee.stats.summary import points_coverage, summarise
 from referee.stats.tally import MatchTally
@@ -73,7 +75,7 @@ def _match(tally: MatchTally) -> Json:
         for kind in teams[0]["faults"]
         if any(team["faults"][kind] for team in teams)
     ]
-    return {
+    overview: Json = {
         "title": f"{first} vs {second}",
         "headline": printable(shorten(summary["conclusion"], 600)),
         "lines": [
@@ -82,6 +84,11 @@ def _match(tally: MatchTally) -> Json:
         ],
         "tables": [[["", first, second], *counts], [["", first, "95% interval"], *estimates]],
     }
+    if gap := summary["largest_gap"]:
+        overview["lines"].append(printable(shorten(gap["sentence"], 600)))
+        rows = ledger_rows(summary["ledger"])
+        overview["tables"].append([[LEDGER_TITLE, first, second, "Gap"], *rows])
+    return overview
 
 
 def _tournament(standings: Standings) -> Json:
@@ -89,7 +96,12 @@ def _tournament(standings: Standings) -> Json:
     names = [placing.name for placing in ranking]
     ranks = [["Bot", "Rating", "95% interval", "Won", "Drawn", "Lost"]]
     scores = [["Win rate against", *map(display_name, names)]]
+    ledgers, gaps = [[LEDGER_TITLE, *LEDGER_LABELS]], []
     for name, rating, _ in ranking:
+        split = summarise_ledger((display_name(name), "its opponents"), *standings.ledgers(name))
+        if gap := split["largest_gap"]:
+            ledgers += [[team["name"], *ledger_cells(team)] for team in split["ledger"]]
+            gaps.append(f"{display_name(name)}: {gap['sentence']}")
         results = (f"{sum(column):,}" for column in zip(*cross[name].values(), strict=True))
         estimate = _estimate("+z,.0f", rating.value, rating.low, rating.high)
         ranks.append([display_name(name), *estimate, *results])
@@ -104,8 +116,9 @@ def _tournament(standings: Standings) -> Json:
                 f"{display_name(name)} was withdrawn, and none of its games count."
                 for name in standings.header.withdrawn
             ),
+            *gaps,
         ],
-        "tables": [ranks, scores],
+        "tables": [ranks, scores, ledgers],
     }
 
 

@@ -25,7 +25,16 @@ MAX_GAME_BYTES = 4_000_000
 
 _STYLES = ("page.css", "panels.css", "table.css", "small.css")
 # Each after those that it imports, because they are joined into one module.
-_SCRIPTS = ("dom.js", "place.js", "cards.js", "table.js", "panels.js", "lists.js", "app.js")
+_SCRIPTS = (
+    "dom.js",
+    "place.js",
+    "cards.js",
+    "table.js",
+    "panels.js",
+    "lists.js",
+    "worst.js",
+    "app.js",
+)
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n', re.MULTILINE)
 
 
@@ -72,6 +81,7 @@ def render_page(
         "swings": [
             {"game": swing.games[0], "hand": swing.hand} for swing in selection.swings_within(shown)
         ],
+        "worst": selection.worst.to_json(),
         "games": [games[number] for number in sorted(games)],
     }
     return Template(_source("page.html")).substitute(

@@ -11,6 +11,7 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.stats.totals import Digest
 from referee.text import count_of
+from referee.viewer.worst import GameHands, WorstHands
 
 MAX_GAMES = 200
 MAX_SWINGS = 100
@@ -32,6 +33,7 @@ class _Table(NamedTuple):
     game: int
     has_fault: bool
     leads: tuple[float, ...]
+    hands: GameHands
 
 
 def hand_swings(first: Sequence[float], second: Sequence[float]) -> list[float]:
@@ -49,6 +51,7 @@ class Selection:
     def __init__(self, header: Header, wanted: int | None) -> None:
         self.games = self.faults = 0
         self.swings: list[Swing] = []
+        self.worst = WorstHands()
         self._header = header
         self._wanted = wanted
         self._opening: list[Group] = []
@@ -59,11 +62,12 @@ class Selection:
     def add(self, line: GameLine) -> None:
         self.games += 1
         self.faults += bool(line["faults"])
+        hands = GameHands.of(line, self._header.rules)
         if line["pair"] is None:
-            self._offer([_Table(line["game"], bool(line["faults"]), ())])
+            self._offer([_Table(line["game"], bool(line["faults"]), (), hands)])
             return
         leads = Digest.of(line, self._header.rules).leads
-        table = _Table(line["game"], bool(line["faults"]), leads)
+        table = _Table(line["game"], bool(line["faults"]), leads, hands)
         schedule = self._header.schedule
         match = line["game"] // schedule.games if schedule else line.get("match", 0)
         if other := self._waiting.pop((match, line["pair"]), None):
@@ -79,6 +83,7 @@ class Selection:
             self._first,
             [swing.games for swing in self.swings],
             [group for _, group in self._faulty],
+            self.worst.groups(),
         )
         in_turn = filter(None, chain(self._opening, *zip_longest(*kinds)))
         chosen, games = [], 0
@@ -103,6 +108,8 @@ class Selection:
             parts.append(f"the first {count_of(first, 'game')}")
         if swings := len(self.swings_within(shown)):
             parts.append(f"the games with the {count_of(swings, 'largest swing')}")
+        if not shown.isdisjoint(self.worst.groups()):
+            parts.append("games with the bots' worst hands")
         if self.faults:
             faults = sum(group in shown for _, group in self._faulty)
             parts.append(f"{faults:,} of {count_of(self.faults, 'game')} with a fault")
@@ -116,10 +123,11 @@ class Selection:
         for table in tables:
             if table.has_fault:
                 _keep(self._faulty, (table.game, group), MAX_GAMES)
-        if len(tables) == 2:
-            for hand, points in enumerate(hand_swings(tables[0].leads, tables[1].leads)):
-                if points:
-                    _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)
+        swings = hand_swings(tables[0].leads, tables[1].leads) if len(tables) == 2 else []
+        self.worst.add([table.hands for table in tables], swings)
+        for hand, points in enumerate(swings):
+            if points:
+                _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)
 
 
 _Ranked = TypeVar("_Ranked", Group, Swing, tuple[int, Group])

@@ -27,12 +27,18 @@ _SUIT_SYMBOLS = "♣♦♥♠"
 _SUIT_STYLES = ("green", "yellow", "red", "bright_blue")
 
 
-def print_replay(console: Console, line: GameLine, header: Header, seat: int | None = None) -> None:
-    """Print the whole game, or only what `seat` knew of it.
+def print_replay(
+    console: Console,
+    line: GameLine,
+    header: Header,
+    seat: int | None = None,
+    hand: int | None = None,
+) -> None:
+    """Print the whole game or one `hand`, or only what `seat` knew of it.
 
     Raises `GameError`, before printing anything, if the game breaks the rules.
     """
-    for part in _Replay(line, header, seat, console).parts():
+    for part in _Replay(line, header, seat, console).parts(hand):
         console.print(part, width=min(console.width, _WIDTH))
 
 
@@ -53,9 +59,11 @@ class _Replay:
         for note in line.get("notes", ()):
             self._notes[note["hand"], note["decision"]].append(note["text"])
 
-    def parts(self) -> Iterator[RenderableType]:
+    def parts(self, only: int | None) -> Iterator[RenderableType]:
         yield from self._heading()
         for index, hand in enumerate(self._game.hands):
+            if only not in (None, index):
+                continue
             title = Text.assemble((f"Hand {index}", "bold"), f", dealt by {SEATS[hand.dealer]}")
             yield Text()
             yield Rule(title, align="left", style="dim")

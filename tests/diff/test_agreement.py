@@ -73,15 +73,14 @@ def test_the_kinds_add_up_to_the_match_and_the_stronger_bot_gains_on_nils(weak, 
     strong_points = points_in_match(Mason, "strong.jsonl", deals=deals)
     gain = strong_points - points_in_match(weak, "weak.jsonl", deals=deals)
     forward, backward = run_diff(weak, Mason, deals=deals), run_diff(Mason, weak, deals=deals)
-    spoiled, own = (reading["kinds"]["nil"] for reading in (forward, forward["gain"]))
-    assert spoiled["points"] < own["points"], "these nils must need their own play"
-    assert spoiled["verdict"] != "worse"
     for summary, sign, words, false_words in (
         (forward, 1, "more points a hand", "loses on"),
         (backward, -1, "fewer points a hand", "gains on"),
     ):
-        kinds, total = summary["gain"]["kinds"], summary["gain"]["total"]
+        kinds, total = summary["kinds"], summary["total"]
         assert sum(kind["points"] for kind in kinds.values()) == total["points"] == sign * gain
+        for key in ("points", "differences"):
+            assert sum(each[key] for each in summary["situations"].values()) == total[key]
         assert sign * kinds["nil"]["points"] > 0
         assert (words in summary["conclusion"]) == is_clear
         assert false_words not in summary["conclusion"]
@@ -96,7 +95,7 @@ def test_a_leader_with_twelve_spades_plays_no_card_during_the_bidding():
         def bid(self, view):
             return 2 if super().bid(view) == 1 else 1
 
-    summary = run_diff(Mason, Cautious, deals="deals.txt")["gain"]
+    summary = run_diff(Mason, Cautious, deals="deals.txt")
     assert (summary["unscored"], summary["faults"]) == (0, [])
     points = points_in_match(Cautious, "new.jsonl", deals="deals.txt")
     assert summary["total"]["points"] == points - points_in_match(

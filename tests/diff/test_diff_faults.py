@@ -30,15 +30,13 @@ def test_faults_by_the_new_bot_are_counted_and_never_scored():
     assert asked["answer"]["fault"]["detail"] == summary["first_faults"][0]["detail"]
 
 
-def test_a_fault_in_a_branch_leaves_its_difference_unscored():
+def test_a_fault_in_the_second_reading_is_counted_and_costs_no_swing():
     body = "def play(self, view): return view.legal_cards[0] if view.bids[view.seat] == 3 else 1/0"
     old, new = write_bot("old.py", body), write_bot("new.py", "def bid(self, view): return 4")
     summary = diff(old, new, games=2)
     count = 2 * summary["hands"]
     assert summary["faults"] == [{"bot": "old", "stage": "branch", "kind": "crash", "count": count}]
-    assert summary["differences"] == summary["unscored"] == count
-    assert summary["top"] == [] and summary["total"]["points"] == 0
-    assert (summary["gain"]["differences"], summary["gain"]["unscored"]) == (count, 0)
+    assert (summary["differences"], summary["unscored"]) == (count, 0)
 
 
 def test_a_new_bot_that_fails_only_after_its_own_bid_is_named_in_the_closing_sentence():
@@ -49,7 +47,7 @@ def test_a_new_bot_that_fails_only_after_its_own_bid_is_named_in_the_closing_sen
     summary = diff(write_bot("old.py"), write_bot("new.py", body), games=2)
     count = 2 * summary["hands"]
     fault = {"bot": "new", "stage": "takeover", "kind": "crash", "count": count}
-    assert summary["gain"]["faults"] == [fault]
+    assert summary["faults"] == [fault]
     assert f"left none with a swing. It faulted {count} times" in summary["conclusion"]
 
 

@@ -26,6 +26,7 @@ from referee.analysis.diff.differences import (
     Stage,
     kind_of,
     lead_in_worth,
+    situation_of,
 )
 from referee.matches.forfeits import Forfeit
 from referee.records.header import Header
@@ -62,9 +63,9 @@ class _Fork(NamedTuple):
     new: _Answer
 
     @property
-    def is_over_nil(self) -> bool:
+    def kind(self) -> Kind:
         trick = self.spot.before.hand.position.trick
-        return kind_of(trick, self.spot.old.move, self.new.move) is Kind.NIL
+        return kind_of(trick, self.spot.old.move, self.new.move)
 
 
 class _Endings(NamedTuple):
@@ -125,8 +126,10 @@ class Comparison:
             return
         # One replay from the first difference passes through all the later ones.
         control = asyncio.create_task(self._repeats(forks[0].spot, recorded))
-        last = next((i for i, fork in enumerate(forks) if fork.is_over_nil), len(forks) - 1)
+        last = next((i for i, fork in enumerate(forks) if fork.kind is Kind.NIL), len(forks) - 1)
         counted = forks[: last + 1]
+        for fork in forks[last + 1 :]:
+            self._findings.after_nils.append((fork.kind, situation_of(fork.spot.before)))
         repeats, by_old, by_new = await asyncio.gather(
             control,
             asyncio.gather(*(self._let_old_play_on(fork, recorded, control) for fork in forks)),

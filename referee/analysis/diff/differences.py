@@ -13,6 +13,7 @@ from referee.matches.forfeits import Forfeit
 from referee.stats.intervals import PointsPerHand
 from spades_sdk import Card, Game, Rules, Suit, Totals
 from spades_sdk.moves import Move
+from spades_sdk.scoring import settle_contract
 
 FAULTS_KEPT = 3
 
@@ -24,6 +25,17 @@ class Kind(StrEnum):
     FOLLOW = "follow"
     RUFF = "ruff"
     DISCARD = "discard"
+
+
+class Situation(StrEnum):
+    """What a seat is trying to do. The first that fits applies, and a broken nil is no nil."""
+
+    BIDDING = "bidding"
+    PLAYING_NIL = "playing_nil"
+    COVERING_NIL = "covering_nil"
+    ATTACKING_NIL = "attacking_nil"
+    CONTRACT_OPEN = "contract_open"
+    CONTRACT_MADE = "contract_made"
 
 
 class Stage(StrEnum):
@@ -55,6 +67,20 @@ def kind_of(trick: Sequence[Card], old: Move, new: Move) -> Kind:
     return Kind.RUFF if Suit.SPADES in (old.suit, new.suit) else Kind.DISCARD
 
 
+def situation_of(game: Game) -> Situation:
+    """That of the seat on turn."""
+    if game.kind != "play":
+        return Situation.BIDDING
+    seat, bids, tricks = game.turn, [bid or 0 for bid in game.hand.bids], game.hand.position.tricks
+    nils = [each for each in range(4) if not bids[each] and not tricks[each]]
+    if seat in nils:
+        return Situation.PLAYING_NIL
+    if nils:
+        return Situation.COVERING_NIL if (seat + 2) % 4 in nils else Situation.ATTACKING_NIL
+    _, is_made, _ = settle_contract(game.rules, seat % 2, bids, tricks)
+    return Situation.CONTRACT_MADE if is_made else Situation.CONTRACT_OPEN
+
+
 def lead_in_worth(rules: Rules, totals: Totals, team: int) -> float:
     """How far the team is ahead, with each bag counted as its share of the penalty."""
     score, bags = totals
@@ -84,6 +110,10 @@ class Difference:
         return kind_of(self.before.hand.position.trick, self.old.move, self.new.move)
 
     @property
+    def situation(self) -> Situation:
+        return situation_of(self.before)
+
+    @property
     def swing(self) -> float:
         return round(self.new.points - self.old.points, 6)
 
@@ -102,6 +132,8 @@ class Findings:
     gain: list[Difference | None] = field(default_factory=list)
     """The main reading. `None` is a difference that a fault left without a swing."""
     old_plays_on: list[Difference | None] = field(default_factory=list)
+    after_nils: list[tuple[Kind, Situation]] = field(default_factory=list)
+    """Differences that follow one over a nil, whose swing already covers them."""
     replayed_hands: int = 0
     """Hands that went another way when they were played again."""
     changed_answers: int = 0
@@ -128,6 +160,7 @@ class Reading:
 
     def __init__(self, top: int) -> None:
         self.kinds = {kind: KindTotals() for kind in Kind}
+        self.situations = {situation: KindTotals() for situation in Situation}
         self.total = KindTotals()
         self.largest: list[Difference] = []
         self.unscored = 0
@@ -138,10 +171,17 @@ class Reading:
         self.unscored += len(differences) - len(found)
         for kind, totals in self.kinds.items():
             totals.add_pair([each.swing for each in found if each.kind is kind], hands)
+        placed = [(each.situation, each.swing) for each in found]
+        for situation, totals in self.situations.items():
+            totals.add_pair([swing for where, swing in placed if where is situation], hands)
         self.total.add_pair([difference.swing for difference in found], hands)
         self.largest = heapq.nsmallest(
             self._top, self.largest + found, key=lambda each: (-abs(each.swing), each.place)
         )
+
+    def add_without_swing(self, kind: Kind, situation: Situation) -> None:
+        for totals in (self.kinds[kind], self.situations[situation], self.total):
+            totals.differences += 1
 
 
 class DiffTally:
@@ -162,6 +202,8 @@ class DiffTally:
         self.hands += hands
         for game in games:
             self.games += 1
+            for kind, situation in game.after_nils:
+                self.gain.add_without_swing(kind, situation)
             self.positions += game.positions
             self.replayed_hands += game.replayed_hands
             self.changed_answers += game.changed_answers

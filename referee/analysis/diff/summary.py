@@ -12,7 +12,6 @@ from referee.analysis.diff.differences import (
     DiffTally,
     Kind,
     KindTotals,
-    Reading,
     Stage,
 )
 from referee.analysis.diff.run import Diff
@@ -27,32 +26,8 @@ AskCommand = Callable[[str, int, int, int], str]
 
 
 def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
-    """`gain` holds the main reading. The same keys at the top level have OLD playing on."""
-    tally = diff.tally
+    tally, gain = diff.tally, diff.tally.gain
     old, new, against = (bot.name for bot in diff.bots)
-
-    def figures(reading: Reading, stages: Sequence[Stage]) -> dict[str, Any]:
-        return {
-            "differences": reading.total.differences + reading.unscored,
-            "unscored": reading.unscored,
-            "kinds": {
-                kind.value: _totals(totals, _verdict(tally, kind))
-                for kind, totals in reading.kinds.items()
-            },
-            "total": _totals(reading.total, _direction(tally.gain.total)),
-            "top": [_difference(each, old, new, ask_command) for each in reading.largest],
-            "faults": [
-                {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
-                for (bot, stage, kind), count in sorted(tally.fault_counts.items())
-                if stage in stages
-            ],
-            "first_faults": [
-                _fault(stage, fault, ask_command)
-                for stage in stages
-                for fault in tally.first_faults[stage]
-            ],
-        }
-
     return {
         "record": str(diff.recording.path),
         "logs": str(diff.recording.log_folder),
@@ -66,8 +41,35 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
         "seconds": diff.seconds,
         "replayed_hands": tally.replayed_hands,
         "changed_answers": tally.changed_answers,
-        **figures(tally.old_plays_on, (Stage.GAME, Stage.POSITION, Stage.BRANCH)),
-        "gain": {**figures(tally.gain, tuple(Stage)), "mixed": _mixed_kinds(tally)},
+        "differences": gain.total.differences + gain.unscored,
+        "unscored": gain.unscored,
+        "kinds": {
+            kind.value: _totals(totals, _verdict(tally, kind))
+            for kind, totals in gain.kinds.items()
+        },
+        "situations": {
+            situation.value: _totals(totals, _direction(totals))
+            for situation, totals in gain.situations.items()
+        },
+        "total": _totals(gain.total, _direction(gain.total)),
+        "old_plays_on": {
+            kind.value: {
+                "points_per_hand": totals.points.interval().value,
+                "mixed": kind in _mixed_kinds(tally),
+            }
+            for kind, totals in tally.old_plays_on.kinds.items()
+            if kind is not Kind.NIL
+        },
+        "top": [_difference(each, old, new, ask_command) for each in gain.largest],
+        "faults": [
+            {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
+            for (bot, stage, kind), count in sorted(tally.fault_counts.items())
+        ],
+        "first_faults": [
+            _fault(stage, fault, ask_command)
+            for stage in Stage
+            for fault in tally.first_faults[stage]
+        ],
         "conclusion": conclusion(tally, old, new),
     }
 
@@ -138,14 +140,13 @@ def _direction(totals: KindTotals) -> str | None:
 
 
 def _totals(totals: KindTotals, verdict: str | None) -> dict[str, Any]:
-    """The verdict is the main reading's, and is given only where these figures bear it out."""
     return {
         "differences": totals.differences,
         "better": totals.better,
         "worse": totals.worse,
         "points": round(totals.points.points, 6),
         "points_per_hand": totals.points.interval()._asdict(),
-        "verdict": verdict if verdict == _direction(totals) else None,
+        "verdict": verdict,
     }
 
 
@@ -159,6 +160,7 @@ def _difference(found: Difference, old: str, new: str, ask_command: AskCommand) 
         "decision": decision,
         "seat": SEATS[before.turn],
         "kind": found.kind.value,
+        "situation": found.situation.value,
         "swing": found.swing,
         "position": {
             "hand": [str(card) for card in position.hand(before.turn)],

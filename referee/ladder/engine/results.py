@@ -24,6 +24,7 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.writer import encode_line
 from referee.seats.launch import quote_log
+from referee.stats.ledger import Ledger
 from referee.stats.scouting import Scouting
 from referee.text import count_of
 
@@ -97,7 +98,7 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
             if played.counts:
                 _mark_done(match, played, size)
                 for version in (match.first, match.second):
-                    _add_scouting(version, scouting)
+                    _add_scouting(version, scouting, transcript)
                     _add_pace(version, transcript)
                     _follow_forfeits(version, match, transcript)
                 if match.rated:
@@ -157,10 +158,14 @@ def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
     return 2 if line["seats"][line["winner"][0]] == match.first.label else 0
 
 
-def _add_scouting(version: Version, seen: Scouting) -> None:
+def _add_scouting(version: Version, seen: Scouting, transcript: Transcript) -> None:
     total = Scouting.from_json(version.scouting or {}, seen.rules)
     total.profile(version.label).absorb(seen.profile(version.label))
-    version.scouting = total.to_json()
+    ledger = Ledger.stored_in(version.scouting, version.label)
+    ledger.add_match(version.label, transcript.games.values(), seen.rules)
+    stored = total.to_json()
+    stored[version.label]["ledger"] = ledger.to_json()
+    version.scouting = stored
 
 
 def _add_pace(version: Version, transcript: Transcript) -> None:

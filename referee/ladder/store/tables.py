@@ -131,7 +131,7 @@ class Version(Table):
     games: Mapped[int] = mapped_column(default=0)
     """Those that count for its rating."""
     scouting: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
-    """`Scouting.to_json()`, with a profile under its `label`."""
+    """`Scouting.to_json()`, with a profile and its `ledger` under its `label`."""
     seconds_per_game: Mapped[float | None]
     """Its own thinking time, as a running mean."""
     forfeit_streak: Mapped[int] = mapped_column(default=0)

@@ -16,6 +16,7 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Bot, BotKind, Owner, Pairing, RatingPoint, Version
 from referee.ladder.web import models
+from referee.stats.ledger import Ledger, summarise_ledger
 from referee.stats.scouting import Scouting
 
 MAX_LISTED = 100
@@ -122,6 +123,7 @@ def version_detail(
     profile = Scouting.from_json(version.scouting or {}, ladder.settings.rules).bots.get(
         version.label
     )
+    ledger = Ledger.stored_in(version.scouting, version.label)
     log = None
     if owns(visitor, version.bot):
         log = end_of_log(ladder.folder.check_log(version.id)) or ""
@@ -130,6 +132,8 @@ def version_detail(
         log=log,
         history=_history(session, version),
         scouting=profile.summary() if profile else None,
+        **summarise_ledger((version.bot.name, "its opponents"), ledger),
+        ledger_hands=ledger.hands,
         head_to_head=_head_to_head(session, version),
     )
 

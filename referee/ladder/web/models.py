@@ -78,6 +78,11 @@ class VersionDetail(VersionInfo):
     history: list[RatingPoint]
     scouting: dict[str, Any] | None
     """As in `referee stats --json`."""
+    ledger: list[dict[str, Any]]
+    """Its points per hand by source, then its opponents'."""
+    largest_gap: dict[str, Any] | None
+    ledger_hands: int
+    """Fewer than its hands if some were played before the ladder kept a ledger."""
     head_to_head: list[HeadToHead]
 
 

@@ -17,6 +17,7 @@ from referee.ladder.store.queries import ANCHOR, ANCHOR_RATING
 from referee.ladder.store.tables import Owner
 from referee.ladder.web import charts, logins
 from referee.ladder.web.site import Site
+from referee.reports.ledger import ledger_rows
 from referee.text import count_of
 
 _NOTHING = "\N{EN DASH}"
@@ -100,6 +101,7 @@ _templates.filters.update(
 )
 _templates.globals.update(
     bot_url=bot_url,
+    ledger_rows=ledger_rows,
     split_unplayed=_split_unplayed,
     rating_axis=charts.rating_axis,
     now=partial(datetime.now, UTC),

@@ -4,6 +4,7 @@ import { gameList, summaryParts, swingHeadline, swingList } from "./lists.js";
 import { playSheet, scoreChart, scoreSheet } from "./panels.js";
 import { gameNumbered, lastDecision, linkTo, parseLink, replay, settled, VIEWS } from "./place.js";
 import { Table } from "./table.js";
+import { worstList } from "./worst.js";
 
 const CARD_MILLISECONDS = 800;
 /** Browsers refuse a page that rewrites its address many times a second. */
@@ -59,7 +60,13 @@ function draw(before) {
   if (here.view === "table" || here.view === "pair") drawTables();
   const onlyStepped = before && linkTo(before, { decision: 0 }) === linkTo(here, { decision: 0 });
   if (onlyStepped) return;
-  const lists = { pair: swingList, games: gameList, summary: summaryParts, table: () => [] };
+  const lists = {
+    pair: swingList,
+    games: gameList,
+    hands: worstList,
+    summary: summaryParts,
+    table: () => [],
+  };
   fill(byId("list"), ...lists[/** @type {keyof typeof lists} */ (here.view)](here));
 }
 

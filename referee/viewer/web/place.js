@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 export const replay = JSON.parse(byId("replay").textContent ?? "");
 export const SEATS = ["North", "East", "South", "West"];
 export const SIDES = ["N/S", "E/W"];
-export const VIEWS = ["table", "pair", "games", "summary"];
+export const VIEWS = ["table", "pair", "games", "hands", "summary"];
 /** One past the last card's position: the hand is scored and the deal is shown again. */
 export const SCORED = 57;
 

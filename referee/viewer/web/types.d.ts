@@ -48,6 +48,12 @@ interface Replay {
   opening: { game: number; seat: number | null };
   rules: { target: number; bagLimit: number; bagCost: number };
   swings: { game: number; hand: number }[];
+  /** `lists` is by bot, by cause, then losses and gains. A row is a game, a hand and its text. */
+  worst: {
+    bots: string[];
+    causes: string[];
+    lists: { extent: string; rows: [number, number, string[]][] }[][][];
+  };
   games: Game[];
 }
 

@@ -28,9 +28,9 @@ def score_hand(
     bags: Sequence[int] = (0, 0),
 ) -> Totals:
     """The totals after a hand. `bids`, `tricks` and `blind_nils` are by seat; a nil is 0."""
-    ns_points, ns_bags = _score_team(rules, 0, bids, tricks, blind_nils, bags[0])
-    ew_points, ew_bags = _score_team(rules, 1, bids, tricks, blind_nils, bags[1])
-    return Totals((score[0] + ns_points, score[1] + ew_points), (ns_bags, ew_bags))
+    ns, ns_bags = points_by_source(rules, 0, bids, tricks, blind_nils, bags[0])
+    ew, ew_bags = points_by_source(rules, 1, bids, tricks, blind_nils, bags[1])
+    return Totals((score[0] + sum(ns), score[1] + sum(ew)), (ns_bags, ew_bags))
 
 
 def contract_tricks(rules: Rules, team: int, bids: Sequence[int], tricks: Sequence[int]) -> int:
@@ -55,19 +55,23 @@ def settle_contract(
     return contract, made, bags
 
 
-def _score_team(
+def points_by_source(
     rules: Rules,
     team: int,
     bids: Sequence[int],
     tricks: Sequence[int],
     blind_nils: Sequence[bool],
     bags: int,
-) -> tuple[int, int]:
+) -> tuple[tuple[int, int, int, int, int], int]:
+    """A team's points from a contract made, one set, bags, nil and blind nil; and its bags after."""
     contract, made, new_bags = settle_contract(rules, team, bids, tricks)
-    points = 10 * contract if made else -10 * contract
+    nil = blind_nil = 0
     for seat in (team, team + 2):
         if bids[seat] == 0:
-            stake = BLIND_NIL_POINTS if blind_nils[seat] else NIL_POINTS
-            points += -stake if tricks[seat] else stake
+            if blind_nils[seat]:
+                blind_nil += -BLIND_NIL_POINTS if tricks[seat] else BLIND_NIL_POINTS
+            else:
+                nil += -NIL_POINTS if tricks[seat] else NIL_POINTS
     penalties, bags = divmod(bags + new_bags, rules.bag_limit)
-    return points + new_bags - penalties * rules.bag_penalty, bags
+    won, lost = (10 * contract, 0) if made else (0, -10 * contract)
+    return (won, lost, new_bags - penalties * rules.bag_penalty, nil, blind_nil), bags

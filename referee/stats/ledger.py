@@ -1,0 +1,161 @@
+"""Where the points go: a team's points and its opponents', by source, over finished hands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from referee.records.lines import GameLine
+from referee.stats.intervals import Z95, PointsPerHand
+from spades_sdk import Rules
+from spades_sdk.scoring import points_by_source
+
+SOURCES = {
+    "contracts_made": "contracts made",
+    "contracts_set": "contracts set",
+    "bags": "bags",
+    "nil": "nil",
+    "blind_nil": "blind nil",
+}
+"""Keys and their words, in the order of `points_by_source`."""
+
+Points = Sequence[int]
+"""By source."""
+
+_NO_POINTS = (0,) * len(SOURCES)
+# The largest of five gaps has five chances to look real, so each is held to 99%.
+_WIDENING = 2.576 / Z95
+_by_seat = itemgetter(*"NESW")
+
+
+def hand_points(line: GameLine, rules: Rules) -> list[tuple[Points, Points]]:
+    """For each finished hand, North and South's points, then East and West's."""
+    hands: list[tuple[Points, Points]] = []
+    ns_bags = ew_bags = 0
+    for hand in line["hands"]:
+        if "score" in hand:
+            spelled, tricks = _by_seat(hand["bids"]), _by_seat(hand["tricks"])
+            bids = [bid if isinstance(bid, int) else 0 for bid in spelled]
+            blind = [bid == "blind_nil" for bid in spelled]
+            ns, ns_bags = points_by_source(rules, 0, bids, tricks, blind, ns_bags)
+            ew, ew_bags = points_by_source(rules, 1, bids, tricks, blind, ew_bags)
+            hands.append((ns, ew))
+    return hands
+
+
+class GamePoints(NamedTuple):
+    """A game's sums, from one team's side."""
+
+    hands: int = 0
+    ours: Points = _NO_POINTS
+    theirs: Points = _NO_POINTS
+
+    @classmethod
+    def of(cls, line: GameLine, rules: Rules) -> GamePoints:
+        """From North and South's side."""
+        hands = hand_points(line, rules)
+        return cls(len(hands), *map(_summed, zip(*hands, strict=True)))
+
+    def seen_by(self, team: int) -> GamePoints:
+        return GamePoints(self.hands, self.theirs, self.ours) if team else self
+
+
+@dataclass
+class Ledger:
+    """One team's sums against its opponents."""
+
+    hands: int = 0
+    ours: Points = _NO_POINTS
+    theirs: Points = _NO_POINTS
+    gaps: list[PointsPerHand] = field(default_factory=lambda: [PointsPerHand() for _ in SOURCES])
+
+    def add(self, sample: Iterable[GamePoints]) -> None:
+        """Count games that share their deals, as one piece of evidence."""
+        counts, our_games, their_games = zip(*sample, strict=True)
+        hands, ours, theirs = sum(counts), _summed(our_games), _summed(their_games)
+        self.hands += hands
+        self.ours, self.theirs = _summed((self.ours, ours)), _summed((self.theirs, theirs))
+        for gap, won, conceded in zip(self.gaps, ours, theirs, strict=True):
+            gap.add(won - conceded, hands)
+
+    def add_match(self, bot: str, lines: Iterable[GameLine], rules: Rules) -> None:
+        """Count a duplicate match that `bot` played."""
+        pairs: dict[int | None, list[GamePoints]] = {}
+        for line in lines:
+            points = GamePoints.of(line, rules).seen_by(line["seats"]["N"] != bot)
+            pairs.setdefault(line["pair"], []).append(points)
+        for pair in pairs.values():
+            self.add(pair)
+
+    def reversed(self) -> Ledger:
+        """From the opponents' side. It shares `gaps`, of which only the widths are read."""
+        return Ledger(self.hands, self.theirs, self.ours, self.gaps)
+
+    def to_json(self) -> dict[str, Any]:
+        gaps = [list(astuple(gap)) for gap in self.gaps]
+        return {"hands": self.hands, "ours": self.ours, "theirs": self.theirs, "gaps": gaps}
+
+    @classmethod
+    def stored_in(cls, scouting: Mapping[str, Any] | None, bot: str) -> Ledger:
+        """A bot's ledger in a ladder's stored scouting. The first release kept none."""
+        if stored := (scouting or {}).get(bot, {}).get("ledger"):
+            return cls(**{**stored, "gaps": [PointsPerHand(*gap) for gap in stored["gaps"]]})
+        return cls()
+
+
+def summarise_ledger(names: Sequence[str], *ledgers: Ledger) -> dict[str, Any]:
+    """The keys `ledger` and `largest_gap`, for one team's ledgers against any opponents."""
+    hands = sum(ledger.hands for ledger in ledgers)
+    if not hands:
+        teams = [{"name": name, **dict.fromkeys(SOURCES)} for name in names]
+        return {"ledger": teams, "largest_gap": None}
+    ours, theirs = (
+        {source: points / hands for source, points in zip(SOURCES, _summed(side), strict=True)}
+        for side in ([each.ours for each in ledgers], [each.theirs for each in ledgers])
+    )
+    gaps = {source: ours[source] - theirs[source] for source in SOURCES}
+    clear = [
+        source
+        for index, source in enumerate(SOURCES)
+        if abs(gaps[source]) * hands > sum(_luck(each.gaps[index]) for each in ledgers)
+    ]
+    largest = max(gaps, key=lambda source: abs(gaps[source]))
+    return {
+        "ledger": [{"name": names[0], **ours}, {"name": names[1], **theirs}],
+        "largest_gap": {
+            "source": largest if gaps[largest] else None,
+            "value": gaps[largest],
+            "is_clear": largest in clear,
+            "sentence": _sentence(names, gaps, largest, clear),
+        },
+    }
+
+
+def _luck(gap: PointsPerHand) -> float:
+    """The points that luck can explain. A tournament's pairings share deals, so theirs add up."""
+    value, _, high = gap.interval()
+    if value is None:
+        return 0
+    return float("inf") if high is None else (high - value) * _WIDENING * gap.hands
+
+
+def _sentence(names: Sequence[str], gaps: dict[str, float], largest: str, clear: list[str]) -> str:
+    def told(source: str) -> str:
+        verb, link = ("gains", "on") if gaps[source] > 0 else ("loses", "to")
+        size = f"{abs(gaps[source]):,.1f}" if abs(gaps[source]) >= 0.05 else "under 0.1"
+        return f"{SOURCES[source]}: {names[0]} {verb} {size} points a hand {link} {names[1]}"
+
+    if not gaps[largest]:
+        return "The teams are level on every source of points."
+    if largest in clear:
+        return f"The largest gap is in {told(largest)}."
+    text = f"The largest gap, {abs(gaps[largest]):,.1f} in {SOURCES[largest]}, is within luck."
+    if clear:
+        text += f" The largest clear one is in {told(max(clear, key=lambda s: abs(gaps[s])))}."
+    return text
+
+
+def _summed(rows: Iterable[Points]) -> Points:
+    return tuple(map(sum, zip(*rows, strict=True)))
