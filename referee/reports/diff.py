@@ -22,6 +22,7 @@ Json = Mapping[str, Any]
 
 
 def show_diff(console: Console, summary: Json) -> None:
+    summary = {**summary, **{key: summary[key] + more for key, more in summary["takeover"].items()}}
     console.print(
         f"{summary['new']} in the positions of {summary['old']}, against {summary['against']}",
         style="bold",

@@ -47,7 +47,7 @@ def test_a_new_bot_that_fails_only_after_its_own_bid_is_named_in_the_closing_sen
     summary = diff(write_bot("old.py"), write_bot("new.py", body), games=2)
     count = 2 * summary["hands"]
     fault = {"bot": "new", "stage": "takeover", "kind": "crash", "count": count}
-    assert summary["faults"] == [fault]
+    assert (summary["takeover"]["faults"], summary["takeover"]["unscored"]) == ([fault], count)
     assert f"left none with a swing. It faulted {count} times" in summary["conclusion"]
 
 

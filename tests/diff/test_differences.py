@@ -4,9 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.analysis.diff.differences import Branch, Difference, DiffTally, Findings, Kind, kind_of
+from referee.analysis.diff.differences import (
+    Branch,
+    Difference,
+    DiffTally,
+    Findings,
+    Kind,
+    kind_of,
+    situation_of,
+)
 from referee.analysis.diff.summary import conclusion
-from spades_sdk import Card, Game
+from spades_sdk import Card, Game, Rules
+from spades_sdk.moves import apply_move
 
 
 def move(choice):
@@ -78,3 +87,24 @@ def test_a_tally_sums_every_swing_and_keeps_only_the_largest(pairs, top):
     swings = [swing for pair in pairs for swing in pair]
     assert tally.gain.kinds[Kind.BID].points.points == tally.gain.total.points.points == sum(swings)
     assert [abs(each.swing) for each in tally.gain.largest] == sorted(map(abs, swings))[::-1][:top]
+
+
+@pytest.mark.parametrize(
+    ("bids", "first", "last"),
+    [
+        ((0, 3, 3, 3), "playing_nil", "contract_open"),
+        ((1, 0, 0, 3), "covering_nil", "covering_nil"),
+        ((1, 0, 3, 3), "attacking_nil", "attacking_nil"),
+        ((1, 3, 1, 3), "contract_open", "contract_made"),
+    ],
+)
+def test_situations_of_a_seat_that_takes_every_trick(bids, first, last):
+    suits = [[Card.parse(suit + rank) for rank in "23456789TJQKA"] for suit in "SHDC"]
+    game = Game(Rules(blind_nil=False), seed="situations", deals=[suits])
+    for bid in bids:
+        assert situation_of(game) == "bidding"
+        apply_move(game, bid or "nil")
+    assert situation_of(game) == first
+    for _ in range(8):
+        game.apply(game.hand.position.legal_cards[0])
+    assert situation_of(game) == last

@@ -48,6 +48,9 @@ def test_a_match_counts_once_however_often_it_is_stored(outcome, monkeypatch):
     assert (done.second_id, done.second_wins, sum(done.pair_counts)) == (MASON, won, 2)
     assert (mason.games, mason.seconds_per_game > 0) == (4, True)
     assert ladder.folder.record(match.id).exists()
+    with ladder.db.write() as session:
+        stored = session.get_one(Version, MASON).scouting["mason v1"]
+    assert stored["ledger"]["hands"] == stored["counts"]["hands"] > 0
 
 
 @pytest.mark.parametrize("event", ["voided", "new season"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.release import playing
-from tests.release.pins import STORED, assert_kept, copy_inputs, pinned, unzipped
+from tests.release.pins import STORED, assert_kept, copy_inputs, pinned, unzipped, without
 from tests.release.playing import RUNS, content, figures, play, run_json
 from tests.support import read_record, referee
 
@@ -75,4 +75,10 @@ def test_a_bot_on_the_released_sdk_plays_the_same_games():
 @pytest.mark.parametrize("tool", playing.TOOLS)
 def test_a_tool_prints_the_same_json(tool):
     stored("notes", "notes.jsonl")
-    assert_kept(pinned("tools")[tool], playing.TOOLS[tool]())
+    released = pinned("tools")[tool]
+    if tool == "diff":
+        # The release's swings were wrong: OLD played out NEW's choices, and threw its nils away.
+        # So their sums, and the rows that they rank, are free. Every key and count stays pinned.
+        swings = ("better", "worse", "points", "value", "top")
+        released["values"] = without(released["values"], *swings)
+    assert_kept(released, playing.TOOLS[tool]())

@@ -106,7 +106,7 @@ def test_markup_stays_text_and_fits_the_screen(page, width):
     page.keyboard.press("End")
     expect(page.locator(".commentary .fault")).to_contain_text(f"forfeits (timeout): {MARKUP}")
     expect(page.locator(".commentary pre")).to_have_text(MARKUP)
-    for view in ("Both tables", "Games", "Summary", "Table"):
+    for view in ("Both tables", "Games", "Hands", "Summary", "Table"):
         link = page.get_by_role("link", name=view, exact=True)
         link.click()
         expect(link).to_have_attribute("aria-current", "page")

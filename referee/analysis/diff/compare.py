@@ -139,8 +139,12 @@ class Comparison:
         for fork, ends in zip(forks, by_old, strict=True):
             self._findings.old_plays_on.append(self._difference(fork, *ends))
         passed_over = [*by_new[1:], by_old[last].old]
-        for fork, old_end, new_end in zip(counted, passed_over, by_new, strict=True):
-            self._findings.gain.append(self._difference(fork, old_end, new_end))
+        for index, fork in enumerate(counted):
+            if None in by_new[index : index + 2]:
+                self._findings.failed_takeovers.append((fork.kind, situation_of(fork.spot.before)))
+            else:
+                found = self._difference(fork, passed_over[index], by_new[index])
+                self._findings.gain.append(found)
 
     async def _ask_new(self, spot: _Spot) -> _Answer | None:
         seat = spot.before.turn

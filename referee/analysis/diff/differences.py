@@ -130,10 +130,12 @@ class Findings:
     hands: int = 0
     positions: int = 0
     gain: list[Difference | None] = field(default_factory=list)
-    """The main reading. `None` is a difference that a fault left without a swing."""
+    """The main reading. `None` is a difference that lacks OLD's branch, through a fault."""
     old_plays_on: list[Difference | None] = field(default_factory=list)
     after_nils: list[tuple[Kind, Situation]] = field(default_factory=list)
     """Differences that follow one over a nil, whose swing already covers them."""
+    failed_takeovers: list[tuple[Kind, Situation]] = field(default_factory=list)
+    """Differences that a fault left without a swing while NEW played on."""
     replayed_hands: int = 0
     """Hands that went another way when they were played again."""
     changed_answers: int = 0
@@ -189,7 +191,7 @@ class DiffTally:
 
     def __init__(self, top: int) -> None:
         self.games = self.hands = self.positions = 0
-        self.replayed_hands = self.changed_answers = 0
+        self.replayed_hands = self.changed_answers = self.failed_takeovers = 0
         self.gain, self.old_plays_on = Reading(top), Reading(top)
         self.fault_counts: Counter[tuple[str, Stage, str]] = Counter()
         """By bot, stage and kind of fault."""
@@ -202,7 +204,8 @@ class DiffTally:
         self.hands += hands
         for game in games:
             self.games += 1
-            for kind, situation in game.after_nils:
+            self.failed_takeovers += len(game.failed_takeovers)
+            for kind, situation in game.after_nils + game.failed_takeovers:
                 self.gain.add_without_swing(kind, situation)
             self.positions += game.positions
             self.replayed_hands += game.replayed_hands

@@ -61,15 +61,11 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
             if kind is not Kind.NIL
         },
         "top": [_difference(each, old, new, ask_command) for each in gain.largest],
-        "faults": [
-            {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
-            for (bot, stage, kind), count in sorted(tally.fault_counts.items())
-        ],
-        "first_faults": [
-            _fault(stage, fault, ask_command)
-            for stage in Stage
-            for fault in tally.first_faults[stage]
-        ],
+        **_faults(tally, (Stage.GAME, Stage.POSITION, Stage.BRANCH), ask_command),
+        "takeover": {
+            "unscored": tally.failed_takeovers,
+            **_faults(tally, (Stage.TAKEOVER,), ask_command),
+        },
         "conclusion": conclusion(tally, old, new),
     }
 
@@ -86,7 +82,7 @@ def conclusion(tally: DiffTally, old: str, new: str) -> str:
         where = "wherever it answered" if failed else f"at all {tally.positions:,} positions"
         return f"{new} decided as {old} did {where}.{warning}"
     opening = f"{new} differs in {count_of(differences, 'decision')}"
-    if not total.differences:
+    if not total.differences - tally.failed_takeovers:
         return f"{opening}, but faults left none with a swing.{warning}"
     by_kind = _claims_by_kind(tally)
     if overall := _direction(total):
@@ -183,6 +179,21 @@ def _branch(branch: Branch) -> dict[str, Any]:
         "note": branch.note,
         "points": branch.points,
         "tricks": dict(zip(SEATS, branch.tricks, strict=True)),
+    }
+
+
+def _faults(tally: DiffTally, stages: Sequence[Stage], ask_command: AskCommand) -> dict[str, Any]:
+    return {
+        "faults": [
+            {"bot": bot, "stage": stage.value, "kind": kind, "count": count}
+            for (bot, stage, kind), count in sorted(tally.fault_counts.items())
+            if stage in stages
+        ],
+        "first_faults": [
+            _fault(stage, fault, ask_command)
+            for stage in stages
+            for fault in tally.first_faults[stage]
+        ],
     }
 
 

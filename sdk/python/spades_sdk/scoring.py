@@ -63,7 +63,7 @@ def points_by_source(
     blind_nils: Sequence[bool],
     bags: int,
 ) -> tuple[tuple[int, int, int, int, int], int]:
-    """A team's points from a contract made, one set, bags, nil and blind nil; and its bags after."""
+    """A team's points from a contract made, one set, bags, nil and blind nil; then its bags."""
     contract, made, new_bags = settle_contract(rules, team, bids, tricks)
     nil = blind_nil = 0
     for seat in (team, team + 2):

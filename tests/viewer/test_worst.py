@@ -1,0 +1,50 @@
+# ruff: noqa: F811
+import shlex
+
+from playwright.sync_api import expect
+
+from referee.viewer import selection
+from spades_sdk import Rules
+from tests.browser import chromium, page  # noqa: F401
+from tests.records.games import save
+from tests.support import referee
+from tests.viewer.pages import match_lines, visit
+
+
+def margins_of_mine(lines):
+    scores = [line["hands"][0]["score"] for line in lines]
+    return [(score["NS"] - score["EW"]) * (-1) ** game for game, score in enumerate(scores)]
+
+
+def test_the_terminal_lists_the_worst_hands_with_commands_that_show_them():
+    header, lines = match_lines(40, rules=Rules(max_hands=1))
+    margins = margins_of_mine(lines)
+    record = save(header, *lines)
+    listed = referee("replay", record, "--worst", "mine").stdout
+    losses = sum(margin < 0 for margin in margins)
+    assert f"in {losses} hands of the record. The list is cut" in listed
+    command = shlex.split(next(line for line in listed.splitlines() if "--hand" in line))
+    assert command[-4:] == ["--game", str(margins.index(min(margins))), "--hand", "0"]
+    assert "Hand 0" in referee(*command[command.index("replay") :]).stdout
+    assert "mason, mine" in referee("replay", record, "--worst", "nobody", status=2).stderr
+
+
+def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
+    monkeypatch.setattr(selection, "MAX_GAMES", 20)
+    header, lines = match_lines(130, rules=Rules(max_hands=1))
+    margins = margins_of_mine(lines)
+    visit(page, header, lines, "#view=hands")
+    page.get_by_label("Bot", exact=True).select_option("mine")
+    gaps = page.locator("#list td:first-child")
+    expect(gaps).to_have_text([f"{margin:+}" for margin in sorted(margins)[:50]])
+    expect(page.locator("#list")).to_contain_text("cut to the largest 50")
+    expect(page.locator("#list")).to_contain_text("Not on this page")
+    page.get_by_label("Gain or loss").select_option("Gains")
+    expect(gaps.first).to_have_text(f"{max(margins):+}")
+    page.get_by_label("Gain or loss").select_option("Losses")
+    page.get_by_label("Cause").select_option("blind nil")
+    expect(page.locator("#list td:nth-child(4)").first).to_contain_text("blind nil -")
+    link = page.locator("#list tbody a").first
+    game = link.inner_text().partition(",")[0]
+    link.click()
+    expect(page.locator(".status b").first).to_have_text(f"{game} · Hand 0")
