@@ -56,23 +56,20 @@ class HandList:
     count: int = 0
     hands: list[Listed] = field(default_factory=list)
 
-    def extent(self, cause: str, is_gain: bool, shown: int = MAX_LISTED) -> str:
-        found = count_of(self.count, "hand") if self.count else "no hand"
-        text = f"{'gained' if is_gain else 'lost'} on {CAUSES[cause]} in {found} of the record."
-        return text + (f" The list is cut to the largest {shown}." if self.count > shown else "")
-
 
 class WorstHands:
     """A hand's gap on a cause is the team's points from it, less the other team's."""
 
     def __init__(self) -> None:
         self.bots: set[str] = set()
+        self._has_pairs = False
         self.lists: defaultdict[tuple[str, str, bool], HandList] = defaultdict(HandList)
         """By bot, cause, and whether the hands are gains."""
 
     def add(self, games: Sequence[GameHands], swings: Sequence[float]) -> None:
         """Take a game, or a pair with what the first game's North and South gained by hand."""
         group = tuple(game.game for game in games)
+        self._has_pairs |= len(games) == 2
         for game in games:
             # A swing is listed once, at the pair's first game.
             swung = dict(enumerate(swings)) if game is games[0] else {}
@@ -88,6 +85,15 @@ class WorstHands:
                             order = -abs(gap), -share if gap > 0 else share
                             listed = Listed(order, game.game, hand, team, gap, ours, theirs, group)
                             self._offer(bots, cause, listed)
+
+    def extent(self, bot: str, cause: str, is_gain: bool, shown: int = MAX_LISTED) -> str:
+        """How many hands a list stands for, in words that follow the bot's name."""
+        if cause == "swing" and not self._has_pairs:
+            return "has no swings, because the record has no duplicate pair."
+        count = self.lists[bot, cause, is_gain].count
+        verb = "gained" if is_gain else "lost"
+        text = f"{verb} on {CAUSES[cause]} in {count_of(count, 'hand')} of the record."
+        return text + (f" The list is cut to the largest {shown}." if count > shown else "")
 
     def groups(self) -> list[tuple[int, ...]]:
         """The games of the listed losses, each list's worst first."""
@@ -108,7 +114,7 @@ class WorstHands:
     def _as_json(self, bot: str, cause: str, is_gain: bool) -> Json:
         found = self.lists[bot, cause, is_gain]
         rows = [[listed.game, listed.hand, listed.cells()] for listed in found.hands]
-        return {"extent": found.extent(cause, is_gain), "rows": rows}
+        return {"extent": self.extent(bot, cause, is_gain), "rows": rows}
 
     def _admit(self, team: Sequence[str]) -> set[str]:
         """A record without a schedule can name any number of bots."""

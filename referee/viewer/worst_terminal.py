@@ -30,7 +30,7 @@ def print_worst(console: Console, record: Path, bot: str, typed_cause: str) -> N
         known = f"its bots are {', '.join(sorted(worst.bots))}" if worst.bots else "it has no games"
         raise InputError(f"{record} has no bot named {shorten(bot)!r}; {known}")
     found = worst.lists[bot, cause, False]
-    console.print(printable(f"{bot} {found.extent(cause, False, _SHOWN)}"), style="bold")
+    console.print(printable(f"{bot} {worst.extent(bot, cause, False, _SHOWN)}"), style="bold")
     for listed in found.hands[:_SHOWN]:
         gap, side, ours, theirs = listed.cells()
         console.print(

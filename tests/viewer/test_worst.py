@@ -4,11 +4,12 @@ import shlex
 from playwright.sync_api import expect
 
 from referee.viewer import selection
+from referee.viewer.page import render_page
 from spades_sdk import Rules
 from tests.browser import chromium, page  # noqa: F401
 from tests.records.games import save
 from tests.support import referee
-from tests.viewer.pages import match_lines, visit
+from tests.viewer.pages import data_of, match_lines, visit
 
 
 def margins_of_mine(lines):
@@ -48,3 +49,13 @@ def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     game = link.inner_text().partition(",")[0]
     link.click()
     expect(page.locator(".status b").first).to_have_text(f"{game} · Hand 0")
+
+
+def test_a_bots_losing_swings_are_its_opponents_gains():
+    header, lines = match_lines(8)
+    data = data_of(render_page(save(header, *lines)))
+    swings = [swing for game in data["games"][::2] for swing in game["swings"]]
+    mason, mine = (causes[-1] for causes in data["worst"]["lists"])
+    losses = sorted(swing for swing in swings if swing < 0)
+    assert [float(cells[0]) for *_, cells in mine[0]["rows"]] == losses != []
+    assert [-float(cells[0]) for *_, cells in mason[1]["rows"]] == losses
