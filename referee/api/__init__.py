@@ -51,6 +51,8 @@ class MatchKeywords(Keywords, total=False):
     sprt: tuple[float, float]
     alpha: float
     beta: float
+    hand_pairs: bool
+    against: BotLike
 
 
 class TournamentKeywords(Keywords, total=False):

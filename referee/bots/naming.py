@@ -48,9 +48,9 @@ _FORMS = (
 
 
 def resolve_lineup(
-    texts: Sequence[BotLike], options: Sequence[str] = ()
-) -> tuple[BotSpec, BotSpec, BotSpec, BotSpec]:
-    """The bots at N, E, S and W, from two partnerships or from four seats."""
+    texts: Sequence[BotLike], options: Sequence[str] = (), others: Sequence[BotLike] = ()
+) -> tuple[BotSpec, ...]:
+    """The bots at N, E, S and W, from two partnerships or from four seats, and then `others`."""
     if len(texts) not in (2, 4):
         raise InputError(
             "a match takes two bots (one a partnership) or four (N E S W), but got "
@@ -58,9 +58,8 @@ def resolve_lineup(
         )
     seats = [(seat % 2, _checked(texts[seat % len(texts)])) for seat in range(4)]
     distinct = list(dict.fromkeys(seats))
-    bots = resolve_bots([text for _, text in distinct], options)
-    north, east, south, west = (bots[distinct.index(seat)] for seat in seats)
-    return north, east, south, west
+    bots = resolve_bots([*(text for _, text in distinct), *others], options)
+    return (*(bots[distinct.index(seat)] for seat in seats), *bots[len(distinct) :])
 
 
 def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[BotSpec]:

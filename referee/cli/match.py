@@ -25,6 +25,8 @@ def match(
     target: opt.Target = None,
     deals: opt.DealsFile = None,
     no_duplicate: opt.NoDuplicate = False,
+    hand_pairs: opt.HandPairs = False,
+    against: opt.Against = None,
     option: opt.BotOptions = None,
     move_time: opt.MoveTime = None,
     time_bank: opt.TimeBank = None,

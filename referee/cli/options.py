@@ -52,6 +52,15 @@ DealsFile = Annotated[
 NoDuplicate = Annotated[
     bool, typer.Option("--no-duplicate", help="Deal afresh for every game, not once for a pair.")
 ]
+HandPairs = Annotated[
+    bool,
+    typer.Option(
+        "--hand-pairs", help="Play each hand again from the same score; finds small gains sooner."
+    ),
+]
+Against = Annotated[
+    str | None, _text("--against", "BOT", "Compare the two by how each does against this bot.")
+]
 BotOptions = Annotated[
     list[str] | None, _text("--option", "NAME.KEY=VALUE", "A setting for a bot. Repeatable.")
 ]

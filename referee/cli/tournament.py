@@ -40,6 +40,8 @@ def tournament(
     sprt: Annotated[str | None, typer.Option("--sprt", hidden=True)] = None,
     alpha: Annotated[float | None, typer.Option("--alpha", hidden=True)] = None,
     beta: Annotated[float | None, typer.Option("--beta", hidden=True)] = None,
+    hand_pairs: Annotated[bool, typer.Option("--hand-pairs", hidden=True)] = False,
+    against: Annotated[str | None, typer.Option("--against", hidden=True)] = None,
     **flags: Any,
 ) -> None:
     """Play every bot against every other, and rate them.
@@ -47,7 +49,8 @@ def tournament(
     Every pairing plays the same deals. Bots are named as in `referee match`.
     """
     own = {"games": games, "gauntlet": gauntlet, "csv": csv}
-    settings = opt.settings_from({**flags, **own, "sprt": sprt, "alpha": alpha, "beta": beta})
+    refused = {"sprt": sprt, "alpha": alpha, "beta": beta, "hand_pairs": hand_pairs}
+    settings = opt.settings_from({**flags, **own, **refused, "against": against})
     from referee.cli.closing import play_and_report, print_summary
     from referee.matches.run import Tournament
     from referee.reports.csv_files import check_csv_path, write_csv

@@ -23,15 +23,38 @@ class Fixture(NamedTuple):
     swapped: bool
     """Whether every bot sits one seat further clockwise than in the lineup."""
     seats: Lineup
+    side: int = 0
+    """Against a third bot, which of the compared teams plays it here: 0 or 1."""
+    second_seats: Lineup | None = None
+    """With hand pairs, who plays each hand again."""
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """One lineup for each match, and the games that each match has. Games are numbered on."""
+    """One lineup for each match, and the games that each match has. Games are numbered on.
+
+    Against a third bot there is one match, in which its lineup and `other_lineup` take turns
+    for two games each.
+    """
 
     lineups: tuple[Lineup, ...]
     games: int
     duplicate: bool = True
+    hand_pairs: bool = False
+    other_lineup: Lineup | None = None
+
+    @property
+    def games_per_sequence(self) -> int:
+        """How many games in a row have the same deals."""
+        return (4 if self.other_lineup else 2) if self.duplicate else 1
+
+    def rounded_up(self, games: int) -> int:
+        """The fewest games, from this many on, that finish their last run of deals."""
+        return games + -games % self.games_per_sequence
+
+    def bots_of(self, game: int) -> Lineup:
+        """Everyone who plays in this game's match."""
+        return self.lineups[game // self.games] + (self.other_lineup or ())
 
     @property
     def total_games(self) -> int:
@@ -43,12 +66,20 @@ class Schedule:
 
     def fixture(self, game: int) -> Fixture:
         match, index = divmod(game, self.games)
-        lineup = self.lineups[match]
-        swapped = index % 2 == 1
-        seats = (lineup[3], *lineup[:3]) if swapped else lineup
-        if self.duplicate:
-            return Fixture(game, match, index // 2, index // 2, swapped, seats)
-        return Fixture(game, match, None, index, swapped, seats)
+        swapped, sequence = index % 2 == 1, index // self.games_per_sequence
+        side = index // 2 % 2 if self.other_lineup else 0
+        seats = self._seats(match, side, swapped)
+        second = self._seats(match, *self.opposite(side, swapped)) if self.hand_pairs else None
+        pair = sequence if self.duplicate else None
+        return Fixture(game, match, pair, sequence, swapped, seats, side, second)
+
+    def opposite(self, side: int, swapped: bool) -> tuple[int, bool]:
+        """The `side` and `swapped` of a game's second table."""
+        return (1 - side, swapped) if self.other_lineup else (side, not swapped)
+
+    def _seats(self, match: int, side: int, swapped: bool) -> Lineup:
+        lineup = self.other_lineup if side and self.other_lineup else self.lineups[match]
+        return (lineup[3], *lineup[:3]) if swapped else lineup
 
 
 def team_names(lineup: Lineup) -> tuple[str, str]:

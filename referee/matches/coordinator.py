@@ -163,7 +163,7 @@ class Coordinator:
             first = self.schedule.fixture(games[0])
             shard = Shard(
                 header=self._header,
-                bots={name: self._bots[name] for name in self.schedule.fixture(games[0]).seats},
+                bots={name: self._bots[name] for name in self.schedule.bots_of(games[0])},
                 games=games,
                 already_played=frozenset(self._recorded.within(games)),
                 startup_time=self._settings.startup_time or self._header.startup_time,

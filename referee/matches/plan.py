@@ -22,7 +22,7 @@ from spades_sdk.deals import random_seed
 _FLAGS_FOR = {
     "seed": "--seed",
     "rules": "--rules or --target",
-    "schedule": "a smaller --games or --no-duplicate",
+    "schedule": "a smaller --games, --no-duplicate or --hand-pairs",
     "clock": "--move-time, --time-bank or --no-clock",
     "shared_process": "--shared-process",
     "deals": "--deals",
@@ -37,12 +37,18 @@ def new_header(
     say: Callable[[str], None],
     warn: Callable[[str], None] | None = None,
 ) -> Header:
-    """The defaults of every run, with the settings applied to them."""
+    """The defaults of every run, with the settings applied to them.
+
+    With `settings.against`, the lineups are those of the two compared teams.
+    """
+    schedule = Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES)
+    if settings.against is not None:
+        schedule = replace(schedule, lineups=lineups[:1], other_lineup=lineups[1])
     defaults = Header(
         seed=random_seed(),
         rules=Rules(),
         bots=tuple(map(entry_of, bots)),
-        schedule=Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES),
+        schedule=schedule,
         clock=TimeControl(),
         startup_time=settings.startup_time or DEFAULT_STARTUP_TIME,
         strict=bool(settings.strict),
@@ -59,7 +65,8 @@ def new_header(
             )
         games = games if wanted else most
     if wanted and games != wanted:
-        say(f"Duplicate games come in pairs, so --games {wanted} is rounded up to {games}.")
+        groups = "fours with --against" if header.against else "pairs"
+        say(f"Duplicate games come in {groups}, so --games {wanted} is rounded up to {games}.")
     return replace(header, schedule=replace(header.schedule, games=games))
 
 
@@ -74,7 +81,12 @@ def resumed_bots(
     if header.schedule is None or not header.bots:
         raise InputError(f"{path} holds no schedule, so it cannot be resumed")
     recorded = {entry.name: entry for entry in header.bots}
-    if lineups != header.schedule.lineups or recorded.keys() != {bot.name for bot in bots}:
+    if (settings.against is None) != (header.against is None):
+        how = f"with --against {header.against}; give that" if header.against else ""
+        raise InputError(f"{path} was begun {how or 'without --against; leave that out'}")
+    other = header.schedule.other_lineup
+    begun = (*header.schedule.lineups, other) if other else header.schedule.lineups
+    if lineups != begun or recorded.keys() != {bot.name for bot in bots}:
         raise InputError(
             f"{path} was begun with the bots {', '.join(recorded)}; "
             "resume it with the same command and the same bots in the same order"
@@ -112,7 +124,7 @@ def _as_recorded(bot: BotSpec, entry: BotEntry, record: str) -> BotSpec:
 def most_games(header: Header) -> int:
     """The most that one of its matches can have."""
     assert header.schedule
-    return len(header.deals) * (2 if header.schedule.duplicate else 1) or MAX_GAMES
+    return len(header.deals) * header.schedule.games_per_sequence or MAX_GAMES
 
 
 def sprt_of(settings: Settings, base: SprtSettings | None) -> SprtSettings | None:
@@ -155,20 +167,26 @@ def _applied(
     deals = load_deals(settings.deals, warn) if settings.deals else base.deals
     if deals == tuple(dict.fromkeys(base.deals)):
         deals = base.deals  # An older referee kept a file's repeats.
-    duplicate = base.schedule.duplicate and not settings.no_duplicate
-    games = settings.games or base.schedule.games
     return replace(
         base,
         seed=settings.seed or base.seed,
         rules=_rules(settings, base.rules),
-        schedule=replace(
-            base.schedule, games=games + (games % 2 if duplicate else 0), duplicate=duplicate
-        ),
+        schedule=_schedule(settings, base.schedule),
         clock=_clock(settings, base.clock),
         shared_process=base.shared_process or settings.shared_process,
         deals=deals,
         sprt=sprt_of(settings, base.sprt),
     )
+
+
+def _schedule(settings: Settings, base: Schedule) -> Schedule:
+    hand_pairs = base.hand_pairs or settings.hand_pairs
+    if settings.no_duplicate and (hand_pairs or base.other_lineup):
+        flag = "--hand-pairs" if hand_pairs else "--against"
+        raise InputError(f"{flag} compares bots on the same cards; leave out --no-duplicate")
+    duplicate = base.duplicate and not (settings.no_duplicate or hand_pairs)
+    schedule = replace(base, duplicate=duplicate, hand_pairs=hand_pairs)
+    return replace(schedule, games=schedule.rounded_up(settings.games or base.games))
 
 
 def _rules(settings: Settings, rules: Rules) -> Rules:

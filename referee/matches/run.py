@@ -152,10 +152,16 @@ class Match(Run[MatchTally]):
     def __init__(self, bots: Sequence[BotLike], settings: Settings, observer: Observer) -> None:
         if settings.gauntlet or settings.csv:
             raise InputError("gauntlet and csv belong to a tournament; leave them out")
-        seated = resolve_lineup(bots, settings.options)
-        lineup = tuple(bot.name for bot in seated)
+        third = [] if settings.against is None else [settings.against]
+        seated = resolve_lineup(bots, settings.options, third)
+        lineup = tuple(bot.name for bot in seated[:4])
         title = " vs ".join(team_names(lineup))
-        super().__init__(title, None, seated, (lineup,), settings, observer)
+        lineups: tuple[Lineup, ...] = (lineup,)
+        if third:
+            name = seated[4].name
+            title += f" against {name}"
+            lineups = tuple((lineup[team], name, lineup[team + 2], name) for team in (0, 1))
+        super().__init__(title, None, seated, lineups, settings, observer)
 
     def summary(self) -> Summary:
         summary = match_summary(self.tally, self.recording.path, self.recording.logs.paths)
@@ -171,6 +177,11 @@ class Tournament(Run[Standings]):
             raise InputError(
                 "--sprt, --alpha and --beta decide between two bots, so a tournament does not "
                 "take them; use referee match, or set --games"
+            )
+        if settings.hand_pairs or settings.against is not None:
+            raise InputError(
+                "--hand-pairs and --against compare two bots, so a tournament does not take "
+                "them; use referee match, or --gauntlet to play one bot against many"
             )
         if not 2 <= len(bots) <= MAX_BOTS:
             raise InputError(

@@ -7,13 +7,13 @@ import contextlib
 from collections.abc import Callable, Iterator
 
 from referee.game.schedule import Fixture
+from referee.matches.roles import roles_at
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.sandbox.launcher import SandboxLauncher
 from referee.seats.agent import Agent
 from referee.seats.launch import Launcher
 from referee.seats.room import Remotes, Room
-from spades_sdk.spelling import SEATS
 
 # A table for each so many decisions a second: large batches, yet a game takes under a minute.
 _RATE_PER_TABLE = 16
@@ -53,22 +53,16 @@ class _Runner:
         self._has_ended = asyncio.Event()
         self._newest_game = shard.games.start
         self._fewest_tables = 2 * shard.concurrency
-        first_games = map(shard.header.schedule.fixture, shard.games[:2])
-        self._agents = {fixture.swapped: self._seat_bots(fixture) for fixture in first_games}
+        self._agents = [
+            self._seat_bots(shard.header.schedule.fixture(game)) for game in shard.games[:4]
+        ]
 
-    def _seat_bots(self, fixture: Fixture) -> list[Agent]:
-        """A process for each role. No process may see two hands of one deal."""
-        agents = []
-        for seat, name in enumerate(fixture.seats):
-            if self._shard.header.shared_process:
-                role = name
-            elif fixture.pair is not None:
-                role = f"{SEATS[seat]}{1 + fixture.swapped}"
-            else:
-                first_seat = (seat - fixture.swapped) % 4
-                role = f"{SEATS[first_seat]}1 {SEATS[(first_seat + 1) % 4]}2"
-            agents.append(self._room.seat(self._shard.bots[name], role))
-        return agents
+    def _seat_bots(self, fixture: Fixture) -> list[list[Agent]]:
+        """The agents at each of a game's tables. The seating repeats after four games."""
+        return [
+            [self._room.seat(self._shard.bots[name], role) for name, role in table]
+            for table in roles_at(fixture, self._shard.header)
+        ]
 
     async def play(self, more: MoreGames | None) -> None:
         self._more = more
@@ -105,7 +99,8 @@ class _Runner:
         return bool(self._open)
 
     def _begin(self, fixture: Fixture) -> None:
-        game = ScheduledGame(self._shard.header, fixture, self._agents[fixture.swapped])
+        agents = self._agents[(fixture.game - self._shard.games.start) % 4]
+        game = ScheduledGame(self._shard.header, fixture, *agents)
         task = asyncio.create_task(game.play())
         task.add_done_callback(lambda _: self._note_end(fixture.game))
         self._open[fixture.game] = game, task

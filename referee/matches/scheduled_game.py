@@ -4,38 +4,91 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from referee.game.schedule import Fixture
+from referee.game.schedule import Fixture, Lineup
+from referee.game.second_game import SecondGame
 from referee.records.header import Header
-from referee.records.lines import FaultLine, GameLine, NoteLine, hand_line
+from referee.records.lines import FaultLine, GameLine, NoteLine, TableLine, hand_line
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError
 from referee.seats.table import Table
+from spades_sdk import Game
 from spades_sdk.spelling import SEATS, TEAMS
 
 
 class ScheduledGame:
-    """`play` it, and then take its `line`."""
+    """`play` it, and then take its `line`. With hand pairs, give it the second table's agents."""
 
-    def __init__(self, header: Header, fixture: Fixture, agents: Sequence[Agent]) -> None:
+    def __init__(
+        self,
+        header: Header,
+        fixture: Fixture,
+        agents: Sequence[Agent],
+        second_agents: Sequence[Agent] = (),
+    ) -> None:
         self.game = header.new_game(fixture.sequence)
-        self._fixture = fixture
-        self._table = Table(self.game, dict(enumerate(agents)))
-        self._seats = list(self._table.seats.values())
-        self._faults: list[FaultLine] = []
+        self._fixture, self._second_agents = fixture, second_agents
+        self._real = _RecordedTable(self.game, fixture.seats, agents)
+        self._second: _RecordedTable | None = None
 
     async def play(self) -> None:
-        table = self._table
-        try:
-            while not self.game.outcome:
-                table.tell_hand_result(await table.play_hand())
-        except FaultError as error:
-            self.forfeit(error.fault)
-        table.tell_game_result()
-        table.close()
+        while not self.game.outcome:
+            await self._real.play_hand()
+        self._real.close()
+        if self._second_agents:
+            await self._play_second_table()
+
+    async def _play_second_table(self) -> None:
+        """One table for all the hands, so that a bot remembers as much as at the real one."""
+        assert self._fixture.second_seats
+        game = SecondGame(self.game.rules)
+        self._second = _RecordedTable(game, self._fixture.second_seats, self._second_agents)
+        for hand in self.game.hands:
+            game.repeat(hand)
+            await self._second.play_hand()
+        self._second.close()
 
     def forfeit(self, fault: Fault) -> None:
         """End the game against the seat on turn."""
-        hand = self.game.hand
+        self._real.forfeit(fault)
+
+    def line(self) -> GameLine:
+        outcome, fixture = self.game.outcome, self._fixture
+        assert outcome
+        line: GameLine = {
+            "game": fixture.game,
+            "pair": fixture.pair,
+            **self._real.line(),
+            "winner": None if outcome.winner is None else TEAMS[outcome.winner],
+            "end": outcome.end.value,
+            "think_us": {SEATS[seat.number]: seat.times for seat in self._real.seats},
+        }
+        if self._second:
+            line["second_table"] = self._second.line()
+        return line
+
+
+class _RecordedTable:
+    """A table that turns a fault into a forfeit, and keeps what the record needs."""
+
+    def __init__(self, game: Game, names: Lineup, agents: Sequence[Agent]) -> None:
+        self._game, self._names = game, names
+        self._table = Table(game, dict(enumerate(agents)))
+        self.seats = list(self._table.seats.values())
+        self._faults: list[FaultLine] = []
+
+    async def play_hand(self) -> None:
+        try:
+            self._table.tell_hand_result(await self._table.play_hand())
+        except FaultError as error:
+            self.forfeit(error.fault)
+
+    def close(self) -> None:
+        if self._game.outcome:  # A second table's last hand need not end a game.
+            self._table.tell_game_result()
+        self._table.close()
+
+    def forfeit(self, fault: Fault) -> None:
+        hand = self._game.hand
         line: FaultLine = {
             "seat": SEATS[hand.turn],
             "hand": hand.number,
@@ -46,21 +99,14 @@ class ScheduledGame:
         if fault.trace:
             line["trace"] = fault.trace
         self._faults.append(line)
-        self.game.forfeit()
+        self._game.forfeit()
 
-    def line(self) -> GameLine:
-        game, fixture, seats = self.game, self._fixture, self._seats
-        assert game.outcome
-        line: GameLine = {
-            "game": fixture.game,
-            "pair": fixture.pair,
-            "seats": dict(zip(SEATS, fixture.seats, strict=True)),
-            "hands": [hand_line(hand) for hand in game.hands],
+    def line(self) -> TableLine:
+        line: TableLine = {
+            "seats": dict(zip(SEATS, self._names, strict=True)),
+            "hands": [hand_line(hand) for hand in self._game.hands],
             "faults": self._faults,
-            "winner": None if game.outcome.winner is None else TEAMS[game.outcome.winner],
-            "end": game.outcome.end.value,
-            "decisions": sum(len(seat.times) + seat.declined_offers for seat in seats),
-            "think_us": {SEATS[seat.number]: seat.times for seat in seats},
+            "decisions": sum(len(seat.times) + seat.declined_offers for seat in self.seats),
         }
         if notes := self._table.notes:
             line["notes"] = [

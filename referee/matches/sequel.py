@@ -63,8 +63,7 @@ class Sequel:
 
 def _games(settings: Settings, header: Header) -> int:
     assert header.schedule
-    wanted = settings.games or 0
-    wanted += wanted % 2 if header.schedule.duplicate else 0
+    wanted = header.schedule.rounded_up(settings.games or 0)
     if wanted > max(most := plan.most_games(header), header.schedule.games):
         raise InputError(
             f"the deals of {settings.resume} are enough for {count_of(most, 'game')}; "

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from referee.bots.naming import BotLike
 from referee.errors import InputError
 from referee.game.schedule import MAX_GAMES
 from referee.text import printable, shorten, suggestion
@@ -115,6 +116,9 @@ class Settings:
     target: int | None = _setting(_count(1_000_000))
     deals: Path | None = _setting(_path)
     no_duplicate: bool = _setting(_switch, False)
+    hand_pairs: bool = _setting(_switch, False)
+    against: BotLike | None = _setting(lambda bot, _: bot)
+    """Checked where the other bots are."""
     options: tuple[str, ...] = _setting(_options, ())
     move_time: float | None = _setting(read_duration)
     time_bank: float | None = _setting(lambda value, flag: read_duration(value, flag, least=0))

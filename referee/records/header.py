@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, NotRequired, Required
 
 from typing_extensions import TypedDict
@@ -74,6 +74,17 @@ class Header:
     """The reason, by the name of each broken bot that a tournament goes on without."""
     referee: str = __version__
 
+    @property
+    def hand_pairs(self) -> bool:
+        """Whether every hand is played again at a second table."""
+        return bool(self.schedule and self.schedule.hand_pairs)
+
+    @property
+    def against(self) -> str | None:
+        """The third bot, if the two teams each play that and not one another."""
+        other = self.schedule and self.schedule.other_lineup
+        return other[1] if other else None
+
     def new_game(self, sequence: int) -> Game:
         """A game on this run of deals, before its first decision."""
         given = self.deals[sequence : sequence + 1]
@@ -87,7 +98,7 @@ class Header:
             "rules": asdict(self.rules),
             "referee": self.referee,
             "bots": [bot.to_json() for bot in self.bots],
-            "schedule": self.schedule and asdict(self.schedule),
+            **_schedule_keys(self.schedule),
             "clock": self.clock and asdict(self.clock),
             "startup_time": self.startup_time,
             "strict": self.strict,
@@ -103,11 +114,42 @@ class Header:
         """Read a header, ignoring unknown keys. Raises `ShapeError` with what is wrong."""
         table: dict[str, Any] = {"referee": "", **checked(_HeaderLine, data)}
         del table["version"]
+        table["schedule"] = _take_schedule(table)
         rules = {key: value for key, value in table.pop("rules").items() if key in RULE_KEYS}
         try:
             return cls(rules=parse_rules(rules, "rules"), **table)
         except InputError as error:
             raise ShapeError(str(error)) from None
+
+
+def _schedule_keys(schedule: Schedule | None) -> dict[str, Any]:
+    if schedule is None:
+        return {"schedule": None}
+    plain = {"lineups": schedule.lineups, "games": schedule.games, "duplicate": schedule.duplicate}
+    keys: dict[str, Any] = {"schedule": plain}
+    if other := schedule.other_lineup:
+        # Older referees would misread this schedule. Without one, they still verify the games.
+        both = plain | {"lineups": (*schedule.lineups, other)}
+        keys = {"schedule": None, "against": other[1], "against_schedule": both}
+    return keys | ({"hand_pairs": True} if schedule.hand_pairs else {})
+
+
+def _take_schedule(table: dict[str, Any]) -> Schedule | None:
+    """Remove the keys that `_schedule_keys` wrote, and give their schedule."""
+    schedule: Schedule | None = table.pop("schedule", None)
+    against, both = table.pop("against", None), table.pop("against_schedule", None)
+    if against is not None or both:
+        if schedule or not both or [each[1::2] for each in both.lineups] != [(against,) * 2] * 2:
+            raise ShapeError(
+                "against needs a null schedule, and an against_schedule of two lineups "
+                "with that bot at E and W"
+            )
+        schedule = replace(both, lineups=both.lineups[:1], other_lineup=both.lineups[1])
+    if not table.pop("hand_pairs", False):
+        return schedule
+    if not schedule or schedule.duplicate or len(schedule.lineups) > 1:
+        raise ShapeError("hand_pairs needs the schedule of one match, without duplicate")
+    return replace(schedule, hand_pairs=True)
 
 
 class _Bot(TypedDict):
@@ -148,6 +190,9 @@ class _HeaderLine(TypedDict, total=False):
     referee: str
     bots: Annotated[list[Annotated[_Bot, then(_read_bot)]], then(tuple)]
     schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
+    hand_pairs: bool
+    against: str | None
+    against_schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
     clock: Annotated[_Clock, then(lambda table: TimeControl(**table))] | None
     startup_time: Seconds
     strict: bool

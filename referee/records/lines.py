@@ -66,24 +66,31 @@ class NoteLine(TypedDict):
     text: str
 
 
-class GameLine(TypedDict):
+class TableLine(TypedDict):
+    """What was played at one table."""
+
+    seats: Annotated[dict[str, str], keyed(SEATS)]
+    hands: list[Annotated[HandLine, then(_whole_if_scored)]]
+    faults: list[FaultLine]
+    decisions: NotRequired[Count]
+    """How many questions the bots answered, blind nil offers included."""
+    notes: NotRequired[list[NoteLine]]
+
+
+class GameLine(TableLine):
     """A finished game."""
 
     game: Count
     pair: Count | None
     match: NotRequired[Count]
-    seats: Annotated[dict[str, str], keyed(SEATS)]
-    hands: list[Annotated[HandLine, then(_whole_if_scored)]]
-    faults: list[FaultLine]
     winner: Annotated[str | None, one_of(*TEAMS, None)]
     end: Annotated[str, one_of(*GameEnd)]
-    decisions: NotRequired[Count]
-    """How many questions the bots answered, blind nil offers included."""
     elapsed: NotRequired[Seconds]
     """Seconds of play, over all runs that wrote the record, when this game ended."""
     think_us: NotRequired[Annotated[dict[str, list[Count]], keyed(SEATS, partial=True)]]
     """By seat: microseconds for each of its bids and cards in turn, so 14 for a whole hand."""
-    notes: NotRequired[list[NoteLine]]
+    second_table: NotRequired[TableLine]
+    """With hand pairs: each hand again, from the real game's score. A fault cuts only its hand."""
 
 
 def hand_line(hand: Hand) -> HandLine:
