@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from referee.processes.loop import run_blocking
 from referee.records.header import DEFAULT_STARTUP_TIME, Header
 from referee.records.lines import GameLine
 from referee.records.reader import find_game
-from referee.records.rerun import Rerun, Step
+from referee.records.rerun import Rerun, SecondRerun, Step, game_name
 from referee.seats.debugging import DebugLauncher
 from referee.seats.faults import FaultError
 from referee.seats.room import Room
@@ -36,15 +37,18 @@ def ask_again(
     place: tuple[int | None, int | None, int | None],
     settings: Settings,
     observer: Observer,
+    second_table: bool = False,
 ) -> Json:
     """What `--json` prints. `place` is the game, the hand and the decision."""
     header, line = find_game(record, place[0])
-    game, step = _find_decision(header, line, *place[1:])
+    new_rerun = partial(_rerun, header, line, second_table)
+    game, step = _find_decision(new_rerun, game_name(line["game"], second_table), *place[1:])
+    table = line["second_table"] if second_table else line
     spec = _with_recorded_options(bot, settings.options, header)
     say_doubts([spec], observer.say)
-    notes = {(note["hand"], note["decision"]): note["text"] for note in line.get("notes", ())}
-    fault = line["faults"][0] if step.move is None else None
-    recorded = _deed(line["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
+    notes = {(note["hand"], note["decision"]): note["text"] for note in table.get("notes", ())}
+    fault = next((f for f in table["faults"] if (f["hand"], f["decision"]) == step[:2]), None)
+    recorded = _deed(table["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
     return {
         "game": line["game"],
         "hand": step.hand,
@@ -97,21 +101,29 @@ def _with_recorded_options(bot: str, options: tuple[str, ...], header: Header) -
     return replace(spec, options=check_options({**spec.options, **kept}, "the record"))
 
 
+def _rerun(header: Header, line: GameLine, second_table: bool) -> Rerun:
+    if not second_table:
+        return Rerun(line, header)
+    if "second_table" not in line:
+        raise InputError("only a record of hand pairs has a second table; leave out --second-table")
+    return SecondRerun(line, Rerun(line, header).finish())
+
+
 def _find_decision(
-    header: Header, line: GameLine, hand: int | None, decision: int | None
+    new_rerun: Callable[[], Rerun], name: str, hand: int | None, decision: int | None
 ) -> tuple[Game, Step]:
-    """Without a hand and a decision, the one at which the game was forfeited."""
-    steps = list(Rerun(line, header))
-    last, name = steps[-1], f"game {line['game']}"
-    if hand is None and decision is None and last.move is None:
-        hand, decision = last.hand, last.decision
-    if hand is None or not 0 <= hand <= last.hand:
-        raise _out_of_range("--hand", hand, f"{name} has hands 0 to {last.hand}")
-    most = last.decision if hand == last.hand else 55
+    """Without a hand and a decision, the first that was forfeited."""
+    steps = list(new_rerun())
+    forfeited = next((step for step in steps if step.move is None), None)
+    if hand is None and decision is None and forfeited:
+        hand, decision = forfeited.hand, forfeited.decision
+    if hand is None or not 0 <= hand <= steps[-1].hand:
+        raise _out_of_range("--hand", hand, f"{name} has hands 0 to {steps[-1].hand}")
+    most = max(step.decision for step in steps if step.hand == hand)
     if decision is None or not 0 <= decision <= most:
         held = f"hand {hand} of {name} has decisions 0 to {most} (the first four are its bids)"
         raise _out_of_range("--decision", decision, held)
-    rerun = Rerun(line, header)
+    rerun = new_rerun()
     step = next(step for step in rerun if (step.hand, step.decision) == (hand, decision))
     return rerun.game, step
 

@@ -20,6 +20,9 @@ def ask(
     decision: Annotated[
         int | None, typer.Option(metavar="D", help="0 to 3 are the bids, 4 to 55 the cards.")
     ] = None,
+    second_table: Annotated[
+        bool, typer.Option("--second-table", help="At the second table of a record of hand pairs.")
+    ] = False,
     option: opt.BotOptions = None,
     startup_time: opt.StartupTime = None,
     rebuild: opt.Rebuild = False,
@@ -40,7 +43,8 @@ def ask(
 
     try:
         place = game, hand, decision
-        report = ask_again(bot, record, place, settings, ProgressDisplay(show_logs=True))
+        display = ProgressDisplay(show_logs=True)
+        report = ask_again(bot, record, place, settings, display, second_table)
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption)
     print(json.dumps(report) if as_json else ask_text(report))

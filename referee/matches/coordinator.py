@@ -70,7 +70,7 @@ class Coordinator:
         self._observer = observer
         self._recorded = GameNumbers()
         self._decided = asyncio.Event()
-        self._streaks = Streaks()
+        self._streaks = Streaks(self.schedule)
         self._tournament_streaks = TournamentStreaks(self.schedule)
         self._on_withdrawal = on_withdrawal
         self._planner = Planner(self.schedule, self._recorded)
@@ -118,7 +118,7 @@ class Coordinator:
         self._recording.append(line)
         broken = self.count(line)
         self._observer.advanced(self._recording.games)
-        if forfeit := Forfeit.of(line):
+        for forfeit in Forfeit.by_each_bot(line):
             self._judge(forfeit, broken)
         if self._tally.is_decided:
             self._decided.set()

@@ -7,8 +7,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from referee.game.schedule import Schedule
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, tables_of
 from referee.records.reader import GameNumbers
+from referee.records.rerun import game_name
 
 BROKEN_AFTER = 10
 
@@ -25,25 +26,37 @@ class Forfeit:
     kind: str
     detail: str
     trace: str
+    second_table: bool = False
 
     @staticmethod
     def of(line: GameLine) -> Forfeit | None:
-        if not line["faults"]:
-            return None
-        fault = line["faults"][-1]
-        return Forfeit(
-            bot=line["seats"][fault["seat"]],
-            game=line["game"],
-            seat=fault["seat"],
-            hand=fault["hand"],
-            decision=fault["decision"],
-            kind=fault["kind"],
-            detail=fault["detail"],
-            trace=fault.get("trace", ""),
-        )
+        """The game's first fault."""
+        return next(iter(Forfeit.by_each_bot(line)), None)
+
+    @staticmethod
+    def by_each_bot(line: GameLine) -> list[Forfeit]:
+        """The first fault of each bot that has one, at either table."""
+        first: dict[str, Forfeit] = {}
+        for table in tables_of(line):
+            for fault in table["faults"]:
+                forfeit = Forfeit(
+                    bot=table["seats"][fault["seat"]],
+                    game=line["game"],
+                    seat=fault["seat"],
+                    hand=fault["hand"],
+                    decision=fault["decision"],
+                    kind=fault["kind"],
+                    detail=fault["detail"],
+                    trace=fault.get("trace", ""),
+                    second_table=table is not line,
+                )
+                first.setdefault(forfeit.bot, forfeit)
+        return list(first.values())
 
     def __str__(self) -> str:
-        place = f"game {self.game}, hand {self.hand}, decision {self.decision}"
+        place = (
+            f"{game_name(self.game, self.second_table)}, hand {self.hand}, decision {self.decision}"
+        )
         trace = f"\n{textwrap.indent(self.trace.rstrip(), '  | ')}" if self.trace.strip() else ""
         detail = " ".join(self.detail.splitlines())
         return f"{self.kind} in {place}: {self.bot} ({self.seat}) {detail}{trace}"
@@ -55,12 +68,20 @@ class Streaks:
     The order of arrival would mislead: forfeits are short, so they finish first.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, schedule: Schedule | None = None) -> None:
+        self._taking_turns: set[str] = set()
+        """The bots that play two games of every four."""
+        if schedule and schedule.other_lineup and not schedule.hand_pairs:
+            self._taking_turns = set(schedule.lineups[0]) ^ set(schedule.other_lineup)
         self._forfeited: defaultdict[str | None, GameNumbers] = defaultdict(GameNumbers)
 
     def add(self, forfeit: Forfeit) -> str | None:
         """What shows that the match cannot go on, if this forfeit completes such a run."""
-        own, anyones = self._extend(forfeit.bot, forfeit.game), self._extend(None, forfeit.game)
+        game, takes_turns = forfeit.game, forfeit.bot in self._taking_turns
+        own = self._extend(forfeit.bot, game // 4 * 2 + game % 2 if takes_turns else game)
+        anyones = self._extend(None, game)
+        if len(own) >= BROKEN_AFTER and takes_turns:
+            return f"{forfeit.bot} is broken: it forfeited {len(own)} of its games in a row"
         if len(own) >= BROKEN_AFTER:
             return f"{forfeit.bot} is broken: it forfeited games {own[0]} to {own[-1]}"
         # Two broken bots take turns to fail first.

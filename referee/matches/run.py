@@ -102,7 +102,7 @@ class Run(Generic[T]):
         self._observer.say(f"Withdrew {bot}: {header.withdrawn[bot]}")
 
     def _resume(self, path: Path, tournament: str | None, lineups: tuple[Lineup, ...]) -> None:
-        with RecordReader(path) as reader:
+        with RecordReader(path, resuming=True) as reader:
             if reader.header.tournament != tournament:
                 raise InputError(f"{path} holds {_RESUMED_BY[reader.header.tournament]}")
             sequel = Sequel(self.settings, reader.header, self._bots, lineups)
@@ -117,10 +117,11 @@ class Run(Generic[T]):
                     )
                 self._coordinator.count(line)
         writer = RecordWriter.reopen(path, reader.file.intact_bytes)
-        if sequel.header != reader.header:
+        if sequel.header != reader.header or sequel.drops_games:
             with ExitStack() as undo:
                 undo.enter_context(writer)
-                writer.rewrite(sequel.header, sequel.convert if tournament else None)
+                changes_games = tournament or sequel.drops_games
+                writer.rewrite(sequel.header, sequel.convert if changes_games else None)
                 undo.pop_all()
         self.recording = Recording(writer, games, can_resume=True)
         say = self._observer.say

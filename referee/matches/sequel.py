@@ -23,6 +23,8 @@ class Sequel:
     ) -> None:
         if old.schedule is None:
             raise InputError(f"{settings.resume} holds no schedule, so it cannot be resumed")
+        self.drops_games = False
+        """Whether `convert` has met a game that an older referee played at one table only."""
         self._before = old.schedule
         self._returning = {bot.name: bot for bot in bots if bot.name in old.withdrawn}
         self._schedule = replace(old.schedule, games=_games(settings, old))
@@ -41,6 +43,9 @@ class Sequel:
         """An old game under its new number, or `None` if it is to be played again."""
         if not self._returning.keys().isdisjoint(line["seats"].values()):
             return None
+        if self.header.hand_pairs and "second_table" not in line:
+            self.drops_games = True
+            return None
         match, index = divmod(line["game"], self._before.games)
         return {**line, "game": match * self._schedule.games + index}
 
@@ -48,6 +53,8 @@ class Sequel:
         if self._schedule != self._before:
             each = " for each pairing, and are numbered anew" if self.header.tournament else ""
             say(f"The games go up from {self._before.games:,} to {self._schedule.games:,}{each}.")
+        if self.drops_games:
+            say("Some games have no second table, and will be played again.")
         for bot in self.bots:
             if bot.name in self._returning:
                 options = "".join(f", {key}={value}" for key, value in bot.options.items())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from referee.game.schedule import Schedule
 from referee.records.header import Header
-from referee.records.lines import GameLine
-from referee.records.rerun import GameError, Rerun
+from referee.records.lines import GameLine, HandLine
+from referee.records.rerun import GameError, Rerun, SecondRerun, check_second_deals
 from referee.text import count_of, describe
 from spades_sdk import GameEnd, Rules
 from spades_sdk.rules import game_outcome
@@ -19,8 +19,11 @@ def check_consistent(line: GameLine, header: Header) -> None:
         check_fixture(line, header.schedule)
     if not _adds_up(line, header.rules):
         # The cards say which of the figures is the wrong one.
-        for _ in Rerun(line, header):
-            pass
+        Rerun(line, header).finish()
+    if "second_table" in line:
+        check_second_deals(line)
+        if not _second_table_adds_up(line, header.rules):
+            SecondRerun(line, Rerun(line, header).finish()).finish()
 
 
 def check_fixture(line: GameLine, schedule: Schedule) -> None:
@@ -38,6 +41,12 @@ def check_fixture(line: GameLine, schedule: Schedule) -> None:
         if recorded != scheduled:
             problem = f"{name} is {describe(recorded)}, but the schedule has {describe(scheduled)}"
             raise GameError.at(line, problem)
+    if "second_table" in line:
+        seats = tuple(line["second_table"]["seats"][seat] for seat in SEATS)
+        if seats != fixture.second_seats:
+            problem = "its seats are not the schedule's"
+            problem = problem if schedule.hand_pairs else "the header has no hand pairs"
+            raise GameError.at(line, problem, second_table=True)
 
 
 def _adds_up(line: GameLine, rules: Rules) -> bool:
@@ -48,19 +57,9 @@ def _adds_up(line: GameLine, rules: Rules) -> bool:
             return False
         if "score" not in hand:
             return _is_forfeit(line, number)
-        bids = [hand["bids"][seat] for seat in SEATS]
-        tricks = [hand["tricks"][seat] for seat in SEATS]
-        totals = score_hand(
-            rules,
-            [bid if isinstance(bid, int) else 0 for bid in bids],
-            tricks,
-            blind_nils=[bid == "blind_nil" for bid in bids],
-            score=totals.score,
-            bags=totals.bags,
-        )
-        score, bags = hand["score"], hand["bags"]
-        if sum(tricks) != 13 or totals != ((score["NS"], score["EW"]), (bags["NS"], bags["EW"])):
+        if not _is_scored_rightly(hand, totals, rules):
             return False
+        totals = _totals_after(hand)
         outcome = game_outcome(rules, totals.score, number + 1)
     if outcome is None or line["faults"]:
         return False
@@ -77,5 +76,40 @@ def _is_forfeit(line: GameLine, number: int) -> bool:
         line["end"] == GameEnd.FORFEIT
         and line["winner"] == TEAMS[1 - SEATS.index(fault["seat"]) % 2]
         and fault["hand"] == number
-        and fault["decision"] == len(hand["bids"]) + len(hand["plays"].split())
+        and fault["decision"] == _moves_made(hand)
     )
+
+
+def _second_table_adds_up(line: GameLine, rules: Rules) -> bool:
+    """Whether each hand is scored from the real game's totals, or stops at a fault of its own."""
+    table = line["second_table"]
+    before = [Totals(), *map(_totals_after, line["hands"][:-1])]
+    stops = []
+    for number, (hand, totals) in enumerate(zip(table["hands"], before, strict=True)):
+        if "score" not in hand:
+            stops.append((number, _moves_made(hand)))
+        elif not _is_scored_rightly(hand, totals, rules):
+            return False
+    return stops == sorted((fault["hand"], fault["decision"]) for fault in table["faults"])
+
+
+def _is_scored_rightly(hand: HandLine, before: Totals, rules: Rules) -> bool:
+    bids = [hand["bids"][seat] for seat in SEATS]
+    tricks = [hand["tricks"][seat] for seat in SEATS]
+    return sum(tricks) == 13 and _totals_after(hand) == score_hand(
+        rules,
+        [bid if isinstance(bid, int) else 0 for bid in bids],
+        tricks,
+        blind_nils=[bid == "blind_nil" for bid in bids],
+        score=before.score,
+        bags=before.bags,
+    )
+
+
+def _totals_after(hand: HandLine) -> Totals:
+    score, bags = hand["score"], hand["bags"]
+    return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
+
+
+def _moves_made(hand: HandLine) -> int:
+    return len(hand["bids"]) + len(hand["plays"].split())

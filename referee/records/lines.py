@@ -93,6 +93,11 @@ class GameLine(TableLine):
     """With hand pairs: each hand again, from the real game's score. A fault cuts only its hand."""
 
 
+def tables_of(line: GameLine) -> list[TableLine]:
+    """The real table, and then the second if there is one."""
+    return [line, line["second_table"]] if "second_table" in line else [line]
+
+
 def hand_line(hand: Hand) -> HandLine:
     line: HandLine = {
         "dealer": SEATS[hand.dealer],

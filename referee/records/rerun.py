@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from referee.game.second_game import SecondGame
 from referee.records.header import Header
-from referee.records.lines import GameLine, HandLine, RecordError
+from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, TableLine
 from referee.text import count_of, shorten
 from spades_sdk import Card, Game, GameEnd, IllegalCardError
 from spades_sdk.deals import Deal
@@ -31,14 +32,24 @@ class GameError(RecordError):
 
     @classmethod
     def at(
-        cls, line: GameLine, problem: str, hand: int | None = None, decision: int | None = None
+        cls,
+        line: GameLine,
+        problem: str,
+        hand: int | None = None,
+        decision: int | None = None,
+        *,
+        second_table: bool = False,
     ) -> GameError:
-        place = f"game {line['game']}"
+        place = game_name(line["game"], second_table)
         if hand is not None:
             place += f", hand {hand}"
         if decision is not None:
             place += f", {decision_name(decision)} (decision {decision})"
         return cls(f"{place}: {problem}")
+
+
+def game_name(game: int, second_table: bool) -> str:
+    return f"game {game}" + ", second table" * second_table
 
 
 def decision_name(decision: int) -> str:
@@ -55,15 +66,16 @@ class Rerun:
 
     def __init__(self, line: GameLine, header: Header) -> None:
         self.line = line
+        self.table: TableLine = line
         deals = [self._deal(index, hand) for index, hand in enumerate(line["hands"])]
         sequence = deal_sequence(line, header)
         self.game = Game(header.rules, header.seed, sequence=sequence, deals=deals)
 
     def __iter__(self) -> Iterator[Step]:
         game = self.game
-        for index, recorded in enumerate(self.line["hands"]):
+        for index, recorded in enumerate(self.table["hands"]):
+            self._start(index, recorded)
             hand = game.hand
-            self._check_start(index, recorded)
             for move in self._moves(hand, recorded):
                 step = Step(index, hand.decision, hand.turn, move)
                 yield step
@@ -71,7 +83,7 @@ class Rerun:
                     apply_move(game, move)
                 except (IllegalBidError, IllegalCardError) as error:
                     problem = f"{SEATS[step.seat]} {error}"
-                    raise GameError.at(self.line, problem, index, step.decision) from None
+                    raise self._error(problem, index, step.decision) from None
             if hand.totals is not None:
                 self._check_result(index, recorded)
             else:
@@ -80,20 +92,35 @@ class Rerun:
                 game.forfeit()
         self._check_ending()
 
+    def finish(self) -> Game:
+        """Check every step, and give the finished game."""
+        for _ in self:
+            pass
+        return self.game
+
+    def _error(
+        self, problem: str, hand: int | None = None, decision: int | None = None
+    ) -> GameError:
+        return GameError.at(self.line, problem, hand, decision)
+
+    def _faults_for(self, index: int) -> list[FaultLine]:
+        """The faults that may explain why this hand stops."""
+        return self.table["faults"]
+
     def _deal(self, index: int, hand: HandLine) -> Deal:
         try:
             return parse_deal(hand["deal"])
         except ValueError as error:
-            raise GameError.at(self.line, f"the deal is impossible: {error}", index) from None
+            raise self._error(f"the deal is impossible: {error}", index) from None
 
-    def _check_start(self, index: int, hand: HandLine) -> None:
+    def _start(self, index: int, hand: HandLine) -> None:
         game, dealer = self.game, SEATS[self.game.hand.dealer]
         if game.outcome is not None:
             problem = f"the game had already ended ({game.outcome.end}) in hand {index - 1}"
-            raise GameError.at(self.line, problem, index)
+            raise self._error(problem, index)
         if hand["dealer"] != dealer:
             problem = f"the dealer is recorded as {hand['dealer']}, but {dealer} deals"
-            raise GameError.at(self.line, problem, index)
+            raise self._error(problem, index)
 
     def _moves(self, hand: Hand, recorded: HandLine) -> Iterator[Move]:
         """The recorded moves. Each must be made before the next is read."""
@@ -102,24 +129,24 @@ class Rerun:
             if seat not in recorded["bids"]:
                 if len(recorded["bids"]) > decision or recorded["plays"].strip():
                     problem = f"{seat} has no bid, yet the hand goes on"
-                    raise GameError.at(self.line, problem, hand.number, decision)
+                    raise self._error(problem, hand.number, decision)
                 return
             yield recorded["bids"][seat]
         for decision, name in enumerate(recorded["plays"].split(maxsplit=52), 4):
             if decision == 56:
                 problem = f"{shorten(name, 10)!r} is played after the last trick"
-                raise GameError.at(self.line, problem, hand.number)
+                raise self._error(problem, hand.number)
             try:
                 card = Card.parse(name)
             except ValueError:
                 problem = f"{SEATS[hand.turn]} played {shorten(name, 10)!r}, which is not a card"
-                raise GameError.at(self.line, problem, hand.number, decision) from None
+                raise self._error(problem, hand.number, decision) from None
             yield card
 
     def _check_result(self, index: int, hand: HandLine) -> None:
         if "score" not in hand:
             problem = "all its cards are played, but it has no tricks, score or bags"
-            raise GameError.at(self.line, problem, index)
+            raise self._error(problem, index)
         game = self.game
         for name, recorded, keys, values in (
             ("tricks", hand["tricks"], SEATS, game.hands[index].position.tricks),
@@ -132,11 +159,11 @@ class Rerun:
                     f"the record has {name} {_listed(recorded)}, "
                     f"but the play gives {_listed(actual)}"
                 )
-                raise GameError.at(self.line, problem, index)
+                raise self._error(problem, index)
 
     def _check_forfeit(self, index: int, hand: HandLine) -> None:
         seat, decision = SEATS[self.game.turn], self.game.hand.decision
-        faults = self.line["faults"]
+        faults = self._faults_for(index)
         if "score" in hand:
             problem = f"the hand is scored, but its play stops with {seat} on turn"
         elif len(faults) != 1:
@@ -152,12 +179,12 @@ class Rerun:
                 f"the hand stops with {seat} on turn, but the fault is recorded for "
                 f"{fault['seat']} at hand {fault['hand']}, decision {fault['decision']}"
             )
-        raise GameError.at(self.line, problem, index, decision)
+        raise self._error(problem, index, decision)
 
     def _check_ending(self) -> None:
         line, outcome = self.line, self.game.outcome
         if not line["hands"]:
-            raise GameError.at(line, "it has no hands")
+            raise self._error("it has no hands")
         score = _listed(dict(zip(TEAMS, self.game.totals.score, strict=True)))
         if outcome is None:
             problem = f"the record stops here, but at {score} the game goes on"
@@ -174,7 +201,47 @@ class Rerun:
             problem = "a fault is recorded, but the game was played to its end"
         else:
             return
-        raise GameError.at(line, problem, len(line["hands"]) - 1)
+        raise self._error(problem, len(line["hands"]) - 1)
+
+
+class SecondRerun(Rerun):
+    """The same for a line's second table. `real` is the real game, played to its end."""
+
+    game: SecondGame
+
+    def __init__(self, line: GameLine, real: Game) -> None:
+        check_second_deals(line)
+        self.line, self.table = line, line["second_table"]
+        self.game, self._real = SecondGame(real.rules), real
+
+    def _error(
+        self, problem: str, hand: int | None = None, decision: int | None = None
+    ) -> GameError:
+        return GameError.at(self.line, problem, hand, decision, second_table=True)
+
+    def _start(self, index: int, hand: HandLine) -> None:
+        self.game.repeat(self._real.hands[index])
+
+    def _faults_for(self, index: int) -> list[FaultLine]:
+        return [fault for fault in self.table["faults"] if fault["hand"] == index]
+
+    def _check_ending(self) -> None:
+        cut = {hand.number for hand in self.game.hands if hand.totals is None}
+        for fault in self.table["faults"]:
+            if fault["hand"] not in cut:
+                raise self._error("a fault is recorded, but no play stops here", fault["hand"])
+
+
+def check_second_deals(line: GameLine) -> None:
+    """Raises `GameError` unless the second table has the real game's deals."""
+    real, second = line["hands"], line["second_table"]["hands"]
+    if len(second) != len(real):
+        problem = f"it has {count_of(len(second), 'hand')}, but the real game has {len(real)}"
+        raise GameError.at(line, problem, second_table=True)
+    for number, (ours, theirs) in enumerate(zip(second, real, strict=True)):
+        if (ours["dealer"], ours["deal"]) != (theirs["dealer"], theirs["deal"]):
+            problem = "the deal or the dealer is not the real game's"
+            raise GameError.at(line, problem, number, second_table=True)
 
 
 def deal_sequence(line: GameLine, header: Header) -> int:

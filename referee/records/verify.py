@@ -7,9 +7,9 @@ from pathlib import Path
 
 from referee.records.consistency import check_fixture
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, tables_of
 from referee.records.reader import RecordReader, count_missing
-from referee.records.rerun import GameError, Rerun, deal_sequence
+from referee.records.rerun import GameError, Rerun, SecondRerun, deal_sequence
 from spades_sdk import Card
 from spades_sdk.deals import Deal, Dealer
 from spades_sdk.spelling import SEATS
@@ -38,8 +38,9 @@ def verify_record(path: Path) -> Verified:
             except GameError as error:
                 raise GameError(f"{path}: {error}") from None
             games += 1
-            hands += len(line["hands"])
-            forfeits += len(line["faults"])
+            for table in tables_of(line):
+                hands += len(table["hands"])
+                forfeits += len(table["faults"])
     header, missing = reader.header, 0
     if header.schedule and not header.sprt:
         missing = count_missing(header, reader.seen)
@@ -60,6 +61,8 @@ def verify_game(line: GameLine, header: Header) -> None:
                 source = "the given deals" if given else "the seed"
                 problem = f"the deal does not follow from {source}: {_difference(deal, expected)}"
                 raise GameError.at(line, problem, step.hand)
+    if "second_table" in line:
+        SecondRerun(line, rerun.game).finish()
 
 
 def _difference(deal: Deal, expected: Deal) -> str:

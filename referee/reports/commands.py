@@ -18,6 +18,9 @@ from referee.records.header import Header
 def resume_flags(settings: Settings, header: Header) -> list[str]:
     """The flags that a resume must be given again, as the record does not hold them."""
     words = ["--gauntlet"] if settings.gauntlet else []
+    if header.against:
+        commit = next(bot.commit for bot in header.bots if bot.name == header.against)
+        words += ["--against", pinned(str(settings.against), header.against, commit)]
     if settings.startup_time not in (None, header.startup_time):
         words += ["--startup-time", f"{settings.startup_time:g}"]
     if settings.strict not in (None, header.strict):
@@ -33,6 +36,8 @@ def pinned_bots(typed_bots: Sequence[str], header: Header) -> list[str]:
     assert header.schedule
     commits = {bot.name: bot.commit for bot in header.bots}
     names = list(commits) if header.tournament else header.schedule.lineups[0]
+    if other := header.schedule.other_lineup:
+        names = (names[0], other[0], names[2], other[2])
     return [
         pinned(text, name, commits[name]) for text, name in zip(typed_bots, names, strict=False)
     ]

@@ -11,8 +11,8 @@ from typing import Any
 
 from referee.game.schedule import team_names
 from referee.records.header import Header
-from referee.records.lines import GameLine
-from referee.records.rerun import Rerun
+from referee.records.lines import FaultLine, GameLine, TableLine
+from referee.records.rerun import Rerun, SecondRerun
 from referee.reports.wording import ENDINGS
 from referee.text import printable, shorten
 from spades_sdk import DECK, GameEnd, Totals
@@ -37,10 +37,22 @@ def display_name(name: str) -> str:
 def game_frames(line: GameLine, header: Header, private_of: Collection[str] | None) -> Json:
     """Raises `GameError` if the game breaks the rules. See `render_page` for `private_of`."""
     rerun = Rerun(line, header)
+    game = _table_frames(rerun, private_of) | {
+        "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
+        "ending": ENDINGS[GameEnd(line["end"])],
+    }
+    _add_times(game["hands"], line)
+    if "second_table" in line:
+        game["second"] = _table_frames(SecondRerun(line, rerun.game), private_of)
+    return game
+
+
+def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
+    line = rerun.table
     hands: list[Json] = []
     for step in rerun:
         if step.hand == len(hands):
-            hands.append({"turns": [], "legal": [], "notes": {}, "broken": None})
+            hands.append({"turns": [], "legal": [], "notes": {}, "broken": None, "micros": []})
         hand, position = hands[-1], rerun.game.hand.position
         hand["turns"].append(step.seat)
         hand["legal"].append(_letters(position.legal) if step.decision >= 4 else "")
@@ -51,18 +63,21 @@ def game_frames(line: GameLine, header: Header, private_of: Collection[str] | No
 
     bots = [line["seats"][seat] for seat in SEATS]
     shown = [private_of is None or bot in private_of for bot in bots]
-    _add_times(hands, line)
     _add_notes(hands, line, shown)
+    for fault in line["faults"]:
+        hands[fault["hand"]]["fault"] = _fault(fault, shown)
     names = tuple(map(display_name, bots))
     return {
-        "number": line["game"],
+        "number": rerun.line["game"],
         "bots": names,
         "teams": team_names(names),
         "hands": hands,
         "score": rerun.game.totals.score,
-        "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
-        "ending": ENDINGS[GameEnd(line["end"])],
-        "fault": _fault(line, shown),
+        "winner": None,
+        "ending": None,
+        "fault": hands[-1].get("fault"),
+        "other": None,
+        "swings": [],
     }
 
 
@@ -108,7 +123,7 @@ def _add_times(hands: list[Json], line: GameLine) -> None:
         hand["micros"] = [next(times[seat], None) for seat in hand["turns"]] if recorded else []
 
 
-def _add_notes(hands: list[Json], line: GameLine, shown: list[bool]) -> None:
+def _add_notes(hands: list[Json], line: TableLine, shown: list[bool]) -> None:
     for note in line.get("notes", ()):
         index, decision = note["hand"], note["decision"]
         turns = hands[index]["turns"] if index < len(hands) else []
@@ -118,10 +133,7 @@ def _add_notes(hands: list[Json], line: GameLine, shown: list[bool]) -> None:
             notes[decision] = printable(shorten(text, MAX_NOTE), keep_lines=True)
 
 
-def _fault(line: GameLine, shown: list[bool]) -> Json | None:
-    if not line["faults"]:
-        return None
-    fault = line["faults"][0]
+def _fault(fault: FaultLine, shown: list[bool]) -> Json:
     seat = SEATS.index(fault["seat"])
     detail, trace = (fault["detail"], fault.get("trace", "")) if shown[seat] else ("", "")
     return {

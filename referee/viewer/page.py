@@ -14,11 +14,12 @@ from pathlib import Path
 from string import Template
 
 from referee.errors import InputError
+from referee.records.header import Header
 from referee.records.reader import RecordReader, find_game
 from referee.stats.totals import Digest
 from referee.viewer.frames import Json, game_frames
 from referee.viewer.overview import Overview
-from referee.viewer.selection import Group, Selection, hand_swings
+from referee.viewer.selection import Group, Selection, hand_swings, second_table_swings
 
 MAX_GAME_BYTES = 4_000_000
 """For all of a page's games together. The opening game and its pair are there regardless."""
@@ -116,11 +117,10 @@ def _read_games(
             if (number := line["game"]) not in wanted:
                 continue
             wanted.remove(number)
-            games[number] = {
-                **game_frames(line, reader.header, private_of),
-                "other": None,
-                "swings": [],
-            }
+            game = games[number] = game_frames(line, reader.header, private_of)
+            if "second_table" in line:
+                swings = second_table_swings(line, reader.header.rules)
+                game.update(swings=swings, gainers=_gainers(game, game["second"], reader.header))
             sizes[number] = len(_to_json(games[number]))
             leads[number] = Digest.of(line, reader.header.rules).leads
             while len(kept) > 1 and sum(sizes.values()) > MAX_GAME_BYTES:
@@ -136,7 +136,15 @@ def _read_games(
         if len(group) == 2:
             for ours, theirs in (group, group[::-1]):
                 games[ours].update(other=theirs, swings=hand_swings(leads[ours], leads[theirs]))
+                games[ours]["gainers"] = _gainers(games[ours], games[theirs], reader.header)
     return games
+
+
+def _gainers(ours: Json, theirs: Json, header: Header) -> list[str]:
+    """Whom a positive swing at our table favours, and whom a negative one."""
+    if header.against and ours["number"] % 2:  # The third bot sits N/S at both tables.
+        return [theirs["teams"][1], ours["teams"][1]]
+    return [ours["teams"][0], theirs["teams"][0] if header.against else ours["teams"][1]]
 
 
 def _to_json(data: Json) -> str:

@@ -8,10 +8,11 @@ from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple, TypeVar
 
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, HandLine, tables_of
 from referee.stats.totals import Digest
 from referee.text import count_of
 from referee.viewer.worst import GameHands, WorstHands
+from spades_sdk import Rules
 
 MAX_GAMES = 200
 MAX_SWINGS = 100
@@ -45,6 +46,19 @@ def hand_swings(first: Sequence[float], second: Sequence[float]) -> list[float]:
     return [round(after - before, 1) for before, after in pairwise([0.0, *ahead])]
 
 
+def second_table_swings(line: GameLine, rules: Rules) -> list[float | None]:
+    """What the real table's North and South gained on the second's, where both finished."""
+
+    def lead(hand: HandLine) -> float:
+        score, bags, bag_cost = hand["score"], hand["bags"], rules.bag_penalty / rules.bag_limit
+        return score["NS"] - score["EW"] - bag_cost * (bags["NS"] - bags["EW"])
+
+    return [
+        round(lead(ours) - lead(theirs), 1) if "score" in ours and "score" in theirs else None
+        for ours, theirs in zip(line["hands"], line["second_table"]["hands"], strict=True)
+    ]
+
+
 class Selection:
     """Add every game, then call `finish`."""
 
@@ -61,15 +75,20 @@ class Selection:
 
     def add(self, line: GameLine) -> None:
         self.games += 1
-        self.faults += bool(line["faults"])
+        has_fault = any(table["faults"] for table in tables_of(line))
+        self.faults += has_fault
+        if "second_table" in line:
+            self._offer_swings((line["game"],), second_table_swings(line, self._header.rules))
         hands = GameHands.of(line, self._header.rules)
         if line["pair"] is None:
-            self._offer([_Table(line["game"], bool(line["faults"]), (), hands)])
+            self._offer([_Table(line["game"], has_fault, (), hands)])
             return
         leads = Digest.of(line, self._header.rules).leads
-        table = _Table(line["game"], bool(line["faults"]), leads, hands)
+        table = _Table(line["game"], has_fault, leads, hands)
         schedule = self._header.schedule
         match = line["game"] // schedule.games if schedule else line.get("match", 0)
+        if self._header.against:  # Of four games on the same deals, those with the same seats.
+            match = line["game"] % 2
         if other := self._waiting.pop((match, line["pair"]), None):
             self._offer(sorted([other, table]))
         else:
@@ -125,6 +144,9 @@ class Selection:
                 _keep(self._faulty, (table.game, group), MAX_GAMES)
         swings = hand_swings(tables[0].leads, tables[1].leads) if len(tables) == 2 else []
         self.worst.add([table.hands for table in tables], swings)
+        self._offer_swings(group, swings)
+
+    def _offer_swings(self, group: Group, swings: Sequence[float | None]) -> None:
         for hand, points in enumerate(swings):
             if points:
                 _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)

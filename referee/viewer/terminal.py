@@ -14,7 +14,7 @@ from rich.text import Text
 from referee.game.schedule import team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
-from referee.records.rerun import Rerun, Step, decision_name
+from referee.records.rerun import Rerun, SecondRerun, Step, decision_name
 from referee.reports.wording import ENDINGS
 from referee.text import count_of, printable, shorten
 from spades_sdk import Card, GameEnd, Suit, Totals
@@ -38,25 +38,29 @@ def print_replay(
 
     Raises `GameError`, before printing anything, if the game breaks the rules.
     """
-    for part in _Replay(line, header, seat, console).parts(hand):
+    rerun = Rerun(line, header)
+    parts = list(_Replay(rerun, seat, console).parts(hand))
+    if "second_table" in line:
+        parts += _Replay(SecondRerun(line, rerun.game), seat, console).parts(hand)
+    for part in parts:
         console.print(part, width=min(console.width, _WIDTH))
 
 
 class _Replay:
-    def __init__(self, line: GameLine, header: Header, seat: int | None, console: Console) -> None:
-        self._line = line
+    def __init__(self, rerun: Rerun, seat: int | None, console: Console) -> None:
+        self._line, self._table = rerun.line, rerun.table
+        self._is_second = rerun.table is not rerun.line
         self._seat = seat
         self._symbols = "CDHS" if console.options.ascii_only else _SUIT_SYMBOLS
         self._tricks_across = max(1, (console.width - 2) // 5)
-        self._bots = tuple(printable(shorten(line["seats"][name], 40)) for name in SEATS)
+        self._bots = tuple(printable(shorten(self._table["seats"][name], 40)) for name in SEATS)
         self._teams = team_names(self._bots)
-        rerun = Rerun(line, header)
         self._steps: defaultdict[int, list[Step]] = defaultdict(list)
         for step in rerun:
             self._steps[step.hand].append(step)
         self._game = rerun.game
         self._notes: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
-        for note in line.get("notes", ()):
+        for note in self._table.get("notes", ()):
             self._notes[note["hand"], note["decision"]].append(note["text"])
 
     def parts(self, only: int | None) -> Iterator[RenderableType]:
@@ -65,6 +69,7 @@ class _Replay:
             if only not in (None, index):
                 continue
             title = Text.assemble((f"Hand {index}", "bold"), f", dealt by {SEATS[hand.dealer]}")
+            title.append(", at the second table" * self._is_second)
             yield Text()
             yield Rule(title, align="left", style="dim")
             yield self._deal(hand, self._steps[index])
@@ -79,8 +84,8 @@ class _Replay:
                 yield from self._fault(self._steps[index][-1])
             else:
                 yield self._score(hand.before, hand.totals)
-        yield Text()
-        yield self._result()
+        if not self._is_second:
+            yield from (Text(), self._result())
 
     def _may_see(self, seat: int) -> bool:
         return self._seat is None or self._seat == seat
@@ -89,6 +94,10 @@ class _Replay:
         line = self._line
         pair = "" if line["pair"] is None else f" (pair {line['pair']})"
         teams = f"{self._teams[0]} (N/S) against {self._teams[1]} (E/W)"
+        if self._is_second:
+            yield Text(f"\nSecond table: {teams}", "bold")
+            yield Text("Each hand starts from the real game's score and bags.", "dim")
+            return
         yield Text(f"Game {line['game']}{pair}: {teams}", "bold")
         view = "" if self._seat is None else f"As {SEATS[self._seat]} saw it. "
         yield Text(f"{view}Each column of cards is a trick: > led it, * won it.", "dim")
@@ -141,7 +150,7 @@ class _Replay:
         return table
 
     def _fault(self, step: Step) -> Iterator[RenderableType]:
-        fault = self._line["faults"][0]
+        fault = next(each for each in self._table["faults"] if each["hand"] == step.hand)
         yield Text.assemble(
             (f"Fault ({fault['kind']})", "bold red"),
             f" by {SEATS[step.seat]} ({self._bots[step.seat]}), "

@@ -2,7 +2,7 @@
 import { byId, fill, html } from "./dom.js";
 import { gameList, summaryParts, swingHeadline, swingList } from "./lists.js";
 import { playSheet, scoreChart, scoreSheet } from "./panels.js";
-import { gameNumbered, lastDecision, linkTo, parseLink, replay, settled, VIEWS } from "./place.js";
+import { lastOnShow, linkTo, otherTable, parseLink, replay, settled, VIEWS } from "./place.js";
 import { Table } from "./table.js";
 import { worstList } from "./worst.js";
 
@@ -21,7 +21,7 @@ let addressTimer = 0;
 
 /** The games on show that have the current hand, in the order of their numbers. */
 function gamesOnShow() {
-  const other = here.view === "pair" ? gameNumbered(here.game.other) : undefined;
+  const other = here.view === "pair" ? otherTable(here.game) : undefined;
   const games = other?.hands[here.hand] ? [here.game, other] : [here.game];
   return games.sort((a, b) => a.number - b.number);
 }
@@ -33,14 +33,15 @@ function drawTables() {
     board.element.hidden = index >= games.length;
   });
   games.forEach((game, index) => {
-    boards[index].show(settled({ ...here, game }));
+    const { decision } = settled({ ...here, game, view: "table" });
+    boards[index].show({ ...here, game, decision });
   });
-  scrubber.max = `${lastDecision(here.game.hands[here.hand])}`;
+  scrubber.max = `${lastOnShow(here)}`;
   scrubber.value = `${here.decision}`;
   fill(byId("where"), here.decision < 56 ? `decision ${here.decision}` : "end of hand");
   if (paired) {
     const unpaired = "This game has no second table.";
-    fill(byId("swing"), here.game.other === null ? unpaired : swingHeadline(here));
+    fill(byId("swing"), otherTable(here.game) ? swingHeadline(here) : unpaired);
     return;
   }
   fill(byId("chart"), scoreChart(here));
@@ -86,7 +87,7 @@ function go(changes) {
 /** Move by decisions, on into the next or previous hand. False at an end. @param {number} count */
 function advance(count) {
   const { hand, decision, game } = here;
-  const atEdge = decision === (count > 0 ? lastDecision(game.hands[hand]) : 0);
+  const atEdge = decision === (count > 0 ? lastOnShow(here) : 0);
   const next = hand + Math.sign(count);
   if (!atEdge) go({ decision: decision + count });
   else if (game.hands[next]) go({ hand: next, decision: count > 0 ? 0 : Infinity });
@@ -175,7 +176,7 @@ fill(
   ...replay.games.map(({ number }) => html("option", { value: number }, `Game ${number}`)),
 );
 fill(byId("selection"), replay.selection);
-byId("to-pair").hidden = replay.games.every((game) => game.other === null);
+byId("to-pair").hidden = !replay.games.some(otherTable);
 for (const button of document.querySelectorAll("button")) {
   const { key } = button.dataset;
   // A click leaves no focus behind, so that Space still means play.

@@ -1,12 +1,12 @@
 // The views of a whole record: its swings, its games and its summary.
 import { grid, html, points, row, signed } from "./dom.js";
-import { gameNumbered, lastDecision, linkTo, replay, resultOf } from "./place.js";
+import { gameNumbered, lastDecision, linkTo, otherTable, replay, resultOf } from "./place.js";
 
 /** @param {Game} game @param {number} hand */
 function swingText(game, hand) {
   const swing = game.swings[hand];
-  if (swing === undefined) return "only one table finished it";
-  return swing ? `${signed(Math.abs(swing))} to ${game.teams[swing > 0 ? 0 : 1]}` : "no swing";
+  if (typeof swing !== "number") return "only one table finished it";
+  return swing ? `${signed(Math.abs(swing))} to ${game.gainers?.[swing > 0 ? 0 : 1]}` : "no swing";
 }
 
 /** @param {Place} place */
@@ -18,11 +18,11 @@ export function swingHeadline(place) {
 export function swingList(place) {
   const rows = replay.swings.map(({ game: number, hand }) => {
     const game = /** @type {Game} */ (gameNumbered(number));
-    const other = /** @type {Game} */ (gameNumbered(game.other));
+    const other = /** @type {Game} */ (otherTable(game));
     const href = linkTo(place, { game, hand, decision: 4 });
     const changes = [game, other].map((table) => table.hands[hand].change?.map(signed).join(", "));
     const current = hand === place.hand && [game, other].includes(place.game);
-    const where = [`${number} and ${other.number}`, hand];
+    const where = [game.second ? number : `${number} and ${other.number}`, hand];
     return row(
       [html("a", { href }, swingText(game, hand)), ...where, ...changes.map(String)],
       current,
@@ -46,6 +46,8 @@ export function gameList(place) {
     const hand = game.hands.length - 1;
     const end = linkTo(place, { ...start, hand, decision: lastDecision(game.hands[hand]) });
     const fault = game.fault ? ` (${game.fault.kind})` : "";
+    const cut = game.second?.hands.findIndex((each) => each.fault) ?? -1;
+    const toCut = linkTo(place, { view: "pair", game, hand: cut, decision: Infinity });
     const cells = [
       html(
         "a",
@@ -58,6 +60,10 @@ export function gameList(place) {
       game.hands.length,
       html("a", { href: end, class: fault ? "fault" : "plain" }, resultOf(game), fault),
     ];
+    if (cut >= 0) {
+      const link = html("a", { href: toCut, class: "fault" }, "fault at the second table");
+      cells.push(html("span", {}, cells.pop(), "; ", link));
+    }
     return row(cells, game === place.game);
   });
   return [

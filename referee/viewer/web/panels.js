@@ -1,7 +1,7 @@
 // What stands beside the table: the score chart, the score sheet and the hand's play.
 import { cardChip } from "./cards.js";
 import { grid, html, points, row, signed, svg } from "./dom.js";
-import { linkTo, maySee, replay, SEATS, SIDES } from "./place.js";
+import { linkTo, maySee, otherTable, replay, SEATS, SIDES } from "./place.js";
 
 const CHART = { width: 320, height: 130, left: 40, right: 10, top: 10, bottom: 10 };
 
@@ -52,13 +52,14 @@ function sheetCells(hand, team) {
 /** @param {Place} place */
 export function scoreSheet(place) {
   const { game } = place;
-  const paired = game.other !== null;
+  const paired = otherTable(game);
   const rows = game.hands.map((hand, index) => {
     const start = { hand: index, decision: 0 };
     const link = html("a", { href: linkTo(place, start), "aria-label": `Hand ${index}` }, index);
+    const gain = game.swings[index];
     const swing =
-      index < game.swings.length &&
-      html("a", { href: linkTo(place, { ...start, view: "pair" }) }, signed(game.swings[index]));
+      typeof gain === "number" &&
+      html("a", { href: linkTo(place, { ...start, view: "pair" }) }, signed(gain));
     const cells = [link, ...sheetCells(hand, 0), ...sheetCells(hand, 1)];
     return row(paired ? [...cells, swing] : cells, index === place.hand);
   });

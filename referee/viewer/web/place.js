@@ -21,6 +21,17 @@ export function lastDecision(hand) {
   return hand.after ? SCORED : hand.turns.length - 1;
 }
 
+/** The table that had the same cards. @param {Game} game */
+export function otherTable(game) {
+  return game.second ?? gameNumbered(game.other);
+}
+
+/** In the view of both tables, a hand lasts as long as either plays it. @param {Place} place */
+export function lastOnShow({ view, game, hand }) {
+  const second = view === "pair" ? game.second : undefined;
+  return Math.max(lastDecision(game.hands[hand]), second ? lastDecision(second.hands[hand]) : 0);
+}
+
 /** @param {Place} place @param {number} seat */
 export function maySee(place, seat) {
   return place.seat === null || place.seat === seat;
@@ -29,7 +40,7 @@ export function maySee(place, seat) {
 /** The nearest place that exists. @param {Place} place @returns {Place} */
 export function settled(place) {
   const hand = Math.max(0, Math.min(place.hand, place.game.hands.length - 1));
-  const decision = Math.max(0, Math.min(place.decision, lastDecision(place.game.hands[hand])));
+  const decision = Math.max(0, Math.min(place.decision, lastOnShow({ ...place, hand })));
   return { ...place, hand, decision };
 }
 

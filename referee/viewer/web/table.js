@@ -73,7 +73,7 @@ function verdictAt(place) {
     const changes = (hand.change ?? []).map((change, team) =>
       html("p", `team${team}`, html("i", "side", SIDES[team]), html("b", {}, signed(change))),
     );
-    return [html("h3", {}, isLast ? resultOf(game) : `Hand ${place.hand}`), ...changes];
+    return [html("h3", {}, isLast && game.ending ? resultOf(game) : `Hand ${place.hand}`), ...changes];
   }
   return [];
 }
@@ -103,8 +103,9 @@ function commentaryAt(place) {
     return [html("p", {}, text)];
   }
   const who = html("b", {}, SEATS[seat]);
-  if (game.fault && isForfeit(place)) {
-    const { kind, detail, trace } = game.fault;
+  const { fault } = game.hands[place.hand];
+  if (fault && isForfeit(place)) {
+    const { kind, detail, trace } = fault;
     const open = maySee(place, seat);
     return [
       html("p", "fault", who, ` forfeits (${kind})`, open && detail !== "" && `: ${detail}`),
@@ -157,9 +158,10 @@ export class Table {
     if (!scored) this.#showPlayed(place);
     const stage = place.decision < 4 ? "Bidding" : scored ? "Scored" : `Trick ${swept / 4 + 1}`;
     const broken = hand.broken !== null && place.decision >= hand.broken && !scored;
+    const name = place.game.ending ? `Game ${place.game.number}` : "Second table";
     fill(
       this.#status,
-      html("b", {}, `Game ${place.game.number} · Hand ${place.hand}`),
+      html("b", {}, `${name} · Hand ${place.hand}`),
       html("span", {}, stage, broken && " · spades broken"),
     );
     fill(this.#scores, teamScore(place, 0), teamScore(place, 1));

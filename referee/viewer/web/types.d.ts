@@ -25,6 +25,14 @@ interface Hand {
   before: Totals;
   after: Totals | null;
   change: number[] | null;
+  fault?: Fault;
+}
+
+interface Fault {
+  seat: number;
+  kind: string;
+  detail: string;
+  trace: string;
 }
 
 interface Game {
@@ -34,12 +42,17 @@ interface Game {
   hands: Hand[];
   score: number[];
   winner: number | null;
-  ending: string;
-  fault: { seat: number; kind: string; detail: string; trace: string } | null;
+  /** A second table has no ending. */
+  ending: string | null;
+  fault: Fault | null;
+  /** With hand pairs: the table that played each hand again. */
+  second?: Game;
   /** The duplicate pair's other game. */
   other: number | null;
   /** By hand: what this game's North and South gained over both tables. */
-  swings: number[];
+  swings: (number | null)[];
+  /** Whom a positive swing favours, and whom a negative one. */
+  gainers?: string[];
 }
 
 interface Replay {
