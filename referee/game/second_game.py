@@ -13,8 +13,6 @@ class SecondGame(Game):
     Its `outcome` is that of the latest hand alone, so it may go on after one.
     """
 
-    __slots__ = ()
-
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules, seed="")
 

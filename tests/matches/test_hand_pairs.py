@@ -162,14 +162,14 @@ def test_damage_at_the_second_table_is_found():
 
 
 def test_a_resume_adds_games_and_replays_those_without_a_second_table():
-    quick = {"against": "charlie", "shared_process": True, "no_clock": True}
+    quick = {"against": "c=random", "shared_process": True, "no_clock": True}
     referee.match("mason", "random", games=3, hand_pairs=True, **quick, **THREE_HANDS)
     header, lines = read_record("m.jsonl")
     dropped = lines[1].pop("second_table")
     save(header, lines)
     with pytest.raises(referee.RefereeError, match="game 1 has no second table"):
         verify_record(Path("m.jsonl"))
-    with pytest.raises(referee.InputError, match="begun with --against charlie"):
+    with pytest.raises(referee.InputError, match="begun with --against c"):
         referee.match("mason", "random", resume="m.jsonl")
     referee.match("mason", "random", games=5, resume="m.jsonl", **quick)
     assert read_record("m.jsonl")[1][1]["second_table"] == dropped
