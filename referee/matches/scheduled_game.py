@@ -54,14 +54,20 @@ class ScheduledGame:
     def line(self) -> GameLine:
         outcome, fixture = self.game.outcome, self._fixture
         assert outcome
+        real = self._real.line()
         line: GameLine = {
             "game": fixture.game,
             "pair": fixture.pair,
-            **self._real.line(),
+            "seats": real["seats"],
+            "hands": real["hands"],
+            "faults": real["faults"],
             "winner": None if outcome.winner is None else TEAMS[outcome.winner],
             "end": outcome.end.value,
+            "decisions": real["decisions"],
             "think_us": {SEATS[seat.number]: seat.times for seat in self._real.seats},
         }
+        if "notes" in real:
+            line["notes"] = real["notes"]
         if self._second:
             line["second_table"] = self._second.line()
         return line

@@ -37,7 +37,7 @@ def display_name(name: str) -> str:
 def game_frames(line: GameLine, header: Header, private_of: Collection[str] | None) -> Json:
     """Raises `GameError` if the game breaks the rules. See `render_page` for `private_of`."""
     rerun = Rerun(line, header)
-    game = _table_frames(rerun, private_of) | {
+    game: Json = _table_frames(rerun, private_of) | {
         "winner": None if line["winner"] is None else TEAMS.index(line["winner"]),
         "ending": ENDINGS[GameEnd(line["end"])],
     }

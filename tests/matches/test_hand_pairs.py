@@ -113,7 +113,6 @@ def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
     page.get_by_text("fault at the second table").click()
     expect(page.get_by_text("Second table · Hand 1")).to_be_visible()
     expect(page.get_by_text("forfeits (crash)")).to_be_visible()
-    page.screenshot(path="/tmp/tables_shot.png")
 
 
 def test_strict_names_the_second_table():
