@@ -73,7 +73,8 @@ function verdictAt(place) {
     const changes = (hand.change ?? []).map((change, team) =>
       html("p", `team${team}`, html("i", "side", SIDES[team]), html("b", {}, signed(change))),
     );
-    return [html("h3", {}, isLast && game.ending ? resultOf(game) : `Hand ${place.hand}`), ...changes];
+    const title = isLast && game.ending ? resultOf(game) : `Hand ${place.hand}`;
+    return [html("h3", {}, title), ...changes];
   }
   return [];
 }
