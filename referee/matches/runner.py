@@ -53,9 +53,10 @@ class _Runner:
         self._has_ended = asyncio.Event()
         self._newest_game = shard.games.start
         self._fewest_tables = 2 * shard.concurrency
-        self._agents = [
-            self._seat_bots(shard.header.schedule.fixture(game)) for game in shard.games[:4]
-        ]
+        # Not only the shard's own games, as more of its match may follow.
+        start, size = shard.games.start, self._schedule.games
+        first_games = range(start, (start // size + 1) * size)[:4]
+        self._agents = [self._seat_bots(self._schedule.fixture(game)) for game in first_games]
 
     def _seat_bots(self, fixture: Fixture) -> list[list[Agent]]:
         """The agents at each of a game's tables. The seating repeats after four games."""

@@ -77,11 +77,10 @@ class Selection:
         self.games += 1
         has_fault = any(table["faults"] for table in tables_of(line))
         self.faults += has_fault
-        if "second_table" in line:
-            self._offer_swings((line["game"],), second_table_swings(line, self._header.rules))
         hands = GameHands.of(line, self._header.rules)
         if line["pair"] is None:
-            self._offer([_Table(line["game"], has_fault, (), hands)])
+            swings = second_table_swings(line, self._header.rules) if "second_table" in line else []
+            self._offer([_Table(line["game"], has_fault, (), hands)], [s or 0 for s in swings])
             return
         leads = Digest.of(line, self._header.rules).leads
         table = _Table(line["game"], has_fault, leads, hands)
@@ -134,7 +133,7 @@ class Selection:
             parts.append(f"{faults:,} of {count_of(self.faults, 'game')} with a fault")
         return f"This page holds {games:,} of {self.games:,} games: {'; '.join(parts)}."
 
-    def _offer(self, tables: list[_Table]) -> None:
+    def _offer(self, tables: list[_Table], swings: Sequence[float] = ()) -> None:
         group = tuple(table.game for table in tables)
         if self._wanted in group:
             self._opening = [group]
@@ -142,11 +141,9 @@ class Selection:
         for table in tables:
             if table.has_fault:
                 _keep(self._faulty, (table.game, group), MAX_GAMES)
-        swings = hand_swings(tables[0].leads, tables[1].leads) if len(tables) == 2 else []
+        if len(tables) == 2:
+            swings = hand_swings(tables[0].leads, tables[1].leads)
         self.worst.add([table.hands for table in tables], swings)
-        self._offer_swings(group, swings)
-
-    def _offer_swings(self, group: Group, swings: Sequence[float | None]) -> None:
         for hand, points in enumerate(swings):
             if points:
                 _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)

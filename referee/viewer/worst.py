@@ -69,7 +69,7 @@ class WorstHands:
     def add(self, games: Sequence[GameHands], swings: Sequence[float]) -> None:
         """Take a game, or a pair with what the first game's North and South gained by hand."""
         group = tuple(game.game for game in games)
-        self._has_pairs |= len(games) == 2
+        self._has_pairs |= len(games) == 2 or bool(swings)
         for game in games:
             # A swing is listed once, at the pair's first game.
             swung = dict(enumerate(swings)) if game is games[0] else {}
