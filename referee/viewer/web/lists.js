@@ -62,7 +62,7 @@ export function gameList(place) {
     ];
     if (cut >= 0) {
       const link = html("a", { href: toCut, class: "fault" }, "fault at the second table");
-      cells.push(html("span", {}, cells.pop(), "; ", link));
+      cells.push(html("span", {}, cells.pop() ?? "", "; ", link));
     }
     return row(cells, game === place.game);
   });
