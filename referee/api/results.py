@@ -45,6 +45,25 @@ class SprtResult:
 
 
 @dataclass(frozen=True)
+class HandPairs:
+    """The real games' own result, and why it replaced the estimate if it did."""
+
+    real_score: Estimate
+    real_elo: Estimate
+    overruled: Literal["large_gap", "contradicted"] | None
+    second_table_faults: int
+
+
+@dataclass(frozen=True)
+class Against:
+    """The third bot, and each team's games and win rate against it."""
+
+    name: str
+    games: list[int]
+    scores: list[float | None]
+
+
+@dataclass(frozen=True)
 class RatedBot:
     rank: int
     name: str
@@ -111,6 +130,8 @@ class MatchResult(_Result):
     games_left_out: int
     teams: list[Team]
     pair_counts: list[int] | None
+    hand_pairs: HandPairs | None
+    against: Against | None
     score: Estimate
     elo: Estimate
     points_per_hand: Estimate

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from referee.reports.ledger import LEDGER_TITLE, ledger_rows
 from referee.reports.wording import interval_text
-from referee.stats.summary import Summary, points_coverage
+from referee.stats.summary import Summary, estimate_note, points_coverage
 from referee.text import count_of, printable, shorten
 
 _HALF_BAR = 10
@@ -32,9 +32,9 @@ def show_match(console: Console, summary: Summary) -> None:
             console.print()
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
         _show_ledger(console, summary)
-        if coverage := points_coverage(summary):
+        for note in filter(None, (estimate_note(summary), points_coverage(summary))):
             console.print()
-            console.print(coverage, style="dim")
+            console.print(printable(note), style="dim")
     console.print()
     files = [f"Record: {record}" for record in summary["records"]]
     files += [f"Log of {name}: {path}" for name, path in summary["logs"].items()]
@@ -51,6 +51,8 @@ def _headline(summary: Summary) -> Text:
     headline = Text(style="bold")
     headline.append(printable(f"{first['name']} {first['wins']:,}"))
     headline.append(printable(f" - {second['wins']:,} {second['name']}"))
+    if against := summary["against"]:
+        headline.append(printable(f", in wins over {against['name']}"), "not bold")
     if summary["draws"]:
         headline.append(f", {count_of(summary['draws'], 'draw')}", "not bold")
     return headline
@@ -59,6 +61,10 @@ def _headline(summary: Summary) -> Text:
 def _extent(summary: Summary) -> str:
     pairs = summary["pair_counts"]
     dealt = "on fresh deals" if pairs is None else f"in {count_of(sum(pairs), 'duplicate pair')}"
+    if summary["hand_pairs"]:
+        dealt = "with each hand played again at a second table"
+    elif summary["against"]:
+        dealt = "in sets of four on the same deals"
     extent = f"{count_of(summary['games'], 'game')} {dealt}, {count_of(summary['hands'], 'hand')}"
     return extent + (f", {summary['seconds']:,.1f} s" if summary["seconds"] else "")
 
@@ -115,6 +121,18 @@ def _evidence(summary: Summary) -> Table:
         table.add_row(
             "Pairs", f"{sum(pairs[3:]):,} won, {pairs[2]:,} tied, {sum(pairs[:2]):,} lost"
         )
+    if paired := summary["hand_pairs"]:
+        for label, key, form in (("win rate", "real_score", ".1%"), ("Elo", "real_elo", "+z,.0f")):
+            value, low, high = paired[key].values()
+            bounds = interval_text(low, high, form)
+            table.add_row(f"Real games' {label}", f"{_number(value, form)} ({bounds})")
+    if against := summary["against"]:
+        rates = (
+            f"{team['name']} {_number(score, '.1%')}"
+            for team, score in zip(summary["teams"], against["scores"], strict=True)
+        )
+        label = f"Against {shorten(against['name'], 14)}"
+        table.add_row(Text(printable(label)), Text(printable(", ".join(rates))))
     luck = [f"{x:.0%} in {key}" for key, x in summary["luck_removed"].items() if x is not None]
     if luck:
         table.add_row("Luck removed by pairs", ", ".join(luck))

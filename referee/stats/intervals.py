@@ -2,17 +2,20 @@
 
 A sample is one independent result: a duplicate pair, or a game where there are no pairs.
 `counts` says how many samples had each of the evenly spaced scores from 0 to 1: five numbers
-for pairs (0, 1/4, 1/2, 3/4, 1) and three for single games (lost, drawn, won).
+for pairs (0, 1/4, 1/2, 3/4, 1) and three for single games (lost, drawn, won). Scores that
+are spaced otherwise, as those of hand pairs are, come as a mapping from score to count.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 Z95 = 1.959963984540054
+
+Counts = Sequence[float] | Mapping[float, float]
 
 # Imaginary samples, half of them lost and half won, as in the Agresti-Coull interval. They
 # stand for the upsets that a short or one-sided run has not shown yet.
@@ -44,41 +47,56 @@ def score_of(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
-def mean_and_variance(counts: Sequence[float]) -> tuple[float, float]:
+def scores_in(counts: Counts) -> list[tuple[float, float]]:
+    """Each score that has been seen, with its count."""
+    if isinstance(counts, Mapping):
+        return [(score, count) for score, count in counts.items() if count]
+    return [(step / (len(counts) - 1), count) for step, count in enumerate(counts) if count]
+
+
+def mean_and_variance(counts: Counts) -> tuple[float, float]:
     """The mean and the variance of one sample's score. There must be a sample."""
-    total, top = sum(counts), len(counts) - 1
-    mean = sum(count * step for step, count in enumerate(counts)) / (total * top)
-    return mean, sum(count * (step / top - mean) ** 2 for step, count in enumerate(counts)) / total
+    return _moments(scores_in(counts))[1:]
 
 
-def score_interval(counts: Sequence[float]) -> Interval:
+def _moments(scores: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
+    """The number of samples, their mean and their variance."""
+    total = sum(count for _, count in scores)
+    mean = sum(count * score for score, count in scores) / total
+    return total, mean, sum(count * (score - mean) ** 2 for score, count in scores) / total
+
+
+def score_interval(counts: Counts) -> Interval:
     """The share of the games won, with a draw as half."""
-    if not any(counts):
+    if not scores_in(counts):
         return UNKNOWN
     value, _ = mean_and_variance(counts)
-    centre, error = _padded(counts)
+    centre, error = centre_and_error(counts)
     low, high = max(0.0, centre - Z95 * error), min(1.0, centre + Z95 * error)
     return Interval(value, min(low, value), max(high, value))
 
 
-def elo_interval(counts: Sequence[float]) -> Interval:
-    return Interval(*map(elo_of, score_interval(counts)))
+def elo_interval(win_rate: Interval) -> Interval:
+    return Interval(*map(elo_of, win_rate))
 
 
-def chance_better(counts: Sequence[float]) -> float:
+def chance_better(counts: Counts) -> float:
     """That the true score is over a half. It passes 97.5% just as the interval clears a half."""
-    centre, error = _padded(counts)
+    centre, error = centre_and_error(counts)
     return math.erfc((0.5 - centre) / error / math.sqrt(2)) / 2
 
 
-def samples_to_decide(counts: Sequence[int]) -> int | None:
+def samples_to_decide(counts: Counts) -> int | None:
     """How many more samples like these would take the interval clear of a half, if any would."""
-    total = sum(counts)
+    scores = scores_in(counts)
+    total = sum(count for _, count in scores)
     if not total or mean_and_variance(counts)[0] == 0.5:
         return None
 
     def is_clear(more: int) -> bool:
-        centre, error = _padded([count * (1 + more / total) for count in counts])
+        centre, error = centre_and_error(
+            {score: count * (1 + more / total) for score, count in scores}
+        )
         return abs(centre - 0.5) > Z95 * error
 
     too_few, enough = -1, 0
@@ -90,12 +108,11 @@ def samples_to_decide(counts: Sequence[int]) -> int | None:
     return enough
 
 
-def _padded(counts: Sequence[float]) -> tuple[float, float]:
+def centre_and_error(counts: Counts) -> tuple[float, float]:
     """The mean and its standard error, with the imaginary samples."""
-    padded = [counts[0] + _PADDING / 2, *counts[1:-1], counts[-1] + _PADDING / 2]
-    mean, variance = mean_and_variance(padded)
+    total, mean, variance = _moments([(0, _PADDING / 2), *scores_in(counts), (1, _PADDING / 2)])
     # Two fewer keeps the coverage up over a handful of samples, and soon stops mattering.
-    return mean, math.sqrt(variance / (sum(padded) - 2))
+    return mean, math.sqrt(variance / (total - 2))
 
 
 @dataclass

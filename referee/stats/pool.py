@@ -11,7 +11,7 @@ from referee.game.schedule import team_names
 from referee.records.header import BotEntry
 from referee.records.reader import GameNumbers
 from referee.stats.tally import MatchTally, teams_of
-from referee.stats.totals import MatchTotals, Sample
+from referee.stats.totals import Sample
 from spades_sdk.deals import Deal
 
 
@@ -20,7 +20,7 @@ class Pool:
 
     def __init__(self, source: str, first: MatchTally) -> None:
         self.header, self.lineup = first.header, first.lineup
-        self.totals = MatchTotals(first.header.rules, first.totals.duplicate)
+        self.totals = first.new_totals(first.totals.duplicate)
         self.repeated_games = 0
         self._source = source
         self._versions: dict[str, tuple[str, BotEntry]] = {}
@@ -42,6 +42,10 @@ class Pool:
             if value != rules[key]:
                 problem = f"their rules differ in {key} ({value} and {rules[key]})"
                 raise _refusal(self._source, source, problem)
+        if tally.header.hand_pairs != self.header.hand_pairs:
+            raise _refusal(self._source, source, "only one of them has hand pairs")
+        if tally.header.against != self.header.against:
+            raise _refusal(self._source, source, "they differ in --against")
         if tally.totals.duplicate != self.totals.duplicate:
             raise _refusal(self._source, source, "only one of them has duplicate pairs")
         for bot in tally.header.bots:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Literal
 
 from referee.records.header import SprtSettings
-from referee.stats.intervals import score_of
+from referee.stats.intervals import Counts, score_of, scores_in
 
 Verdict = Literal["H0", "H1"]
 
@@ -22,29 +22,32 @@ class Sprt:
         self.llr = 0.0
         self.verdict: Verdict | None = None
 
-    def update(self, counts: Sequence[int]) -> None:
-        """Call after each sample, with all of them so far."""
+    def update(self, counts: Counts, mean_of: Callable[[float], float] = score_of) -> None:
+        """Call after each sample, with all of them so far. `mean_of` turns Elo into a score."""
         if self.verdict is None:
-            self.llr = log_likelihood_ratio(counts, self.settings.elo0, self.settings.elo1)
+            self.llr = log_likelihood_ratio(counts, self.settings.elo0, self.settings.elo1, mean_of)
             if not self.lower < self.llr < self.upper:
                 self.verdict = "H1" if self.llr > 0 else "H0"
 
 
-def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
+def log_likelihood_ratio(
+    counts: Counts, elo0: float, elo1: float, mean_of: Callable[[float], float] = score_of
+) -> float:
     """The log of how much likelier the scores are at a lead of `elo1` than at one of `elo0`."""
-    return _misfit(counts, score_of(elo0)) - _misfit(counts, score_of(elo1))
+    return _misfit(counts, mean_of(elo0)) - _misfit(counts, mean_of(elo1))
 
 
-def _misfit(counts: Sequence[int], mean: float) -> float:
+def _misfit(counts: Counts, mean: float) -> float:
     """The log likelihood that is lost by requiring this mean.
 
     That is the greatest sum of log(1 + tilt * (score - mean)) over the samples, for tilts that
     keep the term of every possible score from going negative. A tilt at either limit gives
     weight to a score that has not been seen, so sweeps and twins need no special case.
     """
-    top = len(counts) - 1
-    gaps = [(count, step / top - mean) for step, count in enumerate(counts) if count]
-    low, high, tilt = -1 / (1 - mean), 1 / mean, 0.0
+    gaps = [(count, score - mean) for score, count in scores_in(counts)]
+    # A game of hand pairs can score below 0 or above 1.
+    possible = [-mean, 1 - mean, *(gap for _, gap in gaps)]
+    low, high, tilt = -1 / max(possible), -1 / min(possible), 0.0
     # Newton's method on a concave function, halving the bracket whenever a step leaves it.
     for _ in range(100):
         slope = bend = 0.0

@@ -13,6 +13,7 @@ from referee.records.header import Header
 from referee.seats.faults import FaultKind
 from referee.stats import intervals
 from referee.stats.ledger import summarise_ledger
+from referee.stats.estimate import LARGE_GAP, LOPSIDED, Estimate, best_estimate, whole_games
 from referee.stats.ratings import Rating
 from referee.stats.sprt import Sprt
 from referee.stats.standings import Results, Standings
@@ -22,12 +23,22 @@ from referee.text import count_of
 
 Summary = dict[str, Any]
 
+_SOURCES = {
+    None: "The win rate and the Elo are estimates from hand pairs.",
+    "large_gap": "The win rate and the Elo are the real games', as hand pairs overstate a gap "
+    f"of more than {LARGE_GAP} Elo.",
+    "contradicted": "The win rate and the Elo are the real games', which contradict the estimate "
+    "from hand pairs.",
+}
+
 
 def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary:
-    counts = totals.counts
+    estimate = best_estimate(totals)
+    counts = estimate.counts
     luck_in_wins, luck_in_points = totals.luck_removed()
     more = intervals.samples_to_decide(counts)
-    score = intervals.score_interval(counts)
+    score = estimate.win_rate()
+    outsiders = (totals.against,) if totals.against else ()
     summary: Summary = {
         "games": totals.games,
         "draws": totals.draws,
@@ -39,15 +50,17 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
                 team_names(lineup), totals.wins, totals.faults, strict=True
             )
         ],
-        "pair_counts": counts if totals.duplicate else None,
+        "pair_counts": totals.counts if totals.sample_size == 2 else None,
+        "hand_pairs": _hand_pairs(totals, estimate) if totals.scorer else None,
+        "against": _against(totals) if totals.against else None,
         "score": score._asdict(),
-        "elo": intervals.elo_interval(counts)._asdict(),
+        "elo": intervals.elo_interval(score)._asdict(),
         "points_per_hand": totals.points.interval()._asdict(),
         "hands_in_points": totals.hands_in_points,
         "chance_better": intervals.chance_better(counts) if totals.games else None,
         "luck_removed": {"wins": luck_in_wins, "points": luck_in_points},
-        "verdict": None if more != 0 else "better" if totals.wins[0] > totals.wins[1] else "worse",
-        "games_needed": more and more * (2 if totals.duplicate else 1),
+        "verdict": None if more != 0 else "better" if (score.value or 0) > 0.5 else "worse",
+        "games_needed": more and more * totals.sample_size,
         "sprt": sprt
         and {
             "llr": sprt.llr,
@@ -58,7 +71,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         },
         "scouting": [
             {"name": name, **totals.scouting.profile(name).summary()}
-            for name in dict.fromkeys(lineup[::2] + lineup[1::2])
+            for name in dict.fromkeys(lineup[::2] + lineup[1::2] + outsiders)
         ],
         **summarise_ledger(team_names(lineup), totals.ledger),
     }
@@ -66,13 +79,48 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
     return summary
 
 
+def _hand_pairs(totals: MatchTotals, estimate: Estimate) -> Summary:
+    score = whole_games(totals).win_rate()
+    return {
+        "real_score": score._asdict(),
+        "real_elo": intervals.elo_interval(score)._asdict(),
+        "overruled": estimate.overruled,
+        "second_table_faults": totals.second_faults,
+    }
+
+
+def _against(totals: MatchTotals) -> Summary:
+    results = totals.results_against
+    return {
+        "name": totals.against,
+        "games": [sum(each) for each in results],
+        "scores": [intervals.score_interval(each).value for each in results],
+    }
+
+
+def estimate_note(summary: Summary) -> str | None:
+    """What the win rate and the Elo are, where they are not simply the games' result."""
+    notes = []
+    if against := summary["against"]:
+        first, second = (team["name"] for team in summary["teams"])
+        notes.append(
+            f"The Elo is {first}'s against {against['name']} less {second}'s, and the win rate "
+            "is what that gap stands for. The two did not meet."
+        )
+    if pairs := summary["hand_pairs"]:
+        notes.append(_SOURCES[pairs["overruled"]])
+    return " ".join(notes) or None
+
+
 def points_coverage(summary: Summary) -> str | None:
     """What points per hand leaves out, if anything."""
     covered, hands = summary["hands_in_points"], summary["hands"]
     if covered == hands:
         return None
+    is_four = summary["against"] and not summary["hand_pairs"]
+    tables = "all four tables of a deal" if is_four else "both tables of a pair"
     return (
-        f"Points per hand covers the {covered:,} of {hands:,} hands that both tables of a pair "
+        f"Points per hand covers the {covered:,} of {hands:,} hands that {tables} "
         "finished, so it can be far from the final margins."
     )
 
@@ -93,20 +141,44 @@ def repeat_warnings(header: Header, record: Path) -> list[str]:
 def _conclusion(summary: Summary, final_lead: float) -> str:
     if not summary["games"]:
         sample = "game" if summary["pair_counts"] is None else "pair of games"
+        if summary["against"] and not summary["hand_pairs"]:
+            sample = "set of four games"
         return f"Nothing to judge yet: the first {sample} is not finished."
     names = [team["name"] for team in summary["teams"]]
     sentences = [(_by_sprt if summary["sprt"] else _by_interval)(summary, *names)]
+    if against := summary["against"]:
+        sentences[0] = f"Measured against {against['name']} only. {sentences[0]}"
     points = summary["points_per_hand"]
     is_open = (summary["sprt"] or summary)["verdict"] is None
     is_clear = points["low"] is not None and points["low"] * points["high"] > 0
     # The hands that only one table played can outweigh the rest.
-    if is_open and is_clear and points["value"] * final_lead > 0:
+    if is_open and is_clear and (summary["hand_pairs"] or points["value"] * final_lead > 0):
         scope = ", on the hands that both tables finished" if points_coverage(summary) else ""
         sentences.append(f"Points per hand already favour {names[points['value'] < 0]}{scope}.")
     for team in summary["teams"]:
         if forfeits := sum(team["faults"].values()):
             sentences.append(f"This counts {count_of(forfeits, 'forfeit')} by {team['name']}.")
-    return " ".join(sentences)
+    return " ".join(sentences + _caveats(summary, is_open))
+
+
+def _caveats(summary: Summary, is_open: bool) -> list[str]:
+    sentences = []
+    if pairs := summary["hand_pairs"]:
+        if cut := pairs["second_table_faults"]:
+            sentences.append(f"It counts {count_of(cut, 'fault')} at the second table as forfeits.")
+        if not pairs["overruled"]:
+            wins = " - ".join(f"{team['wins']:,}" for team in summary["teams"])
+            sentences.append(f"This is an estimate from hand pairs; real wins were {wins}.")
+    elif is_open:
+        sentences.append("A new match with --hand-pairs may tell sooner.")
+    if (against := summary["against"]) and summary["games"] * LOPSIDED >= 1:
+        scores = [score for score in against["scores"] if score is not None]
+        if max(scores) < LOPSIDED or min(scores) > 1 - LOPSIDED:
+            sentences.append(
+                f"Nearly every game against {against['name']} went one way, which hides "
+                "differences; choose a closer opponent."
+            )
+    return sentences
 
 
 def _by_interval(summary: Summary, first: str, second: str) -> str:

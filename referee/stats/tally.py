@@ -8,6 +8,8 @@ from referee.game.schedule import Lineup
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, RecordError
+from referee.stats.estimate import update_sprt
+from referee.stats.hand_pairs import hand_pairs_of
 from referee.stats.sprt import Sprt
 from referee.stats.totals import Digest, MatchTotals, Sample
 from spades_sdk.spelling import SEATS
@@ -24,7 +26,9 @@ class MatchTally:
         self.header = header
         self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
         """The bots by seat. Without a schedule, it is empty until the first game."""
-        self.totals = MatchTotals(header.rules, not header.schedule or header.schedule.duplicate)
+        if header.against and header.schedule:
+            self.lineup = tuple(lineup[0] for lineup in header.schedule.lineups) * 2
+        self.totals = self.new_totals(not header.schedule or header.schedule.duplicate)
         self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0
         self.games_seen = 0
@@ -47,6 +51,13 @@ class MatchTally:
     def has_whole_samples_waiting(self) -> bool:
         return any(map(self._is_whole, self._waiting))
 
+    def new_totals(self, duplicate: bool) -> MatchTotals:
+        """Empty totals for this kind of match."""
+        header = self.header
+        return MatchTotals(
+            header.rules, duplicate, hand_pairs=header.hand_pairs, against=header.against
+        )
+
     def standing(self) -> str:
         """A few words for a progress line."""
         if self.sprt:
@@ -58,21 +69,24 @@ class MatchTally:
         if not self.lineup:
             seats = tuple(line["seats"][seat] for seat in SEATS)
             self.lineup = (*seats[1:], seats[0]) if line["game"] % 2 else seats
-            self.totals = MatchTotals(self.header.rules, duplicate=line["pair"] is not None)
+            self.totals = self.new_totals(duplicate=line["pair"] is not None)
 
     def add(self, line: GameLine) -> None:
         self.games_seen += 1
         self.seconds = max(self.seconds, line.get("elapsed", 0))
         if self.is_decided:
             return
-        number, swapped = self._place(line)
+        game = self._digest(line)
+        number, swapped = self._place_against(line) if self.header.against else self._place(line)
         sample = self._waiting.setdefault(number, [])
-        if number in self._counted or any(side == swapped for _, side in sample):
+        if number in self._counted or any(
+            (other.outsider, side) == (game.outsider, swapped) for other, side in sample
+        ):
             raise RecordError(
                 f"game {line['game']}: pair {number} already has a game with the teams "
                 "in these seats, so it is no duplicate pair"
             )
-        sample.append((Digest.of(line, self.header.rules), swapped))
+        sample.append((game, swapped))
         if self._past_gaps:
             self._next = number
         self._count_run()
@@ -84,19 +98,39 @@ class MatchTally:
             self._count_run()
 
     def _is_whole(self, number: int) -> bool:
-        return len(self._waiting.get(number, ())) > self.totals.duplicate
+        return len(self._waiting.get(number, ())) >= self.totals.sample_size
 
     def _count_run(self) -> None:
         while self._is_whole(self._next) and not self.is_decided:
             # In one order, so that sums round alike whichever game finished first.
-            sample = sorted(self._waiting.pop(self._next), key=lambda game: game[1])
+            sample = sorted(
+                self._waiting.pop(self._next), key=lambda game: (game[1], game[0].outsider)
+            )
             self.totals.add(sample)
             self._counted.add(self._next)
             if self.sprt:
-                self.sprt.update(self.totals.counts)
+                update_sprt(self.sprt, self.totals)
             if self.on_sample:
                 self.on_sample(self._next, sample)
             self._next += 1
+
+    def _digest(self, line: GameLine) -> Digest:
+        game = Digest.of(line, self.header.rules)
+        if self.header.against:
+            game = game._replace(outsider=1 - line["game"] % 2)
+        if self.header.hand_pairs:
+            pairs = hand_pairs_of(line)
+            cut = sum(isinstance(pair.second, int) for pair in pairs)
+            game = game._replace(hand_pairs=pairs, second_faults=cut)
+        return game
+
+    def _place_against(self, line: GameLine) -> tuple[int, bool]:
+        """As `_place`, with the third bot standing in for the team that is absent."""
+        game, schedule = line["game"], self.header.schedule
+        seats = tuple(line["seats"][seat] for seat in SEATS)
+        if not schedule or seats != schedule.fixture(game).seats:
+            raise RecordError(f"game {game} is not seated as the record's schedule says")
+        return game // self.totals.sample_size, game % 4 in (1, 2)
 
     def _place(self, line: GameLine) -> tuple[int, bool]:
         """The number of the game's sample, and whether the first team sat East and West."""

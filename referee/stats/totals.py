@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from referee.records.lines import GameLine
+from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import PointsPerHand, mean_and_variance
 from referee.stats.ledger import GamePoints, Ledger
 from referee.stats.scouting import Scouting, SeatFigures, seat_figures
 from spades_sdk import Rules
 
 _FEWEST_PAIRS_FOR_LUCK = 10
+# Evidence is counted on a grid of this many steps to a win, so that memory stays flat.
+_STEPS = 64
 
 
 class Digest(NamedTuple):
@@ -25,6 +28,11 @@ class Digest(NamedTuple):
     faults: tuple[tuple[int, str], ...]
     seats: list[SeatFigures]
     sources: GamePoints = GamePoints()
+    hand_pairs: tuple[HandPair, ...] = ()
+    second_faults: int = 0
+    """How many hands a fault cut short at the second table."""
+    outsider: int | None = None
+    """The team of the third bot, in a match that has one."""
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> Digest:
@@ -47,18 +55,30 @@ class Digest(NamedTuple):
 
 
 Sample = Sequence[tuple[Digest, bool]]
-"""Its games, each with whether the first team sat East and West."""
+"""Its games, each with whether the first team sat East and West.
+
+A third bot stands in for whichever of the two teams is absent, so its wins count for that team.
+"""
 
 
 class MatchTotals:
     """A match's wins, points, faults and scouting. Teams are 0 (the first) and 1."""
 
-    def __init__(self, rules: Rules, duplicate: bool) -> None:
-        self.duplicate = duplicate
+    def __init__(
+        self, rules: Rules, duplicate: bool, *, hand_pairs: bool = False, against: str | None = None
+    ) -> None:
+        self.duplicate, self.against = duplicate, against
+        self.sample_size = 1 if hand_pairs else 4 if against else 2 if duplicate else 1
+        self.scorer = HandPairScorer(rules, same_opponent=bool(against)) if hand_pairs else None
+        self.evidence: defaultdict[float, float] = defaultdict(float)
+        """Games by the first team's score in hand pairs."""
+        self.second_faults = 0
+        self.results_against = [[0, 0, 0], [0, 0, 0]]
+        """Each team's games against the third bot: lost, drawn and won."""
         self.games = self.draws = self.hands = self.decisions = 0
         self.wins = [0, 0]
         self.faults: list[Counter[str]] = [Counter(), Counter()]
-        self.counts = [0] * (5 if duplicate else 3)
+        self.counts = [0] * (2 * self.sample_size + 1)
         """Samples by the first team's score."""
         self.points = PointsPerHand()
         self.hands_in_points = 0
@@ -69,6 +89,13 @@ class MatchTotals:
         self.ledger = Ledger()
         self._points_by_game = PointsPerHand()
 
+    @property
+    def par(self) -> float | None:
+        """The two teams' win rate against the third bot, kept clear of 0 and 1."""
+        if not self.against:
+            return None
+        return (sum(self.wins) + self.draws / 2 + 0.5) / (self.games + 1)
+
     def add(self, sample: Sample) -> None:
         shared_hands = min(len(game.leads) for game, _ in sample)
         half_wins, points = 0, 0.0
@@ -76,16 +103,18 @@ class MatchTotals:
             self.games += 1
             self.hands += len(game.leads)
             self.decisions += game.decisions
+            if game.outsider is not None:
+                result = 1 if game.winner is None else 2 * (game.winner != game.outsider)
+                self.results_against[(1 - game.outsider) ^ swapped][result] += 1
             if game.winner is None:
                 self.draws += 1
                 half_wins += 1
             else:
-                self.wins[game.winner ^ swapped] += 1
+                self.wins[game.winner ^ swapped] += game.winner != game.outsider
                 half_wins += 2 * (game.winner == swapped)
             for team, kind in game.faults:
-                self.faults[team ^ swapped][kind] += 1
+                self.faults[team ^ swapped][kind] += team != game.outsider
             self.scouting.add_seats(game.seats)
-            self.hands_in_points += shared_hands
             if game.leads:
                 self.final_lead += game.leads[-1] * (-1 if swapped else 1)
             if shared_hands:
@@ -95,11 +124,30 @@ class MatchTotals:
                 points += lead
         self.ledger.add(game.sources.seen_by(swapped) for game, swapped in sample)
         self.counts[half_wins] += 1
-        self.points.add(points / len(sample), shared_hands)
+        points /= len(sample)
+        if self.scorer:
+            points, shared_hands = self._add_hand_pairs(self.scorer, *sample[0])
+        self.hands_in_points += shared_hands * len(sample)
+        # Against a third bot, the mean over both teams' games is half of the gap between them.
+        self.points.add(points * (2 if self.against else 1), shared_hands)
+
+    def _add_hand_pairs(
+        self, scorer: HandPairScorer, game: Digest, swapped: bool
+    ) -> tuple[float, int]:
+        """Count the game's evidence, and give the first team's points and the hands they cover."""
+        side = int(swapped) if game.outsider is None else 1 - game.outsider
+        sign = 1 if side == swapped else -1
+        wins, points, hands = scorer.score(game.hand_pairs, side)
+        # Sharing the game between the two nearest steps keeps the mean.
+        step, share = divmod(sign * wins * _STEPS, 1)
+        self.evidence[0.5 + step / _STEPS] += 1 - share
+        self.evidence[0.5 + (step + 1) / _STEPS] += share
+        self.second_faults += game.second_faults
+        return sign * points, hands
 
     def luck_removed(self) -> tuple[float | None, float | None]:
         """The share of the variance in wins, and in points, that unpaired games would add."""
-        if not self.duplicate or sum(self.counts) < _FEWEST_PAIRS_FOR_LUCK:
+        if self.sample_size != 2 or sum(self.counts) < _FEWEST_PAIRS_FOR_LUCK:
             return None, None
         _, by_pair = mean_and_variance(self.counts)
         _, by_game = mean_and_variance([self.wins[1], self.draws, self.wins[0]])

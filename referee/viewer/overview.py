@@ -9,7 +9,7 @@ from referee.reports.ledger import LEDGER_LABELS, LEDGER_TITLE, ledger_cells, le
 from referee.reports.wording import interval_text
 from referee.stats.ledger import summarise_ledger
 from referee.stats.standings import Results, Standings
-from referee.stats.summary import points_coverage, summarise
+from referee.stats.summary import estimate_note, points_coverage, summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
 from referee.viewer.frames import Json, display_name
@@ -80,7 +80,7 @@ def _match(tally: MatchTally) -> Json:
         "headline": printable(shorten(summary["conclusion"], 600)),
         "lines": [
             _extent(summary["games"], summary["hands"], summary["draws"]),
-            *filter(None, [points_coverage(summary)]),
+            *filter(None, [estimate_note(summary), points_coverage(summary)]),
         ],
         "tables": [[["", first, second], *counts], [["", first, "95% interval"], *estimates]],
     }

@@ -1,0 +1,87 @@
+"""A match's estimate of the first team's win rate: which scores it rests on, and in what units."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.stats import intervals
+from referee.stats.intervals import Counts, Interval, score_of
+from referee.stats.sprt import Sprt
+from referee.stats.totals import MatchTotals
+
+LARGE_GAP = 100
+"""The Elo beyond which hand pairs overstate a difference."""
+LOPSIDED = 0.05
+"""An opponent that wins or loses less than this share of its games tells little."""
+# Hand pairs rest on a model, so their interval is stretched by this share of its distance from
+# even. That never changes which side of even a bound is on.
+_MODEL_ERROR = 0.1
+# The real games overrule hand pairs from this many standard errors away: the 99.9% point.
+_CONTRADICTION = 3.29
+
+Overruled = Literal["large_gap", "contradicted"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    counts: Counts
+    par: float | None = None
+    """The two bots' mean win rate against a third. A score is then 1/2 plus half their gap."""
+    is_modelled: bool = False
+    overruled: Overruled | None = None
+    """Why the real games were taken in place of hand pairs."""
+
+    def win_rate(self) -> Interval:
+        value, low, high = intervals.score_interval(self.counts)
+        if value is None or low is None or high is None:
+            return intervals.UNKNOWN
+        if self.is_modelled:
+            low -= _MODEL_ERROR * abs(low - 0.5)
+            high += _MODEL_ERROR * abs(high - 0.5)
+        return Interval(*map(self._win_rate_of, (value, low, high)))
+
+    def _win_rate_of(self, score: float) -> float:
+        if self.par is None:
+            return min(1.0, max(0.0, score))
+        half_gap = score - 0.5
+        if abs(half_gap) >= min(self.par, 1 - self.par):
+            return float(half_gap > 0)
+        # The win rate of Elo(par + half_gap) - Elo(par - half_gap).
+        return 0.5 + half_gap / (self.par * (1 - self.par) + half_gap**2) / 2
+
+    def score_of(self, elo: float) -> float:
+        """The mean score that this lead stands for."""
+        if self.par is None:
+            return score_of(elo)
+        # Nearer a sweep every lead would stand for the same score, and no test could end.
+        par = min(1 - LOPSIDED, max(LOPSIDED, self.par))
+        spread, edge = par * (1 - par), 2 * score_of(elo) - 1
+        return 0.5 + 2 * edge * spread / (1 + math.sqrt(1 - 4 * edge**2 * spread))
+
+
+def whole_games(totals: MatchTotals, overruled: Overruled | None = None) -> Estimate:
+    return Estimate(totals.counts, totals.par, overruled=overruled)
+
+
+def best_estimate(totals: MatchTotals) -> Estimate:
+    """By hand pairs if there are any, unless the real games must speak."""
+    if not totals.evidence:
+        return whole_games(totals)
+    paired = Estimate(totals.evidence, totals.par, is_modelled=True)
+    value, error = intervals.centre_and_error(totals.evidence)
+    real, real_error = intervals.centre_and_error(totals.counts)
+    is_large = abs(value - 0.5) > paired.score_of(LARGE_GAP) - 0.5
+    if is_large and abs(real - 0.5) > intervals.Z95 * real_error:
+        return whole_games(totals, "large_gap")
+    if abs(real - value) > _CONTRADICTION * math.hypot(error, real_error):
+        return whole_games(totals, "contradicted")
+    return paired
+
+
+def update_sprt(sprt: Sprt, totals: MatchTotals) -> None:
+    """Call after each sample. A test between large gaps goes by the real games throughout."""
+    is_wide = max(-sprt.settings.elo0, sprt.settings.elo1) > LARGE_GAP
+    estimate = whole_games(totals) if is_wide else best_estimate(totals)
+    sprt.update(estimate.counts, estimate.score_of)

@@ -1,0 +1,93 @@
+"""The evidence in a game whose every hand was also played at a second table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from referee.records.lines import FaultLine, GameLine, HandLine, RecordError
+from referee.stats.chances import Chances
+from spades_sdk import Rules
+from spades_sdk.scoring import Totals
+
+Ending = Totals | int
+"""The totals after a hand, or the team that forfeited in it."""
+
+
+class HandPair(NamedTuple):
+    """How one hand ended at each table, from the same score and bags."""
+
+    real: Ending
+    second: Ending
+
+
+class Evidence(NamedTuple):
+    """Half of how much better a side did at the real table than the same seats at the second."""
+
+    wins: float
+    """In the chance of winning. With swapped teams, its mean is the side's win rate less 1/2."""
+    points: float
+    """In the lead in worth, over the `hands` that both tables finished."""
+    hands: int
+
+
+class HandPairScorer:
+    """Scores a match's games in turn, each by what only the earlier ones have taught it."""
+
+    def __init__(self, rules: Rules, *, same_opponent: bool = False) -> None:
+        """With `same_opponent`, the side meets one bot at both tables, of whatever strength."""
+        self._chances = Chances(rules, uneven=same_opponent)
+        self._bag_cost = rules.bag_penalty / rules.bag_limit
+
+    def score(self, game: Sequence[HandPair], side: int) -> Evidence:
+        """The evidence for a side: 0 is North and South. It must not be the `same_opponent`."""
+        if side:
+            game = [HandPair(_turned(real), _turned(second)) for real, second in game]
+        wins, points, hands = 0.0, 0.0, 0
+        for played, (real, second) in enumerate(game, 1):
+            if real != second:
+                wins += self._chance(real, played) - self._chance(second, played)
+            if isinstance(real, Totals) and isinstance(second, Totals):
+                points += self._lead(real) - self._lead(second)
+                hands += 1
+        before = Totals()
+        for real, _ in game:
+            if isinstance(real, Totals):
+                self._chances.learn(before, real)
+                before = real
+        return Evidence(wins / 2, points / 2, hands)
+
+    def _chance(self, ending: Ending, played: int) -> float:
+        return self._chances.of(ending, played) if isinstance(ending, Totals) else float(ending)
+
+    def _lead(self, totals: Totals) -> float:
+        score, bags = totals
+        return score[0] - score[1] - self._bag_cost * (bags[0] - bags[1])
+
+
+def hand_pairs_of(line: GameLine) -> tuple[HandPair, ...]:
+    """A recorded game's hands at both tables."""
+    second = line.get("second_table")
+    if second is None or len(second["hands"]) != len(line["hands"]):
+        raise RecordError(f"game {line['game']} needs a hand at the second table for each real one")
+    return tuple(
+        HandPair(_ending(line, n, real, line["faults"]), _ending(line, n, other, second["faults"]))
+        for n, (real, other) in enumerate(zip(line["hands"], second["hands"], strict=True))
+    )
+
+
+def _ending(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:
+    if "score" in hand:
+        score, bags = hand["score"], hand["bags"]
+        return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
+    for fault in faults:
+        if fault["hand"] == number:
+            return int(fault["seat"] in "EW")
+    raise RecordError(f"game {line['game']}: hand {number} has neither a score nor a fault")
+
+
+def _turned(ending: Ending) -> Ending:
+    """The ending with the teams' numbers exchanged."""
+    if isinstance(ending, Totals):
+        return Totals(ending.score[::-1], ending.bags[::-1])
+    return 1 - ending
