@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import budgets, kits, ladder, ladder_simulation, throughput
+from benchmarks import budgets, hand_pairs, kits, ladder, ladder_simulation, throughput
 
 BENCHMARKS = {
     "throughput": throughput.report,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "scaling": budgets.report_scaling,
     "timeouts": budgets.report_timeouts,
     "kits": kits.report,
+    "hand-pairs": hand_pairs.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,
 }

@@ -1,7 +1,7 @@
 """The chance of winning a game from a score, in closed form.
 
 The lead is taken as a random walk over the hands that are likely to be left. How fast the teams
-score, and how wildly, starts at a club player's pace and follows the games that are shown to it.
+score, and how wildly, starts at mason's pace and follows the games that are shown to it.
 """
 
 from __future__ import annotations
@@ -12,9 +12,9 @@ from spades_sdk import Rules
 from spades_sdk.rules import game_outcome
 from spades_sdk.scoring import Totals
 
-# A club player's hand, for one team. It counts as this many hands seen.
+# A hand of mason against itself. It counts as this many hands seen.
 _FIRST_HANDS = 50
-_FIRST_POINTS, _FIRST_BAGS, _FIRST_SWING = 55.0, 0.8, 100.0
+_FIRST_POINTS, _FIRST_BAGS, _FIRST_SWING = 32.0, 1.0, 120.0
 # The logistic curve with this slope is the nearest to the normal distribution's.
 _SLOPE = 1.7
 
