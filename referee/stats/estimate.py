@@ -17,7 +17,7 @@ LOPSIDED = 0.05
 """An opponent that wins or loses less than this share of its games tells little."""
 # Hand pairs rest on a model, so their interval is stretched by this share of its distance from
 # even. That never changes which side of even a bound is on.
-_MODEL_ERROR = 0.1
+_MODEL_ERROR = 0.15
 # The real games overrule hand pairs from this many standard errors away: the 99.9% point.
 _CONTRADICTION = 3.29
 

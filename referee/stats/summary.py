@@ -129,7 +129,7 @@ def repeat_warnings(header: Header, record: Path) -> list[str]:
     """For a record that an older referee began from a deal file with repeats."""
     used = header.deals
     if schedule := header.schedule:
-        used = used[: schedule.games // (2 if schedule.duplicate else 1)]
+        used = used[: schedule.games // schedule.games_per_sequence]
     if not (repeats := len(used) - len(set(used))):
         return []
     return [

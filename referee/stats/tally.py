@@ -26,8 +26,8 @@ class MatchTally:
         self.header = header
         self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
         """The bots by seat. Without a schedule, it is empty until the first game."""
-        if header.against and header.schedule:
-            self.lineup = tuple(lineup[0] for lineup in header.schedule.lineups) * 2
+        if other := header.schedule and header.schedule.other_lineup:
+            self.lineup = (self.lineup[0], other[0], self.lineup[2], other[2])
         self.totals = self.new_totals(not header.schedule or header.schedule.duplicate)
         self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0
@@ -128,9 +128,10 @@ class MatchTally:
         """As `_place`, with the third bot standing in for the team that is absent."""
         game, schedule = line["game"], self.header.schedule
         seats = tuple(line["seats"][seat] for seat in SEATS)
-        if not schedule or seats != schedule.fixture(game).seats:
+        fixture = schedule.fixture(game) if schedule and game < schedule.games else None
+        if not fixture or seats != fixture.seats:
             raise RecordError(f"game {game} is not seated as the record's schedule says")
-        return game // self.totals.sample_size, game % 4 in (1, 2)
+        return fixture.sequence, fixture.swapped != fixture.side
 
     def _place(self, line: GameLine) -> tuple[int, bool]:
         """The number of the game's sample, and whether the first team sat East and West."""
