@@ -42,6 +42,13 @@ class Estimate:
             high += _MODEL_ERROR * abs(high - 0.5)
         return Interval(*map(self._win_rate_of, (value, low, high)))
 
+    def test(self, sprt: Sprt) -> None:
+        """Bring an SPRT up to date with these scores."""
+        elo0, elo1 = sprt.settings.elo0, sprt.settings.elo1
+        if self.is_modelled:
+            elo0, elo1 = _stretched(elo0, elo1)
+        sprt.update(self.counts, (self.score_of(elo0), self.score_of(elo1)))
+
     def _win_rate_of(self, score: float) -> float:
         if self.par is None:
             return min(1.0, max(0.0, score))
@@ -81,7 +88,12 @@ def best_estimate(totals: MatchTotals) -> Estimate:
 
 
 def update_sprt(sprt: Sprt, totals: MatchTotals) -> None:
-    """Call after each sample. A test between large gaps goes by the real games throughout."""
-    is_wide = max(-sprt.settings.elo0, sprt.settings.elo1) > LARGE_GAP
-    estimate = whole_games(totals) if is_wide else best_estimate(totals)
-    sprt.update(estimate.counts, estimate.score_of)
+    """Call after each sample. Bounds that hand pairs cannot tell apart go by the real games."""
+    elo0, elo1 = _stretched(sprt.settings.elo0, sprt.settings.elo1)
+    suits_hand_pairs = -LARGE_GAP <= elo0 < elo1 <= LARGE_GAP
+    (best_estimate(totals) if suits_hand_pairs else whole_games(totals)).test(sprt)
+
+
+def _stretched(elo0: float, elo1: float) -> tuple[float, float]:
+    """An SPRT's bounds, such that overstating a gap does not favour the one further from 0."""
+    return max(elo0, elo0 * (1 + _MODEL_ERROR)), min(elo1, elo1 * (1 + _MODEL_ERROR))

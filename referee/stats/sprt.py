@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Literal
 
 from referee.records.header import SprtSettings
@@ -22,19 +21,21 @@ class Sprt:
         self.llr = 0.0
         self.verdict: Verdict | None = None
 
-    def update(self, counts: Counts, mean_of: Callable[[float], float] = score_of) -> None:
-        """Call after each sample, with all of them so far. `mean_of` turns Elo into a score."""
+    def update(self, counts: Counts, means: tuple[float, float] | None = None) -> None:
+        """Call after each sample, with all of them so far.
+
+        `means` are the mean scores under H0 and H1, where a score is not simply a win rate.
+        """
         if self.verdict is None:
-            self.llr = log_likelihood_ratio(counts, self.settings.elo0, self.settings.elo1, mean_of)
+            mean0, mean1 = means or (score_of(self.settings.elo0), score_of(self.settings.elo1))
+            self.llr = log_likelihood_ratio(counts, mean0, mean1)
             if not self.lower < self.llr < self.upper:
                 self.verdict = "H1" if self.llr > 0 else "H0"
 
 
-def log_likelihood_ratio(
-    counts: Counts, elo0: float, elo1: float, mean_of: Callable[[float], float] = score_of
-) -> float:
-    """The log of how much likelier the scores are at a lead of `elo1` than at one of `elo0`."""
-    return _misfit(counts, mean_of(elo0)) - _misfit(counts, mean_of(elo1))
+def log_likelihood_ratio(counts: Counts, mean0: float, mean1: float) -> float:
+    """The log of how much likelier the scores are with a mean of `mean1` than of `mean0`."""
+    return _misfit(counts, mean0) - _misfit(counts, mean1)
 
 
 def _misfit(counts: Counts, mean: float) -> float:

@@ -1,5 +1,7 @@
 """The summaries of real matches with `--hand-pairs` and `--against`."""
 
+import re
+
 import pytest
 
 import referee
@@ -72,6 +74,9 @@ def test_records_pool_in_either_order_with_their_own_kind(hand_pairs, against, t
     one, other, plain = (tmp_path / f"{name}.jsonl" for name in ("one", "other", "plain"))
     first = play(Modest, Reckless, hand_pairs=hand_pairs, against=against, out=one)
     second = play(Reckless, Modest, hand_pairs=hand_pairs, against=against, out=other, seed="2")
+    for record in (one, other):
+        # A class has a new hash in every match, which would keep its records apart.
+        record.write_text(re.sub(r'("hash": ?)"[^"]*"', r'\1"same"', record.read_text()))
     pooled = stats(one, other, one)
     assert pooled["games"] == 24
     assert pooled["teams"][0]["wins"] == first.teams[0].wins + second.teams[1].wins

@@ -75,11 +75,11 @@ def test_the_sprt_keeps_its_error_rates(case, true):
     for _ in range(runs):
         sprt, estimate = (
             Sprt(SprtSettings(low, low + 50, 0.05, 0.05)),
-            Estimate(Counter(), totals.par),
+            Estimate(Counter(), totals.par, is_modelled=True),
         )
         while sprt.verdict is None:
             estimate.counts.update(draws(totals.evidence, rng, 5))
-            sprt.update(estimate.counts, estimate.score_of)
+            estimate.test(sprt)
         errors += sprt.verdict != true
     assert errors / runs <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
 

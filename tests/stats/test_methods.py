@@ -15,23 +15,25 @@ from tests.records.games import make_header, play_game
 COUNTS = st.lists(st.integers(0, 3) | st.integers(0, 10**6), min_size=5, max_size=5).filter(any)
 
 
+def llr(counts, elo0, elo1):
+    return log_likelihood_ratio(counts, intervals.score_of(elo0), intervals.score_of(elo1))
+
+
 def test_the_llr_of_a_known_run():
-    assert round(log_likelihood_ratio([379, 10170, 21828, 10640, 343], 0, 2), 3) == 3.126
+    assert round(llr([379, 10170, 21828, 10640, 343], 0, 2), 3) == 3.126
 
 
 def test_the_llr_of_a_sweep_and_of_twins_grows_steadily():
     score = intervals.score_of(10)
-    assert log_likelihood_ratio([0, 0, 0, 0, 9], 0, 10) == pytest.approx(9 * math.log(2 * score))
-    assert log_likelihood_ratio([0, 0, 9, 0, 0], 0, 10) == pytest.approx(
-        9 * math.log(2 - 2 * score)
-    )
+    assert llr([0, 0, 0, 0, 9], 0, 10) == pytest.approx(9 * math.log(2 * score))
+    assert llr([0, 0, 9, 0, 0], 0, 10) == pytest.approx(9 * math.log(2 - 2 * score))
 
 
 @given(COUNTS, st.integers(-1000, 999), st.integers(1, 1000))
 def test_the_llr_is_the_same_from_the_other_side(counts, elo0, gap):
     elo1 = min(1000, elo0 + gap)
-    mirrored = -log_likelihood_ratio(counts[::-1], -elo1, -elo0)
-    assert log_likelihood_ratio(counts, elo0, elo1) == pytest.approx(mirrored, rel=1e-6, abs=1e-3)
+    mirrored = -llr(counts[::-1], -elo1, -elo0)
+    assert llr(counts, elo0, elo1) == pytest.approx(mirrored, rel=1e-6, abs=1e-3)
 
 
 @given(COUNTS)
