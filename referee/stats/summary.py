@@ -12,8 +12,8 @@ from referee.game.schedule import Lineup, team_names
 from referee.records.header import Header
 from referee.seats.faults import FaultKind
 from referee.stats import intervals
-from referee.stats.ledger import summarise_ledger
 from referee.stats.estimate import LARGE_GAP, LOPSIDED, Estimate, best_estimate, whole_games
+from referee.stats.ledger import summarise_ledger
 from referee.stats.ratings import Rating
 from referee.stats.sprt import Sprt
 from referee.stats.standings import Results, Standings
@@ -38,6 +38,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
     luck_in_wins, luck_in_points = totals.luck_removed()
     more = intervals.samples_to_decide(counts)
     score = estimate.win_rate()
+    first, second = team_names(lineup)
     outsiders = (totals.against,) if totals.against else ()
     summary: Summary = {
         "games": totals.games,
@@ -73,7 +74,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
             {"name": name, **totals.scouting.profile(name).summary()}
             for name in dict.fromkeys(lineup[::2] + lineup[1::2] + outsiders)
         ],
-        **summarise_ledger(team_names(lineup), totals.ledger),
+        **summarise_ledger((first, totals.against or second), totals.ledger),
     }
     summary["conclusion"] = _conclusion(summary, totals.final_lead)
     return summary

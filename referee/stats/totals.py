@@ -122,7 +122,9 @@ class MatchTotals:
                 lead = game.leads[shared_hands - 1] * (-1 if swapped else 1)
                 self._points_by_game.add(lead, shared_hands)
                 points += lead
-        self.ledger.add(game.sources.seen_by(swapped) for game, swapped in sample)
+        # Against a third bot, the ledger is that of the first team's own games.
+        if own := [game.sources.seen_by(side) for game, side in sample if game.outsider != side]:
+            self.ledger.add(own)
         self.counts[half_wins] += 1
         points /= len(sample)
         if self.scorer:

@@ -63,6 +63,9 @@ def test_wins_against_a_third_bot_are_each_teams_own(hand_pairs, tmp_path):
         for team in result.teams
     ]
     assert [team.wins for team in result.teams] == wins
+    ledger = result.to_dict()["ledger"]
+    assert [team["name"] for team in ledger] == ["Reckless", "Third"]
+    assert ledger[0]["contracts_set"] == -140
     assert result.against.games == [12, 12]
     assert result.score.value < 0.5
     assert result.points_per_hand.high < 0
