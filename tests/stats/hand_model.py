@@ -77,6 +77,8 @@ def match(rules, bot, games, against=None):
     for number in range(games // 2):
         for swapped, (results, hands) in enumerate(halves):
             winner = {1: 0, 0: 1}.get(results[number])
-            game = Digest(winner, (), 0, (), [], tuple(hands[number]), outsider=against and 1)
+            game = Digest(
+                winner, (), 0, (), [], hand_pairs=tuple(hands[number]), outsider=against and 1
+            )
             totals.add([(game, bool(swapped))])
     return totals

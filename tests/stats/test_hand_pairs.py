@@ -119,7 +119,7 @@ def test_the_real_games_speak_when_they_contradict_the_estimate():
     totals = MatchTotals(Rules(), duplicate=False, hand_pairs=True)
     pair = HandPair(Totals((61, 60)), Totals((60, 60)))
     for _ in range(200):
-        totals.add([(Digest(1, (), 0, (), [], (pair,)), False)])
+        totals.add([(Digest(1, (), 0, (), [], hand_pairs=(pair,)), False)])
     summary = summarise(LINEUP, totals, None)
     assert (summary["hand_pairs"]["overruled"], summary["verdict"]) == ("contradicted", "worse")
 
