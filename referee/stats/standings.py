@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from referee.game.schedule import team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
 from referee.stats.ledger import GamePoints, Ledger
-from referee.stats.ratings.resampled import Placing, rank_on_common_deals
 from referee.stats.scouting import Profile, Scouting, SeatFigures, seat_figures
 from spades_sdk.spelling import TEAMS
+
+if TYPE_CHECKING:
+    from referee.stats.ratings.resampled import Placing
 
 MAX_BOTS = 32
 
@@ -143,6 +145,9 @@ class Standings:
         return ""  # A ranking takes too long to be made after every game.
 
     def ranking(self) -> list[Placing]:
+        # It loads NumPy, which a match's start-up can do without.
+        from referee.stats.ratings.resampled import rank_on_common_deals
+
         scores = {each.names: bytes(each.quarters) for each in self._counted}
         return rank_on_common_deals(self.names, scores) if self.names else []
 

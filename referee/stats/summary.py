@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from referee.game.schedule import Lineup, team_names
 from referee.records.header import Header
@@ -14,12 +14,14 @@ from referee.seats.faults import FaultKind
 from referee.stats import intervals
 from referee.stats.estimate import LARGE_GAP, LOPSIDED, Estimate, best_estimate, whole_games
 from referee.stats.ledger import summarise_ledger
-from referee.stats.ratings import Rating
 from referee.stats.sprt import Sprt
 from referee.stats.standings import Results, Standings
 from referee.stats.tally import MatchTally
 from referee.stats.totals import MatchTotals
 from referee.text import count_of
+
+if TYPE_CHECKING:
+    from referee.stats.ratings import Rating
 
 Summary = dict[str, Any]
 
