@@ -11,9 +11,8 @@ from referee.seats import messages
 from referee.seats.clock import TimeControl
 from referee.seats.table import Table
 from spades_sdk import Game, Rules
-from spades_sdk.moves import apply_move
 from spades_sdk.v1 import spades_pb2 as pb
-from tests.sdk.table import any_rules, lopsided_deal, view_of
+from tests.sdk.table import any_rules, decision_message, lopsided_deal, view_of
 from tests.support import games_of, match
 
 SAME = ("mason", "random", "--games", 12, "--target", 100, "--seed", "same")
@@ -94,17 +93,18 @@ def test_cards_that_a_seat_cannot_see_never_change_its_bytes(rules, seed, moves)
 def test_hand_packed_decisions_equal_the_built_ones(rules, seed, time_left):
     rng = Random(seed)
     game = Game(rules, seed, deals=[lopsided_deal(rng)])
-    while game.kind != "play":
-        apply_move(game, rng.choice(game.hand.legal_bids))
-    hand = game.hand
-    prefixes = [messages.play_prefix(hand, seat, seed + 1, time_left) for seat in range(4)]
-    while not hand.totals:
-        id = rng.getrandbits(64)
-        built = messages.decision_message(hand.facts(), seed + 1, time_left)
+    while not game.outcome:
+        hand, id = game.hand, rng.getrandbits(64)
+        built = decision_message(hand.facts(), seed + 1, time_left)
         built.id = id
-        packed = messages.play_field(prefixes[game.turn], hand.position, id, built.seed)
+        prefix = messages.decision_prefix(hand, messages.seat_facts(hand.turn, seed + 1, time_left))
+        if game.kind == "play":
+            packed = messages.play_field(prefix, hand.position, id, built.seed)
+        else:
+            packed = messages.bidding_field(prefix, hand, id)
         assert pb.Batch.FromString(packed).decisions[:] == [built]
-        game.apply(rng.choice(hand.position.legal_cards))
+        view = game.view()
+        game.apply(rng.choice(view.legal_cards or view.legal_bids or [True, False, False]))
 
 
 def test_a_seat_does_hear_its_own_cards_change():

@@ -1,18 +1,19 @@
 """Everything that a bot is sent.
 
 Protobuf messages merge when they are joined, so a batch is built by joining encoded fields.
-Card decisions, 13 in every 14, are packed by hand, which takes a fraction of the time of
-building a message. The tests hold them equal to `decision_message`.
+Decisions are packed by hand, which takes a fraction of the time of building a message. The tests
+hold them equal to the SDK's `Facts`.
 """
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from referee.seats.clock import TimeControl
-from spades_sdk import Game, Position, Rules, wire
-from spades_sdk.facts import Facts
+from spades_sdk import Game, Position, Rules, Totals, wire
+from spades_sdk.facts import KIND_NUMBERS
 from spades_sdk.hand import Hand
 from spades_sdk.v1 import spades_pb2 as pb
 
@@ -41,6 +42,13 @@ _DECISION = _length_prefixes(pb.Batch.DECISIONS_FIELD_NUMBER, 256)
 _HAND = _length_prefixes(pb.Decision.HAND_FIELD_NUMBER, 14)
 _LEGAL = _length_prefixes(pb.Decision.LEGAL_CARDS_FIELD_NUMBER, 14)
 _PLAYS = _length_prefixes(pb.Decision.PLAYS_FIELD_NUMBER, 52)
+_LEGAL_BIDS = _length_prefixes(pb.Decision.LEGAL_BIDS_FIELD_NUMBER, 15)
+_BIDS_TAG = _tag(pb.Decision.BIDS_FIELD_NUMBER, _BYTES) + _varint(4)
+_BLIND_NILS_TAG = _tag(pb.Decision.BLIND_NILS_FIELD_NUMBER, _BYTES) + _varint(4)
+_KIND = {
+    kind: _tag(pb.Decision.KIND_FIELD_NUMBER, _VARINT) + _varint(number)
+    for kind, number in KIND_NUMBERS.items()
+}
 _ID_TAG = _tag(pb.Decision.ID_FIELD_NUMBER, _FIXED64)
 _SEED_TAG = _tag(pb.Decision.SEED_FIELD_NUMBER, _FIXED32)
 _TRICKS_TAG = _tag(pb.Decision.TRICKS_FIELD_NUMBER, _BYTES) + _varint(4)
@@ -66,35 +74,40 @@ def batch(fields: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def decision_message(facts: Facts, table: int, time_left_ms: int | None) -> pb.Decision:
-    """What a seat is asked, without an id."""
-    fields = facts._asdict()
-    fields.update(hand=[*facts.hand], legal_cards=[*facts.legal_cards], plays=[*facts.plays])
-    fields.update(table=table, time_left_ms=time_left_ms)
-    return pb.Decision(**fields)
+def seat_facts(seat: int, table: int, time_left_ms: int | None) -> bytes:
+    """The part of a seat's decisions that changes only with its bank."""
+    return pb.Decision(table=table, seat=seat, time_left_ms=time_left_ms).SerializeToString()
 
 
-def decision_field(message: pb.Decision, id: int) -> bytes:
-    message.id = id
-    body = message.SerializeToString()
+def decision_prefix(hand: Hand, of_seat: bytes) -> bytes:
+    """All but the cards and numbers of a decision. It stays the same through a hand's play."""
+    return b"".join((
+        of_seat,
+        _hand_facts(hand.number, hand.dealer, hand.before),
+        _KIND[hand.kind],
+        _BIDS_TAG, bytes([1 if bid is None else 2 * bid for bid in hand.bids]),  # Zigzag.
+        _BLIND_NILS_TAG, bytes(hand.blind_nils),
+        _ID_TAG,
+    ))  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def _hand_facts(number: int, dealer: int, before: Totals) -> bytes:
+    message = pb.Decision(dealer=dealer, hand_number=number, score=before.score, bags=before.bags)
+    return message.SerializeToString()
+
+
+def bidding_field(prefix: bytes, hand: Hand, id: int) -> bytes:
+    """A blind nil offer, or a bid."""
+    facts = hand.facts()
+    body = b"".join((
+        prefix,
+        _pack_numbers(id, _SEED_TAG, facts.seed, _TRICKS_TAG, 0, 0, 0, 0),
+        _LEADER_AND_BROKEN[facts.leader][False],
+        _HAND[len(facts.hand)], facts.hand,
+        _LEGAL_BIDS[len(facts.legal_bids)], bytes(facts.legal_bids),
+    ))  # fmt: skip
     return _DECISION[len(body)] + body
-
-
-def play_prefix(hand: Hand, seat: int, table: int, time_left_ms: int | None) -> bytes:
-    """The part of a seat's card decisions that stays the same through a hand."""
-    message = pb.Decision(
-        table=table,
-        kind=pb.DECISION_KIND_PLAY,
-        seat=seat,
-        dealer=hand.dealer,
-        hand_number=hand.number,
-        bids=hand.bids,  # type: ignore[arg-type]
-        blind_nils=hand.blind_nils,
-        score=hand.before.score,
-        bags=hand.before.bags,
-        time_left_ms=time_left_ms,
-    )
-    return message.SerializeToString() + _ID_TAG
 
 
 def play_field(prefix: bytes, position: Position, id: int, seed: int) -> bytes:

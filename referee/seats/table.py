@@ -95,6 +95,7 @@ class Seat:
     """
 
     __slots__ = (
+        "_facts",
         "_offer_time",
         "_position",
         "_prefix",
@@ -111,34 +112,37 @@ class Seat:
     def __init__(self, table: Table, number: int, agent: Agent) -> None:
         self.agent, self.number = agent, number
         self.table_id = agent.new_table_id()
-        self.bank = agent.control.time_bank if agent.control else 0.0
         self.times: list[int] = []
         """Microseconds for each move."""
         self.declined_offers = 0
         self._table = table
         self._offer_time = 0
-        self._position: Position | None = None
-        """The play that `_prefix` and `_seeds` were made for."""
+        self.set_bank(agent.control.time_bank if agent.control else 0.0)
 
     def ask(self) -> None:
         self.agent.ask(self)
 
     def draw_on_bank(self, seconds: float) -> None:
-        self.bank -= seconds
-        self._position = None
+        self.set_bank(self.bank - seconds)
+
+    def set_bank(self, seconds: float) -> None:
+        self.bank: float = seconds
+        control = self.agent.control
+        time_left = int((control.move_time + seconds) * 1000) if control else None
+        self._facts = messages.seat_facts(self.number, self.table_id, time_left)
+        self._position: Position | None = None
+        """The play that `_prefix` and `_seeds` were made for."""
 
     def encode(self, id: int) -> bytes:
         hand = self._table.game.hand
         position = hand.position
         if position is not self._position:
-            control = self.agent.control
-            time_left = int((control.move_time + self.bank) * 1000) if control else None
+            self._prefix = messages.decision_prefix(hand, self._facts)
             if hand.kind != "play":
-                message = messages.decision_message(hand.facts(), self.table_id, time_left)
-                return messages.decision_field(message, id)
+                self._position = None
+                return messages.bidding_field(self._prefix, hand, id)
             first = self.number * SEEDS_PER_SEAT + 2
             self._position, self._seeds = position, hand.seeds[first : first + 13]
-            self._prefix = messages.play_prefix(hand, self.number, self.table_id, time_left)
         seed = self._seeds[len(position.played) >> 2]
         return messages.play_field(self._prefix, position, id, seed)
 

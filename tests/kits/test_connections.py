@@ -12,11 +12,11 @@ import grpc
 import pytest
 import trustme
 
-from referee.seats import messages
 from spades_sdk import Game, Rules, wire
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.v1 import spades_pb2_grpc
 from tests.kits.toolchains import built_project, each_language
+from tests.sdk.table import decision_message
 
 pytestmark = each_language
 LARGE_ID = 2**64 - 3
@@ -37,7 +37,7 @@ class StandIn(spades_pb2_grpc.RefereeServiceServicer):
         if ending == "refuse":
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "revoked")
         game = Game(Rules(blind_nil=False), "x")
-        decision = messages.decision_message(game.hand.facts(), LARGE_ID, None)
+        decision = decision_message(game.hand.facts(), LARGE_ID, None)
         decision.id = LARGE_ID
         yield pb.PlayResponse(welcome=self._welcome)
         yield pb.PlayResponse(batch=pb.Batch(decisions=[decision]))

@@ -27,6 +27,12 @@ def redeal(game, deal, totals=None):
     game.hands[-1] = game.hand
 
 
+def decision_message(facts, table, time_left_ms):
+    """The plain way to build what the referee packs by hand."""
+    fields = {name: list(x) if isinstance(x, bytes) else x for name, x in facts._asdict().items()}
+    return pb.Decision(**fields | {"table": table, "time_left_ms": time_left_ms})
+
+
 def view_of(game, seed=0, blind=False):
     hand, seat = game.hand, game.turn
     position = hand.position

@@ -11,10 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.seats.messages import decision_message
 from spades_sdk import DECK, Card, Game, Rules, View
 from spades_sdk.v1 import spades_pb2 as pb
-from tests.sdk.table import any_rules
+from tests.sdk.table import any_rules, decision_message
 
 EVERY_CHOICE = [True, False, None, "3", 2.0, *range(-1, 15), *DECK]
 

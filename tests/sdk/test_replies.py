@@ -10,12 +10,13 @@ from spades_sdk.facts import Facts
 from spades_sdk.session import Session
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.wire import parser_with_cards_as_bytes
+from tests.sdk.table import decision_message
 
 
 def batch_of_one_hand():
     game, decisions = Game(Rules(blind_nil=False), seed=1), []
     for id in range(1, 57):
-        decisions.append(messages.decision_message(game.hand.facts(), 1, None))
+        decisions.append(decision_message(game.hand.facts(), 1, None))
         decisions[-1].id = id
         game.apply(getattr(RandomBot(), game.kind)(game.view()))
     return pb.Batch(decisions=decisions)

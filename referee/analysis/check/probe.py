@@ -46,7 +46,7 @@ class Probe:
         tables = [Table(case.game.copy(), {case.game.turn: self.agent}) for case in cases]
         if bank is not None:
             for table in tables:
-                table.seats[table.game.turn].bank = bank
+                table.seats[table.game.turn].set_bank(bank)
         choices = await self.ask_at(tables, cases)
         for table in tables:
             table.close()

@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
+from functools import lru_cache
 
 from spades_sdk.cards import Suit
 from spades_sdk.position import trick_winner
 from spades_sdk.rules import Rules
 
-_SPADES = Suit.SPADES
-_SUIT_NUMBERS = bytes(number >> 4 for number in range(256))
-_OTHERS = [bytes(number for number in range(64) if number >> 4 != suit) for suit in Suit]
-_PATTERNS = {
-    bytes((led, *others)): (
-        led,
-        [place for place, suit in enumerate(others, 1) if suit != led],
-        led != _SPADES and _SPADES in others,
-    )
-    for led in Suit
-    for length in range(4)
-    for others in product(range(4), repeat=length)
-}
-"""By a trick's suits: the suit led, the places that did not follow it, and whether one ruffed."""
+_SPADES = int(Suit.SPADES)
+_SUITS = [frozenset(suit for suit in Suit if bits >> suit & 1) for bits in range(16)]
+
+_Shown = tuple[int, int, bool]
+"""The voids as four bits for each seat, the next leader, and whether spades are broken."""
 
 
 def seats_of_plays(plays: Sequence[int], dealer: int) -> list[int]:
@@ -38,24 +29,40 @@ def seats_of_plays(plays: Sequence[int], dealer: int) -> list[int]:
 
 def known_voids(plays: Sequence[int], dealer: int, rules: Rules) -> list[set[Suit]]:
     """By seat: the suits that it cannot hold any more."""
-    cards = bytes(plays)
-    suits = cards.translate(_SUIT_NUMBERS)
-    voids: list[set[Suit]] = [set(), set(), set(), set()]
-    broken = False
-    leader = dealer + 1
-    # Rule-based bots read this at every card, so it works on whole tricks, as bytes.
-    for start in range(0, len(cards), 4):
-        trick = cards[start : start + 4]
-        led, discarders, is_ruffed = _PATTERNS[suits[start : start + 4]]
-        if led is _SPADES and not broken:
-            # Only a hand of nothing but spades may lead one now.
-            voids[leader & 3].update((Suit.CLUBS, Suit.DIAMONDS, Suit.HEARTS))
-            broken = rules.forced_lead_breaks_spades
-        if discarders:
-            for place in discarders:
-                voids[(leader + place) & 3].add(led)
-            broken = broken or is_ruffed
-            leader += trick.index(max(trick if is_ruffed else trick.translate(None, _OTHERS[led])))
-        else:
-            leader += trick.index(max(trick))
-    return voids
+    cards, forced_lead_breaks = bytes(plays), rules.forced_lead_breaks_spades
+    whole = len(cards) & ~3
+    shown = _after_tricks(cards[:whole], dealer, forced_lead_breaks)
+    if whole < len(cards):
+        shown = _after_trick(shown, cards[whole:], forced_lead_breaks)
+    voids = shown[0]
+    north, east, south, west = voids & 15, voids >> 4 & 15, voids >> 8 & 15, voids >> 12
+    return [{*_SUITS[north]}, {*_SUITS[east]}, {*_SUITS[south]}, {*_SUITS[west]}]
+
+
+# Rule-based bots read the voids at every card, so each open table's last tricks are remembered.
+@lru_cache(maxsize=4096)
+def _after_tricks(cards: bytes, dealer: int, forced_lead_breaks: bool) -> _Shown:
+    if not cards:
+        return 0, (dealer + 1) & 3, False
+    before = _after_tricks(cards[:-4], dealer, forced_lead_breaks)
+    return _after_trick(before, cards[-4:], forced_lead_breaks)
+
+
+def _after_trick(before: _Shown, trick: bytes, forced_lead_breaks: bool) -> _Shown:
+    voids, seat, broken = before
+    best, winner = trick[0], seat
+    led = best >> 4
+    if led == _SPADES and not broken:
+        # Only a hand of nothing but spades may lead one now.
+        voids |= 0b0111 << 4 * seat
+        broken = forced_lead_breaks
+    for card in trick[1:]:
+        seat = (seat + 1) & 3
+        if card >> 4 != led:
+            voids |= 1 << 4 * seat + led
+            if card >> 4 != _SPADES:
+                continue
+            broken = True
+        if card > best:
+            best, winner = card, seat
+    return voids, winner, broken
