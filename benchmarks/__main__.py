@@ -6,7 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import budgets, hand_pairs, kits, ladder, ladder_simulation, throughput
+from benchmarks import (
+    budgets,
+    hand_pairs,
+    kits,
+    ladder,
+    ladder_simulation,
+    throughput,
+    tune,
+    tune_optimisers,
+)
 
 BENCHMARKS = {
     "throughput": throughput.report,
@@ -17,6 +26,8 @@ BENCHMARKS = {
     "timeouts": budgets.report_timeouts,
     "kits": kits.report,
     "hand-pairs": hand_pairs.report,
+    "tune": tune.report,
+    "optimisers": tune_optimisers.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,
 }

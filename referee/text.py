@@ -30,8 +30,10 @@ _TOML_SPACE = re.compile(
 
 def read_text(path: Path, max_bytes: int) -> str:
     """A file's text with plain newlines, whichever editor saved it."""
-    from charset_normalizer import from_bytes
+    return decode(read_bytes(path, max_bytes), path)[0].replace("\r\n", "\n").replace("\r", "\n")
 
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -39,20 +41,31 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes // 1024:,} KiB")
+    return data
+
+
+def decode(data: bytes, path: Path) -> tuple[str, str]:
+    """A file's text, without a byte order mark, and its encoding."""
+    from charset_normalizer import from_bytes
+
     # Judged by how it looks, short UTF-8 with a symbol in it often passes for cp1252, or for noise.
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None:
         raise InputError(f"{path} does not read as text; save it as UTF-8")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return str(text), text.encoding
+
+
+def toml_text(path: Path) -> str:
+    # Text pasted from a web page has no-break spaces, which look like any other.
+    return _TOML_SPACE.sub(
+        lambda m: " " if m["no_break"] else m[0], read_text(path, MAX_TOML_BYTES)
+    )
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's table, with its top-level keys in lower case."""
-    # Text pasted from a web page has no-break spaces, which look like any other.
-    text = _TOML_SPACE.sub(
-        lambda m: " " if m["no_break"] else m[0], read_text(path, MAX_TOML_BYTES)
-    )
+    text = toml_text(path)
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

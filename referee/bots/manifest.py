@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict
 
+from referee.bots.ranges import Range, read_ranges
 from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, check_name, check_options, quoted
 from referee.errors import InputError
 from referee.text import printable, read_toml
@@ -31,6 +32,7 @@ class _ManifestTable(TypedDict):
     build: NotRequired[_Command]
     bundle: NotRequired[_Command]
     options: NotRequired[Annotated[dict[str, Any], wanted("a table: [options], then key = value")]]
+    tune: NotRequired[Annotated[dict[str, Any], wanted("a table: [tune], then key = [low, high]")]]
     ignore: NotRequired[
         Annotated[
             _Pattern | Annotated[list[_Pattern], length(0, MAX_IGNORE_PATTERNS)],
@@ -48,6 +50,8 @@ class Manifest:
     ignore: tuple[str, ...]
     bundle: tuple[str, ...] | None = None
     """Fetches what `build` needs offline. Only `referee submit` runs it, in a copy."""
+    ranges: dict[str, Range] = field(default_factory=dict)
+    """What `referee tune` searches, by option."""
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -67,6 +71,7 @@ def read_manifest(path: Path) -> Manifest:
         options=_options(table.get("options", {}), where),
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,
+        ranges=read_ranges(table.get("tune", {}), table.get("options", {}), where),
     )
 
 

@@ -21,6 +21,7 @@ from referee.cli import (
     records,
     submit,
     tournament,
+    tune,
 )
 
 app = typer.Typer(
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 app.command()(match.match)
 app.command()(tournament.tournament)
+app.command()(tune.tune)
 app.command()(records.stats)
 app.command()(records.verify)
 app.command()(records.replay)

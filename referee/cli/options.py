@@ -24,13 +24,13 @@ def settings_from(flags: Mapping[str, object], *others: str) -> Settings:
     return Settings.read(given, _RECORDS_FOLDER)
 
 
-def _text(flag: str, metavar: str, help: str) -> typer.models.OptionInfo:
+def text(flag: str, metavar: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(flag, metavar=metavar, help=help)
     return option
 
 
 def number(flag: str, most: int, help: str) -> typer.models.OptionInfo:
-    option = _text(flag, "N", help)
+    option = text(flag, "N", help)
     option.min, option.max = 1, most
     return option
 
@@ -42,12 +42,12 @@ Games = Annotated[
     number("--games", MAX_GAMES, "Games to play. Default: 100, or no limit with --sprt."),
 ]
 Seed = Annotated[
-    str | None, _text("--seed", "TEXT", "The same seed gives the same deals. Default: random.")
+    str | None, text("--seed", "TEXT", "The same seed gives the same deals. Default: random.")
 ]
-RulesFile = Annotated[Path | None, _text("--rules", "FILE", "A TOML file of house rules.")]
+RulesFile = Annotated[Path | None, text("--rules", "FILE", "A TOML file of house rules.")]
 Target = Annotated[int | None, number("--target", 1_000_000, "Points to win. Default: 500.")]
 DealsFile = Annotated[
-    Path | None, _text("--deals", "FILE", "Each pair's first deal: PBN, or one deal a line.")
+    Path | None, text("--deals", "FILE", "Each pair's first deal: PBN, or one deal a line.")
 ]
 NoDuplicate = Annotated[
     bool, typer.Option("--no-duplicate", help="Deal afresh for every game, not once for a pair.")
@@ -59,17 +59,17 @@ HandPairs = Annotated[
     ),
 ]
 Against = Annotated[
-    str | None, _text("--against", "BOT", "Compare the two by how each does against this bot.")
+    str | None, text("--against", "BOT", "Compare the two by how each does against this bot.")
 ]
 BotOptions = Annotated[
-    list[str] | None, _text("--option", "NAME.KEY=VALUE", "A setting for a bot. Repeatable.")
+    list[str] | None, text("--option", "NAME.KEY=VALUE", "A setting for a bot. Repeatable.")
 ]
-MoveTime = Annotated[str | None, _text("--move-time", "TIME", "Time for a move. Default: 1s.")]
+MoveTime = Annotated[str | None, text("--move-time", "TIME", "Time for a move. Default: 1s.")]
 TimeBank = Annotated[
-    str | None, _text("--time-bank", "TIME", "Each seat's reserve for a game. Default: 5s.")
+    str | None, text("--time-bank", "TIME", "Each seat's reserve for a game. Default: 5s.")
 ]
 StartupTime = Annotated[
-    str | None, _text("--startup-time", "TIME", "Time for a bot to connect. Default: 30s.")
+    str | None, text("--startup-time", "TIME", "Time for a bot to connect. Default: 30s.")
 ]
 NoClock = Annotated[bool, typer.Option("--no-clock", help="Never time a decision out.")]
 Strict = Annotated[
@@ -82,19 +82,19 @@ Rebuild = Annotated[
     bool, typer.Option("--rebuild", help="Build the bots although their sources look unchanged.")
 ]
 Out = Annotated[
-    Path | None, _text("--out", "FILE", "The record to write. Default: a new one in records/.")
+    Path | None, text("--out", "FILE", "The record to write. Default: a new one in records/.")
 ]
-Resume = Annotated[Path | None, _text("--resume", "FILE", "Play the games that a record lacks.")]
+Resume = Annotated[Path | None, text("--resume", "FILE", "Play the games that a record lacks.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Sprt = Annotated[
     str | None,
-    _text("--sprt", "ELO0,ELO1", "Stop once it is clear which Elo difference fits, like 0,10."),
+    text("--sprt", "ELO0,ELO1", "Stop once it is clear which Elo difference fits, like 0,10."),
 ]
 Alpha = Annotated[
-    float | None, _text("--alpha", "P", "The SPRT's chance of a false H1. Default: 0.05.")
+    float | None, text("--alpha", "P", "The SPRT's chance of a false H1. Default: 0.05.")
 ]
 Beta = Annotated[
-    float | None, _text("--beta", "P", "The SPRT's chance of a false H0. Default: 0.05.")
+    float | None, text("--beta", "P", "The SPRT's chance of a false H0. Default: 0.05.")
 ]
 Concurrency = Annotated[
     int | None, number("--concurrency", 1024, "Bots thinking at once. Default: usable cores.")
@@ -104,7 +104,7 @@ SharedProcess = Annotated[
     bool, typer.Option("--shared-process", help="One process for each bot; for trusted bots only.")
 ]
 Cluster = Annotated[
-    str | None, _text("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
+    str | None, text("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
 ]
 ShowLogs = Annotated[bool, typer.Option("--show-logs", help="Show what bots print, as it comes.")]
 Trace = Annotated[bool, typer.Option("--trace", help="Show every message to and from the bots.")]

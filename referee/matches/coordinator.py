@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import math
 from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -13,14 +12,12 @@ from typing import Protocol
 
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError, RefereeError
-from referee.matches.cluster import open_cluster
-from referee.matches.executors import Executor, LocalExecutor, SingleExecutor
+from referee.matches.executors import Executor, open_executor
 from referee.matches.forfeits import Forfeit, Streaks, TournamentStreaks
 from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
 from referee.matches.shard import MAX_ADAPTIVE_TABLES, Planner, Shard
 from referee.processes.loop import run_together
-from referee.processes.machine import usable_cores
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, count_missing
@@ -101,7 +98,7 @@ class Coordinator:
         self._bots, self._recording = bots, recording
         if self._tally.is_decided:
             return
-        async with self._open_executor() as executor:
+        async with open_executor(self._header, self._settings, bots.values()) as executor:
             lanes = [self._run_lane(executor, cores) for cores in executor.lanes]
             playing = run_together(lanes, asyncio.FIRST_EXCEPTION)
             await run_together([playing, self._decided.wait()], asyncio.FIRST_COMPLETED)
@@ -141,15 +138,6 @@ class Coordinator:
         if broken:
             raise _CalledOffError
         self._observer.forfeited(forfeit)
-
-    def _open_executor(self) -> AbstractAsyncContextManager[Executor]:
-        settings, bots = self._settings, self._bots.values()
-        concurrency = settings.concurrency or usable_cores()
-        if settings.cluster is not None:
-            return open_cluster(settings.cluster, bots)
-        if settings.trace or not all(bot.command for bot in bots):
-            return nullcontext(SingleExecutor(concurrency, settings.trace))
-        return nullcontext(LocalExecutor(self._header, concurrency))
 
     async def _run_lane(self, executor: Executor, concurrency: int) -> None:
         planner, lanes, tables = self._planner, len(executor.lanes), self._settings.tables

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from typing import Protocol
 
+from referee.bots.spec import BotSpec
 from referee.matches.child import play_in_child
+from referee.matches.cluster import open_cluster
 from referee.matches.runner import play_shard
+from referee.matches.settings import Settings
 from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.processes.machine import usable_cores
 from referee.records.header import Header
@@ -33,6 +37,17 @@ class Executor(Protocol):
 
     async def play(self, shard: Shard, listener: ShardListener, more: MoreGames | None) -> None:
         """Report every game of the shard at least once, or raise. Cancel it to stop it."""
+
+
+def open_executor(
+    header: Header, settings: Settings, bots: Collection[BotSpec]
+) -> AbstractAsyncContextManager[Executor]:
+    concurrency = settings.concurrency or usable_cores()
+    if settings.cluster is not None:
+        return open_cluster(settings.cluster, bots)
+    if settings.trace or not all(bot.command for bot in bots):
+        return nullcontext(SingleExecutor(concurrency, settings.trace))
+    return nullcontext(LocalExecutor(header, concurrency))
 
 
 class LocalExecutor:

@@ -91,7 +91,7 @@ class Observer:
     def bot_printed(self, bot: str, data: bytes) -> None: ...
 
     def playing(
-        self, title: str, done: int, total: int, standing: Callable[[], str]
+        self, title: str, done: int, total: int, standing: Callable[[], str], unit: str = "games"
     ) -> AbstractContextManager[object]:
         """Entered for as long as games are played. `standing` gives a few words on them."""
         return nullcontext()

@@ -101,7 +101,8 @@ class _Runner:
 
     def _begin(self, fixture: Fixture) -> None:
         agents = self._agents[(fixture.game - self._shard.games.start) % 4]
-        game = ScheduledGame(self._shard.header, fixture, *agents)
+        start = self._shard.starts[fixture.game] if self._shard.starts else None
+        game = ScheduledGame(self._shard.header, fixture, *agents, start=start)
         task = asyncio.create_task(game.play())
         task.add_done_callback(lambda _: self._note_end(fixture.game))
         self._open[fixture.game] = game, task

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 from referee.game.schedule import Fixture, Lineup
 from referee.game.second_game import SecondGame
+from referee.game.single_hand import SingleHand, Start
 from referee.records.header import Header
 from referee.records.lines import FaultLine, GameLine, NoteLine, TableLine, hand_line
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError
 from referee.seats.table import Table
-from spades_sdk import Game
+from spades_sdk import Game, GameEnd
+from spades_sdk.rules import Outcome
 from spades_sdk.spelling import SEATS, TEAMS
 
 
@@ -24,8 +26,15 @@ class ScheduledGame:
         fixture: Fixture,
         agents: Sequence[Agent],
         second_agents: Sequence[Agent] = (),
+        *,
+        start: Start | None = None,
     ) -> None:
-        self.game = header.new_game(fixture.sequence)
+        """With a `start`, only that one hand is played."""
+        self.game = (
+            SingleHand(header.rules, header.seed, fixture.sequence, start)
+            if start
+            else header.new_game(fixture.sequence)
+        )
         self._fixture, self._second_agents = fixture, second_agents
         self._real = _RecordedTable(self.game, fixture.seats, agents)
         self._second: _RecordedTable | None = None
@@ -33,6 +42,8 @@ class ScheduledGame:
     async def play(self) -> None:
         while not self.game.outcome:
             await self._real.play_hand()
+            if isinstance(self.game, SingleHand):
+                break
         self._real.close()
         if self._second_agents:
             await self._play_second_table()
@@ -52,8 +63,8 @@ class ScheduledGame:
         self._real.forfeit(fault)
 
     def line(self) -> GameLine:
-        outcome, fixture = self.game.outcome, self._fixture
-        assert outcome
+        assert self.game.outcome or isinstance(self.game, SingleHand)
+        outcome, fixture = self.game.outcome or Outcome(None, GameEnd.MAX_HANDS), self._fixture
         real = self._real.line()
         line: GameLine = {
             "game": fixture.game,

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from referee.bots.spec import BotSpec
 from referee.game.schedule import Schedule
+from referee.game.single_hand import Start
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
@@ -30,6 +31,8 @@ class Shard:
     tables: int | None = None
     """Games open at once; `None` adapts to the bots' speed."""
     most_tables: int = MAX_ADAPTIVE_TABLES
+    starts: Mapping[int, Start] | None = None
+    """If set, each game is a single hand, from its start here. Such lines suit no record."""
     sandbox: Limits | None = None
     """If set, each bot runs in a sandbox, and one thinks at a time whatever the concurrency."""
 

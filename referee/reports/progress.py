@@ -31,12 +31,12 @@ class ProgressDisplay(Observer):
 
     @contextmanager
     def playing(
-        self, title: str, done: int, total: int, standing: Callable[[], str]
+        self, title: str, done: int, total: int, standing: Callable[[], str], unit: str = "games"
     ) -> Iterator[None]:
         console = Console(stderr=True, soft_wrap=True)
         cap = None if total == MAX_GAMES else total  # An SPRT need not have one.
         self._standing, self._last_line_at = standing, monotonic()
-        self._of_total = f"/{cap:,} games" if cap else " games"
+        self._of_total = f"/{cap:,} {unit}" if cap else f" {unit}"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(bar_width=20),

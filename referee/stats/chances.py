@@ -19,6 +19,16 @@ _FIRST_POINTS, _FIRST_BAGS, _FIRST_SWING = 32.0, 1.0, 120.0
 _SLOPE = 1.7
 
 
+def gains(rules: Rules, before: Totals, after: Totals) -> Totals:
+    """Each team's points and new bags in one hand, before any bag penalty."""
+    points, bags = [], []
+    for team in (0, 1):
+        penalties = after.bags[team] < before.bags[team]
+        bags.append(after.bags[team] - before.bags[team] + penalties * rules.bag_limit)
+        points.append(after.score[team] - before.score[team] + penalties * rules.bag_penalty)
+    return Totals((points[0], points[1]), (bags[0], bags[1]))
+
+
 class Chances:
     """The chance that team 0 wins. The teams are taken as equals, unless they are `uneven`."""
 
@@ -31,12 +41,7 @@ class Chances:
 
     def learn(self, before: Totals, after: Totals) -> None:
         """Take in one hand. Bag penalties are left out of its points, as `of` foresees them."""
-        rules = self._rules
-        points, bags = [], []
-        for team in (0, 1):
-            penalties = after.bags[team] < before.bags[team]
-            bags.append(after.bags[team] - before.bags[team] + penalties * rules.bag_limit)
-            points.append(after.score[team] - before.score[team] + penalties * rules.bag_penalty)
+        points, bags = gains(self._rules, before, after)
         self._hands += 1
         self._squared_swings += (points[0] - points[1]) ** 2
         for team in (0, 1):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from referee.records.lines import FaultLine, GameLine, HandLine, RecordError
 from referee.stats.chances import Chances
@@ -12,6 +12,7 @@ from spades_sdk.scoring import Totals
 
 Ending = Totals | int
 """The totals after a hand, or the team that forfeited in it."""
+E = TypeVar("E", bound=Ending)
 
 
 class HandPair(NamedTuple):
@@ -42,11 +43,10 @@ class HandPairScorer:
     def score(self, game: Sequence[HandPair], side: int) -> Evidence:
         """The evidence for a side: 0 is North and South. It must not be the `same_opponent`."""
         if side:
-            game = [HandPair(_turned(real), _turned(second)) for real, second in game]
+            game = [HandPair(turned(real), turned(second)) for real, second in game]
         wins, points, hands = 0.0, 0.0, 0
         for played, (real, second) in enumerate(game, 1):
-            if real != second:
-                wins += self._chance(real, played) - self._chance(second, played)
+            wins += self.credit(real, second, played)
             if isinstance(real, Totals) and isinstance(second, Totals):
                 points += self._lead(real) - self._lead(second)
                 hands += 1
@@ -56,6 +56,10 @@ class HandPairScorer:
                 self._chances.learn(before, real)
                 before = real
         return Evidence(wins / 2, points / 2, hands)
+
+    def credit(self, real: Ending, second: Ending, played: int) -> float:
+        """How much likelier North and South are to win after one ending than after the other."""
+        return 0.0 if real == second else self._chance(real, played) - self._chance(second, played)
 
     def _chance(self, ending: Ending, played: int) -> float:
         return self._chances.of(ending, played) if isinstance(ending, Totals) else float(ending)
@@ -71,12 +75,14 @@ def hand_pairs_of(line: GameLine) -> tuple[HandPair, ...]:
     if second is None or len(second["hands"]) != len(line["hands"]):
         raise RecordError(f"game {line['game']} needs a hand at the second table for each real one")
     return tuple(
-        HandPair(_ending(line, n, real, line["faults"]), _ending(line, n, other, second["faults"]))
+        HandPair(
+            ending_of(line, n, real, line["faults"]), ending_of(line, n, other, second["faults"])
+        )
         for n, (real, other) in enumerate(zip(line["hands"], second["hands"], strict=True))
     )
 
 
-def _ending(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:
+def ending_of(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:
     if "score" in hand:
         score, bags = hand["score"], hand["bags"]
         return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
@@ -86,8 +92,8 @@ def _ending(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]
     raise RecordError(f"game {line['game']}: hand {number} has neither a score nor a fault")
 
 
-def _turned(ending: Ending) -> Ending:
+def turned(ending: E) -> E:
     """The ending with the teams' numbers exchanged."""
     if isinstance(ending, Totals):
-        return Totals(ending.score[::-1], ending.bags[::-1])
-    return 1 - ending
+        return cast(E, Totals(ending.score[::-1], ending.bags[::-1]))
+    return cast(E, 1 - ending)

@@ -1,0 +1,1 @@
+"""`referee tune`: searching for the options with which a bot wins most."""

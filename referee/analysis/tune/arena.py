@@ -1,0 +1,207 @@
+"""Hands a tuning's shards to an executor: trials of single hands, and the games of the test."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from referee.analysis.tune.model import Options
+from referee.bots.spec import BotSpec
+from referee.errors import RefereeError
+from referee.game.schedule import MAX_GAMES, Schedule
+from referee.game.single_hand import Start
+from referee.matches.executors import Executor
+from referee.matches.forfeits import BROKEN_AFTER, Forfeit
+from referee.matches.recording import Observer
+from referee.matches.shard import MAX_ADAPTIVE_TABLES, Shard
+from referee.processes.loop import run_together
+from referee.records.header import Header
+from referee.records.lines import GameLine, tables_of
+from referee.seats.launch import BotStartError
+from referee.stats.hand_pairs import ending_of, turned
+from referee.stats.tally import MatchTally
+from spades_sdk.scoring import Totals
+
+_Job = Callable[[int], Awaitable[None]]
+"""Given how many bots may think at once, plays one shard."""
+
+
+@dataclass
+class Trial:
+    """One set of options on a round's hands. Without any, the starting ones play."""
+
+    options: Options | None
+    endings: dict[int, Totals | None] = field(default_factory=dict)
+    """By hand, with the tuned bot as team 0; `None` if another bot forfeited."""
+    failure: str = ""
+
+
+class _FailedError(Exception):
+    """Stops a trial whose options made the bot fail."""
+
+
+@dataclass
+class _Listener:
+    game_ended: Callable[[GameLine], None]
+    bot_printed: Callable[[str, bytes], None]
+    waiting_for: Callable[[list[str]], None]
+
+
+class Arena:
+    def __init__(
+        self,
+        executor: Executor,
+        header: Header,
+        bot: BotSpec,
+        opponents: Sequence[BotSpec],
+        observer: Observer,
+        warn: Callable[[str], None],
+    ) -> None:
+        """Without `opponents`, the bot meets its starting options."""
+        self.lanes = len(executor.lanes)
+        self.opponents = list(opponents) or [bot]
+        self.hands = 0
+        self._executor, self._header, self._bot = executor, header, bot
+        self._observer, self._warn = observer, warn
+        self._tuned = f"{bot.name} (tuned)"
+        self._has_warned: set[str] = set()
+
+    async def play_trials(
+        self, trials: Sequence[Trial], seed: str, starts: Sequence[Start]
+    ) -> None:
+        """The opponents take equal runs of the hands, in order."""
+        jobs: list[_Job] = []
+        share = len(starts) // len(self.opponents)
+        parts = max(1, self.lanes // (len(trials) * len(self.opponents)))
+        for trial in trials:
+            for number, opponent in enumerate(self.opponents):
+                schedule = Schedule(((self._tuned, opponent.name) * 2,), MAX_GAMES, duplicate=False)
+                header = replace(self._header, seed=seed, schedule=schedule)
+                for hands in _split(range(number * share, (number + 1) * share), parts):
+                    # The tuned bot sits East and West in odd games.
+                    seated = {
+                        n: Start(starts[n].number, _seen_by(n % 2, starts[n].before)) for n in hands
+                    }
+                    jobs.append(partial(self._play_hands, trial, header, hands, seated))
+        await self._share_out(jobs)
+
+    def new_test(self, opponent: BotSpec, seed: str) -> MatchTally:
+        """A match of hand pairs between the tuned options and the starting ones."""
+        other = None if opponent is self._bot else (self._bot.name, opponent.name) * 2
+        lineup = (self._tuned, opponent.name) * 2
+        schedule = Schedule((lineup,), MAX_GAMES, False, hand_pairs=True, other_lineup=other)
+        return MatchTally(replace(self._header, seed=seed, schedule=schedule))
+
+    async def play_tests(self, options: Options, tests: Sequence[MatchTally], games: int) -> None:
+        """Add so many games to each."""
+        await self._share_out(
+            partial(self._play_games, options, test, part)
+            for test in tests
+            for part in _split(
+                range(test.games, test.games + games), math.ceil(self.lanes / len(tests))
+            )
+        )
+
+    async def _play_hands(
+        self,
+        trial: Trial,
+        header: Header,
+        hands: range,
+        starts: Mapping[int, Start],
+        concurrency: int,
+    ) -> None:
+        faults: set[int] = set()
+
+        def ended(line: GameLine) -> None:
+            number = line["game"]
+            if forfeit := Forfeit.of(line):
+                if forfeit.bot == self._tuned and trial.options:
+                    raise _FailedError(f"{forfeit.kind}: {forfeit.detail}")
+                faults.add(number)
+                self._note_fault(forfeit, len(faults) >= min(BROKEN_AFTER, len(hands)))
+                trial.endings[number] = None
+            else:
+                ending = ending_of(line, 0, line["hands"][0], [])
+                assert isinstance(ending, Totals)
+                trial.endings[number] = _seen_by(number % 2, ending)
+
+        if trial.failure:
+            return
+        # All at once, as large batches are far cheaper than small ones.
+        shard = self._shard(header, trial.options or {}, hands, concurrency)
+        try:
+            await self._play(replace(shard, starts=starts, tables=MAX_ADAPTIVE_TABLES), ended)
+        except _FailedError as error:
+            trial.failure = str(error)
+        except BotStartError as error:
+            if error.bot != self._tuned or not trial.options:
+                raise
+            trial.failure = ": ".join([error.problem, *error.log_tail.strip().splitlines()[-1:]])
+
+    async def _play_games(
+        self, options: Options, test: MatchTally, games: range, concurrency: int
+    ) -> None:
+        seen: set[int] = set()
+
+        def ended(line: GameLine) -> None:
+            if line["game"] not in seen:  # A shard may run twice.
+                seen.add(line["game"])
+                test.add(line)
+
+        shard = self._shard(test.header, options, games, concurrency)
+        await self._play(replace(shard, tables=MAX_ADAPTIVE_TABLES // 4), ended)
+
+    def _note_fault(self, forfeit: Forfeit, is_broken: bool) -> None:
+        name = self._bot.name if forfeit.bot == self._tuned else forfeit.bot
+        fault = f"{forfeit.kind}: {forfeit.detail}"
+        if is_broken:
+            raise RefereeError(
+                f"{name} keeps failing with the options that it was given ({fault}); "
+                "referee check helps to find out why"
+            )
+        if name not in self._has_warned:
+            self._has_warned.add(name)
+            self._warn(f"{name} failed with its own options ({fault}); such hands are left out")
+
+    def _shard(self, header: Header, options: Options, games: range, concurrency: int) -> Shard:
+        assert header.schedule
+        texts = {key: str(value) for key, value in options.items()}
+        tuned = replace(self._bot, name=self._tuned, options=self._bot.options | texts)
+        seated = header.schedule.bots_of(0)
+        return Shard(
+            header=header,
+            bots={b.name: b for b in (tuned, self._bot, *self.opponents) if b.name in seated},
+            games=games,
+            startup_time=header.startup_time,
+            concurrency=concurrency,
+        )
+
+    async def _play(self, shard: Shard, ended: Callable[[GameLine], None]) -> None:
+        def game_ended(line: GameLine) -> None:
+            ended(line)
+            self.hands += sum(len(table["hands"]) for table in tables_of(line))
+            self._observer.advanced(self.hands)
+
+        listener = _Listener(game_ended, self._observer.bot_printed, self._observer.waiting_for)
+        await self._executor.play(shard, listener, None)
+
+    async def _share_out(self, jobs: Iterable[_Job]) -> None:
+        waiting = iter(list(jobs))
+
+        async def lane(concurrency: int) -> None:
+            for job in waiting:
+                await job(concurrency)
+
+        await run_together(map(lane, self._executor.lanes), asyncio.FIRST_EXCEPTION)
+
+
+def _seen_by(side: int, totals: Totals) -> Totals:
+    return turned(totals) if side else totals
+
+
+def _split(games: range, parts: int) -> list[range]:
+    size = math.ceil(len(games) / parts)
+    return [games[at : at + size] for at in range(0, len(games), size)]

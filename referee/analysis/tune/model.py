@@ -1,0 +1,177 @@
+"""A Gaussian process for the Elo of a bot's options, and the choices that rest on it.
+
+Elo is a smooth curve for each option plus a term for each pair of options. The trials of a round
+share their deals and so their luck, which the model is told as a covariance.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.bots.ranges import Range
+
+Array = NDArray[np.float64]
+Options = dict[str, float]
+
+# What a fit chooses from: an option's effect in Elo, the weight of pairs, and the curves' length.
+_EFFECTS = (1.0, 10.0, 30.0, 80.0, 200.0, 500.0, 1500.0)
+_PAIRINGS = (0.01, 0.05, 0.25)
+_LENGTHS = (0.15, 0.3, 0.5, 0.8)
+# Far below the best, a smooth curve need only fit to within this share of the drop.
+_MISFIT = 0.06
+_CANDIDATES = 400
+_STEPS = np.linspace(0, 1, 41)
+_CLEAR = 2.5
+"""Standard errors."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Trials on common deals, each with its gain in Elo over the starting options."""
+
+    options: list[Options]
+    gains: list[float]
+    covariance: list[list[float]]
+
+
+class Model:
+    def __init__(
+        self,
+        ranges: Mapping[str, Range],
+        start: Options,
+        rounds: Sequence[Round],
+        failed: Sequence[Options] = (),
+    ) -> None:
+        self._ranges, self._start = ranges, start
+        self._origin = self._points([start])
+        self._tried = self._points([each for one in rounds for each in one.options])
+        self._failed = self._points(failed)
+        self._gains = np.array([gain for one in rounds for gain in one.gains])
+        self._noise = np.diag(1 + (_MISFIT * (self._gains.max(initial=0) - self._gains)) ** 2)
+        at = 0
+        for one in rounds:
+            block = slice(at, at := at + len(one.gains))
+            self._noise[block, block] += one.covariance
+        self._shape = [80.0] * len(ranges) + [0.05, 0.5]
+        self._fit()
+
+    def propose(self, count: int, random: np.random.Generator) -> list[Options]:
+        """Evenly spread at first; then each the best of one draw from the model."""
+        size = len(self._ranges)
+        if len(self._gains) + len(self._failed) < 2 * size + 2:
+            cells = np.array([random.permutation(count) for _ in range(size)]).T
+            return list(map(self._options, (cells + random.random(cells.shape)) / count))
+        shape = (_CANDIDATES, size)
+        near = self._peak() + random.normal(size=shape) * random.uniform(0.03, 0.3, (shape[0], 1))
+        points = np.where(random.random(shape) < 0.2, random.random(shape), near.clip(0, 1))
+        points = np.unique(self._points(list(map(self._options, points))), axis=0)
+        if (is_safe := self._is_safe(points)).any():
+            points = points[is_safe]
+        mean, covariance = self._predict(points)
+        spread = np.linalg.cholesky(covariance + 0.01 * np.eye(len(points)))
+        chosen: list[int] = []
+        for _ in range(min(count, len(points))):
+            # Widened, since a peak is placed by its slopes and not by its top.
+            draw = mean + 2 * spread @ random.normal(size=len(points))
+            draw[chosen] = -np.inf
+            chosen.append(int(draw.argmax()))
+        return [self._options(points[each]) for each in chosen]
+
+    def conclude(self) -> tuple[Options, list[str]]:
+        """The best options, and those that mattered, most first. The rest keep their start."""
+        peak, drops = self._peak(), {}
+        for axis, key in enumerate(self._ranges):
+            mean, covariance = self._predict(np.vstack([peak, self._line(peak, axis)]))
+            error = np.sqrt(1 + covariance[0, 0] + covariance.diagonal() - 2 * covariance[0])
+            if (drop := (mean[0] - mean - _CLEAR * error).max()) > 0:
+                drops[key] = drop
+        found = self._options(peak)
+        best = {key: (found if key in drops else self._start)[key] for key in found}
+        is_safe = self._is_safe(self._points([best]))[0]
+        return best if is_safe else found, sorted(drops, key=drops.__getitem__, reverse=True)
+
+    def _fit(self) -> None:
+        """Choose the likeliest shape, one number at a time."""
+        grids = [*[_EFFECTS] * len(self._ranges), _PAIRINGS, _LENGTHS]
+        for index in [*range(len(grids))] * 2:
+            surprises = {}
+            for value in grids[index]:
+                self._shape[index] = value
+                surprises[value] = self._surprise()
+            self._shape[index] = min(surprises, key=surprises.__getitem__)
+        self._inverse = np.linalg.inv(self._kernel(self._tried, self._tried) + self._noise)
+        self._weights = self._inverse @ self._gains
+
+    def _surprise(self) -> float:
+        total = self._kernel(self._tried, self._tried) + self._noise
+        fit = self._gains @ np.linalg.solve(total, self._gains) + np.linalg.slogdet(total)[1]
+        # An option is presumed to matter until the trials say otherwise.
+        return float(fit + sum(math.log(each / 80) ** 2 for each in self._shape[:-2]) / 8)
+
+    def _kernel(self, left: Array, right: Array) -> Array:
+        """The prior covariance of gains, which are 0 at the start."""
+        *effects, pairing, length = self._shape
+        left, right = np.vstack([left, self._origin]), np.vstack([right, self._origin])
+        plain, squares = np.zeros((2, len(left), len(right)))
+        singles = np.zeros_like(plain)
+        for axis, effect in enumerate(effects):
+            curve = effect * np.exp(-0.5 * ((left[:, axis, None] - right[:, axis]) / length) ** 2)
+            singles += effect * curve
+            plain += curve
+            squares += curve**2
+        whole = singles + pairing * (plain**2 - squares) / 2
+        return np.asarray(whole[:-1, :-1] - whole[:-1, -1:] - whole[-1:, :-1] + whole[-1, -1])
+
+    def _predict(self, points: Array) -> tuple[Array, Array]:
+        cross = self._kernel(points, self._tried)
+        return cross @ self._weights, self._kernel(points, points) - cross @ self._inverse @ cross.T
+
+    def _peak(self) -> Array:
+        """Climb from the best trial, one option at a time."""
+
+        def best_of(points: Array) -> Array:
+            worth = self._kernel(points, self._tried) @ self._weights
+            return np.asarray(points[np.where(self._is_safe(points), worth, -np.inf).argmax()])
+
+        peak = best_of(np.vstack([self._origin, self._tried]))
+        for axis in [*range(len(self._ranges))] * 3:
+            peak = best_of(np.vstack([peak, self._line(peak, axis)]))
+        return peak
+
+    def _line(self, through: Array, axis: int) -> Array:
+        span = list(self._ranges.values())[axis]
+        shares = sorted({span.share_of(span.value_at(step)) for step in _STEPS})
+        points = np.tile(through, (len(shares), 1))
+        points[:, axis] = shares
+        return points
+
+    def _is_safe(self, points: Array) -> NDArray[np.bool_]:
+        """Whether each is nearer to a trial that worked than to any that failed.
+
+        Once one has failed, it must also keep within the values that have worked.
+        """
+        worked = np.vstack([self._origin, self._tried])
+
+        def distance(others: Array) -> Array:
+            return np.asarray(((points[:, None] - others) ** 2).sum(2).min(1, initial=np.inf))
+
+        is_safe = distance(worked) < distance(self._failed)
+        low, high = worked.min(0), worked.max(0)
+        is_outside = ((points < low) & (self._failed < low).any(0)) | (
+            (points > high) & (self._failed > high).any(0)
+        )
+        return np.asarray(is_safe & ~is_outside.any(1))
+
+    def _points(self, options: Sequence[Options]) -> Array:
+        shares = [[span.share_of(one[k]) for k, span in self._ranges.items()] for one in options]
+        return np.array(shares, dtype=float).reshape(len(options), len(self._ranges))
+
+    def _options(self, point: Array) -> Options:
+        return {
+            k: span.value_at(x) for (k, span), x in zip(self._ranges.items(), point, strict=True)
+        }

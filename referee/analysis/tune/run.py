@@ -1,0 +1,211 @@
+"""A tuning, from its bot and settings to its summary."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from time import monotonic
+
+from referee.analysis.tune.arena import Arena
+from referee.analysis.tune.model import Options
+from referee.analysis.tune.search import Search
+from referee.analysis.tune.state import Failure, State
+from referee.analysis.tune.writing import ManifestFile
+from referee.bots.doubts import doubts_about
+from referee.bots.manifest import MANIFEST, read_manifest
+from referee.bots.naming import resolve_bots
+from referee.bots.ranges import Range
+from referee.bots.ready import ready_bots
+from referee.bots.spec import BotSpec, quoted
+from referee.errors import InputError, RefereeError
+from referee.game.schedule import MAX_GAMES
+from referee.matches import plan
+from referee.matches.executors import open_executor
+from referee.matches.recording import Observer
+from referee.matches.settings import Settings
+from referee.processes.loop import run_blocking
+from referee.stats.estimate import best_estimate
+from referee.stats.intervals import UNKNOWN, Interval, elo_interval
+from referee.stats.summary import Summary
+from referee.stats.tally import MatchTally
+from referee.text import count_of, printable
+
+DEFAULT_TIME = 300.0
+MAX_OPPONENTS = 16
+_TEST_SHARE = 0.25
+_FAILURES_SHOWN = 3
+
+
+class Tuning:
+    """Making one checks the input and opens its file. Then `play` it, once."""
+
+    def __init__(
+        self,
+        bot: str,
+        against: Sequence[str],
+        time: float | None,
+        write: bool,
+        settings: Settings,
+        observer: Observer,
+    ) -> None:
+        if len(against) > MAX_OPPONENTS:
+            raise InputError(f"--against may be given at most {MAX_OPPONENTS} times")
+        self._settings, self._observer = settings, observer
+        self.bots = resolve_bots([bot, *against], settings.options)
+        own = self.bots[0]
+        if any(each.is_manual for each in self.bots):
+            raise InputError("a tuning starts its bots again and again, so none can be manual")
+        if write and own.revision:
+            raise InputError("--write cannot change a git revision; give the bot's folder")
+        self._ranges = read_manifest(own.cwd / MANIFEST).ranges if own.cwd else {}
+        if not (own.cwd and self._ranges):
+            raise InputError(
+                f"{own.name} has nothing to tune; give a folder whose {MANIFEST} has [options], "
+                "and under [tune] a range like boldness = [0.0, 2.0]"
+            )
+        self.manifest = ManifestFile(own.cwd / MANIFEST)
+        lineups = tuple((own.name, other.name) * 2 for other in self.bots[1:] or [own])
+        if settings.resume:
+            self.state, self.path = State.load(settings.resume), settings.resume
+            self.bots = plan.resumed_bots(settings, self.state.header, self.bots, lineups)
+            self._check_trials()
+            self.state.time = time or self.state.time
+        else:
+            header = plan.new_header(
+                replace(settings, games=MAX_GAMES), self.bots, lineups, observer.say
+            )
+            self.state = State(header, time or DEFAULT_TIME)
+        self._start = _starting_options(self.bots[0], self._ranges)
+        if not settings.resume:
+            self.path = self.state.create(settings, own.name)
+        self._failures_told = len(self.state.failures)
+        self._warnings: list[str] = []
+        for doubt in doubts_about(self.bots):
+            self._warn(doubt)
+
+    def play(self) -> Summary:
+        """What `--json` prints. However it ends, the file has every finished trial."""
+        return run_blocking(self._play())
+
+    async def _play(self) -> Summary:
+        settings, observer, header = self._settings, self._observer, self.state.header
+        header = replace(header, startup_time=settings.startup_time or header.startup_time)
+        is_local = settings.cluster is None
+        async with (
+            ready_bots(
+                self.bots, observer.say, build=is_local, rebuild=settings.rebuild, warn=self._warn
+            ) as bots,
+            open_executor(header, settings, bots.values()) as executor,
+        ):
+            bot, *opponents = (bots[each.name] for each in self.bots)
+            arena = Arena(executor, header, bot, opponents, observer, self._warn)
+            self._began, self._is_testing = monotonic() - self.state.searched, False
+            with observer.playing(bot.name, 0, MAX_GAMES, self._standing, "hands"):
+                return await self._tune(
+                    Search(arena, self.state, self._ranges, self._start, self._save)
+                )
+
+    async def _tune(self, search: Search) -> Summary:
+        state = self.state
+        await search.warm_up()
+        await search.run((1 - _TEST_SHARE) * state.time - self._seconds)
+        if not state.rounds:
+            if state.failures:
+                raise RefereeError(
+                    f"every trial failed, the last with {describe_failure(state.failures[-1])}; "
+                    "narrow the ranges under [tune], or fix the bot"
+                )
+            raise RefereeError(f"no trial fitted into {state.time:g}s; raise --time")
+        options, mattered = search.model().conclude()
+        self._is_testing = True
+        tests: list[MatchTally] = []
+        if options != self._start:
+            # A resumed tuning whose search was over needs the time for a whole test.
+            least = _TEST_SHARE * state.time if self._settings.resume else 0
+            tests = await search.test(options, max(state.time - self._seconds, least))
+        rate = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5)
+        for test in tests:
+            for name, faults in zip(test.lineup, test.totals.faults, strict=False):
+                if count := faults.total():
+                    self._warn(f"{name} forfeited {count_of(count, 'game')} of the test")
+        return {
+            "bot": self.bots[0].name,
+            "options": options,
+            "start": self._start,
+            "mattered": mattered,
+            "elo": elo_interval(rate)._asdict(),
+            "gained": (rate.low or 0) > 0.5,
+            "games": sum(test.games for test in tests),
+            "against": [each.name for each in self.bots[1:]],
+            "trials": state.trials,
+            "failures": state.failures,
+            "seconds": round(self._seconds, 3),
+            "seed": state.header.seed,
+            "record": str(self.path),
+            "warnings": self._warnings,
+        }
+
+    @property
+    def _seconds(self) -> float:
+        return monotonic() - self._began
+
+    def _standing(self) -> str:
+        stage = "testing" if self._is_testing else count_of(self.state.trials, "trial")
+        return f"{stage}, {max(0, self.state.time - self._seconds):,.0f}s left"
+
+    def _save(self) -> None:
+        if not self._is_testing:
+            self.state.searched = round(self._seconds, 3)
+        self.state.save(self.path)
+        for failure in self.state.failures[self._failures_told : _FAILURES_SHOWN]:
+            self._observer.say(f"Failed with {describe_failure(failure)}")
+        self._failures_told = len(self.state.failures)
+
+    def _warn(self, message: str) -> None:
+        self._warnings.append(message)
+        self._observer.say(f"warning: {message}")
+
+    def _check_trials(self) -> None:
+        tried = [options for one in self.state.rounds for options in one.options]
+        tried += [failure["options"] for failure in self.state.failures]
+        if any(options.keys() != self._ranges.keys() for options in tried):
+            raise InputError(f"{self.path} has trials of other options; start a new tuning")
+
+
+def describe_failure(failure: Failure) -> str:
+    values = ", ".join(f"{key}={value:.15g}" for key, value in failure["options"].items())
+    return printable(f"{values} ({failure['reason']})")
+
+
+def _starting_options(bot: BotSpec, ranges: Mapping[str, Range]) -> Options:
+    start = {}
+    for key, span in ranges.items():
+        text = bot.options.get(key, "")
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not span.low <= value <= span.high or (span.is_whole and not value.is_integer()):
+            kind = "whole number" if span.is_whole else "number"
+            raise InputError(
+                f"the option {quoted(key)} starts at {quoted(text)}, which is no {kind} in {span}; "
+                "change it, or its range under [tune]"
+            )
+        start[key] = int(value) if span.is_whole else value
+    return start
+
+
+def _pooled(tests: Sequence[MatchTally]) -> Interval:
+    """The mean of independent win rates."""
+    values, below, above = [], [], []
+    for test in tests:
+        value, low, high = best_estimate(test.totals).win_rate()
+        if value is None or low is None or high is None:
+            return UNKNOWN
+        values.append(value)
+        below.append(value - low)
+        above.append(high - value)
+    total, count = sum(values), len(tests)
+    low, high = total - math.hypot(*below), total + math.hypot(*above)
+    return Interval(total / count, low / count, high / count)

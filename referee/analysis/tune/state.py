@@ -1,0 +1,113 @@
+"""The one file that a tuning leaves: enough to go on with it."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from referee.analysis.tune.model import Options, Round
+from referee.errors import InputError, RefereeError
+from referee.matches.settings import MAX_SECONDS, Settings
+from referee.records.header import Header
+from referee.text import read_text
+from referee.validation import Count, ShapeError, checked, length, one_of, then, within
+
+FORMAT = "spades-tuning-1"
+MAX_TRIALS = 500
+MAX_BYTES = 8 * 1024**2
+
+
+class Failure(TypedDict):
+    options: Options
+    reason: str
+
+
+@dataclass
+class State:
+    header: Header
+    time: float
+    """Seconds for the search and the test together."""
+    searched: float = 0.0
+    draws: int = 0
+    """How many sets of deals have been used, so that none comes again."""
+    rounds: list[Round] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def trials(self) -> int:
+        return sum(len(one.gains) for one in self.rounds) + len(self.failures)
+
+    def fresh_seed(self) -> str:
+        self.draws += 1
+        return f"{self.header.seed}/{self.draws}"
+
+    def create(self, settings: Settings, name: str) -> Path:
+        """Save it under a name that is free."""
+        stem = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + "-" + re.sub(r"[^\w+-]+", "-", name)[:48]
+        path = settings.out or Path(settings.records_folder or "", f"{stem}.tune.jsonl")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+        except OSError as error:
+            raise InputError(
+                f"cannot create {path}: {error.strerror}; give another --out"
+            ) from None
+        self.save(path)
+        return path
+
+    def save(self, path: Path) -> None:
+        table = {"format": FORMAT, **vars(self), "header": self.header.to_json()}
+        draft = path.with_name(f".{path.name}")
+        try:
+            draft.write_text(json.dumps(table, default=asdict) + "\n", encoding="utf-8")
+            draft.replace(path)
+        except OSError as error:
+            raise RefereeError(f"cannot write {path}: {error.strerror}") from None
+
+    @classmethod
+    def load(cls, path: Path) -> State:
+        text = read_text(path, MAX_BYTES)
+        try:
+            table: dict[str, Any] = dict(checked(_File, json.loads(text, parse_constant=str)))
+            del table["format"]
+            return cls(**table | {"header": Header.from_json(table["header"])})
+        except (ValueError, RecursionError) as error:
+            why = f" ({error})" if isinstance(error, ShapeError) else ""
+            raise InputError(
+                f"{path} is not a tuning's file{why}; give the one that referee tune named"
+            ) from None
+
+
+_Number = Annotated[float, within(-(10**15), 10**15)]
+
+
+class _Round(TypedDict):
+    options: Annotated[list[dict[str, _Number]], length(1, MAX_TRIALS)]
+    gains: list[_Number]
+    covariance: list[list[_Number]]
+
+
+def _read_round(table: _Round) -> Round:
+    size, covariance = len(table["options"]), table["covariance"]
+    if {len(table["gains"]), len(covariance), *map(len, covariance)} != {size}:
+        raise ValueError("has lists of different lengths")
+    if np.linalg.eigvalsh(covariance).min() < -0.5:
+        raise ValueError("has an impossible covariance")
+    return Round(**table)
+
+
+class _File(TypedDict):
+    format: Annotated[str, one_of(FORMAT)]
+    header: dict[str, Any]
+    time: Annotated[float, within(0, MAX_SECONDS)]
+    searched: Annotated[float, within(0)]
+    draws: Count
+    rounds: Annotated[list[Annotated[_Round, then(_read_round)]], length(0, MAX_TRIALS)]
+    failures: Annotated[list[Failure], length(0, MAX_TRIALS)]

@@ -1,0 +1,44 @@
+"""A tuning's result, for people."""
+
+from __future__ import annotations
+
+from rich.console import Console
+
+from referee.analysis.tune.run import describe_failure
+from referee.reports.wording import columns, interval_text
+from referee.stats.summary import Summary
+from referee.text import count_of, printable
+
+_FAILURES_SHOWN = 5
+
+
+def show_tuning(console: Console, summary: Summary) -> None:
+    rows = [["Option", "Start", "Found", "Effect"]]
+    mattered = summary["mattered"]
+    for key in dict.fromkeys([*mattered, *summary["options"]]):
+        effect = "mattered" if key in mattered else "none seen"
+        rows.append([key, str(summary["start"][key]), str(summary["options"][key]), effect])
+    lines = [f"{summary['bot']}: {count_of(summary['trials'], 'trial')}", ""]
+    lines += [*columns(rows, (0, 3)).splitlines(), ""]
+    if failures := summary["failures"]:
+        lines.append(f"{count_of(len(failures), 'trial')} failed and had no score:")
+        lines += [f"  {describe_failure(each)}" for each in failures[:_FAILURES_SHOWN]]
+        lines += ["  and more, which --json lists"] * (len(failures) > _FAILURES_SHOWN) + [""]
+    lines += [*_verdict(summary), f"File: {summary['record']}"]
+    console.print("\n".join(map(printable, lines)), soft_wrap=True)
+
+
+def _verdict(summary: Summary) -> list[str]:
+    if summary["options"] == summary["start"]:
+        return ["Nothing was gained: the search found nothing better than the starting options."]
+    elo = summary["elo"]
+    value = "" if elo["value"] is None else f"{elo['value']:+z.0f} "
+    others = f", each against {', '.join(summary['against'])}" if summary["against"] else ""
+    test = (
+        f"Elo over the starting options{others}: "
+        f"{value}({interval_text(elo['low'], elo['high'], '+z.0f')}), "
+        f"in {count_of(summary['games'], 'game')} on fresh deals."
+    )
+    if summary["gained"]:
+        return [test, "The options found are better."]
+    return [test, "Nothing was gained that the test could show. A longer --time may find more."]
