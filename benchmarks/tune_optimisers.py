@@ -64,7 +64,7 @@ def _spsa(bot: _Bot) -> Array:
         move = bot.random.choice([-0.15, 0.15], 5)
         rise = bot.trial((point + move).clip(0, 1)) - bot.trial((point - move).clip(0, 1))
         point = (point + 0.01 / (step + 4) ** 0.6 * rise * move).clip(0, 1)
-    return point
+    return np.asarray(point)
 
 
 def report(_: Path) -> None:

@@ -71,7 +71,7 @@ def tune(
 
     try:
         interrupt_on_signals()
-        summary = tuning.play() | {"written": False}
+        summary = tuning.play()
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption, f"Interrupted. {how_to_go_on()}")
     except RefereeError:
@@ -80,6 +80,7 @@ def tune(
         else:
             tuning.path.unlink(missing_ok=True)
         raise
+    summary["written"] = False
     try:
         if write and summary["gained"]:
             tuning.manifest.write(summary["options"])

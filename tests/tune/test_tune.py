@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from referee.errors import InputError
 from referee.matches.recording import Observer
 from referee.matches.settings import Settings
 from tests.cluster.dask_cluster import Cluster
-from tests.support import REFEREE, ROOT, commit, git, referee, wait_until, write_bot
+from tests.support import ROOT, commit, git, referee, wait_until, write_bot
 
 MANIFEST = """name = "mybot"
 run = "python bot.py"
@@ -29,6 +30,11 @@ def bid(self, view):
     return round(3 * boldness)
 """
 QUICK = ("--target", 100, "--seed", 1, "--shared-process", "--no-clock")
+TUNE = [sys.executable, str(Path(__file__).with_name("steady_clock.py")), "tune", "mybot"]
+
+
+def tune(*flags):
+    return subprocess.check_output([*TUNE, *map(str, flags)], text=True)
 
 
 def write_folder(body=BOLD, manifest=MANIFEST):
@@ -39,8 +45,8 @@ def write_folder(body=BOLD, manifest=MANIFEST):
 
 def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
     write_folder()
-    flags = [*map(str, QUICK), "--time", "16s", "--write", "--json"]
-    command = [*REFEREE, "tune", "mybot", *flags]
+    flags = [*map(str, QUICK), "--time", "1500", "--write", "--json"]
+    command = [*TUNE, *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         (file,) = wait_until(lambda: list(Path().glob("records/[0-9]*")))
         wait_until(lambda: '"gains"' in file.read_text())
@@ -49,8 +55,8 @@ def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
     assert process.returncode == 130
     before = json.loads(file.read_text())
 
-    done = referee("tune", "mybot", "--resume", file, "--write", "--json", "--time", "14s")
-    result = json.loads(done.stdout)
+    result = json.loads(tune("--resume", file, "--write", "--json"))
+    assert result["seconds"] <= 1500
     best = result["options"]["boldness"]
     assert 0.3 < best < 1.5
     assert result["elo"]["low"] > 0
@@ -74,10 +80,10 @@ def test_an_idle_option_gains_nothing_on_a_cluster_against_two_bots(tmp_path_fac
     against = ("--against", "random", "--against", "mybot@HEAD")
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
         cluster.add_workers("a", "b")
-        flags = ("--cluster", cluster.address, "--time", "16s", "--write")
-        done = referee("tune", "mybot", *QUICK, *against, *flags)
-    assert re.search(r"boldness +2.0 +2.0 +none seen", done.stdout)
-    assert "Nothing was gained" in done.stdout
+        flags = ("--cluster", cluster.address, "--time", "450", "--write")
+        output = tune(*QUICK, *against, *flags)
+    assert re.search(r"boldness +2.0 +2.0 +none seen", output)
+    assert "Nothing was gained" in output
     assert Path("mybot/bot.toml").read_text() == MANIFEST
 
 

@@ -19,7 +19,7 @@ Array = NDArray[np.float64]
 Options = dict[str, float]
 
 # What a fit chooses from: an option's effect in Elo, the weight of pairs, and the curves' length.
-_EFFECTS = (1.0, 10.0, 30.0, 80.0, 200.0, 500.0, 1500.0)
+_EFFECTS = (1.0, 10.0, 30.0, 80.0, 200.0, 500.0, 1500.0, 6000.0)
 _PAIRINGS = (0.01, 0.05, 0.25)
 _LENGTHS = (0.15, 0.3, 0.5, 0.8)
 # Far below the best, a smooth curve need only fit to within this share of the drop.

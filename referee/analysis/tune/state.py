@@ -77,7 +77,7 @@ class State:
         try:
             table: dict[str, Any] = dict(checked(_File, json.loads(text, parse_constant=str)))
             del table["format"]
-            return cls(**table | {"header": Header.from_json(table["header"])})
+            return cls(Header.from_json(table.pop("header")), **table)
         except (ValueError, RecursionError) as error:
             why = f" ({error})" if isinstance(error, ShapeError) else ""
             raise InputError(

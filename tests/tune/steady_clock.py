@@ -1,0 +1,18 @@
+"""The command, on a clock that counts work, so that a busy machine changes no tuning."""
+
+from referee.analysis.tune import arena, run, search
+from referee.cli import main
+
+now = 0.0
+play = arena.Arena._play
+
+
+async def play_and_count(self, shard, ended):
+    global now
+    now += 20 + len(shard.games) * (1 if shard.starts else 10)
+    await play(self, shard, ended)
+
+
+arena.Arena._play = play_and_count
+run.monotonic = search.monotonic = lambda: now
+main()
