@@ -11,6 +11,7 @@ from spades_sdk.learn.encoding import (
     encode,
 )
 from spades_sdk.learn.policy import PolicyBot
+from spades_sdk.learn.vector import VectorEnv
 
 __all__ = [
     "ACTIONS",
@@ -18,6 +19,7 @@ __all__ = [
     "OBSERVATION_SIZE",
     "VERSION",
     "PolicyBot",
+    "VectorEnv",
     "action_mask",
     "action_of",
     "choice_of",

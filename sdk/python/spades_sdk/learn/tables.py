@@ -1,0 +1,151 @@
+"""The rules of `Game`, for many tables at once.
+
+Every array has a row for each table, and a set of cards is an integer with a bit for each.
+Choices are taken on trust: `VectorEnv` checks them.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spades_sdk.cards import Suit
+from spades_sdk.learn.encoding import BID_BLIND_NIL, DECLINE_BLIND_NIL, FIRST_BID, SUIT_BITS
+from spades_sdk.rules import Rules
+from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+OFFER, BID, PLAY = range(3)
+SPADES = int(Suit.SPADES)
+SPADE_CARDS = SUIT_BITS << 13 * SPADES
+_SIDE_SUITS = 0b0111
+
+
+def shuffled(rng: np.random.Generator, count: int) -> Ints:
+    """That many deals, each as four sets of cards."""
+    decks = rng.permuted(np.tile(1 << np.arange(52, dtype=np.int64), (count, 1)), axis=1)
+    return decks.reshape(count, 4, 13).sum(axis=2)
+
+
+class Tables:
+    """The state of many games."""
+
+    def __init__(self, count: int, rules: Rules, rng: np.random.Generator) -> None:
+        self.rules, self._rng = rules, rng
+        self.rows = np.arange(count)
+        self.kind, self.turn, self.hand_number, self.bids_made = np.zeros((4, count), np.int64)
+        # The current trick: its cards, their number, the suit led, the best card and its seat.
+        self.trick, self.place, self.led, self.best, self.winner = np.zeros((5, count), np.int64)
+        # By seat. A bid is -1 until it is made, and voids have a bit for each suit.
+        self.hands, self.played, self.voids = np.zeros((3, count, 4), np.int64)
+        self.bids, self.tricks = np.zeros((2, count, 4), np.int64)
+        self.blind_nils = np.zeros((count, 4), np.bool_)
+        self.score, self.bags = np.zeros((2, count, 2), np.int64)
+        self.spades_broken = np.zeros(count, np.bool_)
+        self.deal(self.rows)
+
+    def deal(self, rows: Ints) -> None:
+        self.hands[rows] = shuffled(self._rng, len(rows))
+        for array in (self.played, self.voids, self.tricks, self.blind_nils):
+            array[rows] = 0
+        self.bids[rows], self.bids_made[rows], self.spades_broken[rows] = -1, 0, False
+        self.turn[rows] = self.hand_number[rows] & 3
+        self._ask_for_bid(rows)
+
+    def restart(self, rows: Ints) -> None:
+        """Clear the score sheet, for a new game from the next `deal`."""
+        self.score[rows] = self.bags[rows] = self.hand_number[rows] = 0
+
+    def legal_cards(self, hand: Ints) -> Ints:
+        """What each seat on turn may play from this hand."""
+        leads = np.where(self.spades_broken, -1, ~SPADE_CARDS)
+        allowed = hand & np.where(self.place > 0, SUIT_BITS << 13 * self.led, leads)
+        return np.where(allowed, allowed, hand) * (self.kind == PLAY)
+
+    def apply(self, actions: Ints) -> Ints:
+        """Make a choice at every table, and return the rows whose last card it was."""
+        is_card = actions < FIRST_BID
+        bidding, playing = np.flatnonzero(~is_card), np.flatnonzero(is_card)
+        self._bid(bidding, actions[bidding])
+        return self._play(playing, actions[playing])
+
+    def contracts(self, bids: Ints, tricks: Ints) -> tuple[Ints, Ints]:
+        """By team: the combined bid, and the tricks that count towards it."""
+        counted = tricks if self.rules.failed_nil_tricks == "partner" else tricks * (bids > 0)
+        return _by_team(np.maximum(bids, 0)), _by_team(counted)
+
+    def score_hands(self, rows: Ints) -> None:
+        rules, bids, tricks = self.rules, self.bids[rows], self.tricks[rows]
+        contract, counted = self.contracts(bids, tricks)
+        is_made = counted >= contract
+        bags = (counted - contract) * is_made
+        if rules.failed_nil_tricks == "bags":
+            bags += _by_team(tricks) - counted
+        stakes = np.where(self.blind_nils[rows], BLIND_NIL_POINTS, NIL_POINTS) * (bids == 0)
+        penalties, self.bags[rows] = np.divmod(self.bags[rows] + bags, rules.bag_limit)
+        self.score[rows] += (
+            np.where(is_made, 10, -10) * contract
+            + _by_team(np.where(tricks, -stakes, stakes))
+            + bags
+            - penalties * rules.bag_penalty
+        )
+        self.hand_number[rows] += 1
+
+    def are_over(self, rows: Ints) -> Bools:
+        """Whether the hand just scored has ended each of these games."""
+        rules, score = self.rules, self.score[rows]
+        high, low = score.max(axis=1), score.min(axis=1)
+        is_decided = high >= rules.target
+        if rules.floor is not None:
+            is_decided |= low <= rules.floor
+        over: Bools = (is_decided & (high > low)) | (self.hand_number[rows] >= rules.max_hands)
+        return over
+
+    def _ask_for_bid(self, rows: Ints) -> None:
+        team, needed = self.turn[rows] & 1, self.rules.blind_nil_min_deficit
+        is_behind = needed is None or self.score[rows, 1 - team] - self.score[rows, team] >= needed
+        first = np.where(self.rules.blind_nil & is_behind, OFFER, BID)
+        self.kind[rows] = np.where(self.bids_made[rows] == 4, PLAY, first)
+
+    def _bid(self, rows: Ints, actions: Ints) -> None:
+        is_bid = actions != DECLINE_BLIND_NIL
+        self.kind[rows] = BID
+        rows, actions = rows[is_bid], actions[is_bid]
+        seat, is_blind = self.turn[rows], actions == BID_BLIND_NIL
+        self.bids[rows, seat] = np.where(is_blind, 0, actions - FIRST_BID)
+        self.blind_nils[rows, seat] = is_blind
+        self.bids_made[rows] += 1
+        self.turn[rows] = (seat + 1) & 3
+        self._ask_for_bid(rows)
+
+    def _play(self, rows: Ints, cards: Ints) -> Ints:
+        seat, place, best = self.turn[rows], self.place[rows], self.best[rows]
+        bit, suit, is_lead = 1 << cards, cards // 13, place == 0
+        led = np.where(is_lead, suit, self.led[rows])
+        is_spade, was_broken = suit == SPADES, self.spades_broken[rows]
+        # One flat index is much quicker than a row and a column.
+        at = 4 * rows + seat
+        self.hands.ravel()[at] ^= bit
+        self.played.ravel()[at] |= bit
+        # Only a hand of nothing but spades may lead one before they are broken.
+        is_forced = is_lead & is_spade & ~was_broken
+        self.voids.ravel()[at] |= (suit != led) << led | is_forced * _SIDE_SUITS
+        breaks = (is_spade & (led != SPADES)) | (is_forced & self.rules.forced_lead_breaks_spades)
+        self.spades_broken[rows] = was_broken | breaks
+
+        takes = is_lead | ((cards > best) & (is_spade | (suit == best // 13)))
+        winner = np.where(takes, seat, self.winner[rows])
+        is_last = place == 3
+        self.led[rows], self.winner[rows] = led, winner
+        self.best[rows] = np.where(takes, cards, best)
+        self.trick[rows] = (self.trick[rows] | bit) * ~is_last
+        self.place[rows] = (place + 1) & 3
+        self.turn[rows] = np.where(is_last, winner, (seat + 1) & 3)
+        self.tricks[rows[is_last], winner[is_last]] += 1
+        return rows[is_last & (self.hands.ravel()[at] == 0)]
+
+
+def _by_team(by_seat: Ints) -> Ints:
+    return by_seat[:, :2] + by_seat[:, 2:]

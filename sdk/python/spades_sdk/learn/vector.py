@@ -1,0 +1,102 @@
+"""An environment that steps thousands of tables at once."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from spades_sdk.learn.encoding import ACTIONS
+from spades_sdk.learn.observing import observe
+from spades_sdk.learn.tables import Bools, Ints, Tables
+from spades_sdk.rules import Rules
+
+MAX_TABLES = 1_000_000
+_BY_SEAT = np.array([1, -1, 1, -1])
+
+
+class Step(NamedTuple):
+    """What `VectorEnv` returns: new arrays, with a row for each table."""
+
+    observations: NDArray[np.float32]
+    masks: Bools
+    seats: Ints
+    """The seat on turn, to which the observation and the mask belong."""
+    rewards: NDArray[np.float32]
+    """By seat, for the action just taken."""
+    done: Bools
+    """Whether that action ended a game. If so, the observation is the next game's first."""
+
+
+class VectorEnv:
+    """Many games, in which the caller chooses for every seat. A finished game restarts.
+
+    With `reward="game"` a seat gets 1, -1 or 0 when a game ends. With `"hand"` it gets its team's
+    points in each hand less the other's, with bags at their share of the penalty, over 100.
+    """
+
+    def __init__(
+        self, tables: int, rules: Rules | None = None, *, reward: Literal["game", "hand"] = "game"
+    ) -> None:
+        if not (isinstance(tables, Integral) and 1 <= int(tables) <= MAX_TABLES):
+            raise ValueError(f"tables is a whole number from 1 to {MAX_TABLES:,}, not {tables!r}")
+        if not isinstance(rules, Rules | None):
+            raise TypeError(f"rules is a spades_sdk.Rules or None, not {rules!r}")
+        if reward not in ("game", "hand"):
+            raise ValueError(f'reward is "game" or "hand", not {reward!r}')
+        self.tables, self.rules, self.reward = int(tables), rules or Rules(), reward
+        self._state: Tables | None = None
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start a new game at every table. The same seed and actions give the same games."""
+        self._state = Tables(self.tables, self.rules, np.random.default_rng(seed))
+        return self._observe(self._state)
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Take an action at every table. If any is illegal, raise and change nothing."""
+        state = self._state
+        if state is None:
+            raise ValueError("call reset() before step()")
+        ended = state.apply(self._checked(actions))
+        if not len(ended):
+            return self._observe(state)
+        before = self._lead(state, ended)
+        state.score_hands(ended)
+        is_over = state.are_over(ended)
+        if self.reward == "hand":
+            gain = (self._lead(state, ended) - before) / 100
+        else:
+            gain = np.sign(state.score[ended, 0] - state.score[ended, 1]) * is_over
+        state.restart(ended[is_over])
+        state.deal(ended)
+        step = self._observe(state)
+        step.rewards[ended], step.done[ended] = gain[:, None] * _BY_SEAT, is_over
+        return step
+
+    def _lead(self, state: Tables, rows: Ints) -> NDArray[np.float64]:
+        """How far N/S is ahead, with bags at their share of the penalty."""
+        worth = state.score[rows] - state.bags[rows] * self.rules.bag_penalty / self.rules.bag_limit
+        return worth[:, 0] - worth[:, 1]
+
+    def _observe(self, state: Tables) -> Step:
+        observations, masks = observe(state)
+        # The caller may write to what it is given.
+        self._masks = masks.copy()
+        rewards, done = np.zeros((self.tables, 4), np.float32), np.zeros(self.tables, np.bool_)
+        return Step(observations, masks, state.turn.copy(), rewards, done)
+
+    def _checked(self, actions: ArrayLike) -> Ints:
+        given = np.asarray(actions)
+        if given.shape != (self.tables,):
+            raise ValueError(f"give one action a table: shape ({self.tables},), not {given.shape}")
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions are whole numbers, not {given.dtype}")
+        known = given.clip(0, ACTIONS - 1).astype(np.int64)
+        is_legal = (known == given) & self._masks[np.arange(self.tables), known]
+        if not is_legal.all():
+            table = int(is_legal.argmin())
+            legal = np.flatnonzero(self._masks[table]).tolist()
+            raise ValueError(f"action {given[table]} is illegal at table {table}; legal: {legal}")
+        return known
