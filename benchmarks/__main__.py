@@ -15,6 +15,7 @@ from benchmarks import (
     throughput,
     tune,
     tune_optimisers,
+    vector,
 )
 
 BENCHMARKS = {
@@ -28,6 +29,7 @@ BENCHMARKS = {
     "hand-pairs": hand_pairs.report,
     "tune": tune.report,
     "optimisers": tune_optimisers.report,
+    "vector": vector.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,
 }

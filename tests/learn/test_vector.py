@@ -30,7 +30,9 @@ def lopsided_deals(seed):
 
 def copy_deal(env, table, game):
     hands = env._state.hands[table].tolist()
-    redeal(game, [bytes(card for at, card in enumerate(DECK) if cards >> at & 1) for cards in hands])
+    redeal(
+        game, [bytes(card for at, card in enumerate(DECK) if cards >> at & 1) for cards in hands]
+    )
 
 
 def expected_reward(game, hand, reward):
