@@ -36,7 +36,15 @@ def test_the_first_bot_in_the_docs_plays():
     loop, bot = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[:2]
     exec(loop, {})
     Path("mine.py").write_text(bot, encoding="utf-8")
-    summary = match("mine.py", "random", "--games", 2, "--rules", ROOT / "tests/matches/one-hand.toml", "--strict")
+    summary = match(
+        "mine.py",
+        "random",
+        "--games",
+        2,
+        "--rules",
+        ROOT / "tests/matches/one-hand.toml",
+        "--strict",
+    )
     assert summary["games"] == 2
     assert not any(summary["teams"][0]["faults"].values())
 

@@ -65,9 +65,13 @@ class Network:
 
 
 def summary(observations: Floats) -> Floats:
-    """The hand, its sure winners, and all that is not a set of cards."""
-    parts = FIELDS["hand"], FIELDS["masters"], CONTEXT
-    return np.hstack([observations[:, part] * SCALE[part] for part in parts])
+    """The hand with its side suits from short to long, and all that is not a set of cards."""
+    suits = observations[:, FIELDS["hand"]].reshape(-1, 4, 13)
+    order = (observations[:, FIELDS["lengths"]] + [0, 0, 0, 9]).argsort(axis=1, kind="stable")
+    hand = suits[np.arange(len(suits))[:, None], order].reshape(-1, CARDS)
+    winners = observations[:, FIELDS["masters"]].reshape(-1, 4, 13).sum(axis=2)
+    context = observations[:, CONTEXT] * SCALE[CONTEXT]
+    return np.hstack([hand, winners[:, 3:], winners.sum(axis=1, keepdims=True), context])
 
 
 def card_features(observations: Floats) -> tuple[Ints, Ints, Floats]:
@@ -88,7 +92,7 @@ def card_features(observations: Floats) -> tuple[Ints, Ints, Floats]:
         *(ours_above / 2, ours_below / 2, ours_above == 0, ours_below == 0),
         *((held @ SAME_SUIT)[rows, cards] for held in (masters, trick)),
         *(voids[rows, 4 * seat + suits] for seat in (1, 2, 3)),
-        winning.any(axis=1)[rows],
+        winning.max(axis=1)[rows],
         (winning @ BELOW)[rows, cards] == 0,
         (masters[:, 39:].sum(axis=1) / 2)[rows],
         # How many unseen cards beat the best one of the suit led.
@@ -118,7 +122,8 @@ class Model:
     def chances(self, observations: Floats, masks: Masks) -> Floats:
         scores = np.where(masks, self.scores(observations), -np.inf)
         odds: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30)) * masks
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def learn(
         self, observations: Floats, masks: Masks, actions: Ints, merits: Floats, rate: float
@@ -185,7 +190,7 @@ def improve(model: Model, rounds: int, tables: int = 256) -> None:
             rows = rows[legal[rows].sum(axis=1) > 1]
             if number >= rounds // 20:  # The critic learns first.
                 model.learn(
-                    seen[rows], legal[rows], actions.take(rows), merits.take(rows), 8e-4 * left
+                    seen[rows], legal[rows], actions.take(rows), merits.take(rows), 5e-4 * left
                 )
     print(f"played {rounds * tables:,} hands against itself", flush=True)
 
@@ -212,9 +217,9 @@ def train() -> None:
 
     parser = argparse.ArgumentParser(description="Train the bot, then play it against mason.")
     parser.add_argument("command", choices=["train"])
-    parser.add_argument("--watch", type=int, default=600, help="games of mason's to imitate")
-    parser.add_argument("--rounds", type=int, default=600, help="rounds of 256 hands of self-play")
-    parser.add_argument("--games", type=int, default=200, help="games in the match")
+    parser.add_argument("--watch", type=int, default=250, help="games of mason's to imitate")
+    parser.add_argument("--rounds", type=int, default=220, help="rounds of 256 hands of self-play")
+    parser.add_argument("--games", type=int, default=40, help="games in the match")
     given = parser.parse_args()
     if min(given.watch, given.games) < 1 or given.rounds < 0:
         parser.error("--watch and --games start at 1, and --rounds at 0")

@@ -26,7 +26,8 @@ _SIDE_SUITS = 0b0111
 def shuffled(rng: np.random.Generator, count: int) -> Ints:
     """That many deals, each as four sets of cards."""
     decks = rng.permuted(np.tile(1 << np.arange(52, dtype=np.int64), (count, 1)), axis=1)
-    return decks.reshape(count, 4, 13).sum(axis=2)
+    deals: Ints = decks.reshape(count, 4, 13).sum(axis=2)
+    return deals
 
 
 class Tables:
@@ -62,7 +63,7 @@ class Tables:
         """What each seat on turn may play from this hand."""
         leads = np.where(self.spades_broken, -1, ~SPADE_CARDS)
         allowed = hand & np.where(self.place > 0, SUIT_BITS << 13 * self.led, leads)
-        return np.where(allowed, allowed, hand) * (self.kind == PLAY)
+        return np.where(self.kind == PLAY, np.where(allowed, allowed, hand), 0)
 
     def apply(self, actions: Ints) -> Ints:
         """Make a choice at every table, and return the rows whose last card it was."""
@@ -144,7 +145,7 @@ class Tables:
         self.place[rows] = (place + 1) & 3
         self.turn[rows] = np.where(is_last, winner, (seat + 1) & 3)
         self.tricks[rows[is_last], winner[is_last]] += 1
-        return rows[is_last & (self.hands.ravel()[at] == 0)]
+        return rows.compress(is_last & (self.hands.ravel()[at] == 0))
 
 
 def _by_team(by_seat: Ints) -> Ints:

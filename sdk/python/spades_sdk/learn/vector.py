@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Integral
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -40,13 +39,15 @@ class VectorEnv:
     def __init__(
         self, tables: int, rules: Rules | None = None, *, reward: Literal["game", "hand"] = "game"
     ) -> None:
-        if not (isinstance(tables, Integral) and 1 <= int(tables) <= MAX_TABLES):
+        if not (isinstance(tables, int | np.integer) and 1 <= tables <= MAX_TABLES):
             raise ValueError(f"tables is a whole number from 1 to {MAX_TABLES:,}, not {tables!r}")
         if not isinstance(rules, Rules | None):
             raise TypeError(f"rules is a spades_sdk.Rules or None, not {rules!r}")
         if reward not in ("game", "hand"):
             raise ValueError(f'reward is "game" or "hand", not {reward!r}')
-        self.tables, self.rules, self.reward = int(tables), rules or Rules(), reward
+        self.tables: int = int(tables)
+        self.rules: Rules = rules or Rules()
+        self.reward = reward
         self._state: Tables | None = None
 
     def reset(self, seed: int | None = None) -> Step:
