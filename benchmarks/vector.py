@@ -49,7 +49,8 @@ def _vector_rates(tables: int) -> tuple[float, float]:
     step = env.reset(1)
     steps, stepping, started = 0, 0.0, time.process_time()
     while (spent := time.process_time() - started) < _SECONDS:
-        actions = (rng.integers(1, 2**16, step.masks.shape, np.uint16) * step.masks).argmax(axis=1)
+        draws = rng.integers(2**16, size=step.masks.shape, dtype=np.uint16) | 1
+        actions = (draws * step.masks).argmax(axis=1)
         chosen = time.process_time()
         step = env.step(actions)
         stepping += time.process_time() - chosen

@@ -52,9 +52,8 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
     # The flags fit in one more set of 52 bits, and the amounts overwrite the rest of it.
     packed = sum(value << FIELDS[name].start - _FIRST_FLAG for name, value in flags.items())
     sets = [hand, legal, winning, masters(hand, unseen), tables.trick, *played, packed]
-    bits = _unpacked(np.stack(sets, axis=1))
-    observations = np.empty((len(turn), OBSERVATION_SIZE), np.float32)
-    observations[:, :_FIRST_AMOUNT] = bits.reshape(len(turn), -1)[:, :_FIRST_AMOUNT]
+    bits = _unpacked(sets)
+    observations = bits.astype(np.float32)
 
     contract, counted = tables.contracts(bids.T, tricks.T)
     counts = [
@@ -73,7 +72,7 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
     observations[:, _FIRST_AMOUNT:] = np.vstack(amounts, dtype=np.float32).T
 
     masks = np.empty((len(turn), ACTIONS), np.bool_)
-    masks[:, :FIRST_BID] = bits[:, 1]
+    masks[:, :FIRST_BID] = bits[:, FIELDS["legal"]].view(np.bool_)
     bid_count = (14 - np.maximum(bids[2], 0) * rules.cap_team_bid) * (kind == BID)
     masks[:, FIRST_BID:DECLINE_BLIND_NIL] = np.arange(14) < bid_count[:, None]
     masks[:, DECLINE_BLIND_NIL:] = (kind == OFFER)[:, None]
@@ -85,6 +84,12 @@ def _flags(by_seat: Bools) -> Ints:
     return flags
 
 
-def _unpacked(sets: Ints) -> NDArray[np.uint8]:
-    as_bytes = sets.astype("<i8", copy=False).view(np.uint8).reshape(*sets.shape, 8)
-    return np.unpackbits(as_bytes, axis=-1, count=52, bitorder="little")
+def _unpacked(sets: list[Ints]) -> NDArray[np.uint8]:
+    """Sets of 52 bits, end to end in a row for each table. Long rows unpack quickest."""
+    words = np.zeros((OBSERVATION_SIZE // 64 + 1, len(sets[0])), "<i8")
+    for number, bits in enumerate(sets):
+        word, start = divmod(52 * number, 64)
+        words[word] |= bits << start
+        words[word + 1] |= bits >> 64 - start
+    as_bytes = words.T.copy().view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=OBSERVATION_SIZE, bitorder="little")
