@@ -50,7 +50,9 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
         "spades_broken": tables.spades_broken.astype(np.int64),
     }
     # The flags fit in one more set of 52 bits, and the amounts overwrite the rest of it.
-    packed = sum(value << FIELDS[name].start - _FIRST_FLAG for name, value in flags.items())
+    packed = np.zeros_like(turn)
+    for name, value in flags.items():
+        packed |= value << FIELDS[name].start - _FIRST_FLAG
     sets = [hand, legal, winning, masters(hand, unseen), tables.trick, *played, packed]
     bits = _unpacked(sets)
     observations = bits.astype(np.float32)
