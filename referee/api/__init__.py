@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TypedDict, Unpack
 
-from referee.api.records import read_record
+from referee.records.games import read_record
 from referee.api.results import MatchResult, TournamentResult
 from referee.bots.naming import BotLike
 from referee.matches.recording import Observer

@@ -14,6 +14,7 @@ from referee.cli import (
     ask,
     check,
     diff,
+    export,
     kits,
     ladder,
     match,
@@ -37,6 +38,7 @@ app.command()(tune.tune)
 app.command()(records.stats)
 app.command()(records.verify)
 app.command()(records.replay)
+app.command()(export.export)
 app.command()(kits.new)
 app.command()(check.check)
 app.command()(ask.ask)

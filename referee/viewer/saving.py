@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from referee.errors import InputError, RefereeError
+from referee.files import written_whole
 
 
 def check_page_path(path: Path, record: Path) -> None:
@@ -32,22 +33,12 @@ def check_page_path(path: Path, record: Path) -> None:
 
 def save_page(page: str, path: Path | None) -> Path:
     """Write to `path`, or else to a new temporary file. Returns where the page is."""
-    draft = None
     try:
         path = path or Path(tempfile.mkdtemp(prefix="spades-replay-"), "replay.html")
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".replay-{secrets.token_hex(8)}.part")
-        with draft.open("xb") as file:
+        with written_whole(path) as file:
             file.write(page.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
     except OSError as error:
         raise RefereeError(
             f"cannot write {path or 'a temporary file'}: {error.strerror}; choose another --html"
         ) from None
-    finally:
-        if draft:
-            with suppress(OSError):
-                draft.unlink()
     return path

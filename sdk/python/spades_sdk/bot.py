@@ -47,3 +47,7 @@ class Bot:
 
     def on_game_end(self, result: GameResult) -> None:
         """Called after each game, on the clock."""
+
+
+def overrides(bot_class: type[Bot], name: str) -> bool:
+    return next(base for base in bot_class.__mro__ if name in vars(base)) is not Bot

@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import Any
 
 from spades_sdk import wire
-from spades_sdk.bot import Bot
+from spades_sdk.bot import Bot, overrides
 from spades_sdk.cards import Card
 from spades_sdk.results import GameResult, HandResult
 from spades_sdk.rules import GameEnd
@@ -30,8 +30,8 @@ def hello_for(bot_class: type[Bot], token: str) -> pb.Hello:
         protocol_version=wire.PROTOCOL_VERSION,
         token=token,
         max_batch=bot_class.max_batch,
-        may_bid_blind_nil=_overrides(bot_class, "blind_nil"),
-        wants_results=_overrides(bot_class, "on_hand_end") or _overrides(bot_class, "on_game_end"),
+        may_bid_blind_nil=overrides(bot_class, "blind_nil"),
+        wants_results=overrides(bot_class, "on_hand_end") or overrides(bot_class, "on_game_end"),
     )
 
 
@@ -55,7 +55,7 @@ class Session:
         self._hooks: dict[int, Callable[[Sequence[View]], Sequence[Any]]] = {
             kind: getattr(bot_class, name)
             for kind, name in ((_BID, "bid_batch"), (_PLAY, "play_batch"))
-            if _overrides(bot_class, name)
+            if overrides(bot_class, name)
         }
 
     def handle(self, batch: pb.Batch) -> Iterator[pb.PlayRequest]:
@@ -181,10 +181,6 @@ def _as_card(choice: Any) -> Card:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _overrides(bot_class: type[Bot], name: str) -> bool:
-    return next(base for base in bot_class.__mro__ if name in vars(base)) is not Bot
 
 
 def _hand_result(message: pb.HandResult) -> HandResult:

@@ -70,10 +70,10 @@ def read_record(path: str | PathLike[str]) -> Iterator[RecordedGame]:
 
     Raises `InputError` for a file that is no record, and `RefereeError` for a damaged one.
     """
-    return _games_in(RecordReader(Path(path)))
+    return games_in(RecordReader(Path(path)))
 
 
-def _games_in(reader: RecordReader) -> Iterator[RecordedGame]:
+def games_in(reader: RecordReader) -> Iterator[RecordedGame]:
     with reader:
         for line in reader:
             scores = [hand["score"] for hand in line["hands"] if "score" in hand]

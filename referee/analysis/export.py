@@ -1,0 +1,181 @@
+"""`referee export`: the decisions in records, as arrays to learn from."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from referee.analysis.npz import growing_npz
+from referee.errors import InputError, RefereeError
+from referee.records.games import RecordedGame, games_in
+from referee.records.reader import RecordReader
+from referee.records.rerun import GameError
+from referee.text import count_of, describe, some_of
+from spades_sdk import GameEnd, Rules, Totals
+from spades_sdk.learn import ACTIONS, OBSERVATION_SIZE, VERSION, action_mask, action_of, encode
+from spades_sdk.learn.rewards import game_reward, hand_reward
+
+_ROW = np.dtype(
+    [
+        ("observations", np.float32, (OBSERVATION_SIZE,)),
+        ("masks", np.bool_, (ACTIONS,)),
+        ("choices", np.int64),
+        ("outcomes", np.float32),
+        ("hand_outcomes", np.float32),
+        ("record", np.int32),
+        ("game", np.int64),
+        ("hand", np.int32),
+        ("decision", np.int8),
+        ("seat", np.int8),
+        ("bot", np.int32),
+    ]
+)
+_VERSION_KEY = "encoding_version"
+
+
+@dataclass
+class Exported:
+    """What an export holds, and what it left out."""
+
+    decisions: int = 0
+    games: int = 0
+    forfeits: int = 0
+    second_tables: int = 0
+    torn: list[Path] = field(default_factory=list)
+
+
+def export_records(records: Sequence[Path], out: Path, bot: str | None = None) -> Exported:
+    """Write a row for each decision of `bot`, or of every bot, in the games played to their end."""
+    try:
+        _check_out(out)
+        _check_records(records, bot)
+        return _export(records, out, bot)
+    except OSError as error:
+        raise RefereeError(
+            f"cannot write {out}: {error.strerror}; make room or choose another --out"
+        ) from None
+
+
+def _export(records: Sequence[Path], out: Path, bot: str | None) -> Exported:
+    done = Exported()
+    bots: dict[str, int] = {}
+    with growing_npz(out, _ROW) as npz:
+        for index, reader in enumerate(_readers(records)):
+            rules = reader.header.rules
+            for game in games_in(reader):
+                for name in game.seats:
+                    bots.setdefault(name, len(bots))
+                if bot is not None and bot not in game.seats:
+                    continue
+                done.second_tables += "second_table" in game.line
+                if game.end == GameEnd.FORFEIT:
+                    done.forfeits += 1
+                    continue
+                try:
+                    npz.append(np.fromiter(_rows(game, rules, index, bots, bot), _ROW))
+                except GameError as error:
+                    raise RefereeError(f"{reader.path}: {error}") from None
+                done.games += 1
+            if reader.torn_line:
+                done.torn.append(reader.path)
+        if not done.games:
+            _check_bot(bot, list(bots))
+            why = "every game was forfeited" if done.forfeits else "no game was finished"
+            raise InputError(f"there are no decisions to export: {why}")
+        done.decisions = npz.rows
+        npz.constants = {
+            _VERSION_KEY: VERSION,
+            "rules": json.dumps(asdict(rules)),
+            "records": [str(path) for path in records],
+            "bots": list(bots),
+        }
+    return done
+
+
+def _rows(
+    game: RecordedGame, rules: Rules, record: int, bots: dict[str, int], wanted: str | None
+) -> Iterator[tuple[Any, ...]]:
+    totals = [Totals()]
+    for line in game.line["hands"]:
+        # A hand without a score is refused as the game is played again.
+        if "score" in line:
+            score, bags = line["score"], line["bags"]
+            totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
+    for view, choice, bot, hand, number, _ in game.decisions():
+        if wanted in (None, bot) and hand + 1 < len(totals):
+            yield (
+                encode(view),
+                action_mask(view),
+                action_of(view, choice),
+                game_reward(game.winner, view.team),
+                hand_reward(rules, totals[hand], totals[hand + 1], view.team),
+                record,
+                game.number,
+                hand,
+                number,
+                view.seat,
+                bots[bot],
+            )
+
+
+def _readers(records: Sequence[Path]) -> Iterator[RecordReader]:
+    """Each record in turn, open. All must have the rules of the first."""
+    first: dict[str, object] = {}
+    for path in records:
+        with RecordReader(path) as reader:
+            rules = asdict(reader.header.rules)
+            first = first or rules
+            for key, value in rules.items():
+                if value != first[key]:
+                    raise InputError(
+                        f"{path} has {key} = {describe(value)}, but {records[0]} has "
+                        f"{describe(first[key])}; an observation does not hold the rules, "
+                        "so export them separately"
+                    )
+            yield reader
+
+
+def _check_records(records: Sequence[Path], bot: str | None) -> None:
+    """Refuse what the headers give away, before the long pass. A pipe can be read only once."""
+    files = [path for path in records if not path.is_fifo()]
+    seen: set[Path] = set()
+    names = []
+    for reader in _readers(files):
+        if (path := reader.path.resolve()) in seen:
+            raise InputError(f"{reader.path} is given twice; name each record once")
+        seen.add(path)
+        names.append([entry.name for entry in reader.header.bots])
+    if len(files) == len(records) and all(names):
+        _check_bot(bot, sorted({name for listed in names for name in listed}))
+
+
+def _check_bot(bot: str | None, names: Sequence[str]) -> None:
+    if bot is not None and names and bot not in names:
+        raise InputError(f"no bot is named {some_of([bot])}; --bot takes {some_of(names, 20)}")
+
+
+def _check_out(out: Path) -> None:
+    """An earlier export is replaced, but no other file is."""
+    try:
+        if not out.exists():
+            out.parent.mkdir(parents=True, exist_ok=True)
+        elif not out.is_file():
+            raise InputError(f"--out {out} is a folder or a device; name a file")
+        elif out.stat().st_size and not _is_export(out):
+            raise InputError(f"--out {out} exists and is not an export; choose another name")
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror}; choose another --out") from None
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return f"{_VERSION_KEY}.npy" in archive.namelist()
+    except BadZipFile:
+        return False
