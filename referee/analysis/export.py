@@ -16,7 +16,7 @@ from referee.errors import InputError, RefereeError
 from referee.records.games import RecordedGame, games_in
 from referee.records.reader import RecordReader
 from referee.records.rerun import GameError
-from referee.text import count_of, describe, some_of
+from referee.text import describe, some_of
 from spades_sdk import GameEnd, Rules, Totals
 from spades_sdk.learn import ACTIONS, OBSERVATION_SIZE, VERSION, action_mask, action_of, encode
 from spades_sdk.learn.rewards import game_reward, hand_reward

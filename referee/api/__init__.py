@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TypedDict, Unpack
 
-from referee.records.games import read_record
 from referee.api.results import MatchResult, TournamentResult
 from referee.bots.naming import BotLike
 from referee.matches.recording import Observer
 from referee.matches.run import Match, Tournament
 from referee.matches.settings import Settings
+from referee.records.games import read_record
 from referee.reports.csv_files import check_csv_path, write_csv
 from referee.reports.progress import ProgressDisplay
 from spades_sdk import Rules

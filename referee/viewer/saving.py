@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import secrets
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from referee.errors import InputError, RefereeError

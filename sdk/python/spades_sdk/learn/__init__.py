@@ -1,5 +1,8 @@
 """Train a Spades bot: one observation and action space, and environments that use them."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from spades_sdk.learn.encoding import (
     ACTIONS,
     FIELDS,
@@ -25,3 +28,20 @@ __all__ = [
     "choice_of",
     "encode",
 ]
+
+# Not in `__all__`, so that `import *` works without the extra.
+if TYPE_CHECKING:
+    from spades_sdk.learn.aec import env as env
+    from spades_sdk.learn.gym import gym_env as gym_env
+else:
+
+    def __getattr__(name):
+        module = {"env": "aec", "gym_env": "gym"}.get(name)
+        if module is None:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        try:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+        except ModuleNotFoundError as error:
+            raise ImportError(
+                f"{name} needs {error.name}; install the extra: pip install 'spades-referee[learn]'"
+            ) from error
