@@ -101,14 +101,14 @@ def _export(records: Sequence[Path], out: Path, bot: str | None) -> Exported:
 def _rows(
     game: RecordedGame, rules: Rules, record: int, bots: dict[str, int], wanted: str | None
 ) -> Iterator[tuple[Any, ...]]:
+    # All at once, since a choice is checked only after it has been given out.
+    decisions = list(game.decisions())
     totals = [Totals()]
     for line in game.line["hands"]:
-        # A hand without a score is refused as the game is played again.
-        if "score" in line:
-            score, bags = line["score"], line["bags"]
-            totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
-    for view, choice, bot, hand, number, _ in game.decisions():
-        if wanted in (None, bot) and hand + 1 < len(totals):
+        score, bags = line["score"], line["bags"]
+        totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
+    for view, choice, bot, hand, number, _ in decisions:
+        if wanted in (None, bot):
             yield (
                 encode(view),
                 action_mask(view),

@@ -84,7 +84,8 @@ class Hand:
     def facts(self) -> Facts:
         """All that the seat on turn may know. A seat's secrets are kept here or nowhere."""
         position, kind, seat = self.position, self.kind, self.turn
-        step = 0 if kind == "blind_nil" else 1 + self.decision // 4
+        # A finished hand has no decision, and so no seed of its own.
+        step = 0 if kind == "blind_nil" or self.totals else 1 + self.decision // 4
         return Facts(
             KIND_NUMBERS[kind],
             seat,

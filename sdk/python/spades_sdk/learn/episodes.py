@@ -89,7 +89,7 @@ class Episodes:
 
 
 def _waiting_view(hand: Hand, seat: int) -> View:
-    """The view of a seat that has no choice to make. Its cards stay hidden until after its offer."""
+    """The view of a seat with no choice to make. Its cards are hidden until after its offer."""
     kind: Kind = "play" if hand.bids_made == 4 else "bid"
     if hand.bids[seat] is None and may_bid_blind_nil(hand.rules, hand.before.score, seat % 2):
         kind = "blind_nil"
