@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spades_sdk.learn.encoding import ACTIONS
 from spades_sdk.learn.observing import observe
+from spades_sdk.learn.rewards import Reward
 from spades_sdk.learn.tables import Bools, Ints, Tables
 from spades_sdk.rules import Rules
 
@@ -36,9 +37,7 @@ class VectorEnv:
     points in each hand less the other's, with bags at their share of the penalty, over 100.
     """
 
-    def __init__(
-        self, tables: int, rules: Rules | None = None, *, reward: Literal["game", "hand"] = "game"
-    ) -> None:
+    def __init__(self, tables: int, rules: Rules | None = None, *, reward: Reward = "game") -> None:
         if not (isinstance(tables, int | np.integer) and 1 <= tables <= MAX_TABLES):
             raise ValueError(f"tables is a whole number from 1 to {MAX_TABLES:,}, not {tables!r}")
         if not isinstance(rules, Rules | None):
