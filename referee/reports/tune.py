@@ -16,7 +16,8 @@ def show_tuning(console: Console, summary: Summary) -> None:
     rows = [["Option", "Start", "Found", "Effect"]]
     mattered = summary["mattered"]
     for key in dict.fromkeys([*mattered, *summary["options"]]):
-        effect = "mattered" if key in mattered else "none seen"
+        is_moved = summary["options"][key] != summary["start"][key]
+        effect = "mattered" if key in mattered else "likely, but small" if is_moved else "none seen"
         rows.append([key, str(summary["start"][key]), str(summary["options"][key]), effect])
     lines = [f"{summary['bot']}: {count_of(summary['trials'], 'trial')}", ""]
     lines += [*columns(rows, (0, 3)).splitlines(), ""]

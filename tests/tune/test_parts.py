@@ -68,3 +68,9 @@ def test_a_file_that_changed_meanwhile_is_not_written():
     with pytest.raises(RefereeError, match="changed during the tuning"):
         manifest.write({"x": 0.25})
     assert path.read_text() == TEXT + "\n# mine"
+
+
+def test_an_option_with_a_likely_gain_is_moved_but_not_said_to_matter():
+    trials = Round([{"x": 1.0}], [60.0], [[30.0**2]])
+    best, mattered = Model({"x": Range(0.0, 1.0)}, {"x": 0.0}, [trials]).conclude()
+    assert (best["x"] > 0.5, mattered) == (True, [])

@@ -26,7 +26,7 @@ _LENGTHS = (0.15, 0.3, 0.5, 0.8)
 _MISFIT = 0.06
 _CANDIDATES = 400
 _STEPS = np.linspace(0, 1, 41)
-_CLEAR = 2.5
+_LIKELY, _CLEAR = 0.75, 2.5
 """Standard errors."""
 
 
@@ -83,15 +83,22 @@ class Model:
         return [self._options(points[each]) for each in chosen]
 
     def conclude(self) -> tuple[Options, list[str]]:
-        """The best options, and those that mattered, most first. The rest keep their start."""
-        peak, drops = self._peak(), {}
+        """The best options, and those that clearly mattered, most first.
+
+        An option keeps its start if moving it is not even likely to gain.
+        """
+        peak, drops, moved = self._peak(), {}, set()
         for axis, key in enumerate(self._ranges):
-            mean, covariance = self._predict(np.vstack([peak, self._line(peak, axis)]))
+            unmoved = peak.copy()
+            unmoved[axis] = self._origin[0, axis]
+            mean, covariance = self._predict(np.vstack([peak, unmoved, self._line(peak, axis)]))
             error = np.sqrt(1 + covariance[0, 0] + covariance.diagonal() - 2 * covariance[0])
             if (drop := (mean[0] - mean - _CLEAR * error).max()) > 0:
                 drops[key] = drop
+            if key in drops or mean[0] - mean[1] > _LIKELY * error[1]:
+                moved.add(key)
         found = self._options(peak)
-        best = {key: (found if key in drops else self._start)[key] for key in found}
+        best = {key: (found if key in moved else self._start)[key] for key in found}
         is_safe = self._is_safe(self._points([best]))[0]
         return best if is_safe else found, sorted(drops, key=drops.__getitem__, reverse=True)
 
