@@ -6,12 +6,12 @@ import json
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from referee.bots.ranges import Range, read_ranges
-from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, check_name, check_options, quoted
+from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, Stdio, check_name, check_options, quoted
 from referee.errors import InputError
 from referee.text import printable, read_toml
 from referee.validation import ShapeError, checked, length, refuse_unknown, wanted
@@ -29,6 +29,8 @@ _Pattern = Annotated[str, length(1)]
 class _ManifestTable(TypedDict):
     name: Annotated[str, wanted("a string")]
     run: _Command
+    protocol: NotRequired[Annotated[Literal["grpc", "stdio"], wanted('"grpc" or "stdio"')]]
+    blind_nil: NotRequired[Annotated[bool, wanted("true or false")]]
     build: NotRequired[_Command]
     bundle: NotRequired[_Command]
     options: NotRequired[Annotated[dict[str, Any], wanted("a table: [options], then key = value")]]
@@ -50,6 +52,7 @@ class Manifest:
     ignore: tuple[str, ...]
     bundle: tuple[str, ...] | None = None
     """Fetches what `build` needs offline. Only `referee submit` runs it, in a copy."""
+    stdio: Stdio | None = None
     ranges: dict[str, Range] = field(default_factory=dict)
     """What `referee tune` searches, by option."""
 
@@ -63,11 +66,18 @@ def read_manifest(path: Path) -> Manifest:
         example = _EXAMPLES.get(str(error).removesuffix(" is missing"))
         fix = f"; add a line like {example} at the top" if example else ""
         raise InputError(f"{where}: {error}{fix}") from None
+    is_stdio = table.get("protocol") == "stdio"
+    if "blind_nil" in table and not is_stdio:
+        raise InputError(
+            f'{where}: blind_nil is only for protocol = "stdio"; add that line, or remove '
+            "blind_nil, since a gRPC bot asks for the offer in its code"
+        )
     ignore = table.get("ignore", [])
     return Manifest(
         name=check_name(table["name"], where),
         run=_command(table["run"], f"{where}: run"),
         build=_command(table["build"], f"{where}: build") if "build" in table else None,
+        stdio=Stdio(table.get("blind_nil", False)) if is_stdio else None,
         options=_options(table.get("options", {}), where),
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,

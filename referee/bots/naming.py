@@ -218,6 +218,7 @@ def _folder(folder: Path) -> BotSpec:
     return BotSpec(
         name=manifest.name,
         command=manifest.run,
+        stdio=manifest.stdio,
         cwd=root,
         options=manifest.options,
         build=manifest.build,

@@ -30,6 +30,13 @@ class Revision:
 
 
 @dataclass(frozen=True)
+class Stdio:
+    """The settings of a bot on standard input and output."""
+
+    blind_nil: bool
+
+
+@dataclass(frozen=True)
 class BotSpec:
     """How to build and run a bot. `files` are its sources, relative to `root` and sorted."""
 
@@ -47,10 +54,18 @@ class BotSpec:
     """The SHA-256 of each of `files`, as it was hashed."""
     snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
     """Set for the length of a run on this machine."""
+    stdio: Stdio | None = None
     revision: Revision | None = None
     warnings: tuple[str, ...] = ()
     build_id: str = ""
     """A cluster's workers keep a build for each of these, so a new one makes them build again."""
+
+    def adapted(self, argv: list[str]) -> list[str]:
+        """A command of this bot, behind the adapter if it does not speak gRPC itself."""
+        if not self.stdio:
+            return argv
+        offers = "yes" if self.stdio.blind_nil else "no"
+        return [sys.executable, "-P", "-m", "spades_sdk.stdio", offers, *argv]
 
     @property
     def is_manual(self) -> bool:

@@ -68,7 +68,7 @@ class SandboxLauncher(Launcher):
         token = secrets.token_hex(16)
         async with self._turn:
             sandbox = Sandbox(
-                argv,
+                spec.adapted(argv),
                 self._limits,
                 is_seat=True,
                 cpu=self._cpu,

@@ -72,7 +72,7 @@ class Launcher:
         if spec.snapshot:
             env |= spec.snapshot.environment(env)
         try:
-            process = BotProcess(spec.argv(), spec.cwd, env, on_output, self._reaper)
+            process = BotProcess(spec.adapted(spec.argv()), spec.cwd, env, on_output, self._reaper)
         except OSError as error:
             arrival.cancel()
             if shortage := machine.shortage(error):

@@ -183,6 +183,8 @@ def _apply(game: Game, answer: pb.Answer) -> Choice | Fault:
     given, wanted = answer.WhichOneof("choice"), _FIELD_FOR[game.kind]
     if given == "error":
         what = answer.error.message[: wire.MAX_ERROR_CHARS].strip() or "an error without a message"
+        if what.startswith(prefix := f"{wire.StdioError.__name__}: "):
+            return Fault(FaultKind.PROTOCOL, what.removeprefix(prefix))
         return Fault(FaultKind.CRASH, f"raised {what}", answer.error.trace[: wire.MAX_TRACE_CHARS])
     if given != wanted:
         sent = f"the field {given}" if given else "no choice"

@@ -212,5 +212,6 @@ def _install() -> None:
         sys.modules[__name__] = ours
 
 
-if __name__ == "sitecustomize":
+# The adapter runs none of the bot's code, so it must not report that code as served.
+if __name__ == "sitecustomize" and "spades_sdk.stdio" not in getattr(sys, "orig_argv", ())[:4]:
     _install()

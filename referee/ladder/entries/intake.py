@@ -95,6 +95,7 @@ def spec_of(ladder: Ladder, version: Version) -> BotSpec:
     return BotSpec(
         name=version.label,
         command=manifest.run,
+        stdio=manifest.stdio,
         cwd=source,
         options=manifest.options,
         build=manifest.build,

@@ -148,7 +148,8 @@ class Session:
             self._report(error)
 
     def _report(self, error: Exception) -> pb.Error:
-        trace = "".join(traceback.format_exception(error))
+        is_ours = isinstance(error, wire.StdioError)  # The adapter's stack would only mislead.
+        trace = "" if is_ours else "".join(traceback.format_exception(error))
         self._log(trace)
         return pb.Error(
             message=_encodable(f"{type(error).__name__}: {error}"[: wire.MAX_ERROR_CHARS]),

@@ -20,6 +20,10 @@ PLAY_METHOD = "/spades_sdk.v1.RefereeService/Play"
 _NIL_PREFIX = "FAILED_NIL_TRICKS_"
 
 
+class StdioError(Exception):
+    """A program's output is no answer. The text is a clause that can follow the bot's name."""
+
+
 @cache
 def parser_with_cards_as_bytes() -> Callable[[bytes], pb.PlayResponse]:
     """Parses a decision's lists of cards as bytes, which are far quicker to read.
