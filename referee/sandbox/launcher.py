@@ -80,7 +80,7 @@ class SandboxLauncher(Launcher):
             resources = contextlib.AsyncExitStack()
             resources.callback(sandbox.close_folders)
             try:
-                link = await self._greet(spec.name, sandbox, token, resources)
+                link = await self._greet(spec, sandbox, token, resources)
             except BaseException:
                 sandbox.end()
                 raise
@@ -92,7 +92,7 @@ class SandboxLauncher(Launcher):
         return link
 
     async def _greet(
-        self, name: str, sandbox: Sandbox, token: str, resources: contextlib.AsyncExitStack
+        self, spec: BotSpec, sandbox: Sandbox, token: str, resources: contextlib.AsyncExitStack
     ) -> Link:
         await sandbox.ready()
         # The socket lies in the sandbox's own scratch space, so it has no path on the host.
@@ -102,7 +102,7 @@ class SandboxLauncher(Launcher):
         _, arrival = server.expect(token)
         try:
             sandbox.release()
-            return await self._await_hello(name, sandbox, arrival)
+            return await self._await_hello(spec, sandbox, arrival)
         finally:
             arrival.cancel()
 

@@ -109,7 +109,9 @@ class Agent:
                 if self._last_breakdown is None:
                     raise
                 problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
-                raise BotStartError(error.bot, problem, error.log_tail, had_played=True) from None
+                raise BotStartError(
+                    error.bot, problem, error.log_tail, had_played=True, fix=error.fix
+                ) from None
             self.hello, self._pauses_at_start = self._link.hello, self._clock.pauses
             self._link.send(self.rewrite(self._welcome))
         return self._link

@@ -14,22 +14,37 @@ from referee.processes import machine
 from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
 from referee.seats.clock import format_seconds
+from referee.seats.diagnosis import MEND, diagnose
 from referee.seats.link import Link
 from referee.seats.server import BotServer, HelloError
+
+_DIAL = (
+    "Call the SDK's run(), or dial SPADES_ADDRESS with proxies off and send a Hello that holds "
+    'SPADES_TOKEN. A bot on standard input and output needs protocol = "stdio" in its bot.toml.'
+)
+_READ = "Keep reading lines from standard input until it ends."
 
 
 class BotStartError(RefereeError):
     """A bot did not get as far as its hello."""
 
     def __init__(
-        self, bot: str, problem: str, log_tail: str = "", had_played: bool = False
+        self, bot: str, problem: str, log_tail: str = "", had_played: bool = False, fix: str = ""
     ) -> None:
-        super().__init__(bot, problem, log_tail, had_played)
+        super().__init__(bot, problem, log_tail, had_played, fix)
         self.bot, self.problem, self.log_tail = bot, problem, log_tail
-        self.had_played = had_played
+        self.had_played, self.fix = had_played, fix
 
     def __str__(self) -> str:
-        return f"{self.bot} {self.problem}{quote_log(self.log_tail)}"
+        fix = f"\nFix: {self.fix}" if self.fix else ""
+        return f"{self.bot} {self.problem}{quote_log(self.log_tail)}{fix}"
+
+
+def _start_error(spec: BotSpec, problem: str, log_tail: str, fix: str = "") -> BotStartError:
+    """The error, with its cause if one can be found. Otherwise `fix` is the advice."""
+    if found := diagnose(spec, log_tail or problem):
+        problem, fix = f"{problem}: {found.cause}", found.fix
+    return BotStartError(spec.name, problem, log_tail, fix=fix)
 
 
 def quote_log(tail: str) -> str:
@@ -78,9 +93,9 @@ class Launcher:
             if shortage := machine.shortage(error):
                 raise RefereeError(f"cannot start {spec.name}: {shortage}") from None
             problem = f"could not be started: {error.filename or spec.argv()[0]}: {error.strerror}"
-            raise BotStartError(spec.name, problem) from None
+            raise _start_error(spec, problem, "") from None
         try:
-            link = await self._await_hello(spec.name, process, arrival)
+            link = await self._await_hello(spec, process, arrival)
             if spec.snapshot:  # Only now, since the bot has loaded its files by its hello.
                 spec.snapshot.check(spec.name)
         except BaseException:
@@ -91,24 +106,24 @@ class Launcher:
         return link
 
     async def _await_hello(
-        self, name: str, process: BotProcess, arrival: asyncio.Future[Link]
+        self, spec: BotSpec, process: BotProcess, arrival: asyncio.Future[Link]
     ) -> Link:
         await wait_for_any((arrival, process.exited), self._startup_time)
         if arrival.done():
             try:
                 return arrival.result()
             except HelloError as error:
-                problem = str(error)
-        elif process.exited.done():
-            problem = f"{process.describe_exit()} before it connected"
-            if process.exited.result() == 0:
-                problem += "; does it call the SDK's run()?"
-        else:
-            problem = (
-                f"did not connect within {format_seconds(self._startup_time)}; it must dial "
-                "SPADES_ADDRESS and send a hello. If it is only slow, raise --startup-time"
+                raise BotStartError(spec.name, str(error), process.log_tail()) from None
+        log, fix = process.log_tail(), _READ if spec.stdio else _DIAL
+        if not process.exited.done():
+            problem = f"did not connect within {format_seconds(self._startup_time)}"
+            slow = "If it is only slow, raise --startup-time."
+            raise BotStartError(
+                spec.name, problem, log, fix=slow if spec.stdio else f"{slow} {fix}"
             )
-        raise BotStartError(name, problem, process.log_tail())
+        if process.exited.result() != 0:
+            fix = MEND if log.strip() else "Run its command by hand to see why."
+        raise _start_error(spec, f"{process.describe_exit()} before it connected", log, fix)
 
 
 def labelled(label: str, write: Callable[[bytes], None]) -> Callable[[bytes], None]:

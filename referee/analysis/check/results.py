@@ -40,13 +40,10 @@ class Report:
         return all(step.status is not Status.FAILED for step in self.steps)
 
 
-START = (
-    "Dial SPADES_ADDRESS with proxies off, and first send a Hello that holds SPADES_TOKEN. "
-    "An SDK's run function does both."
-)
 START_AGAIN = "A match starts a bot many times, so it must not need a lock, port or file to itself."
 HELLO = "Set protocol_version in the Hello as above, or update the SDK."
 SHUTDOWN = "Exit when the stream ends, for whatever reason, and let no thread hold that up."
+STDIO_SHUTDOWN = "Exit when standard input ends."
 STAY = "Keep the stream open until the referee ends it."
 DETERMINISM = (
     "For games that can be replayed, take all randomness from the decision's seed "
@@ -68,10 +65,17 @@ _FIELDS = {
     "bid": "Answer with the field bid, chosen from legal_bids; 0 is nil.",
     "play": "Answer with the field card, chosen from legal_cards.",
 }
+_WORDS = {"blind_nil": "yes or no", "bid": "one of legal_bids", "play": "one of legal_cards"}
 
 
-def fix_for(step: str, error: FailedCaseError) -> str:
+def fix_for(step: str, error: FailedCaseError, is_stdio: bool) -> str:
     kind, choose = error.fault.kind, _FIELDS[error.case.game.kind]
+    if is_stdio and kind is FaultKind.TIMEOUT:
+        return "Print a line and flush it within time_left, or play with a longer --move-time."
+    if is_stdio and kind is FaultKind.CRASH and step != "restart":
+        return "Mend what ends the program here, and keep reading lines until the input ends."
+    if is_stdio and step != "restart":
+        return f"Print one line that begins with {_WORDS[error.case.game.kind]}, and flush it."
     if step in _BY_STEP:
         return _BY_STEP[step]
     if kind is FaultKind.TIMEOUT:

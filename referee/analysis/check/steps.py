@@ -46,7 +46,7 @@ async def check_bot(
 
     cases = await asyncio.to_thread(cases_for, rules)
     async with Room(launcher, rules, clock, Listener()) as room:
-        return await _Check(Probe(room, spec), cases, rules, clock).run(on_step)
+        return await _Check(Probe(room, spec), cases, rules, clock, bool(spec.stdio)).run(on_step)
 
 
 class _NotPassedError(Exception):
@@ -60,9 +60,11 @@ class _NotPassedError(Exception):
 class _Check:
     """Each step returns what it saw, or raises."""
 
-    def __init__(self, probe: Probe, cases: Cases, rules: Rules, clock: TimeControl) -> None:
+    def __init__(
+        self, probe: Probe, cases: Cases, rules: Rules, clock: TimeControl, is_stdio: bool
+    ) -> None:
         self._probe, self._cases, self._rules, self._clock = probe, cases, rules, clock
-        self._agent = probe.agent
+        self._agent, self._is_stdio = probe.agent, is_stdio
         self._stop_reason = ""
         self._timeouts = 0
         self._bad_hello = ""
@@ -105,14 +107,17 @@ class _Check:
             self._stop_reason = "the bot does not start"
             is_first = self._agent.starts == 1
             detail = error.problem if is_first else f"on a later start, it {error.problem}"
-            fix = results.START if is_first else results.START_AGAIN
+            fix = error.fix if is_first else results.START_AGAIN
             return StepResult(name, Status.FAILED, detail, fix=fix, log=error.log_tail)
         except FailedCaseError as error:
             fault, case = error.fault, error.case
             self._timeouts += fault.kind is FaultKind.TIMEOUT
             if self._timeouts == _MOST_TIMEOUTS:
                 self._stop_reason = "the bot keeps running out of time"
-            detail, fix = f"{case.label}: {fault.detail}", results.fix_for(name, error)
+            detail, fix = (
+                f"{case.label}: {fault.detail}",
+                results.fix_for(name, error, self._is_stdio),
+            )
             return StepResult(name, Status.FAILED, detail, str(case), fix, fault.trace)
 
     async def _ask(self, cases: Sequence[Case]) -> None:
@@ -154,7 +159,10 @@ class _Check:
 
     async def _blind_nil(self) -> str:
         if not (await self._agent.start()).hello.may_bid_blind_nil:
-            raise _NotPassedError(Status.NOT_RUN, "its hello says that it never bids blind nil")
+            why = "its hello says that it never bids blind nil"
+            if self._is_stdio:
+                why = "its bot.toml does not have blind_nil = true"
+            raise _NotPassedError(Status.NOT_RUN, why)
         return await self._ask_each(self._cases.blind_nil)
 
     async def _whole_hand(self) -> str:
@@ -275,7 +283,8 @@ class _Check:
         after = f"{format_seconds(monotonic() - began)} after the stream ended"
         if not link.process.exited.done():
             detail = f"was still running {after}"
-            raise _NotPassedError(Status.FAILED, detail, fix=results.SHUTDOWN, log=link.log_tail())
+            fix = results.STDIO_SHUTDOWN if self._is_stdio else results.SHUTDOWN
+            raise _NotPassedError(Status.FAILED, detail, fix=fix, log=link.log_tail())
         return f"{link.process.describe_exit()}, {after}"
 
 

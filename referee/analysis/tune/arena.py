@@ -139,7 +139,12 @@ class Arena:
         except BotStartError as error:
             if error.bot != self._tuned or not trial.options:
                 raise
-            trial.failure = ": ".join([error.problem, *error.log_tail.strip().splitlines()[-1:]])
+            last = [
+                line
+                for line in error.log_tail.strip().splitlines()[-1:]
+                if line not in error.problem
+            ]
+            trial.failure = ": ".join([error.problem, *last])
 
     async def _play_games(
         self, options: Options, test: MatchTally, games: range, concurrency: int

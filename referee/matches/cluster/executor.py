@@ -183,7 +183,11 @@ def _located(error: Exception, worker: str) -> Exception:
         return WorkerLostError(str(error))
     if isinstance(error, BotStartError):
         return BotStartError(
-            error.bot, f"{error.problem} (on the worker {worker})", error.log_tail, error.had_played
+            error.bot,
+            f"{error.problem} (on the worker {worker})",
+            error.log_tail,
+            error.had_played,
+            error.fix,
         )
     if type(error) in (RefereeError, BuildError, SandboxError):
         error.args = (f"on the worker {worker}, {error}",)

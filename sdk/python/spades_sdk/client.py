@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import ssl
 import sys
 import threading
 import time
@@ -26,6 +28,10 @@ _CHANNEL_OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
 ]
 _FINAL_STATUSES = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.FAILED_PRECONDITION)
+_CERTIFICATE_ADVICE = (
+    "\nThe referee's certificate is not trusted for this address. Check the address, or set "
+    "SPADES_CA_FILE to the PEM file of the authority that signed it"
+)
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 5.0
 
@@ -70,6 +76,8 @@ def play(bot_class: type[Bot], address: str, token: str) -> None:
         except grpc.RpcError as error:
             what = "Could not join" if reconnect is None else "Lost"
             problem = f"{what} the referee at {address}: {error.details()}"
+            if re.search("certificate|hostname verification|peer name", problem, re.IGNORECASE):
+                problem += _CERTIFICATE_ADVICE
             if not reconnect or error.code() in _FINAL_STATUSES:
                 raise RefereeGoneError(problem) from None
             if pause == _FIRST_PAUSE_SECONDS:
@@ -109,8 +117,16 @@ def _open_channel(address: str) -> grpc.Channel:
         return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
     ca_file = os.environ.get("SPADES_CA_FILE")
     try:
-        roots = Path(ca_file).read_bytes() if ca_file else None
+        roots = Path(ca_file).read_bytes() if ca_file else _system_roots()
     except OSError as error:
         raise RefereeGoneError(f"Cannot read SPADES_CA_FILE {ca_file}: {error.strerror}") from None
     credentials = grpc.ssl_channel_credentials(roots)
     return grpc.secure_channel(address.removeprefix("tls://"), credentials, _CHANNEL_OPTIONS)
+
+
+def _system_roots() -> bytes | None:
+    """The authorities that the system trusts. Given `None`, gRPC uses a bundle of its own."""
+    if os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"):
+        return None
+    certificates = ssl.create_default_context().get_ca_certs(binary_form=True)
+    return "".join(map(ssl.DER_cert_to_PEM_cert, certificates)).encode() or None

@@ -10,22 +10,28 @@ IS_VISIBLE = Path("/proc/self/task").is_dir()
 
 def threads_of(pid: int) -> list[Path]:
     """The folders in /proc of its threads, and of its descendants' threads."""
-    threads: list[Path] = []
-    with suppress(OSError):
-        threads += Path(f"/proc/{pid}/task").iterdir()
-    children = [child for thread in threads for child in _read(thread, "children").split()]
-    return threads + [thread for child in children for thread in threads_of(int(child))]
+    parents = {folder.name: _status(folder)[1:2] for folder in Path("/proc").glob("[0-9]*")}
+    family, threads = [str(pid)], list[Path]()
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == [member]]
+        with suppress(OSError):
+            threads += Path("/proc", member, "task").iterdir()
+    return threads
 
 
 def is_busy(pid: int) -> bool:
-    states = (_read(thread, "stat").rpartition(b") ")[2][:1] for thread in threads_of(pid))
-    return any(state in (b"R", b"D") for state in states)
+    return any(_status(thread)[:1] in (["R"], ["D"]) for thread in threads_of(pid))
 
 
 def awaits_input(thread: Path) -> bool:
     """Whether it sleeps until a pipe has something to read, alone or among other events."""
     place = _read(thread, "wchan")
     return b"pipe_read" in place or b"poll" in place
+
+
+def _status(folder: Path) -> list[str]:
+    """Its state, its parent and the rest; nothing if it has gone."""
+    return _read(folder, "stat").rpartition(b") ")[2].decode().split(maxsplit=2)
 
 
 def _read(thread: Path, name: str) -> bytes:

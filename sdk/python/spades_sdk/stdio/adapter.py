@@ -33,16 +33,18 @@ class Adapter:
     def decide(self, view: View) -> Any:
         began = monotonic()
         try:
-            return self._ask(view)
+            choice = self._ask(view)
         except StdioError:
-            self.program.close_input()  # Nothing more that this copy prints can be trusted.
+            self._restart(began + view.time_left)  # Nothing more that it prints can be trusted.
             raise
-        finally:
-            if self.program.input.closed:
-                self.program.kill()
-                self.program = Program(self._command)
-                spare = (view.time_left - (monotonic() - began)) / 2
-                self.program.await_start(min(spare, _LONGEST_START_SECONDS))
+        if self.program.input.closed:
+            self._restart(began + view.time_left)
+        return choice
+
+    def _restart(self, deadline: float) -> None:
+        self.program.kill()
+        self.program = Program(self._command)
+        self.program.await_start(min((deadline - monotonic()) / 2, _LONGEST_START_SECONDS))
 
     def _ask(self, view: View) -> Any:
         program, line, began = self.program, line_for(view), monotonic()

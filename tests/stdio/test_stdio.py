@@ -1,0 +1,174 @@
+"""Real programs on standard input and output."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+import referee
+from referee.bots.manifest import read_manifest
+from spades_sdk import Bot, Card, Game, Rules, View
+from spades_sdk.stdio.lines import line_for, read_answer, text_of
+from spades_sdk.wire import StdioError
+from tests.check.checking import having, run_check
+from tests.support import ROOT, commit, games_of, git, read_record, write_bot
+
+ONE_HAND = Rules(max_hands=1)
+
+
+def folder(script, run="perl bot.pl", more="", name="mine"):
+    Path(name).mkdir()
+    Path(name, "bot.toml").write_text(f'name="{name}"\nrun="{run}"\nprotocol="stdio"\n{more}')
+    Path(name, run.split()[-1]).write_text(script)
+    return name
+
+
+def documented(language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/languages.md").read_text(), re.S)[1]
+
+
+def perl(body, top="$| = 1;", **keywords):
+    """`$a` is a legal answer, and `$n` counts the lines."""
+    answer = r'($a) = /"legal_cards":\["(..)"/; $a //= 3; $n++;'
+    return folder(f"{top}\nwhile (<STDIN>) {{ {answer} {body} }}", **keywords)
+
+
+def play(bot, games=2, **settings):
+    settings = {"move_time": 20, "rules": ONE_HAND, "concurrency": 1, **settings}
+    out = f"{len(list(Path().glob('*.jsonl')))}.jsonl"
+    referee.match(bot, Plain, games=games, seed="1", out=out, shared_process=True, **settings)
+    return out
+
+
+def faults_of(record):
+    return [fault for game in games_of(record) for fault in game["faults"]]
+
+
+class Plain(Bot):
+    def bid(self, view):
+        return 3
+
+    def play(self, view):
+        return view.legal_cards[0]
+
+
+def test_the_documented_bots_play_as_the_same_bot_in_python():
+    body = """
+    def bid(self, view): return sum(card.rank > 12 for card in view.hand) or 1
+    def play(self, view): return view.legal_cards[-1]
+    """
+    bots = [
+        write_bot("same.py", body),
+        folder(documented("perl")),
+        folder(documented("js"), "node bot.js", name="js"),
+    ]
+    records = [play(bot, 4) for bot in bots]
+    first, *others = ([game["hands"] for game in games_of(record)] for record in records)
+    assert others == [first, first]
+    assert not faults_of(records[0])
+    assert "aces and kings" in json.dumps(read_record(records[1])[1])
+
+
+def test_a_revision_passes_the_check_with_blind_nil():
+    perl(r'print /"kind":"blind_nil"/ ? "No" : lc $a, "\r\n\n"', more="blind_nil = true")
+    git("init", "-q")
+    commit({})
+    Path("mine/bot.pl").write_text("die")
+    report = run_check("mine@HEAD")
+    assert len(having(report, "passed")) == len(report.steps), report
+
+
+def test_a_run_keeps_its_version_through_a_restart():
+    edit = 'open F, ">", "bot.pl"; print F "die"; close F; print "oops\n"; next'
+    bot = perl(rf'if ($n == 1 && -s "bot.pl" > 9) {{ {edit} }} print "$a\n"')
+    (fault,) = faults_of(play(bot, 4))
+    assert "'oops'" in fault["detail"]
+
+
+def test_a_line_has_every_attribute_of_the_view():
+    game = Game(Rules(blind_nil=False), "1")
+    for _ in range(4 + 4 * 9 + 2):
+        view = game.view()
+        game.apply((view.legal_cards or view.legal_bids)[1 - (view.kind == "play")])
+    view = game.view()
+    view.options = {"who": "Zoë"}
+    line = line_for(view)
+    fields = json.loads(line.decode("ascii"))
+    assert b" " not in line and line.count(b"\n") == 1
+    names = {name for name, value in vars(View).items() if isinstance(value, property)}
+    assert set(fields) == names - {"rng", "last_note"} | {"options", "rules", "finished_tricks"}
+    assert (fields["time_left"], fields["rules"]) == (None, asdict(view.rules))
+    assert fields["options"] == view.options
+    tricks = fields["finished_tricks"]
+    assert [card for trick in tricks for card in trick["cards"]] + fields["trick"] == fields[
+        "plays"
+    ]
+    assert [sum(t["winner"] == seat for t in tricks) for seat in range(4)] == fields["tricks"]
+    assert [trick["leader"] for trick in tricks] == view.played_by[:36:4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "line", "answer"),
+    [
+        ("play", b"\xef\xbb\xbfsa\r", (Card.parse("SA"), "")),
+        ("play", b" 10h\tmy  note ", (Card.parse("HT"), "my  note")),
+        ("bid", b"NIL \xff", (0, "\ufffd")),
+        ("bid", b"14", (14, "")),
+        ("blind_nil", b"Yes", (True, "")),
+    ],
+)
+def test_answers_are_read_as_people_print_them(kind, line, answer):
+    assert read_answer(kind, text_of(line)) == answer
+
+
+@pytest.mark.parametrize(("kind", "text"), [("play", "SAK"), ("bid", "9" * 5000), ("bid", "SA")])
+def test_other_words_are_refused(kind, text):
+    with pytest.raises(StdioError, match="was due"):
+        read_answer(kind, text)
+
+
+@pytest.mark.parametrize(
+    ("body", "top", "kind", "detail"),
+    [
+        (r'print "$a\n"', "", "protocol", "did not flush: its answer '3'"),
+        ("print $a", "$| = 1;", "protocol", "printed '3' without a newline"),
+        (r'print "hm\n$a\n"', "$| = 1;", "protocol", "printed 'hm' where a bid"),
+        (r'print "$a\n"', r'$| = 1; print "3\n";', "protocol", "extra line, '3'"),
+        ('print "x" x 70000', "$| = 1;", "protocol", "over 65,536 bytes"),
+        (r'print "14\n"', "$| = 1;", "illegal", "bid 14"),
+        ("exit 7", "", "crash", "exited with status 7"),
+        ("kill 'TERM', $$; sleep 9", "", "crash", "killed by signal 15"),
+    ],
+)
+def test_a_fault_is_named(body, top, kind, detail):
+    faults = faults_of(play(perl(body, top), move_time=4, time_bank=0))
+    assert [fault["kind"] for fault in faults] == [kind, kind], faults
+    assert detail in faults[0]["detail"]
+
+
+def test_a_late_extra_line_is_never_the_next_answer():
+    late = r'if ($n == 3 && mkdir "once") { select undef, undef, undef, 0.05; print "5\n" }'
+    record = play(perl(rf'print "$a\n"; {late}'), 8)
+    (fault,) = faults_of(record)
+    assert "extra line, '5', after '3'" in fault["detail"]
+
+
+def test_a_hang_is_a_timeout():
+    faults = faults_of(play(perl("sleep 99"), move_time=0.2, time_bank=0))
+    assert [fault["kind"] for fault in faults] == ["timeout"] * 2
+
+
+def test_a_slow_first_answer_is_not_taken_for_a_missing_flush():
+    assert not faults_of(play(perl(r'select undef, undef, undef, 1.2 if $n == 1; print "$a\n"')))
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [('protocol = "pipe"', '"grpc" or "stdio"'), ("blind_nil = true", "only for protocol")],
+)
+def test_bad_keys_are_refused(line, problem):
+    Path("bot.toml").write_text(f'name = "a"\nrun = "a"\n{line}')
+    with pytest.raises(referee.InputError, match=problem):
+        read_manifest(Path("bot.toml"))
