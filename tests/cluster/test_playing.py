@@ -12,6 +12,7 @@ from tests.matches.live import (
     signed_in,
     stop,
 )
+from tests.stdio.test_stdio import documented, folder
 from tests.support import commit, games_of, git, match, referee, wait_until, write_bot
 
 
@@ -97,6 +98,13 @@ def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
     assert "on the worker tcp://127.0.0.1:" in done.stderr
     assert "the build of built exited with status 3" in done.stderr
     assert "no compiler" in done.stderr
+
+
+def test_a_bot_on_standard_input_plays_on_a_worker(cluster):
+    bot = folder(documented("perl"))
+    settings = (*QUICK, "--games", 2, "--out", "m.jsonl", "--cluster", cluster.address)
+    match(bot, "random", *settings)
+    assert [game["faults"] for game in games_of("m.jsonl")] == [[], []]
 
 
 def test_a_bot_that_never_starts_is_a_clear_error(cluster):
