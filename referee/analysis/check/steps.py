@@ -145,7 +145,7 @@ class _Check:
         try:
             await self._agent.start()
         except BotStartError as error:
-            if "protocol_version" not in error.problem:
+            if error.fix or "protocol_version" not in error.problem:
                 raise
             self._bad_hello = error.problem
         return f"connected in {format_seconds(monotonic() - began)}"
