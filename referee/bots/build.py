@@ -8,7 +8,9 @@ import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
+from referee.bots.environment.paths import activated
 from referee.bots.sources import digest_file, exists, is_file, walk
 from referee.bots.spec import BotSpec, local_argv, quoted
 from referee.bots.stamp import LOCK, STATE_FOLDER, Stamp, read_stamp, write_stamp
@@ -32,24 +34,29 @@ async def ensure_built(spec: BotSpec, say: Callable[[str], None], *, rebuild: bo
     if not rebuild and await asyncio.to_thread(_is_built, spec, folder):
         say(f"Kept the build of {spec.name}, whose sources are unchanged; --rebuild builds again.")
         return
-    from filelock import lock_descriptor
-
     try:
         (folder / STATE_FOLDER).mkdir(exist_ok=True)
         (folder / STATE_FOLDER / ".gitignore").write_text("*\n", encoding="utf-8")
         with (folder / LOCK).open("ab") as lock:
-            if not lock_descriptor(lock.fileno(), blocking=False):
-                say(f"Waiting for another build of {spec.name}")
-                while not lock_descriptor(lock.fileno(), blocking=False):
-                    await asyncio.sleep(_POLL_SECONDS)
+            await take_lock(lock, lambda: say(f"Waiting for another build of {spec.name}"))
             if rebuild or not await asyncio.to_thread(_is_built, spec, folder):
-                argv = local_argv(spec.build)
+                argv = local_argv(spec.build, spec.environment)
                 say(f"Building {spec.name}: {printable(shlex.join(argv))}")
                 await _build(spec, folder, argv)
     except OSError as error:
         raise RefereeError(
             f"cannot build {spec.name} in {quoted(str(folder))}: {error.strerror}"
         ) from None
+
+
+async def take_lock(file: BinaryIO, on_wait: Callable[[], None]) -> None:
+    """Lock the file until it is closed."""
+    from filelock import lock_descriptor
+
+    if not lock_descriptor(file.fileno(), blocking=False):
+        on_wait()
+        while not lock_descriptor(file.fileno(), blocking=False):
+            await asyncio.sleep(_POLL_SECONDS)
 
 
 async def run_build(
@@ -110,7 +117,8 @@ async def _build(spec: BotSpec, folder: Path, argv: list[str]) -> None:
     write_stamp(folder, replace(last, hash="", building=originals))
     built = ""
     try:
-        await run_build(f"the build of {spec.name}", argv, folder)
+        env = activated(spec.environment, os.environ)
+        await run_build(f"the build of {spec.name}", argv, folder, env=env)
         built = spec.hash
     finally:
         made = await asyncio.to_thread(lambda: sorted(set(walk(folder)) - not_made))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -33,6 +34,7 @@ class _ManifestTable(TypedDict):
     blind_nil: NotRequired[Annotated[bool, wanted("true or false")]]
     build: NotRequired[_Command]
     bundle: NotRequired[_Command]
+    requirements: NotRequired[Annotated[str, wanted('a file\'s name, like "requirements.txt"')]]
     options: NotRequired[Annotated[dict[str, Any], wanted("a table: [options], then key = value")]]
     tune: NotRequired[Annotated[dict[str, Any], wanted("a table: [tune], then key = [low, high]")]]
     ignore: NotRequired[
@@ -55,6 +57,7 @@ class Manifest:
     stdio: Stdio | None = None
     ranges: dict[str, Range] = field(default_factory=dict)
     """What `referee tune` searches, by option."""
+    requirements: str | None = None
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -82,6 +85,7 @@ def read_manifest(path: Path) -> Manifest:
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,
         ranges=read_ranges(table.get("tune", {}), table.get("options", {}), where),
+        requirements=_requirements(table.get("requirements"), path.parent, where),
     )
 
 
@@ -122,6 +126,19 @@ def _command(value: str | list[str], what: str) -> tuple[str, ...]:
     if any("\0" in word for word in words):
         raise InputError(f"{what} holds a NUL character; remove it")
     return (PYTHON if words[0] in ("python", "python3") else words[0], *words[1:])
+
+
+def _requirements(name: str | None, folder: Path, where: str) -> str | None:
+    if name is None:
+        return None
+    path = PureWindowsPath(name)  # It reads both kinds of slash.
+    is_inside = not (path.anchor or ".." in path.parts or name.startswith("-"))
+    if not (is_inside and os.path.isfile(folder / path.as_posix())):  # noqa: PTH113
+        raise InputError(
+            f"{where}: requirements names {quoted(name)}, which is no file in the bot's folder; "
+            "list the packages there in a file like requirements.txt, one a line"
+        )
+    return path.as_posix()
 
 
 def _options(table: dict[str, Any], where: str) -> dict[str, str]:

@@ -215,6 +215,11 @@ def _folder(folder: Path) -> BotSpec:
     manifest = read_manifest(folder / MANIFEST)
     root = folder.resolve()
     digests = folder_sources(root, manifest.ignore)
+    if manifest.requirements and manifest.requirements not in digests:
+        raise InputError(
+            f"{quoted(manifest.requirements)} is not among the sources of {manifest.name}; "
+            f"check its letter case, and that ignore in {MANIFEST} does not cover it"
+        )
     return BotSpec(
         name=manifest.name,
         command=manifest.run,
@@ -222,6 +227,7 @@ def _folder(folder: Path) -> BotSpec:
         cwd=root,
         options=manifest.options,
         build=manifest.build,
+        requirements=manifest.requirements,
         root=root,
         files=tuple(digests),
         hash=source_hash(digests),

@@ -10,6 +10,7 @@ from dataclasses import replace
 from secrets import token_hex
 
 from referee.bots.build import ensure_built
+from referee.bots.environment.cache import with_environment
 from referee.bots.naming import BUILT_INS
 from referee.bots.snapshot.folder import snapshot_folder
 from referee.bots.snapshot.taking import take_snapshot
@@ -39,8 +40,11 @@ async def ready_bots(
     with ExitStack() as held:
         folder = None
         # Those without a build go first, so that they may be edited during the others' builds.
-        for number, bot in enumerate(sorted(own, key=lambda bot: bot.build is not None)):
+        for number, bot in enumerate(
+            sorted(own, key=lambda bot: bool(bot.build or bot.requirements))
+        ):
             try:
+                bot = await with_environment(bot, say, rebuild=rebuild)
                 await ensure_built(bot, say, rebuild=rebuild)
             except BuildError as error:
                 if not withdraw:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from referee.bots.environment.paths import python_in
 from referee.bots.snapshot.guard import Snapshot
 from referee.errors import InputError
 from referee.text import printable, shorten
@@ -59,6 +60,10 @@ class BotSpec:
     warnings: tuple[str, ...] = ()
     build_id: str = ""
     """A cluster's workers keep a build for each of these, so a new one makes them build again."""
+    requirements: str | None = None
+    """The one of `files` that lists its Python packages."""
+    environment: Path | None = field(default=None, compare=False, repr=False)
+    """The virtual environment with those packages, once it is made on this machine."""
 
     def adapted(self, argv: list[str]) -> list[str]:
         """A command of this bot, behind the adapter if it does not speak gRPC itself."""
@@ -74,11 +79,14 @@ class BotSpec:
 
     def argv(self) -> list[str]:
         """The command as this machine runs it."""
-        return local_argv(self.snapshot.command if self.snapshot else self.command)
+        return local_argv(
+            self.snapshot.command if self.snapshot else self.command, self.environment
+        )
 
 
-def local_argv(command: Sequence[str]) -> list[str]:
-    return [sys.executable if word == PYTHON else word for word in command]
+def local_argv(command: Sequence[str], environment: Path | None = None) -> list[str]:
+    python = str(python_in(environment)) if environment else sys.executable
+    return [python if word == PYTHON else word for word in command]
 
 
 def quoted(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
@@ -18,16 +19,27 @@ def check(
     time_bank: opt.TimeBank = None,
     startup_time: opt.StartupTime = None,
     rebuild: opt.Rebuild = False,
+    as_ladder: Annotated[
+        bool,
+        typer.Option(
+            "--as-ladder", help="Bundle it, build it offline and check it in a ladder's sandbox."
+        ),
+    ] = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Take a bot through the protocol, and say how to mend what fails."""
-    settings = opt.settings_from(locals(), "bot")
+    settings = opt.settings_from(locals(), "bot", "as_ladder")
     from referee.analysis.check import check_named_bot
     from referee.cli.closing import exit_interrupted
     from referee.reports.check import print_step, verdict
 
+    run = check_named_bot
+    if as_ladder:
+        from referee.ladder.entries.rehearsal import check_as_ladder
+
+        run = check_as_ladder
     try:
-        name, report = check_named_bot(bot, settings, (lambda _: None) if as_json else print_step)
+        name, report = run(bot, settings, (lambda _: None) if as_json else print_step)
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption)
     if as_json:

@@ -14,17 +14,29 @@ from pathlib import Path
 from filelock import lock_descriptor
 
 from referee.bots.build import await_success, run_build
+from referee.bots.environment.base import create_base, environment_key, lend_sdk
+from referee.bots.environment.cache import with_environment
+from referee.bots.environment.installer import find_uv, offline_arguments
+from referee.bots.environment.paths import activated, python_in
+from referee.bots.environment.requirements import WHEELS
 from referee.bots.spec import BotSpec, local_argv, quoted
 from referee.errors import BuildError
 from referee.processes.logs import CappedLog
 from referee.processes.process import Reaper
-from referee.sandbox.box import Sandbox, command_problem
-from referee.sandbox.copying import copy_results, copy_sources
-from referee.sandbox.layout import BOT_FOLDER, moved
+from referee.sandbox.copying import copy_results, copy_sources, make_folder
+from referee.sandbox.layout import (
+    BOT_FOLDER,
+    ENVIRONMENT,
+    argv_inside,
+    bot_variables,
+    environment_mounts,
+    moved,
+)
 from referee.sandbox.limits import Limits, SandboxError, claim_cpu
 from referee.sandbox.usage import find_disk_excess
 
 _LOCK_POLL_SECONDS = 0.1
+_INSTALLED = ".installed"
 
 
 async def build_copy(
@@ -34,18 +46,30 @@ async def build_copy(
 
     Without `limits` the build is trusted, and runs outside a sandbox.
     """
-    target = target.absolute()
+    target = folder = target.absolute()
+    environment = None
+    if spec.requirements and limits:
+        # Its name changes with the referee's Python, and the bot is then built again.
+        folder, environment = target / "bot", target / f"environment-{environment_key()}"
+    else:
+        spec = await with_environment(spec, lambda line: on_output(f"{line}\n".encode()))
+    # A ladder may have been run with the sandbox and without it, which lay a bot out differently.
+    sign = environment or (target / spec.requirements if spec.requirements else target)
     try:
-        if not target.is_dir():
+        if not sign.exists():
             async with _sole_builder(target):
-                if not target.is_dir():
+                if not sign.exists():
+                    shutil.rmtree(target, ignore_errors=True)
                     with closing(CappedLog(on_output)) as log:
-                        await _make(spec, target, limits, log.write)
+                        await _make(spec, target, environment, limits, log.write)
     except OSError as error:
         where = quoted(str(error.filename or target))
         raise SandboxError(f"cannot build {spec.name}: {where}: {error.strerror}") from None
-    command = moved(spec.command, spec.root, target)
-    return replace(spec, command=command, cwd=target, root=target, build=None)
+    command = moved(spec.command, spec.root, folder)
+    environment = environment or spec.environment
+    return replace(
+        spec, command=command, cwd=folder, root=folder, build=None, environment=environment
+    )
 
 
 @asynccontextmanager
@@ -65,34 +89,95 @@ async def _sole_builder(target: Path) -> AsyncIterator[None]:
 
 
 async def _make(
-    spec: BotSpec, target: Path, limits: Limits | None, log: Callable[[bytes], None]
+    spec: BotSpec,
+    target: Path,
+    environment: Path | None,
+    limits: Limits | None,
+    log: Callable[[bytes], None],
 ) -> None:
     draft = target.with_name(f".{target.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)  # A referee that was killed may have left one.
     draft.mkdir()
     try:
         draft.chmod(0o755)
+        folder = draft
+        if environment and limits:
+            spec = replace(spec, environment=draft / environment.name)
+            await _install(spec, limits, log)
+            folder = draft / "bot"
+            make_folder(folder)
+        what = f"the build of {spec.name}"
         if spec.build and limits:
-            await _build_sandboxed(spec, local_argv(spec.build), draft, limits, log)
+            await _run_sandboxed(what, spec, argv_inside(spec, spec.build), folder, limits, log)
         else:
-            await copy_sources(spec, draft)
+            await copy_sources(spec, folder)
             if spec.build:
-                what = f"the build of {spec.name}"
-                await run_build(what, local_argv(spec.build), draft, on_output=log)
+                argv = local_argv(spec.build, spec.environment)
+                env = activated(spec.environment, os.environ)
+                await run_build(what, argv, folder, env=env, on_output=log)
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-async def _build_sandboxed(
-    spec: BotSpec, argv: list[str], draft: Path, limits: Limits, log: Callable[[bytes], None]
+async def _install(spec: BotSpec, limits: Limits, log: Callable[[bytes], None]) -> None:
+    """Make the bot's environment from its bundled wheels, which only a sandbox opens."""
+    assert spec.environment and spec.requirements
+    empty = spec.environment.with_name("empty")
+    create_base(empty)
+    _let_all_read(empty)
+    make_folder(spec.environment)
+    argv = [find_uv(), "pip", "install", "--python", str(python_in(ENVIRONMENT)), "--no-cache"]
+    argv += ["--prefix", str(BOT_FOLDER / _INSTALLED), "--link-mode=copy", "--compile-bytecode"]
+    argv += offline_arguments(spec.requirements)
+    wheels = [name for name in spec.files if name.startswith(f"{WHEELS}/")]
+    what = f"installing the packages of {spec.name}"
+    if wheels:
+        needed = replace(spec, files=tuple({spec.requirements, *wheels}), environment=empty)
+        await _run_sandboxed(what, needed, argv, spec.environment, limits, log, _INSTALLED)
+    shutil.rmtree(empty)
+    try:
+        create_base(spec.environment)
+        lend_sdk(spec.environment)
+    except (IsADirectoryError, NotADirectoryError, FileExistsError, ValueError):
+        raise BuildError(f"a wheel of {spec.name} replaces a part of Python; take it out") from None
+    await asyncio.to_thread(_let_all_read, spec.environment)
+
+
+def _let_all_read(top: Path) -> None:
+    """A bot may run as another user, whatever the referee's umask."""
+    for path in (top, *top.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
+async def _run_sandboxed(
+    what: str,
+    spec: BotSpec,
+    argv: list[str],
+    draft: Path,
+    limits: Limits,
+    log: Callable[[bytes], None],
+    kept: str = "",
 ) -> None:
+    """Run a command among the bot's files, and copy what the folder `kept` then holds."""
+    from referee.sandbox.box import Sandbox, command_problem  # It needs Linux.
+
     if problem := command_problem(argv):
-        raise BuildError(f"the build of {spec.name} {problem}")
+        raise BuildError(f"{what} {problem}")
     with ExitStack() as stack:
         cpu = stack.enter_context(claim_cpu())
         reaper = stack.enter_context(closing(Reaper()))
-        sandbox = Sandbox(argv, limits, is_seat=False, cpu=cpu, on_output=log, cleaner=reaper)
+        sandbox = Sandbox(
+            argv,
+            limits,
+            is_seat=False,
+            cpu=cpu,
+            on_output=log,
+            cleaner=reaper,
+            mounts=environment_mounts(spec),
+            env=bot_variables(spec, limits, False),
+        )
         stack.callback(sandbox.close_folders)
         stack.callback(sandbox.end)
         await sandbox.ready()
@@ -105,11 +190,13 @@ async def _build_sandboxed(
             limit = f"{limits.build_disk_mb:,} MB"
             raise BuildError(f"the files of {spec.name} take more than {limit}") from None
         sandbox.release()
-        await await_success(f"the build of {spec.name}", sandbox, limits.build_seconds)
+        await await_success(what, sandbox, limits.build_seconds)
         sandbox.end()
         await sandbox.until_empty()
         if excess := find_disk_excess(sandbox.disks, sandbox.allowed):
-            raise BuildError(f"the build of {spec.name} used {excess}")
+            raise BuildError(f"{what} used {excess}")
+        if not (folder / kept).is_dir():
+            return
         await copy_results(
-            spec.name, folder, draft, sandbox.allowed, lambda line: log(f"{line}\n".encode())
+            spec.name, folder / kept, draft, sandbox.allowed, lambda line: log(f"{line}\n".encode())
         )

@@ -24,7 +24,7 @@ async def copy_sources(spec: BotSpec, folder: Path, owner: int | None = None) ->
         assert spec.root
         for parent in reversed(Path(name).parents[:-1]):
             if not (folder / parent).is_dir():
-                _make_folder(folder / parent)
+                make_folder(folder / parent)
                 _give(folder / parent, owner)
         await _copy_file(spec.root / name, folder / name)
         _give(folder / name, owner)
@@ -49,7 +49,7 @@ async def copy_results(
             if size > allowed.disk_mb * MB:
                 raise BuildError(f"the build of {name} left more than {allowed.disk_mb:,} MB")
             if stat.S_ISDIR(found.st_mode):
-                _make_folder(target / path)
+                make_folder(target / path)
                 waiting.append(path)
             elif stat.S_ISREG(found.st_mode):
                 (source / path).chmod(found.st_mode & 0o100 | 0o600)
@@ -113,7 +113,7 @@ async def _in_thread(work: Callable[[], object]) -> None:
         await asyncio.wait([done])
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     folder.mkdir()
     folder.chmod(0o755)
 

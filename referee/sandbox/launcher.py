@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from referee.bots.spec import BotSpec, local_argv
+from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.processes.process import Reaper
 from referee.sandbox import layout
@@ -62,7 +62,7 @@ class SandboxLauncher(Launcher):
     async def connect(
         self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
     ) -> Link:
-        argv = local_argv(layout.moved(spec.command, spec.root, layout.BOT_FOLDER))
+        argv = layout.argv_inside(spec, spec.command)
         if problem := command_problem(argv):
             raise BotStartError(spec.name, problem)
         token = secrets.token_hex(16)
@@ -75,7 +75,11 @@ class SandboxLauncher(Launcher):
                 on_output=on_output,
                 cleaner=self._reaper,
                 mounts=layout.bot_mounts(spec),
-                env={"SPADES_ADDRESS": f"unix:{layout.SCRATCH / _SOCKET}", "SPADES_TOKEN": token},
+                env={
+                    **layout.bot_variables(spec, self._limits, True),
+                    "SPADES_ADDRESS": f"unix:{layout.SCRATCH / _SOCKET}",
+                    "SPADES_TOKEN": token,
+                },
             )
             resources = contextlib.AsyncExitStack()
             resources.callback(sandbox.close_folders)

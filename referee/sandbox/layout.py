@@ -6,13 +6,15 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.environment.paths import activated
+from referee.bots.spec import BotSpec, local_argv, quoted
 from referee.sandbox.limits import Limits, SandboxError
 from referee.sandbox.toolchains import find_toolchains
 
 BOT_FOLDER = Path("/bot")
 """A bot is built and run at the same path, as some builds record it."""
 SCRATCH = Path("/tmp")
+ENVIRONMENT = Path("/environment")
 
 _DEVICES = {
     "null": "null",
@@ -57,11 +59,27 @@ def read_only(source: Path, place: Path) -> tuple[str, ...]:
 
 def bot_mounts(spec: BotSpec) -> Iterator[str]:
     """A bot's folder; or, for a bot without one, its files and none of their neighbours."""
+    yield from environment_mounts(spec)
     if spec.cwd:
         yield from read_only(spec.cwd, BOT_FOLDER)
     elif spec.root:
         for name in spec.files:
             yield from read_only(spec.root / name, BOT_FOLDER / name)
+
+
+def environment_mounts(spec: BotSpec) -> tuple[str, ...]:
+    return read_only(spec.environment, ENVIRONMENT) if spec.environment else ()
+
+
+def argv_inside(spec: BotSpec, command: Sequence[str]) -> list[str]:
+    return local_argv(moved(command, spec.root, BOT_FOLDER), spec.environment and ENVIRONMENT)
+
+
+def bot_variables(spec: BotSpec, limits: Limits, is_seat: bool) -> dict[str, str]:
+    if spec.environment is None:
+        return {}
+    # The referee's packages would come before the bot's own.
+    return {**activated(ENVIRONMENT, environment(limits, is_seat)), "PYTHONPATH": ""}
 
 
 def moved(command: Sequence[str], old: Path | None, new: Path) -> tuple[str, ...]:

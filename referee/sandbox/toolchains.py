@@ -9,9 +9,13 @@ import site
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from referee.bots.environment.installer import find_uv
+from referee.errors import RefereeError
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -55,6 +59,9 @@ def find_toolchains(is_seat: bool) -> Toolchains:
             readable.append(package.parent if with_neighbours else package)
             if str(package.parent) not in site.getsitepackages():
                 python_path.append(str(package.parent))
+    if not is_seat:
+        with suppress(RefereeError):
+            readable.append(Path(find_uv()))
     for name in _RUNTIMES if is_seat else (*_RUNTIMES, *_BUILD_TOOLS):
         program = _real_program(name)
         if program and not any(program.is_relative_to(folder) for folder in _SYSTEM):

@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Self
 
+from referee.bots.environment.paths import activated
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.processes import machine
@@ -76,7 +77,7 @@ class Launcher:
         env = {
             "PYTHONUNBUFFERED": "1",
             **machine.one_thread_each(),
-            **os.environ,
+            **activated(spec.environment, os.environ),
             "SPADES_ADDRESS": self._server.address,
             "SPADES_TOKEN": token,
         }

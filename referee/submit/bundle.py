@@ -14,6 +14,7 @@ from pathlib import Path
 
 from referee.bots.build import run_build
 from referee.bots.doubts import say_doubts
+from referee.bots.environment.requirements import WHEELS
 from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.sources import is_file
@@ -21,6 +22,8 @@ from referee.bots.spec import PYTHON, BotSpec, local_argv, quoted
 from referee.errors import InputError, RefereeError
 from referee.submit import privacy
 from referee.submit.client import UploadLimits
+from referee.submit.commands import check_commands
+from referee.submit.wheels import bundle_wheels
 from referee.text import printable
 
 MB = 1024**2
@@ -36,13 +39,7 @@ def resolve_entry(text: str) -> BotSpec:
             f"{quoted(text)} cannot be submitted; give a .py file or a folder with a {MANIFEST}"
         )
     if spec.cwd:
-        bundle = read_manifest(spec.cwd / MANIFEST).bundle
-        for word in (*spec.command, *(spec.build or ()), *(bundle or ())):
-            if word.startswith("../"):
-                raise InputError(
-                    f"{MANIFEST} names {quoted(word)}, which is outside the bot's folder and would "
-                    "not be sent; move it inside, as in a project from referee new"
-                )
+        check_commands(spec)
     # On a ladder, a revision is one more version of the same bot.
     return replace(spec, name=spec.revision.name) if spec.revision else spec
 
@@ -58,10 +55,22 @@ def make_bundle(
     try:
         _copy_sources(spec, copy)
         privacy.clean_before_bundling(copy)
+        if spec.requirements:
+            if limits.python is None:
+                raise RefereeError(
+                    "this ladder does not say which Python it runs, so it is too old to install "
+                    "a bot's requirements; ask its host to update the referee"
+                )
+            say(f"Fetching the wheels of {spec.name} for Python {limits.python.version}")
+            bundle_wheels(spec, copy, work, limits.python)
         if command := read_manifest(copy / MANIFEST).bundle:
             argv = local_argv(command)
             say(f"Bundling {spec.name}: {printable(shlex.join(argv))}")
-            env = {key: value for key, value in os.environ.items() if value.strip() != token}
+            env = {
+                key: value
+                for key, value in os.environ.items()
+                if not token or value.strip() != token
+            }
             env |= {**privacy.BUNDLE_ENVIRONMENT, "PWD": str(copy)}
             asyncio.run(run_build("the bundle command", argv, copy, key="bundle", env=env))
         privacy.clean_after_bundling(copy)
@@ -131,8 +140,11 @@ def _check_limit(amount: float, limit: int, unit: str, weights: dict[str, int]) 
         shares: Counter[str] = Counter()
         for name, weight in weights.items():
             shares[name.partition("/")[0]] += weight
+        largest = shares.most_common(1)[0][0]
+        fix = f"list what it does not need under ignore in {MANIFEST}"
+        if largest == WHEELS:
+            fix = "require fewer or smaller packages, or ask the host to raise the limit"
         raise InputError(
             f"the bot is over this ladder's limit of {limit:,} {unit}, and its largest part is "
-            f"{quoted(shares.most_common(1)[0][0])}; "
-            f"list what it does not need under ignore in {MANIFEST}"
+            f"{quoted(largest)}; {fix}"
         )

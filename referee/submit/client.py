@@ -19,6 +19,7 @@ import truststore
 from referee import __version__
 from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
+from referee.submit.wheels import PythonTarget
 from referee.text import printable, shorten
 
 MAX_ANSWER_BYTES = 8 * 1024**2
@@ -41,6 +42,8 @@ class UploadLimits:
     max_mb: int
     max_unpacked_mb: int
     max_files: int
+    python: PythonTarget | None = None
+    """What its bots' wheels must fit. An older ladder does not say."""
 
 
 class LadderClient:
@@ -60,7 +63,17 @@ class LadderClient:
         if not me["may_upload"]:
             raise RefereeError(f"the ladder takes no upload now: {me.get('why_not')}")
         limits = self._shaped(me["limits"], _LIMITS)
-        return UploadLimits(**{key: limits[key] for key in _LIMITS})
+        python = self._python(me["python"]) if "python" in me else None
+        return UploadLimits(**{key: limits[key] for key in _LIMITS}, python=python)
+
+    def _python(self, answer: object) -> PythonTarget:
+        python = self._shaped(answer, {"version": str, "platforms": list})
+        version, tags = python["version"], tuple(map(str, python["platforms"]))
+        # These become arguments of commands.
+        are_tags = 0 < len(tags) <= 200 and all(re.fullmatch(r"\w{1,60}", tag) for tag in tags)
+        if not (are_tags and re.fullmatch(r"3\.\d\d", version)):
+            raise self._no_ladder()
+        return PythonTarget(version, tags)
 
     def upload(self, name: str, archive: Path) -> Answer:
         route = "versions?" + urlencode({"name": name, "filename": "bot.zip"}, errors="replace")

@@ -33,6 +33,10 @@ _PRIVATE_MAVEN_FLAG = re.compile(
     rb"|-D[^=\s]*(?i:proxy|password|token|secret|username|store|repoUrl)\S*)"
 )
 _NPM_ADDRESS = re.compile(rb'^ *"resolved": "https?://[^"]*/-/[^"]*",\r?\n', re.MULTILINE)
+_PIP_ADDRESS = re.compile(
+    rb"^[ \t]*(?:(?:-i|-f|--(?:extra-)?index-url|--find-links)[ =]*https?:|--trusted-host).*\n?",
+    re.MULTILINE,
+)
 _PASSWORD_IN_URL = re.compile(rb"https?://[\w.%~+-]*:[\w.%~+=!-]+@[\w.-]+")
 _SETTINGS_ENDINGS = (".toml", ".lock", ".json", ".xml", ".config", ".mod", ".txt", ".sh")
 _SHORTEST_TOKEN = 16
@@ -63,6 +67,10 @@ def clean_after_bundling(folder: Path) -> None:
         if (folder / name).is_file():
             lines = _PRIVATE_MAVEN_FLAG.sub(b"", (folder / name).read_bytes()).splitlines()
             (folder / name).write_bytes(b"".join(x.strip() + b"\n" for x in lines if x.strip()))
+    for file in folder.rglob("*requirements*.txt"):
+        is_own = not (file.is_symlink() or is_package_file(file.relative_to(folder).as_posix()))
+        if is_own and file.is_file():
+            file.write_bytes(_PIP_ADDRESS.sub(b"", file.read_bytes()))
     for name in (".cargo/config.toml", ".cargo/config"):
         if (folder / name).is_file():
             _clean_cargo_config(folder / name, name)

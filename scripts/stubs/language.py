@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,10 +24,12 @@ class Language:
     generate: Callable[[Path], None]
 
 
-def protoc(*flags: str) -> None:
-    """Run the compiler that the pinned grpcio-tools carries on every .proto file."""
+def protoc(
+    *flags: str, python: Sequence[str] = (sys.executable,), env: dict[str, str] | None = None
+) -> None:
+    """Run the compiler of that Python's grpcio-tools on every .proto file."""
     sources = sorted(str(path.relative_to(PROTO)) for path in PROTO.rglob("*.proto"))
-    run(sys.executable, "-m", "grpc_tools.protoc", "-I.", *flags, *sources, cwd=PROTO)
+    run(*python, "-m", "grpc_tools.protoc", "-I.", *flags, *sources, cwd=PROTO, env=env)
 
 
 def run(*command: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> None:

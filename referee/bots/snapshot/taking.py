@@ -147,7 +147,7 @@ def _freeze_python(bot: BotSpec, modules: dict[Path, str], folder: Path) -> None
 
 
 def _is_for_tools(file: Path) -> bool:
-    return file.name in _FOR_TOOLS or file.suffix == ".md"
+    return file.name in (*_FOR_TOOLS, "requirements.txt") or file.suffix == ".md"
 
 
 def _is_script(file: Path) -> bool:

@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from referee.bots.spec import BotSpec, quoted
 from referee.errors import ForbiddenError, InputError, RefereeError, TooOftenError
 from referee.ladder.entries.accounts import checked_name, hash_token, new_token
-from referee.ladder.entries.source import files_in, prepare_source, read_own_manifest
+from referee.ladder.entries.source import prepare_source, spec_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.ranking.pairing import games_for
@@ -90,19 +90,7 @@ def accept_upload(
 
 def spec_of(ladder: Ladder, version: Version) -> BotSpec:
     """How to build and run a hosted or a sample version, from its source folder."""
-    source = ladder.folder.source(version.id)
-    manifest = read_own_manifest(source)
-    return BotSpec(
-        name=version.label,
-        command=manifest.run,
-        stdio=manifest.stdio,
-        cwd=source,
-        options=manifest.options,
-        build=manifest.build,
-        root=source,
-        files=files_in(source),
-        hash=version.content_hash,
-    )
+    return spec_in(ladder.folder.source(version.id), version.label, version.content_hash)
 
 
 def register_remote(ladder: Ladder, owner: Owner, name: str) -> str:

@@ -8,11 +8,13 @@ import re
 import shutil
 import unicodedata
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
+from referee.bots.environment.requirements import WHEELS, read_lines
 from referee.bots.manifest import MANIFEST, Manifest, read_manifest, script_manifest
 from referee.bots.sources import MAX_PARSED_BYTES, digest_file, is_file, source_hash
-from referee.bots.spec import quoted
+from referee.bots.spec import BotSpec, quoted
 from referee.errors import InputError, TooLargeError
 from referee.ladder.entries.archives import MAX_NAME_BYTES, MB, too_large_unpacked, unpack
 from referee.ladder.settings import UploadSettings
@@ -46,9 +48,39 @@ def prepare_source(file: Path, filename: str, target: Path, limits: UploadSettin
     for command in (manifest.run, manifest.build or ()):
         _make_runnable(target, command)
     names = files_in(target)
+    if manifest.requirements:
+        _require_wheels(target, manifest.requirements, names)
     digests = {name: digest_file(target / name) for name in names}
     unpacked = sum((target / name).stat().st_size for name in names)
     return Source(manifest.name, source_hash(digests), unpacked)
+
+
+def spec_in(folder: Path, name: str, content_hash: str) -> BotSpec:
+    """How to build and run the bot in a folder that `prepare_source` made."""
+    manifest = read_own_manifest(folder)
+    return BotSpec(
+        name=name,
+        command=manifest.run,
+        cwd=folder,
+        options=manifest.options,
+        build=manifest.build,
+        requirements=manifest.requirements,
+        root=folder,
+        files=files_in(folder),
+        hash=content_hash,
+    )
+
+
+def _require_wheels(folder: Path, requirements: str, names: tuple[str, ...]) -> None:
+    try:
+        wants_packages = bool(read_lines(folder / requirements))
+    except InputError as error:
+        raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None
+    if wants_packages and not any(fnmatchcase(name, f"{WHEELS}/*.whl") for name in names):
+        raise InputError(
+            f"the bot needs the packages in {quoted(requirements)}, but the upload has no wheels "
+            "for them and a ladder downloads nothing; send it with referee submit, which adds them"
+        )
 
 
 def files_in(folder: Path) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner, Version
 from referee.ladder.web import bot_views, models
 from referee.ladder.web.site import Site
+from referee.submit.wheels import this_python
 
 UNKNOWN_TOKEN = "this token is unknown or was revoked; ask the host for a new one"
 NO_SANDBOX = (
@@ -27,10 +28,16 @@ _MAX_AT_ONCE = 3
 def describe_owner(site: Site, owner: Owner) -> models.Me:
     why_not = why_no_upload(site, owner)
     limits = models.UploadLimits.model_validate(site.ladder.settings.uploads, from_attributes=True)
+    python = models.Python.model_validate(this_python(), from_attributes=True)
     with site.ladder.db.read() as session:
         bots = bot_views.own_bots(session, owner)
     return models.Me(
-        name=owner.name, may_upload=not why_not, why_not=why_not, limits=limits, bots=bots
+        name=owner.name,
+        may_upload=not why_not,
+        why_not=why_not,
+        limits=limits,
+        python=python,
+        bots=bots,
     )
 
 

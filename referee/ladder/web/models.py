@@ -100,11 +100,17 @@ class UploadLimits(_Model):
     max_files: int
 
 
+class Python(_Model):
+    version: str
+    platforms: list[str]
+
+
 class Me(_Model):
     name: str
     may_upload: bool
     why_not: str | None
     limits: UploadLimits
+    python: Python
     bots: list[BotInfo]
 
 

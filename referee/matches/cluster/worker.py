@@ -18,6 +18,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from referee.bots.build import ensure_built
+from referee.bots.environment.cache import with_environment
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError, RefereeError
 from referee.matches.child import play_in_child
@@ -118,6 +119,7 @@ async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
 
     try:
         if limits is None:
+            bot = await with_environment(bot, _log.info)
             await ensure_built(bot, _log.info)
             return bot
         await asyncio.to_thread(_require_sandbox, limits)
