@@ -2,8 +2,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -179,7 +178,7 @@ class Hello(_message.Message):
     max_batch: int
     may_bid_blind_nil: bool
     wants_results: bool
-    def __init__(self, protocol_version: _Optional[int] = ..., token: _Optional[str] = ..., max_batch: _Optional[int] = ..., may_bid_blind_nil: _Optional[bool] = ..., wants_results: _Optional[bool] = ...) -> None: ...
+    def __init__(self, protocol_version: _Optional[int] = ..., token: _Optional[str] = ..., max_batch: _Optional[int] = ..., may_bid_blind_nil: bool = ..., wants_results: bool = ...) -> None: ...
 
 class Welcome(_message.Message):
     __slots__ = ("rules", "clock", "options", "reconnect")
@@ -198,7 +197,7 @@ class Welcome(_message.Message):
     clock: Clock
     options: _containers.ScalarMap[str, str]
     reconnect: bool
-    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., options: _Optional[_Mapping[str, str]] = ..., reconnect: _Optional[bool] = ...) -> None: ...
+    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., options: _Optional[_Mapping[str, str]] = ..., reconnect: bool = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("target", "floor", "max_hands", "blind_nil", "blind_nil_min_deficit", "cap_team_bid", "forced_lead_breaks_spades", "failed_nil_tricks", "bag_limit", "bag_penalty")
@@ -222,7 +221,7 @@ class Rules(_message.Message):
     failed_nil_tricks: FailedNilTricks
     bag_limit: int
     bag_penalty: int
-    def __init__(self, target: _Optional[int] = ..., floor: _Optional[int] = ..., max_hands: _Optional[int] = ..., blind_nil: _Optional[bool] = ..., blind_nil_min_deficit: _Optional[int] = ..., cap_team_bid: _Optional[bool] = ..., forced_lead_breaks_spades: _Optional[bool] = ..., failed_nil_tricks: _Optional[_Union[FailedNilTricks, str]] = ..., bag_limit: _Optional[int] = ..., bag_penalty: _Optional[int] = ...) -> None: ...
+    def __init__(self, target: _Optional[int] = ..., floor: _Optional[int] = ..., max_hands: _Optional[int] = ..., blind_nil: bool = ..., blind_nil_min_deficit: _Optional[int] = ..., cap_team_bid: bool = ..., forced_lead_breaks_spades: bool = ..., failed_nil_tricks: _Optional[_Union[FailedNilTricks, str]] = ..., bag_limit: _Optional[int] = ..., bag_penalty: _Optional[int] = ...) -> None: ...
 
 class Clock(_message.Message):
     __slots__ = ("move_time_ms", "time_bank_ms")
@@ -284,7 +283,7 @@ class Decision(_message.Message):
     bags: _containers.RepeatedScalarFieldContainer[int]
     time_left_ms: int
     seed: int
-    def __init__(self, id: _Optional[int] = ..., table: _Optional[int] = ..., kind: _Optional[_Union[DecisionKind, str]] = ..., seat: _Optional[int] = ..., dealer: _Optional[int] = ..., hand_number: _Optional[int] = ..., hand: _Optional[_Iterable[_Union[Card, str]]] = ..., legal_bids: _Optional[_Iterable[int]] = ..., legal_cards: _Optional[_Iterable[_Union[Card, str]]] = ..., bids: _Optional[_Iterable[int]] = ..., blind_nils: _Optional[_Iterable[bool]] = ..., plays: _Optional[_Iterable[_Union[Card, str]]] = ..., leader: _Optional[int] = ..., tricks: _Optional[_Iterable[int]] = ..., spades_broken: _Optional[bool] = ..., score: _Optional[_Iterable[int]] = ..., bags: _Optional[_Iterable[int]] = ..., time_left_ms: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., table: _Optional[int] = ..., kind: _Optional[_Union[DecisionKind, str]] = ..., seat: _Optional[int] = ..., dealer: _Optional[int] = ..., hand_number: _Optional[int] = ..., hand: _Optional[_Iterable[_Union[Card, str]]] = ..., legal_bids: _Optional[_Iterable[int]] = ..., legal_cards: _Optional[_Iterable[_Union[Card, str]]] = ..., bids: _Optional[_Iterable[int]] = ..., blind_nils: _Optional[_Iterable[bool]] = ..., plays: _Optional[_Iterable[_Union[Card, str]]] = ..., leader: _Optional[int] = ..., tricks: _Optional[_Iterable[int]] = ..., spades_broken: bool = ..., score: _Optional[_Iterable[int]] = ..., bags: _Optional[_Iterable[int]] = ..., time_left_ms: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class Reply(_message.Message):
     __slots__ = ("answers", "earlier_us")
@@ -308,7 +307,7 @@ class Answer(_message.Message):
     card: Card
     error: Error
     note: str
-    def __init__(self, id: _Optional[int] = ..., blind_nil: _Optional[bool] = ..., bid: _Optional[int] = ..., card: _Optional[_Union[Card, str]] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., blind_nil: bool = ..., bid: _Optional[int] = ..., card: _Optional[_Union[Card, str]] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ("message", "trace")

@@ -5,8 +5,10 @@ import warnings
 
 from spades_sdk.v1 import spades_pb2 as spades__sdk_dot_v1_dot_spades__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.64.1'
 GRPC_VERSION = grpc.__version__
+EXPECTED_ERROR_RELEASE = '1.65.0'
+SCHEDULED_RELEASE_DATE = 'June 25, 2024'
 _version_not_supported = False
 
 try:
@@ -16,16 +18,19 @@ except ImportError:
     _version_not_supported = True
 
 if _version_not_supported:
-    raise RuntimeError(
+    warnings.warn(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in spades_sdk/v1/spades_pb2_grpc.py depends on'
+        + f' but the generated code in spades_sdk/v1/spades_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
+        + f' This warning will become an error in {EXPECTED_ERROR_RELEASE},'
+        + f' scheduled for release on {SCHEDULED_RELEASE_DATE}.',
+        RuntimeWarning
     )
 
 
-class RefereeServiceStub:
+class RefereeServiceStub(object):
     """The referee is the server; bots are its clients.
     """
 
@@ -42,7 +47,7 @@ class RefereeServiceStub:
                 _registered_method=True)
 
 
-class RefereeServiceServicer:
+class RefereeServiceServicer(object):
     """The referee is the server; bots are its clients.
     """
 
@@ -69,7 +74,7 @@ def add_RefereeServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class RefereeService:
+class RefereeService(object):
     """The referee is the server; bots are its clients.
     """
 
