@@ -7,7 +7,7 @@ import errno
 import os
 import shutil
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,7 +83,8 @@ async def _sole_builder(target: Path) -> AsyncIterator[None]:
                 try:
                     yield
                 finally:
-                    path.unlink(missing_ok=True)
+                    with suppress(PermissionError):  # Windows removes no open file.
+                        path.unlink(missing_ok=True)
                 return
         await asyncio.sleep(_LOCK_POLL_SECONDS)
 
