@@ -61,6 +61,7 @@ def spec_in(folder: Path, name: str, content_hash: str) -> BotSpec:
     return BotSpec(
         name=name,
         command=manifest.run,
+        stdio=manifest.stdio,
         cwd=folder,
         options=manifest.options,
         build=manifest.build,
