@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-LANGUAGES = ("python", "typescript", "go", "rust", "java")
+LANGUAGES = ("python", "typescript", "go", "rust", "java", "cpp")
 PROTO_FILE = "proto/spades_sdk/v1/spades.proto"
 SHIPPED = "shipped"
 """The folder beside this file in which a wheel carries them, laid out as in the repository."""
@@ -14,6 +14,7 @@ SHIPPED = "shipped"
 _MADE_BY_TOOLS = frozenset(
     {"target", "node_modules", "vendor", "records", "Cargo.lock", "package-lock.json"}
     | {"go.work.sum", "__pycache__", ".referee", ".pytest_cache", ".DS_Store"}
+    | {"bot", "bot.exe", "bot_test", "bot_test.exe"}
 )
 
 

@@ -15,6 +15,7 @@ from referee.errors import InputError
 from referee.kits.files import kits_root, sdk_folder, source_files, starter_folder
 
 _GITIGNORE = b"/target/\n/records/\nnode_modules/\n__pycache__/\n"
+_CPP_PROGRAMS = b"/bot\n/bot_test\n*.exe\n"
 
 
 def create_project(folder: Path, language: str) -> str:
@@ -63,7 +64,7 @@ def _project_files(language: str, name: str) -> dict[Path, bytes]:
     for file in source_files(starter):
         files[file] = (starter / file).read_bytes().replace(old_path, b"./sdk")
     files[Path(MANIFEST)] = _renamed(files[Path(MANIFEST)].decode(), name).encode()
-    files[Path(".gitignore")] = _GITIGNORE
+    files[Path(".gitignore")] = _GITIGNORE + (_CPP_PROGRAMS if language == "cpp" else b"")
     return files
 
 

@@ -9,69 +9,99 @@ import (
 	"sdk.invalid/spades"
 )
 
+var highCardPoints = map[int]int{spades.Ace: 4, spades.King: 3, spades.Queen: 1}
+
 // Starter plays one seat of one game.
 type Starter struct{}
 
-// BlindNil gambles only when far behind.
-func (*Starter) BlindNil(view *spades.View) bool {
-	return view.Score[1-view.Team()]-view.Score[view.Team()] >= 400
-}
-
-// Bid counts a trick for each ace and king, and for each spade after the third.
+// Bid counts a trick for four points, and three points for each spade after the second.
 func (*Starter) Bid(view *spades.View) int {
-	highCards, trumps := 0, 0
+	points, risk, trumps := 0, 0, 0
 	for _, card := range view.Hand {
-		if card.Rank() >= spades.King {
-			highCards++
-		}
+		points += highCardPoints[card.Rank()]
+		risk += nilRisk(card)
 		if card.Suit() == spades.Spades {
 			trumps++
 		}
 	}
-	view.Note = fmt.Sprintf("high cards: %d, spades: %d", highCards, trumps)
-	tricks := highCards + max(0, trumps-3)
-	if text, given := view.Options["boldness"]; given {
-		boldness, err := strconv.Atoi(text)
-		if err != nil {
-			panic(fmt.Errorf("boldness must be an integer: %w", err))
-		}
-		tricks += boldness
+	points += 3 * max(0, trumps-2)
+	view.Note = fmt.Sprintf("points: %d, nil risk: %d", points, risk)
+	tricks := float64(points)/4 + option(view, "boldness", 0)
+	if float64(risk) <= option(view, "max_nil_risk", 10) && view.Bids[view.Partner()] != 0 {
+		return 0
 	}
-	return min(max(tricks, 1), slices.Max(view.LegalBids))
+	return int(min(max(tricks, 1), float64(slices.Max(view.LegalBids))))
 }
 
-// Play leads an ace or any card. It wins as cheaply as possible, unless partner is winning.
+// Play ducks, covers partner's nil, leads an ace, or wins as cheaply as possible.
 func (*Starter) Play(view *spades.View) spades.Card {
-	legal, trick := view.LegalCards, view.Trick()
-	if len(trick) == 0 {
-		for _, card := range legal {
-			if card.Rank() == spades.Ace {
-				return card
-			}
-		}
-		return legal[view.Seed%uint32(len(legal))]
-	}
-	var winners []spades.Card
+	legal, trick := slices.Clone(view.LegalCards), view.Trick()
+	slices.SortFunc(legal, func(a, b spades.Card) int { return cost(a) - cost(b) })
+	var winners, losers, aces []spades.Card
 	for _, card := range legal {
 		if spades.TrickWinner(append(trick, card), view.Leader) == view.Seat {
 			winners = append(winners, card)
+		} else {
+			losers = append(losers, card)
+		}
+		if card.Rank() == spades.Ace {
+			aces = append(aces, card)
 		}
 	}
-	if len(winners) == 0 || spades.TrickWinner(trick, view.Leader) == view.Partner() {
-		return cheapest(legal)
+	var choices []spades.Card // The best comes first.
+	switch {
+	case shouldDuck(view):
+		choices = losers
+		slices.Reverse(choices)
+	case view.Bids[view.Partner()] == 0:
+		choices = winners
+		slices.Reverse(choices)
+	case len(trick) == 0:
+		choices = aces
+	case spades.TrickWinner(trick, view.Leader) != view.Partner():
+		choices = winners
 	}
-	return cheapest(winners)
+	if len(choices) == 0 {
+		return legal[0]
+	}
+	return choices[0]
 }
 
-// cheapest returns the lowest rank, keeping spades for last. Of equals, the first.
-func cheapest(cards []spades.Card) spades.Card {
-	cost := func(card spades.Card) int {
-		if card.Suit() == spades.Spades {
-			return spades.Ace + card.Rank()
-		}
-		return card.Rank()
+// shouldDuck is true for a nil, and for a team that has made its bid and has bags enough.
+func shouldDuck(view *spades.View) bool {
+	mine, partners := view.Bids[view.Seat], view.Bids[view.Partner()]
+	extra := view.Tricks[view.Seat] + view.Tricks[view.Partner()] - mine - partners
+	hasEnough := extra >= 0 && float64(view.Bags[view.Team()]+extra) >= option(view, "max_bags", 4)
+	return mine == 0 || (partners != 0 && hasEnough)
+}
+
+// nilRisk counts high cards, and any spade.
+func nilRisk(card spades.Card) int {
+	if card.Suit() == spades.Spades {
+		return max(2, card.Rank()-6)
 	}
-	return slices.MinFunc(cards, func(a, b spades.Card) int { return cost(a) - cost(b) })
+	return max(0, card.Rank()-10)
+}
+
+// cost makes spades dearest, then high ranks. The suit settles a tie.
+func cost(card spades.Card) int {
+	value := 4*card.Rank() + int(card.Suit())
+	if card.Suit() == spades.Spades {
+		return 100 + value
+	}
+	return value
+}
+
+func option(view *spades.View, name string, fallback float64) float64 {
+	text, given := view.Options[name]
+	if !given {
+		return fallback
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		panic(fmt.Errorf("%s must be a number: %w", name, err))
+	}
+	return value
 }
 
 func main() {

@@ -1,4 +1,4 @@
-"""Every SDK against a stand-in referee: transports, leaving, and dialling again."""
+"""Every gRPC SDK against a stand-in referee: transports, leaving, and dialling again."""
 
 import os
 import queue
@@ -15,10 +15,10 @@ import trustme
 from spades_sdk import Game, Rules, wire
 from spades_sdk.v1 import spades_pb2 as pb
 from spades_sdk.v1 import spades_pb2_grpc
-from tests.kits.toolchains import built_project, each_language
+from tests.kits.toolchains import built_project, each_grpc_language
 from tests.sdk.table import decision_message
 
-pytestmark = each_language
+pytestmark = each_grpc_language
 LARGE_ID = 2**64 - 3
 PATIENCE = 120
 

@@ -2,14 +2,25 @@
 
 import functools
 import subprocess
+import tomllib
 
 import pytest
 
-from tests.kits.toolchains import UNIT_TESTS, built_project, each_language
+import referee as api
+from referee.kits.files import starter_folder
+from sample_bots.python.starter.bot import Starter
+from tests.diff.first_starter import Starter as FirstStarter
+from tests.kits.toolchains import (
+    PROGRAMS,
+    UNIT_TESTS,
+    built_project,
+    each_grpc_language,
+    each_language,
+)
 from tests.support import ROOT, games_of, match, read_record, referee
 
-pytestmark = each_language
 PYTHON_STARTER = f"mybot={ROOT / 'sample_bots/python/starter'}"
+OPTIONS = ("--option", "mybot.boldness=0.3", "--option", "mybot.max_nil_risk=12")
 FLAGS = (
     "--shared-process",
     "--tables",
@@ -30,29 +41,40 @@ def project(language, tmp_path_factory):
 
 @functools.cache
 def played(bot):
-    summary = match(bot, "mason", "--games", 12, "--option", "mybot.boldness=1", *FLAGS)
+    summary = match(bot, "mason", "--games", 12, *OPTIONS, *FLAGS)
     games = read_record(summary["record"])[1]
     return games_of(summary["record"]), [game["notes"] for game in games]
 
 
+@each_language
 def test_it_plays_the_same_games_and_writes_the_same_notes_as_python(project):
     games, notes = played(project)
     assert (games, notes) == played(PYTHON_STARTER)
     assert not any(game["faults"] for game in games)
-    assert any("blind_nil" in hand["bids"].values() for game in games for hand in game["hands"])
+    bids = [
+        hand["bids"][seat]
+        for game in games
+        for hand in game["hands"]
+        for seat, name in game["seats"].items()
+        if name == "mybot"
+    ]
+    assert "nil" in bids
 
 
+@each_language
 def test_it_beats_random_and_is_not_built_again(project):
     done = referee("match", project, "random", "--games", 12, *FLAGS)
     assert "mybot is better than random" in done.stdout
     assert "Building" not in done.stderr
 
 
+@each_language
 def test_it_passes_the_check(project):
     done = referee("check", project, "--move-time", 10, "--startup-time", 200)
     assert "deterministic" in done.stdout
 
 
+@each_grpc_language
 def test_an_exception_is_reported_with_its_trace(project):
     summary = match(project, "random", "--games", 2, "--option", "mybot.boldness=very", *FLAGS)
     for game in read_record(summary["record"])[1]:
@@ -61,6 +83,28 @@ def test_an_exception_is_reported_with_its_trace(project):
         assert "bid" in fault["trace"].lower()
 
 
+@each_language
 def test_its_unit_test_passes(project, language):
     done = subprocess.run(UNIT_TESTS[language], cwd=project, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_an_exception_in_cpp_ends_the_program_with_its_message(tmp_path_factory):
+    project = built_project("cpp", tmp_path_factory).root
+    done = referee("check", project, "--option", "mybot.boldness=very", status=1)
+    assert "boldness must be a number: very" in done.stdout + done.stderr
+
+
+def test_the_strategy_beats_the_first_starter():
+    result = api.match(Starter, FirstStarter, games=20, seed="kits")
+    assert result.elo.low > 0
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_every_starter_has_the_same_options_and_can_tune_them(language):
+    ours, pythons = (
+        tomllib.loads((ROOT / starter_folder(name) / "bot.toml").read_text())
+        for name in (language, "python")
+    )
+    assert (ours["options"], ours["tune"]) == (pythons["options"], pythons["tune"])
+    assert ours["tune"].keys() == ours["options"].keys()

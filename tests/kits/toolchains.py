@@ -19,6 +19,7 @@ PROGRAMS = {
     "go": ["go"],
     "rust": ["cargo"],
     "java": ["java", "mvn"],
+    "cpp": ["c++"],
 }
 UNIT_TESTS = {
     "python": [sys.executable, "-m", "unittest"],
@@ -26,11 +27,18 @@ UNIT_TESTS = {
     "go": ["go", "test", "./..."],
     "rust": ["cargo", "test", "--release"],
     "java": ["mvn", "--quiet", "--batch-mode", "test"],
+    "cpp": ["sh", "-c", "c++ -std=c++17 -I sdk -o bot_test bot_test.cpp && ./bot_test"],
 }
-# A first build downloads and compiles a gRPC library.
-each_language = pytest.mark.parametrize(
-    "language", [pytest.param(name, marks=pytest.mark.timeout(900)) for name in PROGRAMS]
-)
+
+
+def _each_of(languages):
+    # A first build downloads and compiles a gRPC library.
+    slow = pytest.mark.timeout(900)
+    return pytest.mark.parametrize("language", [pytest.param(n, marks=slow) for n in languages])
+
+
+each_language = _each_of(PROGRAMS)
+each_grpc_language = _each_of(name for name in PROGRAMS if name != "cpp")
 
 
 def require_toolchain(language):

@@ -1,50 +1,90 @@
 //! A simple Spades bot. Change it, then see whether it got better with `referee match`.
 
-use spades_sdk::{BlindNil, Bot, Card, Suit, View, run, trick_winner};
+use spades_sdk::{Bot, Card, Suit, View, run, trick_winner};
 
 struct Starter;
 
 impl Bot for Starter {
-    /// Gamble only when far behind.
-    const BLIND_NIL: Option<BlindNil<Self>> =
-        Some(|_bot, view| view.score[1 - view.team()] - view.score[view.team()] >= 400);
-
-    /// A trick for each ace and king, and for each spade after the third.
+    /// A trick for four points, and three points for each spade after the second.
     fn bid(&mut self, view: &View) -> u8 {
-        let high_cards = view.hand.iter().filter(|card| card.rank() >= 13).count();
-        let spades = view.hand.iter().filter(|card| is_spade(card)).count();
-        view.note(format!("high cards: {high_cards}, spades: {spades}"));
-        let boldness = view.options.get("boldness").map_or("0", String::as_str);
-        let boldness: i64 = boldness.parse().expect("boldness must be an integer");
-        let tricks = (high_cards + spades.saturating_sub(3)) as i64 + boldness;
+        let spades = view.hand.iter().filter(|card| is_spade(card)).count() as i32;
+        let points = view.hand.iter().map(high_card_points).sum::<i32>() + 3 * (spades - 2).max(0);
+        let risk: i32 = view.hand.iter().map(nil_risk).sum();
+        view.note(format!("points: {points}, nil risk: {risk}"));
+        let tricks = f64::from(points) / 4.0 + option(view, "boldness", 0.0);
+        let is_weak = f64::from(risk) <= option(view, "max_nil_risk", 10.0);
+        if is_weak && view.bids[view.partner()] != Some(0) {
+            return 0;
+        }
         let highest = view.legal_bids[view.legal_bids.len() - 1];
-        tricks.max(1).min(highest.into()) as u8
+        (tricks.max(1.0) as u8).min(highest)
     }
 
-    /// Lead an ace or any card. Win as cheaply as possible, unless partner is winning.
+    /// Duck, cover partner's nil, lead an ace, or win as cheaply as possible.
     fn play(&mut self, view: &View) -> Card {
-        let (legal, trick) = (&view.legal_cards, view.trick());
-        if trick.is_empty() {
-            let ace = legal.iter().find(|card| card.rank() == 14);
-            return *ace.unwrap_or(&legal[view.seed as usize % legal.len()]);
-        }
-        if trick_winner(trick, view.leader) == view.partner() {
-            return cheapest(legal);
-        }
-        let mut winners = legal.clone();
-        winners.retain(|&card| trick_winner(&[trick, &[card]].concat(), view.leader) == view.seat);
-        cheapest(if winners.is_empty() { legal } else { &winners })
+        let (mut legal, trick) = (view.legal_cards.clone(), view.trick());
+        legal.sort_by_key(cost);
+        let wins = |card: &Card| trick_winner(&[trick, &[*card]].concat(), view.leader) == view.seat;
+        let mut cards = legal.iter().copied();
+        let choice = if should_duck(view) {
+            cards.rfind(|card| !wins(card))
+        } else if view.bids[view.partner()] == Some(0) {
+            cards.rfind(wins)
+        } else if trick.is_empty() {
+            cards.find(|card| card.rank() == 14)
+        } else if trick_winner(trick, view.leader) == view.partner() {
+            None
+        } else {
+            cards.find(wins)
+        };
+        choice.unwrap_or(legal[0])
     }
 }
 
-/// The lowest rank, keeping spades for last. Of equals, the first.
-fn cheapest(cards: &[Card]) -> Card {
-    let cost = |card: &&Card| (is_spade(card), card.rank());
-    *cards.iter().min_by_key(cost).expect("some card is legal")
+/// Tricks hurt a nil, and a team that has made its bid and has bags enough.
+fn should_duck(view: &View) -> bool {
+    let [mine, partners] = [view.seat, view.partner()].map(|seat| view.bids[seat].unwrap_or(0));
+    let won = view.tricks[view.seat] + view.tricks[view.partner()];
+    let extra = f64::from(won) - f64::from(mine + partners);
+    let bags = f64::from(view.bags[view.team()]) + extra;
+    let has_enough = extra >= 0.0 && bags >= option(view, "max_bags", 4.0);
+    mine == 0 || (partners != 0 && has_enough)
+}
+
+fn high_card_points(card: &Card) -> i32 {
+    match card.rank() {
+        14 => 4,
+        13 => 3,
+        12 => 1,
+        _ => 0,
+    }
+}
+
+/// High cards endanger a nil, and so does any spade.
+fn nil_risk(card: &Card) -> i32 {
+    let rank = i32::from(card.rank());
+    if is_spade(card) {
+        (rank - 6).max(2)
+    } else {
+        (rank - 10).max(0)
+    }
+}
+
+/// Spades are dearest, then high ranks. The suit settles a tie.
+fn cost(card: &Card) -> (bool, u8, Suit) {
+    (is_spade(card), card.rank(), card.suit())
 }
 
 fn is_spade(card: &Card) -> bool {
     card.suit() == Suit::Spades
+}
+
+fn option(view: &View, name: &str, default: f64) -> f64 {
+    match view.options.get(name).map(|text| text.parse()) {
+        None => default,
+        Some(Ok(value)) => value,
+        Some(Err(error)) => panic!("{name} must be a number: {error}"),
+    }
 }
 
 fn main() {

@@ -2,6 +2,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import spades.sdk.Bot;
 import spades.sdk.Card;
 import spades.sdk.Spades;
@@ -10,53 +12,86 @@ import spades.sdk.View;
 
 /** A simple Spades bot. Change it, then see whether it got better with `referee match`. */
 public final class Starter implements Bot {
+  private static final Map<Integer, Integer> HIGH_CARD_POINTS =
+      Map.of(Card.ACE, 4, Card.KING, 3, Card.QUEEN, 1);
+
+  /** Spades are dearest, then high ranks. The suit settles a tie. */
   private static final Comparator<Card> BY_COST =
-      Comparator.comparing((Card card) -> card.suit() == Suit.SPADES).thenComparingInt(Card::rank);
+      Comparator.comparing(Starter::isSpade).thenComparingInt(Card::rank).thenComparing(Card::suit);
 
   public static void main(String[] args) {
     Spades.run(Starter.class);
   }
 
-  /** Gamble only when far behind. */
-  @Override
-  public boolean blindNil(View view) {
-    return view.score().get(1 - view.team()) - view.score().get(view.team()) >= 400;
-  }
-
-  /** A trick for each ace and king, and for each spade after the third. */
+  /** A trick for four points, and three points for each spade after the second. */
   @Override
   public int bid(View view) {
-    int highCards = (int) view.hand().stream().filter(card -> card.rank() >= Card.KING).count();
-    int spades = (int) view.hand().stream().filter(card -> card.suit() == Suit.SPADES).count();
-    view.note("high cards: " + highCards + ", spades: " + spades);
-    int boldness = Integer.parseInt(view.options().getOrDefault("boldness", "0"));
-    int tricks = highCards + Math.max(0, spades - 3) + boldness;
-    return Math.min(Math.max(tricks, 1), Collections.max(view.legalBids()));
+    List<Card> hand = view.hand();
+    int spades = (int) hand.stream().filter(Starter::isSpade).count();
+    int high = hand.stream().mapToInt(card -> HIGH_CARD_POINTS.getOrDefault(card.rank(), 0)).sum();
+    int points = high + 3 * Math.max(0, spades - 2);
+    int risk = hand.stream().mapToInt(Starter::nilRisk).sum();
+    view.note("points: " + points + ", nil risk: " + risk);
+    double tricks = points / 4.0 + option(view, "boldness", 0);
+    if (risk <= option(view, "max_nil_risk", 10) && bidOf(view, view.partner()) != 0) {
+      return 0;
+    }
+    return (int) Math.min(Math.max(tricks, 1), Collections.max(view.legalBids()));
   }
 
-  /** Lead an ace or any card. Win as cheaply as possible, unless partner is winning. */
+  /** Duck, cover partner's nil, lead an ace, or win as cheaply as possible. */
   @Override
   public Card play(View view) {
-    List<Card> legal = view.legalCards();
+    Stream<Card> legal = view.legalCards().stream();
+    Card cheapest = Collections.min(view.legalCards(), BY_COST);
+    if (shouldDuck(view)) {
+      return legal.filter(card -> !wins(card, view)).max(BY_COST).orElse(cheapest);
+    }
+    if (bidOf(view, view.partner()) == 0) {
+      return legal.filter(card -> wins(card, view)).max(BY_COST).orElse(cheapest);
+    }
     if (view.trick().isEmpty()) {
-      Card any = legal.get((int) (view.seed() % legal.size()));
-      return legal.stream().filter(card -> card.rank() == Card.ACE).findFirst().orElse(any);
+      return legal.filter(card -> card.rank() == Card.ACE).min(BY_COST).orElse(cheapest);
     }
     if (Spades.trickWinner(view.trick(), view.leader()) == view.partner()) {
-      return cheapest(legal);
+      return cheapest;
     }
-    List<Card> winners = legal.stream().filter(card -> wouldWin(card, view)).toList();
-    return cheapest(winners.isEmpty() ? legal : winners);
+    return legal.filter(card -> wins(card, view)).min(BY_COST).orElse(cheapest);
   }
 
-  static boolean wouldWin(Card card, View view) {
+  /** Tricks hurt a nil, and a team that has made its bid and has bags enough. */
+  static boolean shouldDuck(View view) {
+    int mine = bidOf(view, view.seat());
+    int partners = bidOf(view, view.partner());
+    int won = view.tricks().get(view.seat()) + view.tricks().get(view.partner());
+    int extra = won - mine - partners;
+    int bags = view.bags().get(view.team()) + extra;
+    boolean hasEnough = extra >= 0 && bags >= option(view, "max_bags", 4);
+    return mine == 0 || (partners != 0 && hasEnough);
+  }
+
+  /** High cards endanger a nil, and so does any spade. */
+  static int nilRisk(Card card) {
+    return isSpade(card) ? Math.max(2, card.rank() - 6) : Math.max(0, card.rank() - 10);
+  }
+
+  static boolean wins(Card card, View view) {
     List<Card> trick = new ArrayList<>(view.trick());
     trick.add(card);
     return Spades.trickWinner(trick, view.leader()) == view.seat();
   }
 
-  /** The lowest rank, keeping spades for last. Of equals, the first. */
-  static Card cheapest(List<Card> cards) {
-    return Collections.min(cards, BY_COST);
+  static boolean isSpade(Card card) {
+    return card.suit() == Suit.SPADES;
+  }
+
+  /** A seat's bid, or -1 until it is made. */
+  static int bidOf(View view, int seat) {
+    return view.bids().get(seat).orElse(-1);
+  }
+
+  static double option(View view, String name, double fallback) {
+    String text = view.options().get(name);
+    return text == null ? fallback : Double.parseDouble(text);
   }
 }

@@ -1,0 +1,6 @@
+#include "bot.hpp"
+
+int main() {
+  Starter bot;
+  return spades::run(bot);
+}
