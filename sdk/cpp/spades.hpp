@@ -65,10 +65,10 @@ inline int trick_winner(const std::vector<Card>& trick, int leader) {
 struct View {
   int seat = 0, dealer = 3, leader = 0, hand_number = 0;
   std::vector<Card> hand, legal_cards, trick, plays;
-  std::vector<int> legal_bids;                                 // Ascending; 0 is nil.
+  std::vector<int> legal_bids;                              // Ascending; 0 is nil.
   std::array<int, 4> bids{no_bid, no_bid, no_bid, no_bid};  // By seat; 0 for either nil.
-  std::array<int, 4> tricks{};                                 // By seat.
-  std::array<int, 2> score{}, bags{};                          // By team, before this hand.
+  std::array<int, 4> tricks{};                              // By seat.
+  std::array<int, 2> score{}, bags{};                       // By team, before this hand.
   bool spades_broken = false;
   std::uint32_t seed = 0;  // The same whenever this decision is asked.
   std::map<std::string, std::string> options;

@@ -1,7 +1,7 @@
 // Tests of what the starter's games leave out: escapes, blind nil and broken lines.
-#include <cassert>
-
 #include "spades.hpp"
+
+#include <cassert>
 
 const std::string offer = R"({"kind": "blind_nil", "seat": 3, "dealer": 1, "leader": 2,
 "hand_number": 4, "hand": [], "legal_cards": [], "trick": [], "plays": [], "legal_bids": [],

@@ -24,7 +24,8 @@ impl Bot for Starter {
     fn play(&mut self, view: &View) -> Card {
         let (mut legal, trick) = (view.legal_cards.clone(), view.trick());
         legal.sort_by_key(cost);
-        let wins = |card: &Card| trick_winner(&[trick, &[*card]].concat(), view.leader) == view.seat;
+        let wins =
+            |card: &Card| trick_winner(&[trick, &[*card]].concat(), view.leader) == view.seat;
         let mut cards = legal.iter().copied();
         let choice = if should_duck(view) {
             cards.rfind(|card| !wins(card))

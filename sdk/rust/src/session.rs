@@ -101,6 +101,8 @@ mod tests {
     struct Counter(u8);
 
     impl Bot for Counter {
+        const BLIND_NIL: Option<crate::BlindNil<Self>> = Some(|bot, _| bot.0 == 2);
+
         fn bid(&mut self, view: &View) -> u8 {
             view.note(view.options.get("note").cloned().unwrap_or_default());
             if view.options.contains_key("slow") {
@@ -150,6 +152,8 @@ mod tests {
         bids.closed_tables = vec![2];
         assert_eq!(choices(session.handle(bids)), [2, 1].map(Choice::Bid));
         assert_eq!(session.handle(batch(&[])).count(), 0);
+        let offers = session.handle(batch(&[1, 2].map(|table| (table, DecisionKind::BlindNil))));
+        assert_eq!(choices(offers), [true, false].map(Choice::BlindNil));
     }
 
     #[test]
