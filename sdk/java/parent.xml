@@ -98,7 +98,7 @@
                 <configuration>
                   <target>
                     <delete>
-                      <fileset dir="target" includes="bot.jar bot.jsa lib/*"/>
+                      <fileset dir="target" includes="bot.jar lib/*"/>
                     </delete>
                     <copy todir="target/lib" flatten="true">
                       <restrict>
@@ -119,12 +119,6 @@
                         <attribute name="Class-Path" value="${libraries}"/>
                       </manifest>
                     </jar>
-                    <!-- Class data sharing. If this fails, the bot only starts more slowly. -->
-                    <exec executable="java" failifexecutionfails="false" timeout="60000"
-                          output="target/rehearsal.log">
-                      <arg line="-XX:ArchiveClassesAtExit=target/bot.jsa -XX:+UseSerialGC"/>
-                      <arg line="-XX:TieredStopAtLevel=1 -cp target/bot.jar spades.sdk.Rehearsal"/>
-                    </exec>
                   </target>
                 </configuration>
               </execution>

@@ -1,33 +1,11 @@
 package spades.sdk;
 
-import io.grpc.Server;
-import io.grpc.netty.NettyServerBuilder;
-import io.grpc.stub.StreamObserver;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import spades.sdk.v1.RefereeServiceGrpc;
 import spades.sdk.v1.Wire;
 
 /** Made-up decisions that get the JVM's class loading done before the clock runs. */
 final class Rehearsal {
-  private static final String LOOPBACK = "127.0.0.1";
-
   private Rehearsal() {}
-
-  /** The build runs this whole conversation, and archives the classes that it loads. */
-  public static void main(String[] args) throws IOException, CannotPlayException {
-    Server server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0))
-            .addService(new Prompter())
-            .build()
-            .start();
-    try {
-      warmUp();
-      new Client(new BotClass(Understudy.class), LOOPBACK + ":" + server.getPort(), "").play();
-    } finally {
-      server.shutdownNow();
-    }
-  }
 
   /** Leaves the author's bot out, as its decisions may be slow or have side effects. */
   static void warmUp() throws CannotPlayException {
@@ -68,32 +46,6 @@ final class Rehearsal {
       Card card = view.hand().stream().distinct().findFirst().orElseThrow();
       view.note(card.hashCode() + " " + card.equals(view.trick().get(0)));
       return card;
-    }
-  }
-
-  private static final class Prompter extends RefereeServiceGrpc.RefereeServiceImplBase {
-    @Override
-    public StreamObserver<Wire.PlayRequest> play(StreamObserver<Wire.PlayResponse> bot) {
-      return new StreamObserver<>() {
-        private int open = batch().getBatch().getDecisionsCount();
-
-        @Override
-        public void onNext(Wire.PlayRequest message) {
-          open -= message.getReply().getAnswersCount();
-          if (message.hasHello()) {
-            bot.onNext(welcome());
-            bot.onNext(batch());
-          } else if (open == 0) {
-            bot.onCompleted();
-          }
-        }
-
-        @Override
-        public void onError(Throwable error) {}
-
-        @Override
-        public void onCompleted() {}
-      };
     }
   }
 }
