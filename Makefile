@@ -45,6 +45,8 @@ lint: $(INSTALLED)-dev $(BUF)
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
+	$(BIN)/python -m mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent \
+		--exclude "referee/(ladder|sandbox)/|reaper.py" referee
 	$(BIN)/lint-imports
 	$(BUF) lint proto
 	$(BIN)/python -m scripts.stubs --check

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import itertools
 import json
@@ -17,6 +16,7 @@ from referee.bots.git import Gap, export
 from referee.bots.sources import exists
 from referee.bots.spec import BotSpec, Revision, quoted
 from referee.errors import InputError, RefereeError
+from referee.processes.system import hold_folder, is_held
 
 MAX_CHECKOUTS = 20
 MAX_CACHE_BYTES = 10 * 1024**3
@@ -35,12 +35,14 @@ def cache_folder() -> Path:
 
 def checked_out(repository: Path, commit: str, name: str, read: Reader) -> BotSpec:
     """The bot at the path `name` in the commit. Its checkout is safe while the spec lives."""
+    from filelock import lock_descriptor
+
     cache = cache_folder()
     key = f"{commit}-{hashlib.sha256(os.fsencode(name)).hexdigest()[:8]}"
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (cache / "lock").open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            lock_descriptor(lock.fileno())
             # Another run may still be playing in a checkout that its bot has written to.
             for number in itertools.count(1):
                 entry = cache / f"{key}-{number}"
@@ -50,10 +52,8 @@ def checked_out(repository: Path, commit: str, name: str, read: Reader) -> BotSp
                 _trim(cache)
                 bot = _create(entry, repository, commit, read)
             os.utime(entry)
-            in_use = os.open(entry, os.O_RDONLY)
             revision = Revision(commit, bot.name)
-            weakref.finalize(revision, os.close, in_use)
-            fcntl.flock(in_use, fcntl.LOCK_SH)
+            weakref.finalize(revision, os.close, hold_folder(entry))
     except OSError as error:
         raise RefereeError(
             f"cannot keep a checkout in {quoted(str(cache))}: {error.strerror}; "
@@ -93,15 +93,10 @@ def _remove(entry: Path) -> bool:
     """Whether the checkout is gone. One that a run is using stays."""
     if not exists(entry):
         return True
-    descriptor = os.open(entry, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        (entry / _NOTES).unlink(missing_ok=True)
-        shutil.rmtree(entry, ignore_errors=True)
-    except BlockingIOError:
+    if is_held(entry):
         return False
-    finally:
-        os.close(descriptor)
+    (entry / _NOTES).unlink(missing_ok=True)
+    shutil.rmtree(entry, ignore_errors=True)
     return not exists(entry)
 
 

@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from referee.bots.ranges import Range, read_ranges
 from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, Stdio, check_name, check_options, quoted
 from referee.errors import InputError
+from referee.processes.system import SHELL_ESCAPE
 from referee.text import printable, read_toml
 from referee.validation import ShapeError, checked, length, refuse_unknown, wanted
 
@@ -98,8 +99,10 @@ def script_manifest(script: str) -> str:
 
 def split_command(text: str, what: str) -> list[str]:
     """A command's words, split as a shell would, though no shell will run them."""
+    splitter = shlex.shlex(text, posix=True)
+    splitter.whitespace_split, splitter.commenters, splitter.escape = True, "", SHELL_ESCAPE
     try:
-        words = shlex.split(text)
+        words = list(splitter)
     except ValueError:
         raise InputError(
             f"{what} has an unbalanced quote or ends in a backslash; close or remove it"

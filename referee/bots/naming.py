@@ -7,7 +7,6 @@ import importlib.util
 import os
 import re
 import secrets
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +26,7 @@ from referee.bots.sources import (
 )
 from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options, quoted
 from referee.errors import InputError, RefereeError
+from referee.processes.system import find_program, has_folder
 from referee.text import count_of, printable, suggestion
 from spades_sdk import Bot
 
@@ -40,7 +40,7 @@ BUILT_INS = {
 MANUAL = "manual"
 MAX_BOT_TEXT_LENGTH = 8192
 
-_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*")
+_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*(\.exe)?")
 _FORMS = (
     f"a bot is a built-in ({', '.join(BUILT_INS)}), a .py file, "
     f"a folder with a {MANIFEST}, or a quoted command"
@@ -111,7 +111,7 @@ def _split_name(text: str | type[Bot]) -> tuple[str | None, str | type[Bot]]:
             "characters, none of them NUL"
         )
     name, equals, rest = text.partition("=")
-    if not equals or exists(text) or "/" in name or name.startswith(("'", '"')):
+    if not equals or exists(text) or has_folder(name) or name.startswith(("'", '"')):
         return None, text
     first, *others = name.split() or [""]
     if others and (_is_runnable(first) or any(word.startswith("-") for word in others)):
@@ -120,7 +120,7 @@ def _split_name(text: str | type[Bot]) -> tuple[str | None, str | type[Bot]]:
 
 
 def _is_runnable(word: str) -> bool:
-    return word == PYTHON or is_file(word) or shutil.which(word) is not None
+    return word == PYTHON or is_file(word) or find_program(word) is not None
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
@@ -249,8 +249,10 @@ def _command(words: list[str], text: str) -> BotSpec:
     if _is_python(words[0]) and is_file(words[0]):
         words = [PYTHON, *words]
     _check_program(words, text)
+    if has_folder(words[0]) and not is_file(words[0]):  # ./bot may mean bot.exe.
+        words[0] = find_program(words[0]) or words[0]
     program = Path(words[0])
-    is_own_program = "/" in words[0] and not _INTERPRETER.fullmatch(program.name)
+    is_own_program = has_folder(words[0]) and not _INTERPRETER.fullmatch(program.name)
     named = {
         word: Path(path).resolve()
         for word in (words if is_own_program else words[1:])
@@ -277,18 +279,22 @@ def _command(words: list[str], text: str) -> BotSpec:
 
 def _check_program(words: Sequence[str], text: str) -> None:
     program = words[0]
-    if program == PYTHON or shutil.which(program):
+    if program == PYTHON or find_program(program):
         if words[1:] and _is_python(words[1]) and not exists(words[1]) and "=" not in words[1]:
             raise _no_such_file(words[1])
         return
     if is_file(program):
-        fix = "make it executable (chmod +x)" if "/" in program else f"write ./{printable(program)}"
+        fix = (
+            "make it executable (chmod +x)"
+            if has_folder(program)
+            else f"write ./{printable(program)}"
+        )
         raise InputError(
             f"cannot run {quoted(program)}; {fix}, or give a quoted command that runs it"
         )
     if _is_python(text) and len(words) > 1:
         raise InputError(f"there is no file {quoted(text)} and no program {quoted(program)}")
-    if "/" in program or Path(program).suffix:
+    if has_folder(program) or Path(program).suffix:
         raise _no_such_file(program)
     if len(words) > 1:
         raise InputError(f"there is no program {quoted(program)} on PATH; install it or fix PATH")
@@ -313,7 +319,7 @@ def _is_python(path: str) -> bool:
 
 
 def _expand_home(word: str) -> str:
-    return str(Path.home() / word[2:]) if word.startswith("~/") else word
+    return str(Path.home() / word[2:]) if word.startswith(("~/", f"~{os.sep}")) else word
 
 
 def _tidy(name: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from referee.errors import InputError
 from referee.kits.files import LANGUAGES, PROTO_FILE, kits_root
+from referee.processes.system import shell_word
 from referee.text import printable, shorten, suggestion
 
 
@@ -30,7 +30,7 @@ def new(
         )
     name = create_project(folder, language)
     typed = str(folder)
-    bot = shlex.quote(f"./{typed}" if typed in BUILT_INS or typed.startswith("-") else typed)
+    bot = shell_word(f"./{typed}" if typed in BUILT_INS or typed.startswith("-") else typed)
     print(printable(f"Created the bot {name}; {folder / 'README.md'} shows the way. Play it:"))
     print(printable(f"  referee match {bot} mason"))
 

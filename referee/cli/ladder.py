@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -24,8 +25,10 @@ ladder_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
 @ladder_app.callback()
-def _require_extra() -> None:
+def _require_host() -> None:
     """Host a ladder, where uploaded bots play each other and are rated."""
+    if sys.platform in ("win32", "darwin"):
+        raise InputError("hosting a ladder needs Linux; use a Linux server, a container or WSL")
     for module in _EXTRA_MODULES:
         if importlib.util.find_spec(module) is None:
             raise InputError(

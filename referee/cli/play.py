@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from typing import Annotated
 
 import typer
 
 from referee.cli import options as opt
+from referee.processes.system import shell_word
 from referee.text import say
 
 
@@ -47,6 +47,6 @@ def play(
         exit_interrupted(interruption, "\nInterrupted.")
     finally:
         if game.recording.games:
-            say(f"To see all the cards: referee replay {shlex.quote(str(game.recording.path))}")
+            say(f"To see all the cards: referee replay {shell_word(str(game.recording.path))}")
         else:
             say("No game was recorded.")

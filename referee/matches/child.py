@@ -20,6 +20,7 @@ from referee.errors import RefereeError
 from referee.matches.shard import MoreGames, Shard, ShardListener
 from referee.processes.logs import CappedLog
 from referee.processes.machine import relax_garbage_collector
+from referee.processes.system import APART, new_event_loop
 from referee.records.lines import GameLine
 
 _LENGTH = struct.Struct("<I")
@@ -38,7 +39,7 @@ async def play_in_child(
         *(sys.executable, "-P", "-m", "referee.matches.child"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        start_new_session=True,
+        **APART,
     )
     assert child.stdin and child.stdout
     relay = asyncio.create_task(_relay(child.stdout, child.stdin, listener, more))
@@ -94,7 +95,7 @@ class _Reporter:
 
     def send(self, *event: object) -> None:
         # Without a parent the input is closed too, and that stops the shard.
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             self._pipe.write(_frame(event))
             self._pipe.flush()
 
@@ -112,7 +113,7 @@ class _Reporter:
             log.close()
 
 
-async def _play_until_input_closes(shard: Shard, reporter: _Reporter) -> None:
+async def _play_until_input_closes(shard: Shard, reporter: _Reporter, orders: int) -> None:
     # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
     from referee.matches.runner import play_shard
 
@@ -127,7 +128,7 @@ async def _play_until_input_closes(shard: Shard, reporter: _Reporter) -> None:
         with contextlib.suppress(RuntimeError):  # The loop may have closed by now.
             with contextlib.suppress(EOFError):
                 while True:
-                    loop.call_soon_threadsafe(portions.put_nowait, _read_frame())
+                    loop.call_soon_threadsafe(portions.put_nowait, _read_frame(orders))
             loop.call_soon_threadsafe(play.cancel)
 
     play = asyncio.create_task(play_shard(shard, reporter, more=more))
@@ -135,13 +136,13 @@ async def _play_until_input_closes(shard: Shard, reporter: _Reporter) -> None:
     await play
 
 
-def _read_frame() -> Any:
+def _read_frame(descriptor: int) -> Any:
     """Unbuffered, since a thread that waits on a buffered input blocks Python's exit."""
 
     def read(size: int) -> bytes:
         data = b""
         while len(data) < size:
-            if not (part := os.read(0, size - len(data))):
+            if not (part := os.read(descriptor, size - len(data))):
                 raise EOFError
             data += part
         return data
@@ -153,15 +154,19 @@ def _main() -> None:
     # Keep the pipe to ourselves: a stray print would corrupt it.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, loading a library hangs while a thread waits on the standard input.
+    orders = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
-        shard: Shard = _read_frame()
+        shard: Shard = _read_frame(orders)
     except EOFError:
         return
     relax_garbage_collector()
     reporter = _Reporter(pipe, list(shard.bots))
     ending: tuple[object, ...] = ("done",)
     try:
-        asyncio.run(_play_until_input_closes(shard, reporter))
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.run(_play_until_input_closes(shard, reporter, orders))
     except RefereeError as error:
         ending = ("failed", error)
     except asyncio.CancelledError:

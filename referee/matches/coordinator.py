@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from time import monotonic
 from typing import Protocol
 
 from referee.bots.spec import BotSpec
@@ -18,6 +17,7 @@ from referee.matches.recording import Observer, Recording
 from referee.matches.settings import Settings
 from referee.matches.shard import MAX_ADAPTIVE_TABLES, Planner, Shard
 from referee.processes.loop import run_together
+from referee.processes.system import monotonic
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, count_missing

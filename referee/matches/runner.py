@@ -6,11 +6,11 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Iterator
 
+from referee import sandbox
 from referee.game.schedule import Fixture
 from referee.matches.roles import roles_at
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.shard import MoreGames, Shard, ShardListener
-from referee.sandbox.launcher import SandboxLauncher
 from referee.seats.agent import Agent
 from referee.seats.launch import Launcher
 from referee.seats.room import Remotes, Room
@@ -32,7 +32,11 @@ async def play_shard(
 ) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
     header, patience = shard.header, shard.startup_time
-    launcher = SandboxLauncher(patience, shard.sandbox) if shard.sandbox else new_launcher(patience)
+    launcher = (
+        sandbox.SandboxLauncher(patience, shard.sandbox)
+        if shard.sandbox
+        else new_launcher(patience)
+    )
     room = Room(launcher, header.rules, header.clock, listener, shard.concurrency, remotes)
     async with room:
         await room.run(_Runner(shard, listener, room).play(more))

@@ -17,6 +17,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from referee.errors import RefereeError
+from referee.processes.system import new_event_loop
 
 T = TypeVar("T")
 
@@ -104,7 +105,7 @@ def _do(function: Callable[[], T], result: Future[T]) -> None:
 def _shared_loop() -> asyncio.AbstractEventLoop:
     # By process, since a fork keeps its parent's loop but not the thread that runs it.
     if os.getpid() not in _loops_by_process:
-        loop = asyncio.new_event_loop()
+        loop = new_event_loop()
         if _loops_by_process.setdefault(os.getpid(), loop) is loop:
             threading.Thread(target=_serve, args=[loop], name="referee", daemon=True).start()
         else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
 import secrets
 import signal
 import subprocess
@@ -15,17 +14,21 @@ from pathlib import Path
 
 from referee.processes import reaper
 from referee.processes.logs import LastLines
+from referee.processes.system import IS_WINDOWS, ProcessTree
 
 _LONGEST_LINE_BYTES = 65536
 
 
 class Reaper:
-    """The referee's end of the process that cleans up after bots."""
+    """The referee's end of the process that cleans up after bots. Windows needs none."""
 
     def __init__(self) -> None:
         self._mark = secrets.token_hex(8)
         self._marks_given = 0
-        self._process = subprocess.Popen(
+        self._process = None if IS_WINDOWS else self._start()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
             [sys.executable, "-I", "-S", reaper.__file__, self._mark],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -39,12 +42,13 @@ class Reaper:
         return f"{self._mark}-{self._marks_given}."
 
     def tell(self, verb: str, pid: int, mark: str) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.write(f"{verb} {pid} {mark}\n".encode())
+        if self._process and self._process.stdin:
+            with contextlib.suppress(OSError):
+                self._process.stdin.write(f"{verb} {pid} {mark}\n".encode())
 
     def close(self) -> None:
-        self._process.communicate()
+        if self._process:
+            self._process.communicate()
 
 
 class BotProcess:
@@ -68,25 +72,17 @@ class BotProcess:
         self._unfinished_line = b""
         self._ended = False
         self.exited: asyncio.Future[int] = self._loop.create_future()
-        self._popen = subprocess.Popen(
-            argv,
-            cwd=cwd,
-            env={**env, reaper.MARK_VARIABLE: self._mark},
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=pass_fds,
-            start_new_session=True,
-        )
+        env = {**env, reaper.MARK_VARIABLE: self._mark}
+        self._tree = ProcessTree(argv, cwd, env, stdin=stdin, pass_fds=pass_fds)
+        self._popen = self._tree.popen
         cleaner.tell("watch", self._popen.pid, self._mark)
-        assert self._popen.stdout
-        self._output = self._popen.stdout
-        os.set_blocking(self._output.fileno(), False)
-        self._loop.add_reader(self._output.fileno(), self._read_output)
+        self._tree.watch(self._read_output)
         threading.Thread(target=self._await_exit, daemon=True).start()
 
     def describe_exit(self) -> str:
         status = self.exited.result()
+        if status > 0xFFFF:  # Windows names its crashes in hexadecimal.
+            return f"exited with status 0x{status:X}"
         if status >= 0:
             return f"exited with status {status}"
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
@@ -100,12 +96,11 @@ class BotProcess:
         """Kill it and all that it started."""
         if self._ended:
             return
-        reaper.kill_group(self._popen.pid)
+        self._tree.kill()
         self._cleaner.tell("end", self._popen.pid, self._mark)
         self._drain_output()
         self._ended = True
-        self._loop.remove_reader(self._output.fileno())
-        self._output.close()
+        self._tree.close()
 
     def _drain_output(self) -> None:
         # Bounded, as a child may go on flooding the pipe.
@@ -116,12 +111,7 @@ class BotProcess:
             self._pass_on(b"\n")
 
     def _read_output(self) -> bool:
-        try:
-            data = os.read(self._output.fileno(), 65536)
-        except BlockingIOError:
-            return False
-        if not data:
-            self._loop.remove_reader(self._output.fileno())
+        if not (data := self._tree.read()):
             return False
         self._tail.write(data)
         self._pass_on(data)

@@ -13,11 +13,6 @@ import sys
 MARK_VARIABLE = "SPADES_PROCESS"
 
 
-def kill_group(pid: int) -> None:
-    with contextlib.suppress(OSError):
-        os.killpg(pid, signal.SIGKILL)
-
-
 def _kill_marked(mark_prefix: str) -> None:
     needle = f"{MARK_VARIABLE}={mark_prefix}".encode()
     killed: set[int] = set()
@@ -56,7 +51,8 @@ def _main(common_mark: str) -> None:
             groups.discard(int(pid))
             _kill_marked(mark)
     for group in groups:
-        kill_group(group)
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
     _kill_marked(common_mark)
 
 

@@ -8,7 +8,6 @@ import itertools
 import json
 import os
 import shutil
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from io import FileIO
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from referee.errors import InputError, RefereeError
+from referee.processes.system import IS_WINDOWS, lock_writers_out
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from spades_sdk.record_file import GZIP_MAGIC, MAX_LINE_BYTES
@@ -95,8 +95,8 @@ class RecordWriter:
         try:
             with ExitStack() as undo:
                 draft.unlink(missing_ok=True)
-                new = type(self)(self.path, undo.enter_context(FileIO(draft, "x")))
                 undo.callback(draft.unlink, missing_ok=True)
+                new = type(self)(self.path, undo.enter_context(FileIO(draft, "x")))
                 shutil.copymode(target, draft)
                 new._lock()
                 with target.open("rb") as old:
@@ -108,13 +108,16 @@ class RecordWriter:
                         elif converted := convert(game):
                             new.append(converted)
                 new._sync()
-                if sys.platform == "win32":  # There, an open file cannot be renamed or replaced.
+                if IS_WINDOWS:  # There, an open file cannot be renamed or replaced.
                     new._file.close()
                     self._file.close()
                 draft.replace(target)
                 undo.pop_all()
             self._file.close()
-            self._file = FileIO(target, "a") if new._file.closed else new._file
+            self._file = new._file
+            if new._file.closed:
+                self._file = FileIO(target, "a")
+                self._lock()
         except OSError as error:
             raise self._failure(error) from None
 
@@ -159,13 +162,9 @@ class RecordWriter:
         return writer
 
     def _lock(self) -> None:
-        if sys.platform == "win32":  # A lock there would keep readers out too.
-            return
-        from filelock import lock_descriptor
-
         # Some network file systems have no locks. That is no reason not to play.
         with suppress(OSError):
-            if not lock_descriptor(self._file.fileno(), blocking=False):
+            if not lock_writers_out(self._file.fileno()):
                 raise InputError(
                     f"another referee is writing {self.path}; wait for it to end, or stop it"
                 )

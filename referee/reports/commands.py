@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +10,7 @@ from referee.analysis.diff.run import Bots
 from referee.analysis.diff.summary import AskCommand
 from referee.bots.naming import pinned, resolve_bots
 from referee.matches.settings import Settings
+from referee.processes.system import find_program, shell_line
 from referee.records.header import Header
 
 
@@ -70,7 +69,7 @@ def ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path | None) -> 
 def command_to_paste(command: str, arguments: Sequence[str], flags: Sequence[str]) -> str:
     dashed = any(argument.startswith("-") for argument in arguments)
     words = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
-    return shlex.join([*_program_words(), command, *words])
+    return shell_line([*_program_words(), command, *words])
 
 
 def _program_words() -> list[str]:
@@ -78,7 +77,5 @@ def _program_words() -> list[str]:
     script = Path(sys.argv[0])
     if script.name == "__main__.py":
         return [sys.executable, "-m", "referee"]
-    on_path = shutil.which(script.name)
-    return [
-        script.name if on_path and script.exists() and script.samefile(on_path) else sys.argv[0]
-    ]
+    on_path, started = find_program(script.name), find_program(str(script.absolute()))
+    return [script.name if on_path and started and Path(started).samefile(on_path) else sys.argv[0]]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
-from time import monotonic
 from types import TracebackType
+
+from referee.processes.system import monotonic
 
 _TICK_SECONDS = 0.005
 _SLACK_SECONDS = 0.002

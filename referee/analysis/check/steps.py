@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import random
 from collections.abc import Awaitable, Callable, Sequence
-from time import monotonic
 
 from referee.analysis.check import results
 from referee.analysis.check.cases import SEED, Case, Cases, cases_for, move_at_random
@@ -13,6 +12,7 @@ from referee.analysis.check.probe import UNKNOWN_FIELDS, FailedCaseError, Probe
 from referee.analysis.check.results import Report, Status, StepResult
 from referee.bots.spec import BotSpec
 from referee.matches.recording import Observer
+from referee.processes.system import monotonic
 from referee.seats.clock import TimeControl, format_seconds
 from referee.seats.faults import FaultKind
 from referee.seats.launch import BotStartError, Launcher

@@ -6,7 +6,6 @@ import asyncio
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from time import monotonic
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from referee.analysis.tune.scores import Scores
 from referee.analysis.tune.state import MAX_TRIALS, State
 from referee.bots.ranges import Range
 from referee.game.single_hand import Start
+from referee.processes.system import monotonic
 from referee.stats.tally import MatchTally
 from referee.text import shorten
 from spades_sdk.scoring import Totals

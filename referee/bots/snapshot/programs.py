@@ -12,11 +12,12 @@ from pathlib import Path
 from referee.bots.snapshot.bootstrap import inside
 from referee.bots.sources import MAX_SOURCE_FILES, is_file, is_folder
 from referee.bots.spec import BotSpec
+from referee.processes.system import BATCH_SUFFIXES, has_folder, is_program
 
 MAX_COPIED_BYTES = 256 * 1024**2
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 JAVA = (".jar", ".class")
-SCRIPTS = (".sh", ".bash", ".rb", ".pl", ".lua", ".php", ".jl", ".R")
+SCRIPTS = (".sh", ".bash", ".rb", ".pl", ".lua", ".php", ".jl", ".R", *BATCH_SUFFIXES)
 
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _MAX_LINKS_A_FOLDER = 2000
@@ -45,7 +46,8 @@ class Programs:
                 for entry in _entries(folder):
                     if not self._place(entry).exists():
                         self._place(entry).symlink_to(entry, is_folder(entry))
-        except OSError:
+                        self._place(entry).lstat()  # Wine only pretends to make links.
+        except OSError:  # Windows lets few users make links.
             return False
         return True
 
@@ -72,7 +74,7 @@ class Programs:
         if before in _CLASS_PATH_FLAGS:
             return os.pathsep.join(map(self._moved_classes, word.split(os.pathsep)))
         file = self._real(word)
-        if not is_file(file) or file.suffix.lower() == ".py" or not (before or "/" in word):
+        if not is_file(file) or file.suffix.lower() == ".py" or not (before or has_folder(word)):
             return word
         is_inside = file.is_relative_to(self._bot.root or Path.cwd())
         # An interpreter finds its library from its own place.
@@ -80,8 +82,8 @@ class Programs:
         if is_interpreter or not (is_inside or file in self._files):
             return word
         family = next((kind for kind in (JAVASCRIPT, JAVA) if file.suffix in kind), ())
-        is_program = not before or (not file.suffix and os.access(file, os.X_OK))
-        if not (family or is_program or file.suffix in (*SCRIPTS, ".java")):
+        is_run = not before or (not file.suffix and is_program(file))
+        if not (family or is_run or file.suffix in (*SCRIPTS, ".java")):
             return word
         self.originals.add(file)
         if family:

@@ -17,6 +17,7 @@ from referee.bots.sources import digest_file, is_file
 from referee.bots.spec import BotSpec, quoted
 from referee.bots.stamp import read_stamp, write_stamp
 from referee.errors import RefereeError
+from referee.processes.system import is_program
 
 _CODE = (*JAVA, *JAVASCRIPT, *SCRIPTS, ".so", ".dylib", ".dll", ".pyd", ".wasm", ".node", ".exe")
 # A playing bot reads none of these.
@@ -91,7 +92,7 @@ def _unfrozen(
     for file, was in began.items():
         if file.suffix.lower() == ".py" or (is_copied and file in programs.originals):
             continue
-        is_code = file.suffix in _CODE or (not file.suffix and os.access(file, os.X_OK))
+        is_code = file.suffix in _CODE or (not file.suffix and is_program(file))
         is_native = is_code and file.suffix not in (*JAVASCRIPT, *SCRIPTS)
         if file in programs.originals or is_native or (is_code and may_run_anything):
             code[str(file)] = was
@@ -164,7 +165,7 @@ def _named_by_scripts(cwd: Path, programs: Programs, known: Container[Path]) -> 
     for script in filter(_is_script, programs.originals):
         for word in script.read_text(errors="replace").replace('"', " ").split():
             file = Path(os.path.realpath(cwd / word.replace("\0", "")))
-            is_program = is_file(file) and (file.suffix in _CODE or os.access(file, os.X_OK))
-            if is_program and file.is_relative_to(cwd) and file not in known:
+            can_run = is_file(file) and (file.suffix in _CODE or is_program(file))
+            if can_run and file.is_relative_to(cwd) and file not in known:
                 named[str(file)] = bootstrap.signature(str(file))
     return named

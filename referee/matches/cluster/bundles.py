@@ -7,6 +7,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 import weakref
 import zipfile
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ class Bundle:
 
     def __init__(self) -> None:
         self.key = ""
+        self._reading = threading.Lock()
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
@@ -59,9 +61,14 @@ class Bundle:
 
     def chunks(self) -> Iterator[bytes]:
         offset = 0
-        while chunk := os.pread(self._file.fileno(), CHUNK_BYTES, offset):
+        while chunk := self._chunk_at(offset):
             offset += len(chunk)
             yield chunk
+
+    def _chunk_at(self, offset: int) -> bytes:
+        with self._reading:
+            self._file.seek(offset)
+            return self._file.read(CHUNK_BYTES)
 
 
 class Bundles:
