@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs a Windows Python under Wine, on this checkout: sh scripts/wine_python.sh -m referee --help
 # The first run makes it in .tools/wine, with Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32,
-# micromamba, and the pip of $PYTHON.
+# micromamba, and the pip of $PYTHON. Its output may go to a pipe, but under Wine 8 not to a file.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd -P)
 home=$root/.tools/wine

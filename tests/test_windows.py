@@ -29,37 +29,46 @@ def wine():
         [*PYTHON, "-c", "import sys; print(sys.platform, flush=True); sys.stdin.read()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
         env={**os.environ, "PYTHON": sys.executable},
     ) as keeper:
-        assert keeper.stdout.readline().strip() == b"win32"
+        for line in keeper.stdout:
+            if line == "win32\n":
+                break
+            print(line, end="")
+        else:
+            pytest.fail("the Windows Python did not start")
         yield
 
 
 @contextmanager
 def started(*args):
-    with Path("stdout").open("w") as stdout, Path("stderr").open("w") as stderr:
-        process = subprocess.Popen(
-            [*PYTHON, "-m", "referee", *map(str, args)],
-            stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
-        )
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
+    process = subprocess.Popen(
+        [*PYTHON, "-m", "referee", *map(str, args)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="cp1252",
+        start_new_session=True,
+    )
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
-def messages():
-    return Path("stderr").read_text(encoding="cp1252")
+def output_of(process, status):
+    output, _ = process.communicate(timeout=PATIENCE)
+    assert process.returncode == status, output
+    assert "Traceback" not in output
+    return output
 
 
 def on_windows(*args, status=0):
     with started(*args) as process:
-        assert process.wait(PATIENCE) == status, messages()
-    return Path("stdout").read_text(encoding="cp1252")
+        return output_of(process, status)
 
 
 def pythons_here():
@@ -80,12 +89,11 @@ def test_a_match_that_is_interrupted_killed_and_resumed_has_the_games_of_linux()
     ):
         with started("match", *flags, *more) as process:
             wait_until(lambda: Path("stalled").exists() or process.poll() is not None, PATIENCE)
-            assert len(pythons_here()) >= 4, messages()
+            assert len(pythons_here()) >= 4
             if number == signal.SIGKILL:
-                on_windows("match", *flags, *more, status=2)
-                assert "another referee is writing" in messages()
+                assert "another referee is writing" in on_windows("match", *flags, *more, status=2)
             process.send_signal(number)
-            assert process.wait(PATIENCE) == status, messages()
+            output_of(process, status)
         wait_until(lambda: not pythons_here())
         Path("stalled").unlink()
     assert 0 < len(games_of("m.jsonl")) < 24
@@ -137,13 +145,13 @@ def test_a_batch_file_builds_a_program_that_is_found_without_its_suffix():
     compiler = ["x86_64-w64-mingw32-gcc", "-include", "stddef.h", "-x", "c", "-"]
     subprocess.run(compiler, input=source, text=True, check=True)
     Path("a.exe").rename(folder / "program")
-    flags = (*QUICK, *SLOW_START, "--games", 2, "--concurrency", 1, "--json")
-    assert json.loads(on_windows("match", r".\my bot", "random", *flags))["games"] == 2
+    flags = (*QUICK, *SLOW_START, "--games", 2, "--concurrency", 1, "--out", "m.jsonl")
+    on_windows("match", r".\my bot", "random", *flags)
+    assert [game["faults"] for game in games_of("m.jsonl")] == [[], []]
     assert json.loads((folder / "arguments").read_text()) == arguments
 
 
 def test_hosting_is_refused_in_one_line():
-    on_windows("ladder", "serve", "club", status=2)
-    (line,) = messages().splitlines()
+    (line,) = on_windows("ladder", "serve", "club", status=2).splitlines()
     assert "needs Linux" in line
     assert not Path("club").exists()
