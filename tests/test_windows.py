@@ -19,6 +19,9 @@ PYTHON = ["sh", str(ROOT / "scripts/wine_python.sh")]
 PATIENCE = 200
 SLOW_START = ("--startup-time", PATIENCE)
 
+# The first test also waits for the set-up.
+pytestmark = pytest.mark.timeout(5 * PATIENCE)
+
 
 @pytest.fixture(scope="module", autouse=True)
 def wine():
