@@ -214,20 +214,20 @@ else:
             more |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **APART}
             self.popen = subprocess.Popen(argv, cwd=cwd, env=env, **more)
             assert self.popen.stdout
-            self._output = self.popen.stdout
+            self.output = self.popen.stdout
 
         def watch(self, on_readable: Callable[[], object]) -> None:
-            os.set_blocking(self._output.fileno(), False)
-            self._loop.add_reader(self._output.fileno(), on_readable)
+            os.set_blocking(self.output.fileno(), False)
+            self._loop.add_reader(self.output.fileno(), on_readable)
 
         def read(self) -> bytes:
             """What it has printed since the last call, without waiting."""
             try:
-                data = os.read(self._output.fileno(), 65536)
+                data = os.read(self.output.fileno(), 65536)
             except BlockingIOError:
                 return b""
             if not data:
-                self._loop.remove_reader(self._output.fileno())
+                self._loop.remove_reader(self.output.fileno())
             return data
 
         def kill(self) -> None:
@@ -235,8 +235,8 @@ else:
                 os.killpg(self.popen.pid, signal.SIGKILL)
 
         def close(self) -> None:
-            self._loop.remove_reader(self._output.fileno())
-            self._output.close()
+            self._loop.remove_reader(self.output.fileno())
+            self.output.close()
 
     def find_program(word: str) -> str | None:
         return shutil.which(word)

@@ -91,7 +91,7 @@ class Sandbox(BotProcess):
             for descriptor in self._passed:
                 os.close(descriptor)
         # Else a bot that runs as another user could not open /dev/stderr.
-        os.fchmod(self._output.fileno(), 0o622)
+        os.fchmod(self._tree.output.fileno(), 0o622)
 
     def _options(self, limits: Limits, is_seat: bool) -> list[str]:
         options = [*_NAMESPACES, "--unshare-cgroup-try", "--hostname", "sandbox"]
