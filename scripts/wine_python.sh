@@ -36,6 +36,8 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
     return RtlGenRandom(data, (ULONG)size);
 }
 C
+    # Wine 8 aborts on the WMI query in platform.system(), which does without this module.
+    rm "$home/python/DLLs/_wmi.pyd"
     "$wine" winecfg -v win10
 }
 
