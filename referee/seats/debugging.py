@@ -102,8 +102,9 @@ def _describe(kind: type[Message], data: bytes) -> Iterator[str]:
             continue
         yield field.name
         for part, items in body.ListFields():
-            for item in items:
-                yield f"  {part.name.removesuffix('s')} {_text(item)}"
+            name = part.name if isinstance(items, int) else part.name.removesuffix("s")
+            for item in [items] if isinstance(items, int) else items:
+                yield f"  {name} {_text(item)}"
 
 
 def _text(value: Message | int) -> str:

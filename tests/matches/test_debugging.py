@@ -61,7 +61,7 @@ def test_logs_are_shown_live_in_whole_lines_and_as_text():
     top = r"print('half', end=''); time.sleep(0.1); print(' a \x1b[2J line'); print('end', end='')"
     done = referee("match", write_bot("x.py", top=top), "mason", *SHORT, "--show-logs")
     assert "[x] half a \\x1b[2J line\n" in done.stderr
-    assert "x [x] end\n" in done.stderr
+    assert "\n[x] end\n" in done.stderr
 
 
 def test_the_trace_shows_every_decision_and_answer_but_no_token():
