@@ -96,7 +96,7 @@ def test_a_path_that_cannot_be_read_is_bad_input(name):
         (b"9" * 5000, "too long"),
         (MINIMAL, "second header"),
         (GAMES[0], "game 2 is there twice"),
-        ({"game": True}, "game must be a whole number, not true"),
+        ({**GAMES[1], "game": True}, "game must be a whole number, not true"),
         ({**GAMES[1], "hands": [{}]}, r"game 0: hands\[0\].dealer is missing"),
         ({**GAMES[1], "elapsed": float("nan")}, "elapsed must be a number"),
         ({**GAMES[1], "think_us": {"E": [1, -1]}}, r"think_us.E\[1\] must be at least 0"),
