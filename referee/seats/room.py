@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from referee.bots.spec import BotSpec
 from referee.processes.loop import run_together
+from referee.processes.machine import usable_cores
 from referee.seats import messages
 from referee.seats.agent import Agent
 from referee.seats.clock import BotClock, TimeControl
@@ -27,6 +28,8 @@ Remotes = Mapping[str, Callable[[], Awaitable[Link]]]
 
 _WATCH_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
+_QUICK_RATE = 3000
+"""Answers a second."""
 
 
 class RoomListener(Protocol):
@@ -55,7 +58,7 @@ class Room:
         """Answers a second of late, from all the bots."""
         self._launcher, self._rules, self._control = launcher, rules, control
         self._listener, self._remotes = listener, remotes or {}
-        self._slots = Slots(concurrency)
+        self._concurrency, self._slots = concurrency, Slots(concurrency)
         self._in_process: set[str] = set()
         self._held = AsyncExitStack()
 
@@ -112,14 +115,17 @@ class Room:
         return Agent(spec.name, connect, welcome, control, clock, self._slots)
 
     async def _watch(self) -> None:
-        """Keep `rate` up to date, and report long waits."""
+        """Keep `rate` and the slots up to date, and report long waits."""
         answered, since = self.answered, monotonic()
         awaited: list[str] = []
+        # Quick bots are bound by the CPU, so more of them than cores only makes batches smaller.
+        for_quick_bots = min(self._concurrency, usable_cores())
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             total, now = self.answered, monotonic()
             self.rate = (self.rate + (total - answered) / (now - since)) / 2
             answered, since = total, now
+            self._slots.resize(for_quick_bots if self.rate > _QUICK_RATE else self._concurrency)
             slow = [
                 label
                 for label, agent in self.agents.items()

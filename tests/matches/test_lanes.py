@@ -73,6 +73,22 @@ def test_the_longest_queue_thinks_first():
     assert asyncio.run(serve()) == [90, 30, 2]
 
 
+def test_fewer_slots_hold_back_newcomers_until_there_is_room():
+    async def serve():
+        slots = Slots(2)
+        await slots.take(lambda: 1)
+        await slots.take(lambda: 1)
+        slots.resize(1)
+        third = asyncio.create_task(slots.take(lambda: 1))
+        slots.give_back()
+        is_held_back = not (await asyncio.wait([third], timeout=0.05))[0]
+        slots.resize(2)
+        await third
+        return is_held_back
+
+    assert asyncio.run(serve())
+
+
 def test_an_error_in_another_process_reaches_the_user():
     bot = write_bot("x.py", top="sys.exit('no model file')")
     assert "| no model file" in referee("match", bot, "mason", *TWO_LANES, status=1).stderr
