@@ -16,7 +16,7 @@ from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.ladder.entries.accounts import hash_token
 from referee.ladder.ladder import Ladder
-from referee.ladder.store.queries import ENTERED
+from referee.ladder.store.queries import IS_ENTERED
 from referee.ladder.store.tables import Bot, Version
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard, ShardListener
@@ -176,7 +176,7 @@ class RemoteGate:
 
     def _versions_of(self, token_hashes: list[str]) -> dict[str | None, int]:
         query = select(Bot.token_hash, Version.id).join(Version.bot)
-        query = query.where(Bot.token_hash.in_(token_hashes), Version.state.in_(ENTERED))
+        query = query.where(Bot.token_hash.in_(token_hashes), IS_ENTERED)
         with self._ladder.db.read() as session:
             return {row.token_hash: row.id for row in session.execute(query)}
 

@@ -23,7 +23,7 @@ from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.ranking.pairing import games_for
 from referee.ladder.store.folder import sync
 from referee.ladder.store.queries import (
-    ENTERED,
+    IS_ENTERED,
     can_play,
     current_season,
     entered_version,
@@ -45,7 +45,7 @@ from referee.ladder.store.tables import (
 from referee.text import count_of
 
 _HOUR = 3600
-_LIVE = (VersionState.PENDING, *ENTERED)
+_IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
 _ANOTHER_NAME = "choose another name, with --name or in the form"
 
 
@@ -196,7 +196,7 @@ def _own_bot(session: Session, ladder: Ladder, owner: Owner, name: str, kind: Bo
         raise InputError(
             f"{quoted(bot.name)} is a {bot.kind} bot; for a {kind} one, {_ANOTHER_NAME}"
         )
-    live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, Version.state.in_(_LIVE))
+    live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, _IS_LIVE)
     names, limit = set(session.scalars(live)), ladder.settings.uploads.bots_per_owner
     if len(names) >= limit and not (bot and bot.name in names):
         raise ForbiddenError(
@@ -222,7 +222,7 @@ def _add_version(session: Session, bot: Bot, state: VersionState) -> Version:
 
 
 def _withdraw(session: Session, bot: Bot, state: VersionState) -> None:
-    versions = session.scalars(select(Version).filter_by(bot=bot).where(Version.state.in_(_LIVE)))
+    versions = session.scalars(select(Version).filter_by(bot=bot).where(_IS_LIVE))
     for version in versions.all():
         version.state = state
         plays = or_(Match.first_id == version.id, Match.second_id == version.id)

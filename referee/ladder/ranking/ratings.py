@@ -72,7 +72,7 @@ def _read_season(session: Session) -> _Season:
     rows = session.connection().execute
     remote = select(Version.id).join(Bot).where(Bot.kind == BotKind.REMOTE)
     anchor = select(Version.id).join(Bot).filter_by(kind=BotKind.SAMPLE, name=queries.ANCHOR)
-    rated = Version.state.in_(queries.ENTERED) | (Version.games > 0)
+    rated = queries.IS_ENTERED | (Version.games > 0)
     charted = select(RatingPoint.version_id, func.max(RatingPoint.games))
     return _Season(
         id=queries.current_season(session).id,

@@ -60,9 +60,19 @@ class Database:
             return
         if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
             raise InputError(f"{path} was made by a newer referee; upgrade spades-referee")
-        with self._writer.begin() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        with self._writer.connect() as connection:
+            # Changing a table means dropping it, which its foreign keys would forbid. They can
+            # only be turned off between transactions, so this connection is not used again.
+            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+            connection.detach()
+            with connection.begin():
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+                if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                    raise RefereeError(
+                        f"cannot upgrade {path}: a row of {broken.table} names a missing row of "
+                        f"{broken.parent}. Nothing was changed; restore the ladder from a backup"
+                    )
 
 
 def migration_config() -> Config:

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
-from referee.ladder.store.queries import ENTERED, UNPLAYED
+from referee.ladder.store.queries import IS_ENTERED, UNPLAYED
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Version, VersionState
 
 _BATCH = 500
@@ -65,8 +65,8 @@ def _drop_unused_builds(ladder: Ladder) -> None:
     # Listed before the query, so that the build of a newer upload is never taken for unused.
     built = {path.name: path for path in ladder.folder.built(0).parent.glob("*")}
     with ladder.db.read() as session:
-        states = (VersionState.PENDING, *ENTERED)
-        in_use = set(session.scalars(select(Version.id).where(Version.state.in_(states))))
+        is_live = IS_ENTERED | (Version.state == VersionState.PENDING)
+        in_use = set(session.scalars(select(Version.id).where(is_live)))
         waiting = select(Match.first_id, Match.second_id).where(Match.state.in_(UNPLAYED))
         for players in session.execute(waiting):
             in_use.update(players)

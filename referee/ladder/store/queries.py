@@ -20,7 +20,8 @@ from referee.ladder.store.tables import (
 )
 
 ANCHOR, ANCHOR_RATING = "mason", 1000.0
-ENTERED = (VersionState.ACTIVE, VersionState.BENCHED)
+IS_ENTERED = Version.state.in_((VersionState.ACTIVE, VersionState.BENCHED)) & ~Version.set_aside
+"""Holds for the version that stands for its bot on the leaderboard."""
 UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
 
 
@@ -49,13 +50,13 @@ def find_own_bot(session: Session, owner: Owner, name: str) -> Bot:
 
 def entered_version(session: Session, bot: Bot) -> Version | None:
     """The version that stands for the bot on the leaderboard."""
-    return session.scalar(select(Version).filter_by(bot=bot).where(Version.state.in_(ENTERED)))
+    return session.scalar(select(Version).filter_by(bot=bot).where(IS_ENTERED))
 
 
 def leaderboard(session: Session) -> list[Version]:
     """Each bot's entered version, best first. Those with no rating come last."""
     order = (Version.rating.desc().nulls_last(), Version.id)
-    return list(session.scalars(select(Version).where(Version.state.in_(ENTERED)).order_by(*order)))
+    return list(session.scalars(select(Version).where(IS_ENTERED).order_by(*order)))
 
 
 def is_anchor(version: Version) -> bool:

@@ -9,7 +9,7 @@ import time
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 
@@ -33,6 +33,8 @@ class MatchKind(StrEnum):
     LADDER = "ladder"
     CHALLENGE = "challenge"
     FINAL = "final"
+    COMPARISON = "comparison"
+    """Hand pairs between a new version, which is the first, and the one that it replaced."""
 
 
 class MatchState(StrEnum):
@@ -106,7 +108,7 @@ class Bot(Table):
 
 
 class Version(Table):
-    """One upload, whose files never change. At most one of a bot's is active or benched."""
+    """One upload, whose files never change. At most one of a bot's is entered."""
 
     __tablename__ = "versions"
     __table_args__ = (UniqueConstraint("bot_id", "number"),)
@@ -121,7 +123,11 @@ class Version(Table):
     state: Mapped[VersionState] = mapped_column(index=True)
     reason: Mapped[str] = mapped_column(default="")
     """Why it failed or was benched. For its owner only."""
+    set_aside: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It is benched, and another version stands for its bot."""
     created_at: Mapped[float] = mapped_column(default=time.time)
+    activated_at: Mapped[float | None]
+    """When it last became active, if that is known."""
 
     # The rest is of the current season.
     rating: Mapped[float | None]
@@ -168,6 +174,8 @@ class Season(Table):
     entries_close_at: Mapped[float | None]
     final_started_at: Mapped[float | None]
     """From then on, no ladder match is scheduled."""
+    final_result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """The final's table, kept from the moment that it was finished."""
     archived_at: Mapped[float | None]
     standings: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     """The leaderboard and the final's table, as they stood when it was archived."""
@@ -197,6 +205,11 @@ class Match(Table):
     finished_at: Mapped[float | None]
     first_wins: Mapped[int] = mapped_column(default=0)
     second_wins: Mapped[int] = mapped_column(default=0)
+    first_forfeits: Mapped[int | None]
+    second_forfeits: Mapped[int | None]
+    """The games that each lost by forfeit, if that is known."""
+    comparison: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """What a comparison found. It outlasts the record."""
     pair_counts: Mapped[list[int] | None]
     """How many pairs the first scored 0, 1/4, 1/2, 3/4 and 1 in."""
     stored_bytes: Mapped[int] = mapped_column(default=0)

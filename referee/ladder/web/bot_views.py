@@ -87,7 +87,7 @@ def leaderboard_text(session: Session) -> str:
     }
     entries = func.json_group_array(func.json_object(*chain.from_iterable(columns.items())))
     query = select(entries).select_from(Version).join(Bot).join(Owner)
-    return str(session.scalar(query.where(Version.state.in_(queries.ENTERED))))
+    return str(session.scalar(query.where(queries.IS_ENTERED)))
 
 
 @lru_cache(maxsize=1)

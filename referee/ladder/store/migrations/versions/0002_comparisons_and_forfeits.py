@@ -1,0 +1,21 @@
+"""Add comparisons, forfeits, returning versions and a final's kept result."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    with op.batch_alter_table("versions") as table:
+        table.add_column(
+            sa.Column("set_aside", sa.Boolean(), nullable=False, server_default=sa.false())
+        )
+        table.add_column(sa.Column("activated_at", sa.Double()))
+    with op.batch_alter_table("seasons") as table:
+        table.add_column(sa.Column("final_result", sa.JSON(none_as_null=True)))
+    with op.batch_alter_table("matches") as table:
+        table.add_column(sa.Column("first_forfeits", sa.Integer()))
+        table.add_column(sa.Column("second_forfeits", sa.Integer()))
+        table.add_column(sa.Column("comparison", sa.JSON(none_as_null=True)))
