@@ -104,7 +104,7 @@ def environment(limits: Limits, is_seat: bool) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "PYTHONUNBUFFERED": "1",
         # These runtimes would size their heaps by the host's memory.
-        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory_mb}m -XX:MaxRAMPercentage=60",
+        "JAVA_TOOL_OPTIONS": f"-Xmx{max(8, memory_mb * 3 // 5)}m",
         "GOMEMLIMIT": f"{max(1, memory_mb * 3 // 4)}MiB",
         "GOTOOLCHAIN": "local",
     }

@@ -14,13 +14,13 @@ from typing import Any
 
 from referee.bots.spec import quoted
 from referee.errors import InputError
+from referee.kits.files import LANGUAGES
+from referee.kits.toolchains import find_toolchain
 from referee.ladder.entries.archives import MB
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.folder import Folder
 from referee.sandbox import Limits, Protection, probe
-from referee.sandbox.layout import environment
 
-_PROGRAMS = {"typescript": ("node",), "go": ("go",), "rust": ("cargo",), "java": ("java", "mvn")}
 _SEATS_PER_MATCH = 8
 _RAISE_LIMITS = "check that the limits under [sandbox] in ladder.toml leave Python room to start"
 _FIXES = {
@@ -68,20 +68,18 @@ def _advice(name: str, fact: str, problem: str = "") -> Protection:
 
 
 def _toolchains(limits: Limits) -> Iterator[Protection]:
-    path = environment(limits, False)["PATH"]
-    yield _advice("python", sys.executable)
-    for language, programs in _PROGRAMS.items():
-        found = {program: shutil.which(program, path=path) for program in programs}
-        if missing := [program for program in programs if not found[program]]:
-            fix = "for such bots, put it on the server's PATH or its folder in extra_paths"
-            yield _advice(language, f"no {' or '.join(missing)}", fix)
+    fix = "for such bots, put one on the server's PATH or its folder in extra_paths"
+    for language in LANGUAGES:
+        toolchain = find_toolchain(language, limits)
+        if toolchain.problem:
+            yield _advice(language, toolchain.problem, fix)
         else:
-            yield _advice(language, ", ".join(map(str, found.values())))
+            yield _advice(language, ", ".join(toolchain.found) or sys.executable)
 
 
 def _disk(root: Path, settings: Settings) -> Protection:
     free, cap = shutil.disk_usage(root).free // MB, settings.disk.max_mb
-    fact = f"{free:,} MB free, and records and logs may take {cap:,} MB"
+    fact = f"{free:,} MB free, and the ladder may take {cap:,} MB"
     return _advice("disk", fact, "free some, or lower [disk] max_mb" if free < cap else "")
 
 
