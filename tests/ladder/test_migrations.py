@@ -1,0 +1,73 @@
+"""Upgrading a full ladder of the first release: sign-ins, matches, a final and two seasons."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from referee.errors import RefereeError
+from referee.ladder.store import database
+from referee.ladder.store.tables import Table
+from tests.release.hosting import unpack_folder
+
+REBUILDS = """
+from alembic import op
+
+revision, down_revision = "next", "HEAD"
+
+def upgrade():
+    for table in ("owners", "bots", "versions", "seasons", "matches"):
+        with op.batch_alter_table(table, recreate="always"):
+            pass
+"""
+
+
+@pytest.fixture
+def file():
+    return Path(unpack_folder("club"), "ladder.db")
+
+
+def contents(file):
+    with closing(sqlite3.connect(file)) as connection:
+        connection.row_factory = sqlite3.Row
+        names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {
+            name: [dict(row) for row in connection.execute(f"SELECT * FROM {name} ORDER BY 1, 2")]
+            for (name,) in names
+            if name != "alembic_version"
+        }
+
+
+def add_migration(monkeypatch, text):
+    config = database.migration_config()
+    head = database.ScriptDirectory.from_config(config).get_current_head()
+    shutil.copytree(config.get_main_option("script_location"), "migrations")
+    Path("migrations/versions/next.py").write_text(text.replace("HEAD", head))
+    config.set_main_option("script_location", "migrations")
+    monkeypatch.setattr(database, "migration_config", lambda: config)
+
+
+@pytest.mark.parametrize("rebuilds_tables", [False, True])
+def test_every_stored_value_stays(file, monkeypatch, rebuilds_tables):
+    if rebuilds_tables:
+        add_migration(monkeypatch, REBUILDS)
+    before = contents(file)
+    assert all(before.values())
+    with closing(database.Database(file)) as db, db.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+    after = contents(file)
+    for name, rows in before.items():
+        assert [{column: row[column] for column in rows[0]} for row in after[name]] == rows
+
+
+def test_a_migration_that_loses_a_row_changes_nothing(file, monkeypatch):
+    add_migration(monkeypatch, REBUILDS + "    op.execute('DELETE FROM owners')\n")
+    before = contents(file)
+    with pytest.raises(RefereeError, match="missing row of owners"):
+        database.Database(file)
+    assert contents(file) == before
