@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from referee.ladder.entries import accounts
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Pairing
 from tests.ladder.support import Server, bearer
-from tests.support import referee, write_bot
+from tests.support import referee, wait_until, write_bot
 
 LEAVES_ONCE = """
     def play(self, view):
@@ -141,3 +142,13 @@ def test_it_is_sent_away_for_good_when_its_token_is_no_longer_its_own(ending):
             else:
                 with dialling(entry):
                     assert ending in bot.communicate(timeout=120)[1]
+
+
+def test_a_frozen_bot_goes_offline():
+    with ladder_with_gate({"move_time": 0.5, "time_bank": 0.0}) as server:
+        server.pause()
+        with dialling(register(server)) as bot:
+            server.until(lambda: far_version(server).bot.online)
+            bot.send_signal(signal.SIGSTOP)
+            # With gRPC's own patience, a minute, this would give up first.
+            wait_until(lambda: not far_version(server).bot.online, 50)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _HELLO_SECONDS = 10.0
 _MAX_STRANGERS = 64
+_PING_SECONDS = 5.0
 _POLL_SECONDS = 0.5
 # A bot dials again after each match, and that is no absence.
 _ONLINE_GRACE_SECONDS = 3.0
@@ -37,8 +38,6 @@ _OPTIONS = {
     "grpc.max_receive_message_length": MAX_MESSAGE_BYTES + 1024,
     "grpc.max_concurrent_streams": 4,
     "grpc.max_connection_idle_ms": 60_000,
-    "grpc.keepalive_time_ms": 20_000,
-    "grpc.keepalive_timeout_ms": 20_000,
     "grpc.http2.max_pings_without_data": 0,
 }
 _UNKNOWN_TOKEN = "the ladder does not know this token, or it was replaced, revoked or retired"
@@ -69,7 +68,7 @@ class RemoteGate:
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(self._store_online, set())
         if self._ladder.settings.remote.port:
-            self._server = new_server(self._admit, _OPTIONS)
+            self._server = new_server(self._admit, _OPTIONS | self._ping_options())
             self._listen(self._server)
             await self._server.start()
             self._keeper = asyncio.create_task(self._keep_in_step())
@@ -97,6 +96,16 @@ class RemoteGate:
                 raise RemoteAwayError(f"{label} was offline when the match was to start") from None
         connectors = {label: partial(connect, version) for label, version in remotes.items()}
         await play_shard(shard, listener, remotes=connectors)
+
+    def _ping_options(self) -> dict[str, int]:
+        """A bot with one thread answers no ping while it thinks, so it has the clock's time too."""
+        clock = self._ladder.settings.matches.clock
+        patience = round(1000 * (_PING_SECONDS + clock.move_time + clock.time_bank))
+        return {
+            "grpc.keepalive_time_ms": round(1000 * _PING_SECONDS),
+            "grpc.keepalive_timeout_ms": patience,
+            "grpc.http2.ping_timeout_ms": patience,
+        }
 
     def _listen(self, server: grpc.aio.Server) -> None:
         folder, remote = self._ladder.folder, self._ladder.settings.remote
