@@ -12,10 +12,10 @@ from secrets import token_hex
 from referee.bots.build import ensure_built
 from referee.bots.environment.cache import with_environment
 from referee.bots.naming import BUILT_INS
-from referee.bots.snapshot.folder import snapshot_folder
 from referee.bots.snapshot.taking import take_snapshot
 from referee.bots.spec import BotSpec, quoted
 from referee.errors import BuildError, RefereeError
+from referee.processes.work_folder import work_folder
 
 
 @asynccontextmanager
@@ -52,7 +52,7 @@ async def ready_bots(
                 withdraw(by_name.pop(bot.name).name, error)
                 continue
             try:
-                folder = folder or held.enter_context(snapshot_folder())
+                folder = folder or held.enter_context(work_folder("referee-snapshot-"))
                 place = folder / str(number)
                 taking = asyncio.create_task(
                     asyncio.to_thread(take_snapshot, bot, place, held, warn)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import select
@@ -24,19 +25,26 @@ from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, Ve
 @dataclass(frozen=True)
 class Ladder:
     folder: Folder
-    settings: Settings
     db: Database
+    _settings: Settings | None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._settings or load_settings(self.folder.settings)
 
 
-def open_ladder(root: Path, *, create: bool = False) -> Ladder:
-    """Open a ladder. `create` makes one in a missing or empty folder, or one with only settings."""
+def open_ladder(root: Path, *, create: bool = False, needs_settings: bool = True) -> Ladder:
+    """Open a ladder. `create` makes one in a missing or empty folder, or one with only settings.
+
+    Without `needs_settings` they are read on first use, so a typo stops only what needs them.
+    """
     folder, where = Folder(root), quoted(str(root))
     try:
         if not folder.database.exists():
             if not create:
                 raise InputError(f"{where} holds no ladder; referee ladder serve makes one")
             _prepare(folder, where)
-        settings = load_settings(folder.settings)
+        settings = load_settings(folder.settings) if needs_settings else None
         folder.scratch.mkdir(exist_ok=True)
         db = Database(folder.database)
         with db.write() as session:
@@ -45,7 +53,7 @@ def open_ladder(root: Path, *, create: bool = False) -> Ladder:
                 _enter_samples(session, folder)
     except OSError as error:
         raise InputError(f"cannot keep a ladder in {where}: {error.strerror}") from None
-    return Ladder(folder, settings, db)
+    return Ladder(folder, db, settings)
 
 
 def _prepare(folder: Folder, where: str) -> None:

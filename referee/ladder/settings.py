@@ -6,16 +6,23 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from referee.errors import InputError
 from referee.game.rules_file import parse_rules
 from referee.sandbox import Limits
 from referee.seats.clock import TimeControl
 from referee.text import read_toml, suggestion
+from referee.validation import ShapeError, checked, wanted
 from spades_sdk import Rules
 
 TEMPLATE = Path(__file__).with_name("ladder.toml")
+
+_PUBLIC_URL = (
+    'an address like "https://spades.example.org" '
+    "(a ladder needs a host name or a port of its own, and cannot live under a path)"
+)
+_EVEN_GAMES = "an even number from 2 to 1,000"
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
@@ -30,11 +37,11 @@ class _Section(BaseModel):
 class WebSettings(_Section):
     host: Annotated[str, Field(min_length=1)]
     port: Port
-    public_url: Annotated[str, Field(pattern=r"^(https?://[^/\s]+/?)?$")]
+    public_url: Annotated[str, Field(pattern=r"^(https?://[^/?#\s]+/?)?$"), wanted(_PUBLIC_URL)]
 
 
 class MatchSettings(_Section):
-    games: Annotated[int, Field(ge=2, le=1000, multiple_of=2)]
+    games: Annotated[int, Field(ge=2, le=1000, multiple_of=2), wanted(_EVEN_GAMES)]
     move_time: SomeSeconds
     time_bank: Seconds
     startup_time: SomeSeconds
@@ -97,11 +104,9 @@ def load_settings(path: Path) -> Settings:
     table = _merged(defaults, read_toml(path), f"{path}: ")
     table["rules"] = parse_rules(table["rules"], f"{path}: [rules]")
     try:
-        return Settings.model_validate(table)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path}: {key}: {first['msg']}") from None
+        return checked(Settings, table)
+    except ShapeError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _merged(defaults: dict[str, Any], given: dict[str, Any], where: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ import random
 import resource
 import shutil
 import stat
+import subprocess
+import sys
 import warnings
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +22,16 @@ from referee.ladder.entries import intake
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store import disk
 from referee.ladder.store.tables import Bot, Match
-from tests.ladder.host_support import enter, files_under, finish, host, owner_named, queue, rows
+from tests.ladder.host_support import (
+    enter,
+    files_under,
+    finish,
+    host,
+    host_json,
+    owner_named,
+    queue,
+    rows,
+)
 from tests.ladder.support import quick_ladder
 from tests.support import referee
 
@@ -114,6 +125,41 @@ def test_records_that_the_cap_removes_meanwhile_are_not_promised(ladder, monkeyp
     assert [new.folder.record(match.id).exists() for match in matches] == [True, False, False, True]
 
 
+def test_a_typo_in_the_settings_stops_neither_a_pause_nor_a_backup(ladder):
+    ladder.folder.settings.write_text("[web]\nprot = 1")
+    host("pause", "club")
+    assert "did you mean port" in host("backup", "club", "b.zip").stderr
+    host("restore", "new", "b.zip")
+    assert "did you mean port" in host("serve", "new", status=2).stderr
+    Path("new/ladder.toml").write_text("")
+    assert host_json("status", "new")["paused"]
+
+
+def test_what_a_killed_backup_or_restore_left_is_cleared(ladder):
+    Path("new").mkdir()
+    code = "import os, sys, pathlib, referee.processes.work_folder as w\n"
+    code += "with w.work_folder(sys.argv[1], pathlib.Path(sys.argv[2])): os._exit(0)"
+    for prefix, parent in ((".backup-", "."), (".restore-", "new")):
+        subprocess.run([sys.executable, "-c", code, prefix, parent], check=True)
+    assert len(list(Path().glob("**/.*-*"))) == 2
+    host("backup", "club", "b.zip")
+    host("restore", "new", "b.zip")
+    assert not list(Path().glob("**/.*-*"))
+
+
+def test_a_void_match_keeps_its_logs_through_a_backup_and_a_start(ladder):
+    id = queue(ladder, "mine", "mason")
+    with ladder.db.write() as session:
+        session.execute(update(Match).filter_by(id=id).values(state="void", stored_bytes=3))
+    ladder.folder.match(id).mkdir()
+    ladder.folder.match_log(id, 4).write_text("why")
+    assert "1 record " in host("backup", "club", "b.zip").stdout
+    host("restore", "new", "b.zip")
+    with closing((new := open_ladder(Path("new"))).db):
+        disk.recover(new)
+    assert new.folder.match_log(id, 4).read_text() == "why"
+
+
 def test_a_lost_source_is_reported_and_the_rest_is_saved(ladder):
     shutil.rmtree(ladder.folder.source(4))
     assert "versions/4/source is missing" in host("backup", "club", "b.zip").stderr
@@ -157,7 +203,6 @@ def test_a_crafted_backup_is_refused_and_leaves_nothing(ladder):
         ({"ladder.db": None}, "holds no ladder.db"),
         ({"ladder.db": "not a database"}, "database is damaged"),
         ({"ladder.db": ""}, "database is damaged"),
-        ({"ladder.toml": "colour = 1"}, "its ladder.toml: unknown key"),
         ({"matches/0/1/record.jsonl.gz": None}, "lacks the record of match"),
     ]:
         for target in ("out/new", "out/empty"):

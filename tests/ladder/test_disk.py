@@ -33,12 +33,24 @@ def kept(ladder):
 
 
 def test_the_oldest_go_first_and_their_results_stay(ladder):
-    ids = [played(ladder, 256) for _ in range(4)]
+    ids = [played(ladder, 200) for _ in range(4)]
     assert kept(ladder) == ids
-    ids.append(played(ladder, 300))
+    ids.append(played(ladder, 400))
     assert kept(ladder) == ids[2:]
     assert len(rows(ladder, Match, state="done", first_wins=2)) == 5
     assert rows(ladder, Pairing)[0].counts in ([5, 0, 0, 0, 0], [0, 0, 0, 0, 5])
+
+
+def test_uploads_and_the_database_count_but_leave_records_a_quarter(ladder):
+    final = played(ladder, 50, MatchKind.FINAL)
+    ids = [played(ladder, 100) for _ in range(7)]
+    assert kept(ladder) == [final, *ids]
+    for kb, left, has_room in ((400, ids[-4:], True), (5000, ids[-2:], False)):
+        with ladder.db.write() as session:
+            session.get_one(Version, 1).size = kb * KB
+            assert disk.usage(session).lasting > kb * KB
+            assert disk.has_room(session, ladder.settings) == has_room
+        assert kept(ladder) == [final, *left]
 
 
 def test_finals_go_last(ladder):

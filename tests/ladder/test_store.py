@@ -92,6 +92,7 @@ def test_settings_may_be_partial_and_saved_on_windows(ladder):
         ("[web]\nport = '80'", "web.port"),
         ("[matches]\ngames = 3", "matches.games"),
         ("[matches]\nmove_time = nan", "matches.move_time"),
+        ("[web]\npublic_url = 'https://example.org/spades'", "cannot live under a path"),
         ("web = 1", "must be a section"),
         ("[rules]\ntarget = 0", "target"),
     ],

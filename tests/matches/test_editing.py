@@ -155,7 +155,8 @@ def test_an_edit_during_the_build_is_named():
 
 
 def test_the_next_run_removes_what_a_killed_one_left(temporary):
-    code = "import os, referee.bots.snapshot.folder as f\nwith f.snapshot_folder(): os._exit(0)"
+    code = "import os, referee.processes.work_folder as f\n"
+    code += "with f.work_folder('referee-snapshot-'): os._exit(0)"
     subprocess.run([sys.executable, "-c", code], check=True)
     assert list(temporary.iterdir())
     output_after(list, folder_bot("python bot.py", bot_py=""))

@@ -10,7 +10,6 @@ import json
 import os
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -23,6 +22,8 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.entries.source import files_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.folder import Folder
+from referee.processes.work_folder import work_folder
+from referee.text import say
 
 FORMAT, FORMAT_VERSION = "spades-ladder-backup", 1
 LABEL = "backup.json"
@@ -46,7 +47,7 @@ def make_backup(ladder: Ladder, target: Path) -> Backup:
             raise FileExistsError
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target: the ladder's own disk may be the full one.
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as work:
+        with work_folder(".backup-", target.parent) as work:
             draft, snapshot = Path(work, "draft.zip"), Path(work, "snapshot.db")
             draft.touch(0o600)
             with draft.open("wb") as file:
@@ -74,9 +75,9 @@ def _fill(archive: ZipFile, ladder: Ladder, snapshot: Path) -> tuple[int, int, l
             live.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")  # So that it is one file.
         # Oldest first, which is the order in which the disk cap would take them.
-        query = "SELECT id FROM matches WHERE stored_bytes > 0 ORDER BY id"
-        stored = [id for (id,) in copy.execute(query)]
-        removed = [(id,) for id in stored if not _add_match(archive, folder, id)]
+        query = "SELECT id, state = 'done' FROM matches WHERE stored_bytes > 0 ORDER BY id"
+        stored = dict(copy.execute(query).fetchall())
+        removed = [(id,) for id in stored if not _add_match(archive, folder, id, stored[id])]
         copy.executemany("UPDATE matches SET stored_bytes = 0 WHERE id = ?", removed)
         copy.commit()
         query = "SELECT v.id FROM versions v JOIN bots b ON b.id = bot_id WHERE kind != 'remote'"
@@ -84,8 +85,13 @@ def _fill(archive: ZipFile, ladder: Ladder, snapshot: Path) -> tuple[int, int, l
     lost = [id for id in versions if not _add_version(archive, folder, id)]
     archive.write(snapshot, folder.database.name)
     archive.write(folder.settings, folder.settings.name)
-    remote = ladder.settings.remote
-    for name in {os.path.normpath(name) for name in (remote.certificate, remote.private_key)}:
+    try:
+        remote = ladder.settings.remote
+        tls_files = [remote.certificate, remote.private_key]
+    except InputError as error:
+        tls_files = []
+        say(f"warning: {error}. The backup has these settings, but no TLS files that they name")
+    for name in set(map(os.path.normpath, tls_files)):
         is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
         if is_inside and (folder.root / name).is_file():
             archive.write(folder.root / name, name)
@@ -96,14 +102,16 @@ def _fill(archive: ZipFile, ladder: Ladder, snapshot: Path) -> tuple[int, int, l
         "files": len(archive.infolist()),
     }
     archive.writestr(LABEL, json.dumps(label))
-    return len(versions) - len(lost), len(stored) - len(removed), lost
+    records = sum(stored.values()) - sum(stored[id] for (id,) in removed)
+    return len(versions) - len(lost), records, lost
 
 
-def _add_match(archive: ZipFile, folder: Folder, match: int) -> bool:
-    """Whether its record was still there."""
+def _add_match(archive: ZipFile, folder: Folder, match: int, has_record: bool) -> bool:
+    """Whether its files were still there. A void match has only logs."""
     try:
         logs = [path for path in folder.match(match).iterdir() if path != folder.record(match)]
-        _add(archive, folder, folder.record(match), ZIP_STORED)
+        if has_record:
+            _add(archive, folder, folder.record(match), ZIP_STORED)
     except FileNotFoundError:
         return False
     for log in logs:

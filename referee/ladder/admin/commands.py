@@ -178,7 +178,7 @@ def restore(folder: Path, file: Path) -> None:
 @contextmanager
 def _opened(folder: Path) -> Iterator[Ladder]:
     try:
-        ladder = open_ladder(folder)
+        ladder = open_ladder(folder, needs_settings=False)
         with closing(ladder.db):
             yield ladder
     except DatabaseError as error:

@@ -20,7 +20,7 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.seasons.standings import leaderboard_row
 from referee.ladder.status import running_url
 from referee.ladder.store import queries
-from referee.ladder.store.disk import stored_bytes
+from referee.ladder.store.disk import usage
 from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
 from referee.reports.csv_files import as_text
 from referee.reports.wording import columns
@@ -46,7 +46,8 @@ def overview(ladder: Ladder) -> dict[str, Any]:
             "final_started_at": _iso(season.final_started_at),
             "matches": {str(state): counts.get(state, 0) for state in MatchState},
             "checking": session.scalar(pending),
-            "stored_mb": round(stored_bytes(session) / MB, 1),
+            "stored_mb": round(usage(session).records / MB, 1),
+            "used_mb": round(usage(session).total / MB, 1),
             "max_mb": ladder.settings.disk.max_mb,
             "bots": [
                 leaderboard_row(version) | {"reason": version.reason or None}
@@ -118,7 +119,7 @@ def print_status(summary: Summary) -> None:
     print(printable(server))
     print(f"{season}. {describe_entries(closing and datetime.fromisoformat(closing).timestamp())}")
     print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
-    print(f"Records and logs: {summary['stored_mb']:,} of {summary['max_mb']:,} MB\n")
+    print(f"Disk: {summary['used_mb']:,} of {summary['max_mb']:,} MB\n")
     rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]
     places = itertools.count(1)
     for bot in summary["bots"]:

@@ -7,7 +7,6 @@ import os
 import shutil
 import sqlite3
 import stat
-import tempfile
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -25,8 +24,10 @@ from referee.ladder.ranking.fixtures import void
 from referee.ladder.store.folder import Folder
 from referee.ladder.store.queries import UNPLAYED
 from referee.ladder.store.tables import Bot, BotKind, Match
+from referee.processes.work_folder import clear_abandoned, work_folder
 
 _MAX_LABEL_BYTES = 4096
+_DRAFT = ".restore-"
 _MAX_DEPTH = 200
 _SPARE_BYTES = 64 * MB
 _BLOCK_BYTES = 4096
@@ -43,12 +44,13 @@ def restore_backup(file: Path, root: Path) -> None:
     try:
         if not file.is_file():
             raise InputError(f"{quoted(str(file))} is no file; the order is: restore DIR FILE")
+        clear_abandoned(_DRAFT, root)
         if os.path.lexists(root) and (not root.is_dir() or any(root.iterdir())):
             raise InputError(f"{where} is in use; restore into a new or an empty folder")
         root.parent.mkdir(parents=True, exist_ok=True)
         # An existing folder may be a mount point, or lie in one that cannot be written.
         beside = root if root.exists() else root.parent
-        with tempfile.TemporaryDirectory(prefix=".restore-", dir=beside) as work:
+        with work_folder(_DRAFT, beside) as work:
             draft = Folder(Path(work, "ladder"))
             draft.root.mkdir(0o700)
             _unpack(file, draft.root)
@@ -137,7 +139,8 @@ def _check_database(folder: Folder) -> None:
                 and not database.execute("PRAGMA foreign_key_check").fetchone()
                 and database.execute("SELECT id FROM seasons").fetchone()
             )
-            stored = database.execute("SELECT id FROM matches WHERE stored_bytes > 0").fetchall()
+            with_record = "SELECT id FROM matches WHERE stored_bytes > 0 AND state = 'done'"
+            stored = database.execute(with_record).fetchall()
     except sqlite3.DatabaseError:
         is_sound = False
     if not is_sound:
@@ -150,7 +153,8 @@ def _check_database(folder: Folder) -> None:
 def _prepare(folder: Folder) -> None:
     """Bring its tables up to date, and forget what was true only of the old server."""
     try:
-        with closing(open_ladder(folder.root).db) as database, database.write() as session:
+        ladder = open_ladder(folder.root, needs_settings=False)
+        with closing(ladder.db) as database, database.write() as session:
             session.execute(update(Bot).values(online=False))
             for match in session.scalars(select(Match).where(Match.state.in_(UNPLAYED))).all():
                 # A remote bot may have seen these deals since the backup was made.

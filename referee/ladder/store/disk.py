@@ -9,24 +9,49 @@ import os
 import shutil
 import stat
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select, text, update
 from sqlalchemy.orm import Session
 
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
+from referee.ladder.settings import Settings
 from referee.ladder.store.queries import IS_ENTERED, UNPLAYED
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Version, VersionState
 
 _BATCH = 500
+_RECORDS_LEAST_SHARE = 0.25
+"""Of the cap. Uploads are refused before they would take it."""
 # Freeing a little more than is needed spares the next matches the search for the oldest.
 _FILL_AFTER_PRUNING = 0.98
 
 
-def stored_bytes(session: Session) -> int:
-    """The size of all records and logs."""
-    return session.scalar(select(func.sum(Match.stored_bytes)).where(Match.stored_bytes > 0)) or 0
+@dataclass(frozen=True)
+class Usage:
+    """Bytes that count towards the cap."""
+
+    records: int
+    """Of records and logs."""
+    lasting: int
+    """Of uploads and the database, which are never removed."""
+
+    @property
+    def total(self) -> int:
+        return self.records + self.lasting
+
+
+def usage(session: Session) -> Usage:
+    records = select(func.sum(Match.stored_bytes)).where(Match.stored_bytes > 0)
+    database = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    uploads = session.scalar(select(func.sum(Version.size))) or 0
+    return Usage(session.scalar(records) or 0, uploads + session.scalar(database))
+
+
+def has_room(session: Session, settings: Settings, upload_bytes: int = 0) -> bool:
+    room = settings.disk.max_mb * MB * (1 - _RECORDS_LEAST_SHARE)
+    return usage(session).lasting + upload_bytes <= room
 
 
 def enforce_cap(ladder: Ladder) -> None:
@@ -34,10 +59,13 @@ def enforce_cap(ladder: Ladder) -> None:
     _drop_unused_builds(ladder)
     cap = ladder.settings.disk.max_mb * MB
     with ladder.db.read() as session:
-        used = stored_bytes(session)
-        if used <= cap:
+        used = usage(session)
+        room = max(cap - used.lasting, int(cap * _RECORDS_LEAST_SHARE))
+        if used.records <= room:
             return
-        doomed = _oldest(session, used - int(cap * _FILL_AFTER_PRUNING), used - cap)
+        wanted = used.records - int(room * _FILL_AFTER_PRUNING)
+        # A final's records make way for no upload: they go only if records alone pass the cap.
+        doomed = _oldest(session, wanted, used.records - cap)
     for start in range(0, len(doomed), _BATCH):
         # Files first: after a crash the rows still count, so the next call ends the work.
         gone = [id for id in doomed[start : start + _BATCH] if _remove(ladder.folder.match(id))]
@@ -99,7 +127,8 @@ def recover(ladder: Ladder) -> None:
     with ladder.db.read() as session:
         versions = set(map(str, session.scalars(select(Version.id))))
         # The host may have voided a match between its files and its transaction.
-        unfinished = session.scalars(select(Match.id).where(Match.state != MatchState.DONE)).all()
+        uncounted = select(Match.id).where(Match.state != MatchState.DONE, Match.stored_bytes == 0)
+        unfinished = session.scalars(uncounted).all()
     for path in folder.scratch.glob("*"):
         remove(path)
     for path in folder.built(1).parent.glob("*"):
