@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from referee.game.schedule import Schedule
 from referee.records.header import Header
-from referee.records.lines import GameLine, HandLine
+from referee.records.lines import GameLine, HandLine, totals_after
 from referee.records.rerun import GameError, Rerun, SecondRerun, check_second_deals
 from referee.text import count_of, describe
 from spades_sdk import GameEnd, Rules
@@ -59,7 +59,7 @@ def _adds_up(line: GameLine, rules: Rules) -> bool:
             return _is_forfeit(line, number)
         if not _is_scored_rightly(hand, totals, rules):
             return False
-        totals = _totals_after(hand)
+        totals = totals_after(hand)
         outcome = game_outcome(rules, totals.score, number + 1)
     if outcome is None or line["faults"]:
         return False
@@ -83,7 +83,7 @@ def _is_forfeit(line: GameLine, number: int) -> bool:
 def _second_table_adds_up(line: GameLine, rules: Rules) -> bool:
     """Whether each hand is scored from the real game's totals, or stops at a fault of its own."""
     table = line["second_table"]
-    before = [Totals(), *map(_totals_after, line["hands"][:-1])]
+    before = [Totals(), *map(totals_after, line["hands"][:-1])]
     stops = []
     for number, (hand, totals) in enumerate(zip(table["hands"], before, strict=True)):
         if "score" not in hand:
@@ -96,7 +96,7 @@ def _second_table_adds_up(line: GameLine, rules: Rules) -> bool:
 def _is_scored_rightly(hand: HandLine, before: Totals, rules: Rules) -> bool:
     bids = [hand["bids"][seat] for seat in SEATS]
     tricks = [hand["tricks"][seat] for seat in SEATS]
-    return sum(tricks) == 13 and _totals_after(hand) == score_hand(
+    return sum(tricks) == 13 and totals_after(hand) == score_hand(
         rules,
         [bid if isinstance(bid, int) else 0 for bid in bids],
         tricks,
@@ -104,11 +104,6 @@ def _is_scored_rightly(hand: HandLine, before: Totals, rules: Rules) -> bool:
         score=before.score,
         bags=before.bags,
     )
-
-
-def _totals_after(hand: HandLine) -> Totals:
-    score, bags = hand["score"], hand["bags"]
-    return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
 
 
 def _moves_made(hand: HandLine) -> int:

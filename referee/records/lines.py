@@ -23,6 +23,7 @@ from spades_sdk import DECK, GameEnd
 from spades_sdk.hand import Hand
 from spades_sdk.moves import bid_of
 from spades_sdk.pbn import format_deal
+from spades_sdk.scoring import Totals
 from spades_sdk.spelling import SEATS, TEAMS
 
 BidValue = Annotated[
@@ -96,6 +97,12 @@ class GameLine(TableLine):
 def tables_of(line: GameLine) -> list[TableLine]:
     """The real table, and then the second if there is one."""
     return [line, line["second_table"]] if "second_table" in line else [line]
+
+
+def totals_after(hand: HandLine) -> Totals:
+    """The score and the bags after a finished hand."""
+    score, bags = hand["score"], hand["bags"]
+    return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
 
 
 def hand_line(hand: Hand) -> HandLine:

@@ -10,7 +10,7 @@ import math
 
 from spades_sdk import Rules
 from spades_sdk.rules import game_outcome
-from spades_sdk.scoring import Totals
+from spades_sdk.scoring import Totals, bag_cost
 
 # A hand of mason against itself. It counts as this many hands seen.
 _FIRST_HANDS = 50
@@ -65,8 +65,7 @@ class Chances:
         wander = self._squared_swings / self._hands / 2
         left = float(rules.max_hands - hands_played)
         for team, score in enumerate(totals.score):
-            bag_cost = self._bags[team] * rules.bag_penalty / rules.bag_limit
-            pace = (self._points[team] - bag_cost) / self._hands
+            pace = (self._points[team] - self._bags[team] * bag_cost(rules)) / self._hands
             left = min(left, _hands_to_cover(rules.target - score, pace, wander))
             if rules.floor is not None:
                 left = min(left, _hands_to_cover(score - rules.floor, -pace, wander))

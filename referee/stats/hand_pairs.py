@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, cast
 
-from referee.records.lines import FaultLine, GameLine, HandLine, RecordError
+from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, totals_after
 from referee.stats.chances import Chances
 from spades_sdk import Rules
-from spades_sdk.scoring import Totals
+from spades_sdk.scoring import Totals, lead_in_worth
 
 Ending = Totals | int
 """The totals after a hand, or the team that forfeited in it."""
@@ -38,7 +38,7 @@ class HandPairScorer:
     def __init__(self, rules: Rules, *, same_opponent: bool = False) -> None:
         """With `same_opponent`, the side meets one bot at both tables, of whatever strength."""
         self._chances = Chances(rules, uneven=same_opponent)
-        self._bag_cost = rules.bag_penalty / rules.bag_limit
+        self._rules = rules
 
     def score(self, game: Sequence[HandPair], side: int) -> Evidence:
         """The evidence for a side: 0 is North and South. It must not be the `same_opponent`."""
@@ -48,7 +48,7 @@ class HandPairScorer:
         for played, (real, second) in enumerate(game, 1):
             wins += self.credit(real, second, played)
             if isinstance(real, Totals) and isinstance(second, Totals):
-                points += self._lead(real) - self._lead(second)
+                points += lead_in_worth(self._rules, real) - lead_in_worth(self._rules, second)
                 hands += 1
         before = Totals()
         for real, _ in game:
@@ -63,10 +63,6 @@ class HandPairScorer:
 
     def _chance(self, ending: Ending, played: int) -> float:
         return self._chances.of(ending, played) if isinstance(ending, Totals) else float(ending)
-
-    def _lead(self, totals: Totals) -> float:
-        score, bags = totals
-        return score[0] - score[1] - self._bag_cost * (bags[0] - bags[1])
 
 
 def hand_pairs_of(line: GameLine) -> tuple[HandPair, ...]:
@@ -84,8 +80,7 @@ def hand_pairs_of(line: GameLine) -> tuple[HandPair, ...]:
 
 def ending_of(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:
     if "score" in hand:
-        score, bags = hand["score"], hand["bags"]
-        return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
+        return totals_after(hand)
     for fault in faults:
         if fault["hand"] == number:
             return int(fault["seat"] in "EW")

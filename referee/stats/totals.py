@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, totals_after
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import PointsPerHand, mean_and_variance
 from referee.stats.ledger import GamePoints, Ledger
 from referee.stats.scouting import Scouting, SeatFigures, seat_figures
 from spades_sdk import Rules
+from spades_sdk.scoring import lead_in_worth
 
 _FEWEST_PAIRS_FOR_LUCK = 10
 # Evidence is counted on a grid of this many steps to a win, so that memory stays flat.
@@ -36,15 +37,10 @@ class Digest(NamedTuple):
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> Digest:
-        bag = rules.bag_penalty / rules.bag_limit
         hands = line["hands"]
         return cls(
             None if line["winner"] is None else int(line["winner"] == "EW"),
-            tuple(
-                h["score"]["NS"] - h["score"]["EW"] - bag * (h["bags"]["NS"] - h["bags"]["EW"])
-                for h in hands
-                if "score" in h
-            ),
+            tuple(lead_in_worth(rules, totals_after(h)) for h in hands if "score" in h),
             line["decisions"]
             if "decisions" in line
             else sum(len(hand["bids"]) + len(hand["plays"].split()) for hand in hands),

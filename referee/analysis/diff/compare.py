@@ -25,7 +25,6 @@ from referee.analysis.diff.differences import (
     Kind,
     Stage,
     kind_of,
-    lead_in_worth,
     situation_of,
 )
 from referee.matches.forfeits import Forfeit
@@ -38,6 +37,7 @@ from referee.seats.table import Table
 from spades_sdk import Card, Game
 from spades_sdk.hand import Hand
 from spades_sdk.moves import Move, apply_move
+from spades_sdk.scoring import lead_in_worth
 from spades_sdk.spelling import SEATS
 
 # Enough for large batches, yet a very long game is not held all at once.

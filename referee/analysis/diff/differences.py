@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from referee.matches.forfeits import Forfeit
 from referee.stats.intervals import PointsPerHand
-from spades_sdk import Card, Game, Rules, Suit, Totals
+from spades_sdk import Card, Game, Suit
 from spades_sdk.moves import Move
 from spades_sdk.scoring import settle_contract
 
@@ -79,13 +79,6 @@ def situation_of(game: Game) -> Situation:
         return Situation.COVERING_NIL if (seat + 2) % 4 in nils else Situation.ATTACKING_NIL
     _, is_made, _ = settle_contract(game.rules, seat % 2, bids, tricks)
     return Situation.CONTRACT_MADE if is_made else Situation.CONTRACT_OPEN
-
-
-def lead_in_worth(rules: Rules, totals: Totals, team: int) -> float:
-    """How far the team is ahead, with each bag counted as its share of the penalty."""
-    score, bags = totals
-    bags_ahead = bags[team] - bags[1 - team]
-    return score[team] - score[1 - team] - bags_ahead * rules.bag_penalty / rules.bag_limit
 
 
 class Branch(NamedTuple):

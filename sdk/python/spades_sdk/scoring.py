@@ -33,6 +33,17 @@ def score_hand(
     return Totals((score[0] + sum(ns), score[1] + sum(ew)), (ns_bags, ew_bags))
 
 
+def bag_cost(rules: Rules) -> float:
+    """One bag's share of the penalty."""
+    return rules.bag_penalty / rules.bag_limit
+
+
+def lead_in_worth(rules: Rules, totals: Totals, team: int = 0) -> float:
+    """How far the team is ahead, with each bag counted as its share of the penalty."""
+    score, bags = totals
+    return score[team] - score[1 - team] - bag_cost(rules) * (bags[team] - bags[1 - team])
+
+
 def contract_tricks(rules: Rules, team: int, bids: Sequence[int], tricks: Sequence[int]) -> int:
     """The tricks that count towards a team's combined bid."""
     pooled = rules.failed_nil_tricks == "partner"

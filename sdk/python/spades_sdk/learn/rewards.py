@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from spades_sdk.rules import Rules
-from spades_sdk.scoring import Totals
+from spades_sdk.scoring import Totals, lead_in_worth
 
 Reward = Literal["game", "hand"]
 
@@ -17,9 +17,4 @@ def game_reward(winner: int | None, team: int) -> float:
 
 def hand_reward(rules: Rules, before: Totals, after: Totals, team: int) -> float:
     """The team's points less the other's, over 100. A bag costs its share of the penalty."""
-
-    def lead(totals: Totals) -> float:
-        score, bags = (pair[team] - pair[1 - team] for pair in totals)
-        return score - bags * rules.bag_penalty / rules.bag_limit
-
-    return (lead(after) - lead(before)) / 100
+    return (lead_in_worth(rules, after, team) - lead_in_worth(rules, before, team)) / 100

@@ -12,6 +12,7 @@ from spades_sdk.learn.observing import observe
 from spades_sdk.learn.rewards import Reward
 from spades_sdk.learn.tables import Bools, Ints, Tables
 from spades_sdk.rules import Rules
+from spades_sdk.scoring import bag_cost
 
 MAX_TABLES = 1_000_000
 _BY_SEAT = np.array([1, -1, 1, -1])
@@ -77,7 +78,7 @@ class VectorEnv:
 
     def _lead(self, state: Tables, rows: Ints) -> NDArray[np.float64]:
         """How far N/S is ahead, with bags at their share of the penalty."""
-        worth = state.score[rows] - state.bags[rows] * self.rules.bag_penalty / self.rules.bag_limit
+        worth = state.score[rows] - state.bags[rows] * bag_cost(self.rules)
         return worth[:, 0] - worth[:, 1]
 
     def _observe(self, state: Tables) -> Step:
