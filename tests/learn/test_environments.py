@@ -112,7 +112,7 @@ def test_bots_are_called_as_in_a_match():
 
         on_game_end = on_hand_end
 
-    options = {"Counting": {"bid": 2, "bold": True}}
+    options = {"Counting": {"bold": True, "bid": 2, "z": 1, "m": 0.5, "a": "b"}}
     referee.match(Mason, Counting, games=2, seed="5", rules=SHORT, options=options, out="m.jsonl")
     in_match = [call for call in calls if call[0] % 2]
     recorded = next(game for game in referee.read_record("m.jsonl") if game.number == 0)

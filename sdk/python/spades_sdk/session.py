@@ -48,7 +48,8 @@ class Session:
         self._log = log
         self._bot_class = bot_class
         self._rules = wire.rules_from_wire(welcome.rules)
-        self._options = MappingProxyType(dict(welcome.options))
+        # Protobuf gives a map's keys in another order on each run.
+        self._options = MappingProxyType(dict(sorted(welcome.options.items())))
         self._bots: dict[int, Bot] = {}
         move_time = welcome.clock.move_time_ms / 1000 or math.inf
         self._reply_after = min(max(_SOONEST_REPLY, move_time / _REPLIES_A_MOVE), _LATEST_REPLY)

@@ -58,7 +58,8 @@ def gym_env(
 
 
 def _as_text(options: Mapping[str, object]) -> dict[str, str]:
-    return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in options.items()}
+    in_order = sorted(options.items())
+    return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in in_order}
 
 
 class SeatEnv(gymnasium.Env[_Observation, Any]):
