@@ -45,12 +45,14 @@ def render_page(
     game: int | None = None,
     seat: int | None = None,
     private_of: Collection[str] | None = None,
+    back: tuple[str, str] | None = None,
 ) -> str:
     """The page of a record, plain or gzipped. It opens at `game`, as `seat` (0 to 3) saw it.
 
     Notes, and faults' details and traces, are private to a bot's owner. `private_of` names the
     bots whose private text goes in: `()` makes a public page, and `None` keeps everything.
-    No page holds the seed, the record's path or a bot's command.
+    No page holds the seed, the record's path or a bot's command. `back` is the label and the
+    address of a link at the top, to the page that led here.
 
     Raises `InputError` for no record or no such game, and `RecordError` for a damaged record.
     """
@@ -88,6 +90,7 @@ def render_page(
     return Template(_source("page.html")).substitute(
         policy=content_security_policy(),
         title=html.escape(summary["title"]),
+        back=_back_link(*back) if back else "",
         style=_style(),
         script=_script(),
         data=_to_json(data),
@@ -145,6 +148,10 @@ def _gainers(ours: Json, theirs: Json, header: Header) -> list[str]:
     if header.against and ours["number"] % 2:  # The third bot sits N/S at both tables.
         return [theirs["teams"][1], ours["teams"][1]]
     return [ours["teams"][0], theirs["teams"][0] if header.against else ours["teams"][1]]
+
+
+def _back_link(label: str, href: str) -> str:
+    return f'<a id="back" href="{html.escape(href)}">{html.escape(label)}</a>'
 
 
 def _to_json(data: Json) -> str:

@@ -1,5 +1,6 @@
 # ruff: noqa: F811
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -82,6 +83,14 @@ def test_a_swing_opens_both_tables(page):
     expect(page.locator("#swing")).to_contain_text(text)
     north = page.locator(".plate[data-seat=North] .name")
     expect(north).to_have_text(["mine", "mason"])
+
+
+def test_a_link_leads_back(page):
+    Path("match.html").write_text("<h1>The match</h1>")
+    visit(page, *match_lines(2), back=(MARKUP, 'match.html?"><img src=x>'))
+    assert page.locator("img").count() == 0
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.get_by_role("heading")).to_have_text("The match")
 
 
 def test_a_link_to_a_missing_game_says_so(page):
