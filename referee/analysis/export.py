@@ -101,13 +101,11 @@ def _export(records: Sequence[Path], out: Path, bot: str | None) -> Exported:
 def _rows(
     game: RecordedGame, rules: Rules, record: int, bots: dict[str, int], wanted: str | None
 ) -> Iterator[tuple[Any, ...]]:
-    # All at once, since a choice is checked only after it has been given out.
-    decisions = list(game.decisions())
     totals = [Totals()]
-    for line in game.line["hands"]:
-        score, bags = line["score"], line["bags"]
-        totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
-    for view, choice, bot, hand, number, _ in decisions:
+    for view, choice, bot, hand, number, _ in game.decisions():
+        if hand + 1 == len(totals):
+            score, bags = game.line["hands"][hand]["score"], game.line["hands"][hand]["bags"]
+            totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
         if wanted in (None, bot):
             yield (
                 encode(view),

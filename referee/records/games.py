@@ -45,10 +45,11 @@ class RecordedGame:
     _header: Header = field(repr=False)
 
     def decisions(self) -> Iterator[Decision]:
-        """Every step in order. Raises `RefereeError` if the game breaks the rules.
+        """Every step in order. Raises `RefereeError`, before the first, if any breaks the rules.
 
         Wherever the rules allowed blind nil there is an offer. A bot that was not asked declined.
         """
+        Rerun(self.line, self._header).finish()
         by_name = {bot.name: MappingProxyType(bot.options) for bot in self._header.bots}
         options = [by_name.get(name) for name in self.seats]
         notes = {(n["hand"], n["decision"]): n["text"] for n in self.line.get("notes", ())}

@@ -22,6 +22,7 @@ from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Bot, Game, Rules, View
 from tests import support
+from tests.records.games import make_header, play_game, save
 
 SHORT = {"games": 4, "seed": "1", "target": 100}
 
@@ -159,6 +160,16 @@ def test_bad_input_is_named(bots, keywords, message):
 def test_every_setting_is_a_typed_keyword():
     typed = {**api.MatchKeywords.__annotations__, **api.TournamentKeywords.__annotations__}
     assert typed.keys() == {each.name for each in dataclasses.fields(Settings) if each.metadata}
+
+
+def test_no_decision_is_given_out_of_a_game_with_an_illegal_one():
+    header = make_header()
+    line = play_game(header, 0)
+    first, second, *rest = line["hands"][1]["plays"].split()
+    line["hands"][1]["plays"] = " ".join([second, first, *rest])
+    (game,) = referee.read_record(save(header, line))
+    with pytest.raises(referee.RefereeError, match="hand 1, trick 1"):
+        next(game.decisions())
 
 
 def test_decisions_are_what_the_seats_saw_and_replay_the_game():
