@@ -93,7 +93,8 @@ class Session:
                     else:
                         _add_answer(add, decision.id, kind, choice, view._note)
                 except Exception as error:
-                    add(id=decision.id, error=self._report(error))
+                    note = _encodable(view._note[: wire.MAX_NOTE_CHARS])
+                    add(id=decision.id, error=self._report(error), note=note)
                 asked, done = done, perf_counter()
                 if done > due or done - asked > _SOONEST_REPLY:
                     break
