@@ -113,6 +113,8 @@ class _RecordedTable:
             "kind": fault.kind.value,
             "detail": fault.detail,
         }
+        if hand.kind != "play":
+            line["asked"] = hand.kind
         if fault.trace:
             line["trace"] = fault.trace
         self._faults.append(line)

@@ -59,6 +59,8 @@ class FaultLine(TypedDict):
     kind: Annotated[str, one_of(*FaultKind)]
     detail: str
     trace: NotRequired[str]
+    asked: NotRequired[Annotated[str, one_of("blind_nil", "bid")]]
+    """In the bidding, where one decision may be two questions: which of them failed."""
 
 
 class NoteLine(TypedDict):

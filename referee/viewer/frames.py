@@ -15,7 +15,9 @@ from referee.records.lines import FaultLine, GameLine, TableLine
 from referee.records.rerun import Rerun, SecondRerun
 from referee.reports.wording import ENDINGS
 from referee.text import printable, shorten
-from spades_sdk import DECK, GameEnd, Totals
+from referee.viewer.explaining import cards_sent_at, score_parts, why_covered
+from referee.viewer.names import display_name, stem_of
+from spades_sdk import DECK, GameEnd
 from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
 from spades_sdk.scoring import contract_tricks
@@ -23,15 +25,10 @@ from spades_sdk.spelling import SEATS, TEAMS
 
 Json = dict[str, Any]
 
-MAX_NAME = 80
 MAX_NOTE = 2_000
 MAX_TRACE = 8_000
 
 _LETTERS = dict(zip(map(int, sorted(DECK)), ascii_letters, strict=True))
-
-
-def display_name(name: str) -> str:
-    return printable(shorten(name, MAX_NAME))
 
 
 def game_frames(line: GameLine, header: Header, private_of: Collection[str] | None) -> Json:
@@ -58,18 +55,22 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
         hand["legal"].append(_letters(position.legal) if step.decision >= 4 else "")
         if position.spades_broken and hand["broken"] is None:
             hand["broken"] = step.decision
-    for hand, played in zip(hands, rerun.game.hands, strict=True):
-        hand.update(_play(played, hand["turns"]), **_scores(played.before, played.totals))
 
     bots = [line["seats"][seat] for seat in SEATS]
     shown = [private_of is None or bot in private_of for bot in bots]
     _add_notes(hands, line, shown)
-    for fault in line["faults"]:
-        hands[fault["hand"]]["fault"] = _fault(fault, shown)
+    faults = {fault["hand"]: fault for fault in line["faults"]}
+    for hand, played in zip(hands, rerun.game.hands, strict=True):
+        fault = faults.get(played.number)
+        hand.update(_play(played, hand["turns"]), **_scores(played))
+        hand["sent"] = cards_sent_at(played, hand["turns"], fault)
+        if fault:
+            hand["fault"] = _fault(fault, shown) | {"covered": why_covered(played, fault)}
     names = tuple(map(display_name, bots))
     return {
         "number": rerun.line["game"],
         "bots": names,
+        "stems": [stem_of(name, names) for name in names],
         "teams": team_names(names),
         "hands": hands,
         "score": rerun.game.totals.score,
@@ -108,11 +109,13 @@ def _play(hand: Hand, turns: list[int]) -> Json:
     }
 
 
-def _scores(before: Totals, after: Totals | None) -> Json:
+def _scores(hand: Hand) -> Json:
+    before, after = hand.before, hand.totals
     return {
         "before": before._asdict(),
         "after": after and after._asdict(),
         "change": after and [after.score[team] - before.score[team] for team in (0, 1)],
+        "parts": after and [score_parts(hand, team) for team in (0, 1)],
     }
 
 

@@ -12,7 +12,8 @@ from referee.stats.standings import Results, Standings
 from referee.stats.summary import estimate_note, points_coverage, summarise
 from referee.stats.tally import MatchTally
 from referee.text import count_of, printable, shorten
-from referee.viewer.frames import Json, display_name
+from referee.viewer.frames import Json
+from referee.viewer.names import display_name
 
 
 class Overview:

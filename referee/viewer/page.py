@@ -7,7 +7,7 @@ import hashlib
 import html
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -18,6 +18,7 @@ from referee.records.header import Header
 from referee.records.reader import RecordReader, find_game
 from referee.stats.totals import Digest
 from referee.viewer.frames import Json, game_frames
+from referee.viewer.names import stem_of
 from referee.viewer.overview import Overview
 from referee.viewer.selection import Group, Selection, hand_swings, second_table_swings
 
@@ -29,7 +30,9 @@ _STYLES = ("page.css", "panels.css", "table.css", "small.css")
 _SCRIPTS = (
     "dom.js",
     "place.js",
+    "focus.js",
     "cards.js",
+    "commentary.js",
     "table.js",
     "panels.js",
     "lists.js",
@@ -79,6 +82,7 @@ def render_page(
         "rules": {
             "target": rules.target,
             "bagLimit": rules.bag_limit,
+            "bagPenalty": rules.bag_penalty,
             "bagCost": round(rules.bag_penalty / rules.bag_limit, 1),
         },
         "swings": [
@@ -123,7 +127,7 @@ def _read_games(
             game = games[number] = game_frames(line, reader.header, private_of)
             if "second_table" in line:
                 swings = second_table_swings(line, reader.header.rules)
-                game.update(swings=swings, gainers=_gainers(game, game["second"], reader.header))
+                _pair(game, game["second"], swings, reader.header)
             sizes[number] = len(_to_json(games[number]))
             leads[number] = Digest.of(line, reader.header.rules).leads
             while len(kept) > 1 and sum(sizes.values()) > MAX_GAME_BYTES:
@@ -137,10 +141,19 @@ def _read_games(
         raise InputError(f"{record} changed while it was read; try again")
     for group in kept:
         if len(group) == 2:
-            for ours, theirs in (group, group[::-1]):
-                games[ours].update(other=theirs, swings=hand_swings(leads[ours], leads[theirs]))
-                games[ours]["gainers"] = _gainers(games[ours], games[theirs], reader.header)
+            first, second = group
+            _pair(
+                games[first], games[second], hand_swings(leads[first], leads[second]), reader.header
+            )
     return games
+
+
+def _pair(first: Json, second: Json, swings: Sequence[float | None], header: Header) -> None:
+    """Tell two tables with the same cards of each other. `swings` are the first one's."""
+    mirrored = [swing and -swing for swing in swings]
+    for ours, theirs, gains in ((first, second, swings), (second, first, mirrored)):
+        ours.update(other=theirs["number"], swings=gains, gainers=_gainers(ours, theirs, header))
+        ours["stems"] = [stem_of(bot, ours["bots"] + theirs["bots"]) for bot in ours["bots"]]
 
 
 def _gainers(ours: Json, theirs: Json, header: Header) -> list[str]:
@@ -151,7 +164,7 @@ def _gainers(ours: Json, theirs: Json, header: Header) -> list[str]:
 
 
 def _back_link(label: str, href: str) -> str:
-    return f'<a id="back" href="{html.escape(href)}">{html.escape(label)}</a>'
+    return f'<a id="back" target="_top" href="{html.escape(href)}">{html.escape(label)}</a>'
 
 
 def _to_json(data: Json) -> str:

@@ -16,13 +16,17 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun, SecondRerun, Step, decision_name
 from referee.reports.wording import ENDINGS
-from referee.text import count_of, printable, shorten
+from referee.text import count_of, printable
+from referee.viewer.explaining import cards_sent_at, score_parts, why_covered
+from referee.viewer.names import display_name, fitted_name
 from spades_sdk import Card, GameEnd, Suit, Totals
 from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
 from spades_sdk.spelling import SEATS, TEAMS
 
 _WIDTH = 78
+_NAME_WIDTH = 14
+_SIDES = ("N/S", "E/W")
 _SUIT_SYMBOLS = "♣♦♥♠"
 _SUIT_STYLES = ("green", "yellow", "red", "bright_blue")
 
@@ -53,12 +57,13 @@ class _Replay:
         self._seat = seat
         self._symbols = "CDHS" if console.options.ascii_only else _SUIT_SYMBOLS
         self._tricks_across = max(1, (console.width - 2) // 5)
-        self._bots = tuple(printable(shorten(self._table["seats"][name], 40)) for name in SEATS)
+        self._bots = tuple(display_name(self._table["seats"][name]) for name in SEATS)
         self._teams = team_names(self._bots)
         self._steps: defaultdict[int, list[Step]] = defaultdict(list)
         for step in rerun:
             self._steps[step.hand].append(step)
         self._game = rerun.game
+        self._faults = {fault["hand"]: fault for fault in self._table["faults"]}
         self._notes: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
         for note in self._table.get("notes", ()):
             self._notes[note["hand"], note["decision"]].append(note["text"])
@@ -81,14 +86,19 @@ class _Replay:
                 yield from (Text(), notes)
             yield Text()
             if hand.totals is None:
-                yield from self._fault(self._steps[index][-1])
+                yield from self._fault(hand, self._steps[index][-1])
             else:
                 yield self._score(hand.before, hand.totals)
+                yield _reasons(hand)
         if not self._is_second:
             yield from (Text(), self._result())
 
     def _may_see(self, seat: int) -> bool:
         return self._seat is None or self._seat == seat
+
+    def _whose_view(self) -> str:
+        assert self._seat is not None
+        return f"As {SEATS[self._seat]} saw it ({self._bots[self._seat]})."
 
     def _heading(self) -> Iterator[Text]:
         line = self._line
@@ -97,23 +107,24 @@ class _Replay:
         if self._is_second:
             yield Text(f"\nSecond table: {teams}", "bold")
             yield Text("Each hand starts from the real game's score and bags.", "dim")
+            if self._seat is not None:
+                yield Text(f"{self._whose_view()} It saw nothing of the real game.", "dim")
             return
         yield Text(f"Game {line['game']}{pair}: {teams}", "bold")
-        view = "" if self._seat is None else f"As {SEATS[self._seat]} saw it. "
+        view = "" if self._seat is None else f"{self._whose_view()} "
         yield Text(f"{view}Each column of cards is a trick: > led it, * won it.", "dim")
 
     def _deal(self, hand: Hand, steps: list[Step]) -> Table:
         table = Table(box=None, pad_edge=False, header_style="dim")
         table.add_column(style="bold")
-        table.add_column(max_width=14, no_wrap=True, overflow="crop")
+        table.add_column(max_width=_NAME_WIDTH, no_wrap=True, overflow="crop")
         for _ in Suit:
             table.add_column(overflow="fold")
         table.add_column("bid", justify="right", no_wrap=True)
         table.add_column("took", justify="right", no_wrap=True)
-        # A seat is first sent its cards with a decision, and a forfeit may come before that.
-        asked = {step.seat for step in steps}
+        sent = cards_sent_at(hand, [step.seat for step in steps], self._faults.get(hand.number))
         for seat in range(4):
-            shown = self._seat is None or (self._seat == seat and seat in asked)
+            shown = self._seat is None or (self._seat == seat and sent[seat] is not None)
             suits = [
                 self._holding(hand.deal[seat], suit) if shown else "" for suit in reversed(Suit)
             ]
@@ -122,7 +133,7 @@ class _Replay:
             nil_style = "bold red" if took else "bold green"
             table.add_row(
                 SEATS[seat],
-                Text(shorten(self._bots[seat], 14)),
+                Text(fitted_name(self._bots[seat], self._bots, _NAME_WIDTH)),
                 *suits,
                 bid_name,
                 Text(str(took), nil_style if bid == 0 else ""),
@@ -141,7 +152,7 @@ class _Replay:
         for step in steps:
             if self._may_see(step.seat):
                 for note in self._notes.get((step.hand, step.decision), ()):
-                    choice = str(step.move or "").replace("_", " ")
+                    choice = str(step.move or "forfeits").replace("_", " ")
                     table.add_row(
                         f"{decision_name(step.decision)} (decision {step.decision})",
                         f"{SEATS[step.seat]} {choice}",
@@ -149,8 +160,8 @@ class _Replay:
                     )
         return table
 
-    def _fault(self, step: Step) -> Iterator[RenderableType]:
-        fault = next(each for each in self._table["faults"] if each["hand"] == step.hand)
+    def _fault(self, hand: Hand, step: Step) -> Iterator[RenderableType]:
+        fault = self._faults[step.hand]
         yield Text.assemble(
             (f"Fault ({fault['kind']})", "bold red"),
             f" by {SEATS[step.seat]} ({self._bots[step.seat]}), "
@@ -161,10 +172,15 @@ class _Replay:
             yield Padding(Text(printable(fault["detail"])), (0, 2), expand=False)
             if trace := fault.get("trace", "").rstrip():
                 yield Padding(Text(printable(trace, keep_lines=True), "dim"), (0, 2), expand=False)
+        if self._seat == step.seat and (reason := why_covered(hand, fault)):
+            yield Padding(Text(reason, "dim"), (0, 2), expand=False)
+        if self._is_second:
+            team = 1 - step.seat % 2
+            yield Text(f"{self._teams[team]} ({_SIDES[team]}) wins this table's hand by forfeit.")
 
     def _score(self, before: Totals, after: Totals) -> Text:
         text = Text("Score", "dim")
-        for team, name in enumerate(("N/S", "E/W")):
+        for team, name in enumerate(_SIDES):
             change = after.score[team] - before.score[team]
             text.append(f"   {name} ", "not dim")
             text.append(str(after.score[team]), "bold not dim")
@@ -179,6 +195,15 @@ class _Replay:
         team = TEAMS.index(line["winner"])
         winner = f"{self._teams[team]} ({'/'.join(line['winner'])})"
         return Text(f"{winner} wins {how}, {score[team]} to {score[1 - team]}.", "bold")
+
+
+def _reasons(hand: Hand) -> Padding:
+    """Where each team's points came from."""
+    lines = [
+        f"{side}: " + ", ".join(f"{why} {points:+}" for why, points in score_parts(hand, team))
+        for team, side in enumerate(_SIDES)
+    ]
+    return Padding(Text("\n".join(lines), "dim"), (0, 2), expand=False)
 
 
 def _tricks(hand: Hand, steps: list[Step], tricks: range) -> Text:

@@ -14,7 +14,8 @@ from referee.records.lines import GameLine
 from referee.stats.ledger import SOURCES, Points, hand_points
 from referee.stats.standings import MAX_BOTS
 from referee.text import count_of
-from referee.viewer.frames import Json, display_name
+from referee.viewer.frames import Json
+from referee.viewer.names import display_name
 from spades_sdk import Rules
 from spades_sdk.spelling import SEATS, TEAMS
 

@@ -39,6 +39,7 @@ class Counter(Bot):
 class FailsEast(Counter):
     def play(self, view):
         if view.seat == 1 and self.hands == 2:
+            view.note("about to fail")
             raise RuntimeError("not in the East")
         return super().play(view)
 
@@ -105,6 +106,7 @@ def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
 
     replay = support.referee("replay", "m.jsonl").stdout
     assert "not in the East" in replay.partition("Second table: Mason (N/S)")[2]
+    assert "Mason (N/S) wins this table's hand by forfeit" in replay
     asked = support.referee("ask", "mason", "m.jsonl", "--second-table", "--json").stdout
     assert [json.loads(asked)[key] for key in ("hand", "seat")] == [1, "E"]
 
@@ -113,6 +115,13 @@ def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
     page.get_by_text("fault at the second table").click()
     expect(page.get_by_text("Second table · Hand 1")).to_be_visible()
     expect(page.get_by_text("forfeits (crash)")).to_be_visible()
+    page.get_by_role("link", name="Second table alone").click()
+    expect(page.locator("#sheet .current td")).to_have_text(["1", "", "wins", "", "forfeit", ""])
+    page.reload()
+    expect(page.locator(".winner")).to_have_text("Mason (N/S) wins this table's hand by forfeit.")
+    expect(page.locator(".note")).to_have_text("about to fail")
+    page.get_by_role("link", name="Both tables").click()
+    expect(page.locator(".status b")).to_have_text(["Game 0 · Hand 1", "Second table · Hand 1"])
 
 
 def test_strict_names_the_second_table():

@@ -1,14 +1,18 @@
 import io
+import re
 
 import pytest
 from rich.console import Console
 
+import referee as library
+from referee.viewer.names import fitted_name
 from referee.viewer.terminal import print_replay
-from spades_sdk import Rules
+from spades_sdk import Bot, Rules
 from spades_sdk.deals import Dealer
 from spades_sdk.pbn import format_deal
 from tests.records.games import make_header, play_game, save
 from tests.support import referee
+from tests.viewer.pages import V12, V13, long_named_pair
 
 HEADER = make_header()
 
@@ -61,6 +65,61 @@ def test_a_seat_is_shown_nothing_that_it_could_not_know():
 
 def test_cards_that_were_never_sent_are_not_shown():
     assert "♠" not in shown(play_game(HEADER, 0, (0, 0)), seat=2)
+
+
+class FailsAtTheBid(Bot):
+    def bid(self, view):
+        view.note("my last words")
+        raise RuntimeError("no bid")
+
+    def play(self, view):
+        return view.legal_cards[0]
+
+
+class FailsAtTheOffer(FailsAtTheBid):
+    def blind_nil(self, view):
+        return self.bid(view)
+
+
+@pytest.mark.parametrize(("bot", "has_cards"), [(FailsAtTheBid, True), (FailsAtTheOffer, False)])
+def test_a_fault_at_the_offer_is_told_from_one_at_the_bid(bot, has_cards):
+    library.match(bot, bot, games=2, seed=HEADER.seed, out="m.jsonl")
+    line = next(library.read_record("m.jsonl")).line
+    text = shown(line, seat=0)
+    assert ("♠" in text, "had not been sent its cards" in text) == (has_cards, not has_cards)
+    assert re.search("N forfeits +my last words", text)
+    del line["faults"][0]["asked"]
+    assert "♠" not in shown(line, seat=0) and "does not say" in shown(line, seat=0)
+    assert "♠" in shown(line, seat=0, rules=Rules(blind_nil=False))
+
+
+def test_a_blind_nil_brings_no_cards_before_the_first_trick():
+    line = play_game(HEADER, 0, (0, 4))
+    line["hands"][0]["bids"].update(N="blind_nil", E="blind_nil")
+    assert ["♠" in shown(line, seat) for seat in (0, 1)] == [True, False]
+
+
+def test_long_names_differ_and_every_score_is_explained():
+    header, (line, _) = long_named_pair()
+    text = shown(line, rules=header.rules)
+    assert re.findall(r"^[NESW] +team\S+(v1\d) ", text, re.MULTILINE) == ["v12", "v13"] * 6
+    for side, total in zip(("N/S", "E/W"), line["hands"][-1]["score"].values(), strict=True):
+        reasons = " ".join(re.findall(f"{side}: (.*)", text))
+        assert sum(map(int, re.findall(r"[-+]\d+", reasons))) == total
+    assert "bag penalty -100" in text
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [V12, V13, "mason", "mason2"],
+        ["v12-team-red-montecarlo", "v13-team-red-montecarlo"],
+        ["team-red-montecarlo-final", "team-red-minimax-final", "team-red-montecarlo"],
+    ],
+)
+def test_names_that_are_cut_stay_apart(names):
+    fitted = {fitted_name(name, names, 14) for name in names}
+    assert len(fitted) == len(names) and max(map(len, fitted)) == 14
 
 
 def test_text_from_bots_stays_text():

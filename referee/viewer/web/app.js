@@ -1,8 +1,20 @@
 // The controls, and drawing the place that they lead to.
 import { byId, fill, html } from "./dom.js";
+import { keepingFocus } from "./focus.js";
 import { gameList, summaryParts, swingHeadline, swingList } from "./lists.js";
 import { playSheet, scoreChart, scoreSheet } from "./panels.js";
-import { lastOnShow, linkTo, otherTable, parseLink, replay, settled, VIEWS } from "./place.js";
+import {
+  lastOnShow,
+  linkTo,
+  otherTable,
+  parseLink,
+  realGame,
+  replay,
+  SCORED,
+  settled,
+  tablesWith,
+  VIEWS,
+} from "./place.js";
 import { Table } from "./table.js";
 import { worstList } from "./worst.js";
 
@@ -19,15 +31,8 @@ let here = parseLink(location.hash).place;
 let playTimer = 0;
 let addressTimer = 0;
 
-/** The games on show that have the current hand, in the order of their numbers. */
-function gamesOnShow() {
-  const other = here.view === "pair" ? otherTable(here.game) : undefined;
-  const games = other?.hands[here.hand] ? [here.game, other] : [here.game];
-  return games.sort((a, b) => a.number - b.number);
-}
-
 function drawTables() {
-  const games = gamesOnShow();
+  const games = tablesWith(here, here.hand).sort((a, b) => a.number - b.number);
   const paired = here.view === "pair";
   boards.forEach((board, index) => {
     board.element.hidden = index >= games.length;
@@ -36,16 +41,17 @@ function drawTables() {
     const { decision } = settled({ ...here, game, view: "table" });
     boards[index].show({ ...here, game, decision });
   });
-  scrubber.max = `${lastOnShow(here)}`;
+  // A short scrubber would tell a seat of a forfeit to come.
+  scrubber.max = `${here.seat === null ? lastOnShow(here) : SCORED}`;
   scrubber.value = `${here.decision}`;
   fill(byId("where"), here.decision < 56 ? `decision ${here.decision}` : "end of hand");
   if (paired) {
     const unpaired = "This game has no second table.";
-    fill(byId("swing"), otherTable(here.game) ? swingHeadline(here) : unpaired);
+    fill(byId("swing"), ...(otherTable(here.game) ? swingHeadline(here) : [unpaired]));
     return;
   }
   fill(byId("chart"), scoreChart(here));
-  fill(byId("sheet"), scoreSheet(here));
+  fill(byId("sheet"), ...scoreSheet(here));
   fill(byId("plays"), playSheet(here));
 }
 
@@ -76,7 +82,7 @@ function go(changes) {
   const before = here;
   here = settled({ ...here, ...changes });
   fill(byId("notice"));
-  draw(before);
+  keepingFocus(() => draw(before));
   clearTimeout(addressTimer);
   addressTimer = setTimeout(
     () => history.replaceState(null, "", linkTo(here)),
@@ -86,11 +92,11 @@ function go(changes) {
 
 /** Move by decisions, on into the next or previous hand. False at an end. @param {number} count */
 function advance(count) {
-  const { hand, decision, game } = here;
+  const { hand, decision } = here;
   const atEdge = decision === (count > 0 ? lastOnShow(here) : 0);
   const next = hand + Math.sign(count);
   if (!atEdge) go({ decision: decision + count });
-  else if (game.hands[next]) go({ hand: next, decision: count > 0 ? 0 : Infinity });
+  else if (tablesWith(here, next).length) go({ hand: next, decision: count > 0 ? 0 : Infinity });
   else return false;
   return true;
 }
@@ -117,7 +123,7 @@ function togglePlaying() {
 
 /** @param {number} count */
 function changeGame(count) {
-  const game = replay.games[replay.games.indexOf(here.game) + count];
+  const game = replay.games[replay.games.indexOf(realGame(here.game)) + count];
   if (game) go({ game, hand: 0, decision: 0 });
 }
 
@@ -130,7 +136,7 @@ const MOVES = {
   PageUp: () => go({ hand: here.hand - Number(here.decision === 0), decision: 0 }),
   PageDown: () =>
     go(
-      here.game.hands[here.hand + 1]
+      tablesWith(here, here.hand + 1).length
         ? { hand: here.hand + 1, decision: 0 }
         : { decision: Infinity },
     ),
@@ -165,7 +171,7 @@ function followAddress() {
   clearTimeout(addressTimer);
   setPlaying(false);
   here = place;
-  draw(null);
+  keepingFocus(() => draw(null));
   fill(byId("notice"), missing !== null && `Game ${missing} is not here. ${replay.selection}`);
 }
 

@@ -38,6 +38,12 @@ export function byId(id) {
 /** @param {Child[]} headings @param {HTMLElement[]} rows */
 export function grid(headings, rows) {
   const head = html("tr", {}, ...headings.map((heading) => html("th", {}, heading)));
+  // A phone has no room for columns, so there each cell carries its heading.
+  for (const line of rows) {
+    [...line.children].forEach((cell, index) => {
+      cell.setAttribute("data-heading", head.children[index].textContent ?? "");
+    });
+  }
   return html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows));
 }
 

@@ -1,6 +1,14 @@
 // The views of a whole record: its swings, its games and its summary.
 import { grid, html, points, row, signed } from "./dom.js";
-import { gameNumbered, lastDecision, linkTo, otherTable, replay, resultOf } from "./place.js";
+import {
+  gameNumbered,
+  knowsResult,
+  lastDecision,
+  linkTo,
+  otherTable,
+  replay,
+  resultOf,
+} from "./place.js";
 
 /** @param {Game} game @param {number} hand */
 function swingText(game, hand) {
@@ -11,11 +19,33 @@ function swingText(game, hand) {
 
 /** @param {Place} place */
 export function swingHeadline(place) {
-  return `Hand ${place.hand} at both tables: ${swingText(place.game, place.hand)}`;
+  const { game, hand, seat } = place;
+  const other = /** @type {Game} */ (otherTable(game));
+  if (!other.hands[hand]) {
+    const ended = `Game ${other.number} ended in hand ${other.hands.length - 1}: ${resultOf(other)}.`;
+    return [`Hand ${hand} at one table`, html("small", {}, ended)];
+  }
+  return [
+    `Hand ${hand} at both tables`,
+    knowsResult(place) && `: ${swingText(game, hand)}`,
+    seat !== null &&
+      html("small", {}, "Each table shows its own bot's view. Neither saw the other table."),
+  ];
 }
 
 /** @param {Place} place */
 export function swingList(place) {
+  if (place.seat !== null) {
+    const link = html(
+      "a",
+      { href: linkTo(place, { seat: null, decision: 0 }) },
+      "Open all cards to see them.",
+    );
+    return [
+      html("h2", {}, "Largest swings"),
+      html("p", "quiet", "A seat does not know the swings.", link),
+    ];
+  }
   const rows = replay.swings.map(({ game: number, hand }) => {
     const game = /** @type {Game} */ (gameNumbered(number));
     const other = /** @type {Game} */ (otherTable(game));
@@ -56,7 +86,7 @@ export function gameList(place) {
         game.fault && html("small", "fault", " fault"),
       ),
       ...game.teams.map((team, side) => html(side === game.winner ? "b" : "span", "name", team)),
-      game.score.map(points).join(" : "),
+      html("span", "score", game.score.map(points).join(" : ")),
       game.hands.length,
       html("a", { href: end, class: fault ? "fault" : "plain" }, resultOf(game), fault),
     ];

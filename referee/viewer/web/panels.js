@@ -1,18 +1,38 @@
 // What stands beside the table: the score chart, the score sheet and the hand's play.
 import { cardChip } from "./cards.js";
 import { grid, html, points, row, signed, svg } from "./dom.js";
-import { linkTo, maySee, otherTable, replay, SEATS, SIDES } from "./place.js";
+import {
+  isForfeit,
+  isSecond,
+  knowsResult,
+  linkTo,
+  maySee,
+  otherTable,
+  replay,
+  SEATS,
+  SIDES,
+} from "./place.js";
 
 const CHART = { width: 320, height: 130, left: 40, right: 10, top: 10, bottom: 10 };
+
+/** The hands that the view knows of: for a seat, none after this one. @param {Place} place */
+function handsSoFar({ game, hand, seat }) {
+  return seat === null ? game.hands : game.hands.slice(0, hand + 1);
+}
 
 /** @param {Place} place */
 export function scoreChart(place) {
   const { width, height, left, right, top, bottom } = CHART;
-  const scores = [[0, 0], ...place.game.hands.flatMap(({ after }) => (after ? [after.score] : []))];
+  const hands = handsSoFar(place);
+  // A stroke for each hand, because at a second table it need not start where the last one ended.
+  const strokes = hands.flatMap(({ before, after }, hand) =>
+    after && knowsResult(place, hand) ? [{ hand, from: before.score, to: after.score }] : [],
+  );
+  const scores = strokes.flatMap(({ from, to }) => [from, to]);
   const { target } = replay.rules;
   const high = scores.reduce((most, pair) => Math.max(most, ...pair), target);
   const low = scores.reduce((least, pair) => Math.min(least, ...pair), 0);
-  const step = (width - left - right) / place.game.hands.length;
+  const step = (width - left - right) / Math.max(hands.length, place.seat === null ? 1 : 10);
   const y = (/** @type {number} */ score) =>
     top + ((high - score) / (high - low || 1)) * (height - top - bottom);
   const levels = [target, 0, low].filter(
@@ -22,56 +42,77 @@ export function scoreChart(place) {
     svg("line", { x1: left, x2: width - right, y1: y(level), y2: y(level) }),
     svg("text", { x: left - 6, y: y(level) + 4 }, points(level)),
   ]);
-  const bands = place.game.hands.map((_, hand) => {
+  const bands = hands.map((_, hand) => {
     const band = svg("rect", { x: left + hand * step, y: 0, width: step, height, rx: 4 });
     const href = linkTo(place, { hand, decision: 0 });
     const state = hand === place.hand ? "current" : "";
     return svg("a", { href, class: state, tabindex: -1 }, svg("title", {}, `Hand ${hand}`), band);
   });
   const lines = [0, 1].map((team) => {
-    const corners = scores.map((pair, hand) => `${left + hand * step},${y(pair[team])}`);
-    return svg("polyline", { class: `team${team}`, points: corners.join(" ") });
+    const moves = strokes.map(
+      ({ hand, from, to }) =>
+        `M${left + hand * step},${y(from[team])}l${step},${y(to[team]) - y(from[team])}`,
+    );
+    return svg("path", { class: `team${team}`, d: moves.join("") });
   });
   const attributes = { viewBox: `0 0 ${width} ${height}`, "aria-label": "Score by hand" };
   return svg("svg", { ...attributes, class: "chart" }, ...bands, ...rulings, ...lines);
 }
 
 /** @param {Hand} hand @param {number} team */
+function paysForBags(hand, team) {
+  return Boolean(hand.parts?.[team].some(([reason]) => reason === "bag penalty"));
+}
+
+/** @param {Hand} hand @param {number} team */
 function sheetCells(hand, team) {
-  if (!hand.after || !hand.change) return ["", team ? "" : "forfeit"];
+  if (hand.fault)
+    return ["", hand.fault.seat % 2 === team ? html("b", "fault", "forfeit") : "wins"];
+  if (!hand.after || !hand.change) return ["", ""];
   const nils = [hand.bids[team], hand.bids[team + 2]].filter((bid) => bid.endsWith("nil"));
   const bid = [hand.contracts[team] || [], nils.map((nil) => (nil === "nil" ? "N" : "B"))].flat();
   const took = hand.winners.filter((winner) => winner % 2 === team).length;
   const title = `${signed(hand.change[team])}, ${hand.after.bags[team]} bags`;
   return [
     html("small", {}, `${took}/${bid.join("+")}`),
-    html("b", { title }, points(hand.after.score[team])),
+    html("b", { title }, paysForBags(hand, team) && "* ", points(hand.after.score[team])),
   ];
 }
 
 /** @param {Place} place */
 export function scoreSheet(place) {
   const { game } = place;
-  const paired = otherTable(game);
-  const rows = game.hands.map((hand, index) => {
+  const paired = place.seat === null && otherTable(game);
+  const hands = handsSoFar(place);
+  const rows = hands.map((hand, index) => {
     const start = { hand: index, decision: 0 };
     const link = html("a", { href: linkTo(place, start), "aria-label": `Hand ${index}` }, index);
     const gain = game.swings[index];
     const swing =
       typeof gain === "number" &&
       html("a", { href: linkTo(place, { ...start, view: "pair" }) }, signed(gain));
-    const cells = [link, ...sheetCells(hand, 0), ...sheetCells(hand, 1)];
+    const known = knowsResult(place, index);
+    const cells = [link, ...[0, 1].flatMap((team) => (known ? sheetCells(hand, team) : ["", ""]))];
     return row(paired ? [...cells, swing] : cells, index === place.hand);
   });
   const sides = SIDES.flatMap((side, team) => ["won/bid", html("i", `side team${team}`, side)]);
-  return grid(["#", ...sides, ...(paired ? ["swing"] : [])], rows);
+  const penalised = hands.some(
+    (hand, index) => knowsResult(place, index) && (paysForBags(hand, 0) || paysForBags(hand, 1)),
+  );
+  const { bagLimit, bagPenalty } = replay.rules;
+  return [
+    grid(["#", ...sides, ...(paired ? ["swing"] : [])], rows),
+    penalised && html("p", "quiet", `* Bag penalty: every ${bagLimit} bags cost ${bagPenalty}.`),
+    isSecond(game) && html("p", "quiet", "Each hand here starts from the real game's score."),
+  ];
 }
 
 /** Every bid and card of the hand, each a link to its decision. @param {Place} place */
 export function playSheet(place) {
   const hand = place.game.hands[place.hand];
   const made = hand.turns.length - (hand.after ? 0 : 1);
-  const known = place.seat === null ? made : Math.min(made, place.decision);
+  const reached = place.decision + Number(isForfeit(place));
+  const known = Math.min(hand.turns.length, place.seat === null ? Infinity : reached);
   const rows = [];
   for (let first = 0; first < known; first += 4) {
     const cells = SEATS.map((_, seat) => {
@@ -80,7 +121,8 @@ export function playSheet(place) {
       const note = maySee(place, seat) ? hand.notes[decision] : undefined;
       const won = first + 4 <= known && hand.winners[first / 4 - 1] === seat;
       const href = linkTo(place, { decision });
-      const choice = first ? cardChip(hand.plays[decision - 4]) : hand.bids[seat];
+      const move = () => (first ? cardChip(hand.plays[decision - 4]) : hand.bids[seat]);
+      const choice = decision < made ? move() : html("span", "fault", "forfeit");
       const link = html("a", note ? { href, title: note, class: "noted" } : { href }, choice);
       link.classList.toggle("won", won);
       link.classList.toggle("ahead", decision > place.decision);

@@ -1,7 +1,18 @@
 // One card table. Its 52 cards are made once and then only moved, so that CSS can animate them.
-import { cardChip, cardElement, cardName, DECK, heldOrder } from "./cards.js";
+import { cardElement, cardName, DECK, heldOrder } from "./cards.js";
+import { commentaryAt } from "./commentary.js";
 import { fill, html, points, signed } from "./dom.js";
-import { maySee, replay, resultOf, SCORED, SEATS, SIDES } from "./place.js";
+import {
+  isForfeit,
+  linkTo,
+  maySee,
+  replay,
+  resultOf,
+  SCORED,
+  SEATS,
+  SIDES,
+  tableName,
+} from "./place.js";
 
 // Lengths are hundredths of the felt's width. Lists run clockwise from the top.
 const WIDE = {
@@ -41,12 +52,10 @@ function progressAt(place) {
   return { hand, played, swept, scored, tricks: Math.floor(played / 4) };
 }
 
-/** A seat gets its cards at its turn to bid, or after a blind nil. @param {Place} place */
+/** @param {Place} place */
 function hasSeenCards(place) {
   if (place.seat === null) return true;
-  const hand = place.game.hands[place.hand];
-  const turn = hand.turns.indexOf(place.seat);
-  return turn >= 0 && place.decision >= turn + Number(hand.bids[place.seat] === "blind nil");
+  return place.decision >= (place.game.hands[place.hand].sent[place.seat] ?? Infinity);
 }
 
 /** @param {Place} place @param {number} team */
@@ -79,49 +88,21 @@ function verdictAt(place) {
   return [];
 }
 
-/** Whether this is the decision that was never made. @param {Place} place */
-function isForfeit(place) {
-  const hand = place.game.hands[place.hand];
-  return !hand.after && place.decision === hand.turns.length - 1;
-}
-
-/** @param {number | null | undefined} micros */
-function thinkTime(micros) {
-  if (micros === null || micros === undefined) return null;
-  if (micros < 1000) return `${micros} µs`;
-  return micros < 1e6 ? `${(micros / 1e3).toFixed(1)} ms` : `${(micros / 1e6).toFixed(2)} s`;
-}
-
-/** The decision at hand: who makes it, what they choose and why. @param {Place} place */
-function commentaryAt(place) {
-  const { game, decision } = place;
-  const { hand, scored } = progressAt(place);
-  const seat = hand.turns[decision];
-  if (seat === undefined) {
-    const text = scored
-      ? "The hand is scored. These were the cards as dealt."
-      : `${SEATS[hand.winners[12]]} takes the last trick.`;
-    return [html("p", {}, text)];
-  }
-  const who = html("b", {}, SEATS[seat]);
-  const { fault } = game.hands[place.hand];
-  if (fault && isForfeit(place)) {
-    const { kind, detail, trace } = fault;
-    const open = maySee(place, seat);
-    return [
-      html("p", "fault", who, ` forfeits (${kind})`, open && detail !== "" && `: ${detail}`),
-      open && trace !== "" && html("pre", {}, trace),
-    ];
-  }
-  if (!maySee(place, seat)) return [html("p", {}, who, decision < 4 ? " to bid" : " to play")];
-  const verb = decision % 4 ? " will play " : " will lead ";
-  const choice =
-    decision < 4 ? [` will bid ${hand.bids[seat]}`] : [verb, cardChip(hand.plays[decision - 4])];
-  const time = thinkTime(hand.micros[decision]);
+/** Which table this is, whose view it is, and a link to it alone. @param {Place} place */
+function captionOf(place) {
+  const { game, seat } = place;
+  const href = linkTo(place, { view: "table" });
   return [
-    html("p", {}, who, ...choice, time !== null && html("small", {}, `thought for ${time}`)),
-    decision in hand.notes && html("p", "note", hand.notes[decision]),
+    html("a", { href }, `${tableName(game)} alone`),
+    seat !== null && html("span", {}, `As ${SEATS[seat]} saw it: `, html("b", {}, game.bots[seat])),
   ];
+}
+
+/** A bot's name. When room is short its stem gives way first. @param {Game} game @param {number} seat */
+function plateName({ bots, stems }, seat) {
+  const stem = stems[seat] !== "" && html("span", "stem", stems[seat]);
+  const rest = html("span", {}, bots[seat].slice(stems[seat].length));
+  return html("span", { class: "name", title: bots[seat] }, stem, rest);
 }
 
 export class Table {
@@ -130,12 +111,20 @@ export class Table {
   #layout = WIDE;
   #cards = new Map([...DECK].map((card) => [card, cardElement(card)]));
   #plates = SEATS.map(() => html("div"));
+  #caption = html("div", "caption");
   #scores = html("div", "scores");
   #status = html("div", "status");
   #verdict = html("div", "verdict");
   #commentary = html("div", "commentary");
   #felt = html("div", "felt", this.#status, ...this.#cards.values(), ...this.#plates);
-  element = html("div", "board", this.#scores, html("div", "rail", this.#felt), this.#commentary);
+  element = html(
+    "div",
+    "board",
+    this.#caption,
+    this.#scores,
+    html("div", "rail", this.#felt),
+    this.#commentary,
+  );
 
   constructor() {
     this.#felt.append(this.#verdict);
@@ -155,16 +144,17 @@ export class Table {
       this.#showHeld(place, seat);
       this.#showPlate(place, seat);
     }
-    const { hand, swept, scored } = progressAt(place);
+    const { hand, tricks, scored } = progressAt(place);
     if (!scored) this.#showPlayed(place);
-    const stage = place.decision < 4 ? "Bidding" : scored ? "Scored" : `Trick ${swept / 4 + 1}`;
+    const trick = `Trick ${Math.min(tricks + 1, 13)}`;
+    const stage = place.decision < 4 ? "Bidding" : scored ? "Scored" : trick;
     const broken = hand.broken !== null && place.decision >= hand.broken && !scored;
-    const name = place.game.ending ? `Game ${place.game.number}` : "Second table";
     fill(
       this.#status,
-      html("b", {}, `${name} · Hand ${place.hand}`),
+      html("b", {}, `${tableName(place.game)} · Hand ${place.hand}`),
       html("span", {}, stage, broken && " · spades broken"),
     );
+    fill(this.#caption, ...(place.view === "pair" ? captionOf(place) : []));
     fill(this.#scores, teamScore(place, 0), teamScore(place, 1));
     fill(this.#verdict, ...verdictAt(place));
     fill(this.#commentary, ...commentaryAt(place));
@@ -241,17 +231,18 @@ export class Table {
     const plate = this.#plates[seat];
     const bid = hand.turns.slice(0, place.decision).includes(seat) ? hand.bids[seat] : "";
     const won = hand.winners.slice(0, tricks).filter((winner) => winner === seat).length;
-    const waiting = seat === hand.dealer ? "dealer" : "to bid";
+    const forfeits = isForfeit(place) && hand.turns[place.decision] === seat;
+    const waiting = forfeits ? "forfeits" : seat === hand.dealer ? "dealer" : "to bid";
     const verb = bid === "blind nil" ? "" : "bid ";
     const tally = bid ? [verb, html("b", {}, bid), " · won ", html("b", {}, won)] : [waiting];
     plate.className = `plate team${seat % 2}`;
     plate.classList.toggle("on-turn", hand.turns[place.decision] === seat);
-    plate.classList.toggle("forfeits", isForfeit(place) && hand.turns[place.decision] === seat);
+    plate.classList.toggle("forfeits", forfeits);
     plate.dataset.seat = SEATS[seat];
     fill(
       plate,
       html("i", { title: SEATS[seat] }, SEATS[seat][0]),
-      html("span", { class: "name", title: place.game.bots[seat] }, place.game.bots[seat]),
+      plateName(place.game, seat),
       html("span", "tally", ...tally),
     );
     const side = this.#sideOf(seat);

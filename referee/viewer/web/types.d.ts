@@ -17,6 +17,8 @@ interface Hand {
   legal: string[];
   micros: (number | null)[];
   notes: Record<number, string>;
+  /** By seat: the decision that first brought it its cards. */
+  sent: (number | null)[];
   /** The first decision with spades broken. */
   broken: number | null;
   winners: number[];
@@ -25,6 +27,8 @@ interface Hand {
   before: Totals;
   after: Totals | null;
   change: number[] | null;
+  /** By team: the reasons for the change, each with its points. */
+  parts: [string, number][][] | null;
   fault?: Fault;
 }
 
@@ -33,11 +37,15 @@ interface Fault {
   kind: string;
   detail: string;
   trace: string;
+  /** Why the seat's own view lacks its cards, if it does. */
+  covered: string;
 }
 
 interface Game {
   number: number;
   bots: string[];
+  /** By seat: the start of its bot's name that another bot's shares. */
+  stems: string[];
   teams: string[];
   hands: Hand[];
   score: number[];
@@ -47,7 +55,7 @@ interface Game {
   fault: Fault | null;
   /** With hand pairs: the table that played each hand again. */
   second?: Game;
-  /** The duplicate pair's other game. */
+  /** The number of the table with the same cards. A second table has its real game's. */
   other: number | null;
   /** By hand: what this game's North and South gained over both tables. */
   swings: (number | null)[];
@@ -59,7 +67,7 @@ interface Replay {
   summary: { title: string; headline: string; lines: string[]; tables: string[][][] };
   selection: string;
   opening: { game: number; seat: number | null };
-  rules: { target: number; bagLimit: number; bagCost: number };
+  rules: { target: number; bagLimit: number; bagPenalty: number; bagCost: number };
   swings: { game: number; hand: number }[];
   /** `lists` is by bot, by cause, then losses and gains. A row is a game, a hand and its text. */
   worst: {
