@@ -90,7 +90,8 @@ class _Replay:
             else:
                 yield self._score(hand.before, hand.totals)
                 yield _reasons(hand)
-        if not self._is_second:
+        is_to_come = self._seat is not None and only not in (None, len(self._game.hands) - 1)
+        if not self._is_second and not is_to_come:
             yield from (Text(), self._result())
 
     def _may_see(self, seat: int) -> bool:

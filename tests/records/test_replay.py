@@ -17,9 +17,9 @@ from tests.viewer.pages import V12, V13, long_named_pair
 HEADER = make_header()
 
 
-def shown(game, seat=None, width=80, rules=HEADER.rules):
+def shown(game, seat=None, width=80, rules=HEADER.rules, hand=None):
     screen = io.StringIO()
-    print_replay(Console(file=screen, width=width), game, make_header(rules=rules), seat)
+    print_replay(Console(file=screen, width=width), game, make_header(rules=rules), seat, hand)
     return screen.getvalue()
 
 
@@ -61,6 +61,11 @@ def test_a_seat_is_shown_nothing_that_it_could_not_know():
     north, *others = Dealer(HEADER.seed).deal(0, 0)
     game["hands"][0]["deal"] = format_deal((north, *others[1:], others[0]))
     assert shown(game, seat=0) == as_north != shown(game, seat=1)
+
+
+def test_a_seat_learns_who_won_only_in_the_last_hand():
+    game = play_game(HEADER, 0)
+    assert ["wins" in shown(game, seat=0, hand=hand) for hand in range(3)] == [False, False, True]
 
 
 def test_cards_that_were_never_sent_are_not_shown():

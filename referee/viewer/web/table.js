@@ -63,7 +63,7 @@ function teamScore(place, team) {
   const { hand, scored, tricks } = progressAt(place);
   const totals = (scored && hand.after) || hand.before;
   const taken = `${hand.counted[tricks][team]} of ${hand.contracts[team]} tricks · `;
-  const bags = `${totals.bags[team]}/${replay.rules.bagLimit} bags`;
+  const bags = `${totals.bags[team]}/${replay.rules.bagLimit}\u00a0bags`;
   return html(
     "div",
     `team team${team}`,
