@@ -13,11 +13,17 @@ from referee.errors import InputError
 from referee.text import count_of, printable, shorten
 
 
-def verify(record: opt.Record) -> None:
+def verify(
+    record: opt.Record,
+    key_hash: Annotated[
+        str | None,
+        typer.Option(metavar="H", help="Also check the seed against the hash that a ladder gave."),
+    ] = None,
+) -> None:
     """Re-run every game of a record through the rules."""
     from referee.records.verify import verify_record
 
-    found = verify_record(record)
+    found = verify_record(record, key_hash)
     if found.torn_line is not None:
         print(
             f"warning: line {found.torn_line} is torn (a run stopped while writing it) "
@@ -36,6 +42,7 @@ def verify(record: opt.Record) -> None:
         f"{printable(str(record))}: verified {count_of(found.games, 'game')} "
         f"({count_of(found.hands, 'hand')}, {count_of(found.forfeits, 'forfeit')})"
     )
+    print(f"key hash: {found.key_hash}" + (", as promised" if key_hash else ""))
 
 
 def replay(

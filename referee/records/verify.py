@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from referee.errors import InputError, RefereeError
 from referee.records.consistency import check_fixture
 from referee.records.header import Header
+from referee.records.keys import hash_key
 from referee.records.lines import GameLine, tables_of
 from referee.records.reader import RecordReader, count_missing
 from referee.records.rerun import GameError, Rerun, SecondRerun, deal_sequence
+from referee.text import shorten
 from spades_sdk import Card
 from spades_sdk.deals import Deal, Dealer
 from spades_sdk.spelling import SEATS
@@ -25,13 +29,16 @@ class Verified:
     missing_games: int
     """Games of the schedule that have no line, other than a withdrawn bot's."""
     torn_line: int | None
+    key_hash: str
     withdrawn: tuple[str, ...] = ()
 
 
-def verify_record(path: Path) -> Verified:
-    """Raises `RecordError` at the first fault, in file order."""
+def verify_record(path: Path, key_hash: str | None = None) -> Verified:
+    """Raises `RecordError` at the first fault, in file order. `key_hash` is the seed's."""
     games = hands = forfeits = 0
     with RecordReader(path) as reader:
+        if key_hash is not None:
+            _check_key(path, reader.header, key_hash)
         for line in reader:
             try:
                 verify_game(line, reader.header)
@@ -44,7 +51,26 @@ def verify_record(path: Path) -> Verified:
     header, missing = reader.header, 0
     if header.schedule and not header.sprt:
         missing = count_missing(header, reader.seen)
-    return Verified(games, hands, forfeits, missing, reader.torn_line, tuple(header.withdrawn))
+    found = hash_key(header.seed)
+    return Verified(
+        games, hands, forfeits, missing, reader.torn_line, found, tuple(header.withdrawn)
+    )
+
+
+def _check_key(path: Path, header: Header, typed: str) -> None:
+    promised = typed.strip().lower()
+    if not re.fullmatch("[0-9a-f]{64}", promised):
+        raise InputError(
+            f"a key hash is 64 hexadecimal digits, not {shorten(typed, 80)!r}; "
+            "copy it from the match's page"
+        )
+    if (found := hash_key(header.seed)) != promised:
+        raise RefereeError(
+            f"{path}: its seed's hash is {found}, not {promised}; "
+            "it is another match's record, or its deals are not the promised ones"
+        )
+    if header.deals:
+        raise RefereeError(f"{path}: it has given deals, which do not follow from its seed")
 
 
 def verify_game(line: GameLine, header: Header) -> None:

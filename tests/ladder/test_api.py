@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from sqlalchemy import event
 
 from referee.ladder.entries import accounts
-from referee.ladder.ranking import fixtures
 from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Match, Pairing, Season, Version
 from referee.ladder.web import account, api, pages
 from referee.ladder.web.records import MAX_WAITING
+from referee.records.keys import hash_key
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, form_token, web_fixture  # noqa: F401
 
@@ -101,7 +101,7 @@ def test_the_key_is_shown_only_once_the_match_is_done(web, state):
     web.change(Match, match.id, state=state)
     for path in (f"/api/v1/matches/{match.id}", "/api/v1/matches", f"/matches/{match.id}"):
         text = web.client.get(path).text
-        assert fixtures.hash_key(match.key) in text
+        assert hash_key(match.key) in text
         assert (match.key in text) == (state == "done")
     assert match.key not in get(web, "/queue").text
     if state != "done":

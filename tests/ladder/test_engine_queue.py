@@ -7,10 +7,11 @@ from sqlalchemy import select
 
 from referee.ladder.engine.admission import Admission, settle
 from referee.ladder.engine.scheduler import MOST_ATTEMPTS, Scheduler
-from referee.ladder.ranking.fixtures import hash_key, queue_match
+from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store import queries
 from referee.ladder.store.disk import recover
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Season, Version, VersionState
+from referee.records.keys import hash_key
 from tests.ladder.engine_rows import MASON, RANDOM, add_version, change, read
 from tests.ladder.support import quick_ladder
 

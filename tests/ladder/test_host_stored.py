@@ -10,8 +10,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from referee.ladder.ladder import open_ladder
-from referee.ladder.ranking.fixtures import hash_key
 from referee.ladder.store.tables import Table
+from referee.records.keys import hash_key
 from tests.ladder.host_support import host, host_json
 from tests.ladder.support import Server, bearer
 from tests.support import referee

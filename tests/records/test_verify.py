@@ -1,4 +1,5 @@
 import copy
+import hashlib
 import io
 import json
 from dataclasses import replace
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
-from referee.errors import RefereeError
+from referee.errors import InputError, RefereeError
 from referee.game.schedule import Schedule
 from referee.records.reader import RecordError, find_game
 from referee.records.rerun import Rerun
@@ -22,6 +23,7 @@ from tests.records.games import make_header, play_game, save
 from tests.support import referee
 
 HEADER = make_header(deals=(Dealer("given").deal(0, 0),))
+KEY_HASH = hashlib.sha256(b"spades-key:42").hexdigest()
 WHOLE = play_game(HEADER, 1)
 FORFEIT = play_game(HEADER, 1, (1, 21))
 RULES = st.builds(
@@ -184,8 +186,19 @@ def test_the_command_warns_of_a_torn_line_and_missing_games():
     path = save(HEADER, WHOLE, play_game(HEADER, 0))
     path.write_bytes(path.read_bytes()[:-20])
     done = referee("verify", path)
-    assert done.stdout == "m.jsonl: verified 1 game (3 hands, 0 forfeits)\n"
+    assert done.stdout == f"m.jsonl: verified 1 game (3 hands, 0 forfeits)\nkey hash: {KEY_HASH}\n"
     assert "line 3 is torn" in done.stderr and "missing 3 of 4" in done.stderr
+
+
+def test_a_key_hash_vouches_for_the_seed_and_so_for_every_deal():
+    header = make_header()
+    path = save(header, play_game(header, 0))
+    assert "as promised" in referee("verify", path, "--key-hash", f" {KEY_HASH.upper()}").stdout
+    assert KEY_HASH in referee("verify", path, "--key-hash", "0" * 64, status=1).stderr
+    with pytest.raises(InputError, match="64 hexadecimal digits"):
+        verify_record(path, "")
+    with pytest.raises(RefereeError, match="given deals"):
+        verify_record(save(HEADER, WHOLE), KEY_HASH)
 
 
 def test_the_command_tells_a_false_record_from_no_record():

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 
 from sqlalchemy.orm import Session
 
 from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
+from referee.records.keys import hash_key
 from spades_sdk.deals import random_seed
-
-
-def hash_key(key: str) -> str:
-    """The commitment to a key. Deals follow from the key's plain SHA-256, so it must differ."""
-    return hashlib.sha256(f"spades-key:{key}".encode()).hexdigest()
 
 
 def is_rated_pairing(first: Version, second: Version) -> bool:
