@@ -82,13 +82,28 @@ def serve(
 @ladder_app.command()
 def invite(
     folder: LadderFolder,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="An author's or a team's name.")],
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="An author's or a team's name.")
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Invite a class list, and print the tokens as CSV."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --roster: a new, private file for the tokens."),
+    ] = None,
     as_json: opt.AsJson = False,
 ) -> None:
     """Make the token with which an author enters bots. Creates DIR on first use."""
-    from referee.ladder.admin import commands
+    from referee.ladder.admin import invitations
 
-    commands.invite(folder, name, as_json=as_json)
+    if roster is not None and name is None:
+        invitations.invite_roster(folder, roster, out, as_json=as_json)
+    elif name is not None and roster is None and out is None:
+        invitations.invite(folder, name, as_json=as_json)
+    else:
+        raise InputError("give either a NAME, or --roster FILE.csv and perhaps --out FILE")
 
 
 @ladder_app.command()

@@ -22,29 +22,11 @@ from referee.ladder.entries import accounts
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
 from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
-from referee.ladder.status import authors_url
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Version, VersionState
 from referee.text import count_of, printable
 
 MAX_REASON, MAX_SEASON_NAME = 500, 80
-
-
-def invite(folder: Path, name: str, *, as_json: bool) -> None:
-    name = accounts.checked_name(name, "an owner")
-    ladder = open_ladder(folder, create=True)
-    with ladder.db.write() as session:
-        token = accounts.invite(session, name)
-    url = authors_url(ladder)
-    if as_json:
-        print(json.dumps({"name": name, "token": token, "url": url}))
-        return
-    print(
-        f"Invited {name}. Send them this in private; the token cannot be shown again.\n\n"
-        f"  Your token: {token}\n"
-        f"  Sign in with it at {url}, or enter a bot with:\n"
-        f"  referee submit BOT --url {shlex.quote(url)} --token {token}"
-    )
 
 
 def revoke(folder: Path, name: str) -> None:

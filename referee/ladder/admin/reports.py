@@ -82,12 +82,16 @@ def describe_entries(deadline: float | None) -> str:
     return f"Entries {'close' if deadline > time.time() else 'closed'} on {when}."
 
 
-def print_csv(rows: list[list[Any]]) -> None:
+def csv_text(rows: list[list[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(
         [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    sys.stdout.buffer.write(text.getvalue().encode())  # UTF-8, whatever the locale.
+    return text.getvalue()
+
+
+def print_csv(rows: list[list[Any]]) -> None:
+    sys.stdout.buffer.write(csv_text(rows).encode())  # UTF-8, whatever the locale.
     sys.stdout.flush()
 
 

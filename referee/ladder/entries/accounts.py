@@ -28,19 +28,34 @@ def hash_token(token: str) -> str:
     return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
 
 
-def invite(session: Session, name: str) -> str:
-    """A token for a new owner, or for one whose token was revoked."""
+def find_owner(session: Session, name: str) -> Owner | None:
+    return session.scalar(select(Owner).filter_by(name_key=name_key(name)))
+
+
+def owner_name(name: str) -> str:
+    """The name, tidied, if an owner may have it."""
     name = checked_name(name, "an owner")
-    key = name_key(name)
-    if key == HOUSE:
+    if name_key(name) == HOUSE:
         raise InputError(f"{HOUSE} owns the sample bots; choose another name")
-    owner = session.scalar(select(Owner).filter_by(name_key=key)) or Owner(name=name, name_key=key)
+    return name
+
+
+def invitable(session: Session, name: str) -> Owner:
+    """A new owner, or one whose token was revoked."""
+    name = owner_name(name)
+    owner = find_owner(session, name) or Owner(name=name, name_key=name_key(name))
     if owner.token_hash:
         raise InputError(
             f"{quoted(owner.name)} has a token already; choose another name, "
             "or revoke that token first to replace it"
         )
-    token = new_token()
+    return owner
+
+
+def invite(session: Session, name: str, token: str | None = None) -> str:
+    """Give an owner a token, which is new unless it is passed, and return it."""
+    owner = invitable(session, name)
+    token = token or new_token()
     owner.token_hash = hash_token(token)
     session.add(owner)
     return token
@@ -48,7 +63,7 @@ def invite(session: Session, name: str) -> str:
 
 def revoke(session: Session, name: str) -> Owner:
     """End the owner's token, browser logins and remote bots' tokens. Hosted bots play on."""
-    owner = session.scalar(select(Owner).filter_by(name_key=name_key(name)))
+    owner = find_owner(session, name)
     if owner is None:
         raise NotFoundError(f"nobody named {quoted(name)} was invited")
     owner.token_hash = None
