@@ -22,7 +22,7 @@ def create_project(folder: Path, language: str) -> str:
     """Fill a new or empty folder, and return the bot's name."""
     where = quoted(str(folder))
     name = check_name(folder.resolve().name, where)
-    files = _project_files(language, name)
+    files = project_files(language, name)
     try:
         if folder.exists() and not (folder.is_dir() and _is_empty(folder)):
             kind = "is not empty" if folder.is_dir() else "is a file"
@@ -52,7 +52,7 @@ def _take_back(folder: Path, names: set[str]) -> None:
             (folder / name).unlink()
 
 
-def _project_files(language: str, name: str) -> dict[Path, bytes]:
+def project_files(language: str, name: str) -> dict[Path, bytes]:
     starter = kits_root() / starter_folder(language)
     if language == "python":
         sdk, home = Path(spades_sdk.__file__).parent, Path("spades_sdk")

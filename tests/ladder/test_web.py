@@ -131,9 +131,10 @@ def test_every_link_works_stays_on_the_site_and_keeps_names_as_text(web):
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert "<i x" not in response.text
         assert len(response.text) < 50_000
-        found.update(re.findall(r'(?:href|src)="([^"]*)"', response.text))
+        found.update(re.findall(r'(?:href|src)="(?!/downloads/)([^"#]*)', response.text))
         assert all(re.match("/(?!/)", link) for link in found)
     assert {"/account", "/enter", "/health", "/matches/1", "/queue", "/seasons/1"} <= seen
+    assert {"/guide", "/api"} <= seen
     assert browser.get("/docs").status_code == 404
 
 

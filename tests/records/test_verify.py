@@ -68,7 +68,7 @@ def test_every_real_game_verifies(rules, duplicate, number, forfeit_at):
     header = make_header(rules=rules, duplicate=duplicate)
     game = play_game(header, number, forfeit_at)
     hands, forfeits = len(game["hands"]), int(game["end"] == "forfeit")
-    assert verify_record(save(header, game)) == Verified(1, hands, forfeits, 3, None)
+    assert verify_record(save(header, game)) == Verified(1, hands, forfeits, 3, None, KEY_HASH)
     assert verify_record(save(replace(header, schedule=None), game)).missing_games == 0
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
@@ -112,12 +111,6 @@ def seasons(request: Request, site: TheSite, visitor: Visitor) -> Response:
 @router.get("/seasons/{season_id}")
 def season(request: Request, site: TheSite, visitor: Visitor, season_id: Id) -> Response:
     return render(request, visitor, "season", season=api.get_season(site, season_id))
-
-
-@router.get("/enter")
-def enter(request: Request, site: TheSite, visitor: Visitor) -> Response:
-    rules = asdict(site.ladder.settings.rules)
-    return render(request, visitor, "enter", url=site.url(request), rules=rules)
 
 
 @router.get("/health")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -11,6 +13,7 @@ from urllib.parse import quote
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from referee import __version__
 from referee.ladder.store.queries import ANCHOR, ANCHOR_RATING
@@ -83,6 +86,11 @@ def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
+def _code_spans(text: str) -> Markup:
+    """A docstring, with what stands between backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 _templates = Environment(
     loader=PackageLoader("referee.ladder.web"),
     autoescape=True,
@@ -98,6 +106,8 @@ _templates.filters.update(
     sentence=_sentence,
     moment="{:%Y-%m-%d %H:%M} UTC".format,
     count_of=count_of,
+    code_spans=_code_spans,
+    shell_word=shlex.quote,
 )
 _templates.globals.update(
     bot_url=bot_url,

@@ -26,7 +26,14 @@ class View:
     Each list is decoded when you read it and is yours to change. In a hot loop, read it once.
     """
 
-    __slots__ = ("_decision", "_note", "_rng", "_sampler", "options", "rules")
+    __slots__ = {
+        "_decision": None,
+        "_note": None,
+        "_rng": None,
+        "_sampler": None,
+        "options": "Your settings, from `[options]` in `bot.toml`. Each value is text.",
+        "rules": "The game's rules, such as `view.rules.target`.",
+    }
 
     def __init__(
         self, decision: Facts | pb.Decision, rules: Rules, options: Mapping[str, str]
@@ -82,10 +89,12 @@ class View:
 
     @property
     def seat(self) -> int:
+        """Your seat."""
         return self._decision.seat
 
     @property
     def partner(self) -> int:
+        """Your partner's seat."""
         return self._decision.seat ^ 2
 
     @property
@@ -95,6 +104,7 @@ class View:
 
     @property
     def dealer(self) -> int:
+        """The seat that dealt this hand."""
         return self._decision.dealer
 
     @property
@@ -155,6 +165,7 @@ class View:
 
     @property
     def spades_broken(self) -> bool:
+        """Whether spades are broken, so that anybody may lead one."""
         return self._decision.spades_broken
 
     @property
