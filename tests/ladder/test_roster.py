@@ -60,7 +60,7 @@ def test_every_way_to_save_a_list_reads_alike(encoding, delimiter):
         ("s1041,Zoë,Müller,z@x.org\ns1042,Sam,Lee,s@x.org", True),
         ("z@x.org;Zoë Müller;student\ns@x.org;Sam Lee;student", True),
         ("Zoë Müller,student\nSam Lee,student", True),
-        ("Zoë Müller,\nSam Lee,s@x.org", True),
+        ("Zoë Müller,z@x.org\nSam Lee,", True),
         ("Oppilas,Sähköposti\nZoë Müller,z@x.org\nSam Lee,s@x.org", True),
     ],
 )
@@ -85,13 +85,14 @@ def test_a_name_may_hold_a_comma(text):
         ("Name,Email\nLee, Sam,s@x.org\nAda,a@x.org", "line 2: it has more cells"),
         ("Name\n" + "x" * 41, "line 2.*1 to 40 characters"),
         ('Name,Email\nAda,"a@x.org\nSam,s@x.org', "line 2.*quotation marks"),
+        ("Class list,\nSam Lee,s@x.org\nAda King,a@x.org", "line 1.*may be a title"),
         ("a@x.org\nb@x.org", "cannot tell which column"),
         ("Ada,King,red\nSam,Lee,blue", "cannot tell which column"),
         ("Ada\n" * 5001, "1 to 5,000"),
         ("Name" + ",x" * 100 + "\nAda", "100 columns"),
         ("Ada\n" * 300_000, "1,024 KiB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_faulty_list_is_refused_by_line(text, message):
     with pytest.raises(InputError, match=message):

@@ -62,6 +62,15 @@ def read_roster(path: Path, reserved: tuple[str, ...]) -> Roster:
     width = max(len(row.cells) for row in rows)
     if width > MAX_COLUMNS:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS} columns; remove some")
+    if (
+        at is None
+        and len(body[0].cells) == 1
+        and 2 * sum(len(r.cells) > 1 for r in body) >= len(body)
+    ):
+        raise InputError(
+            f"{path}: line {body[0].line}: {quoted(shorten(body[0].cells[0]))} may be a title or "
+            "a student; remove it, or put a heading such as Name above the students"
+        )
     # Under a heading, a longer row has shifted, and could send a token to the wrong address.
     if headings and (longer := [row for row in body if len(row.cells) > len(headings)]):
         raise InputError(

@@ -58,23 +58,27 @@ _TOKEN_OPTIONAL: dict[str, Any] = {"security": [{}]}
 
 @router.get("/leaderboard")
 def get_leaderboard(site: TheSite) -> models.Leaderboard:
+    """The version that stands for each bot, best first."""
     with site.ladder.db.read() as session:
         return bot_views.leaderboard(session)
 
 
 @router.get("/me")
 def get_me(site: TheSite, owner: Author) -> models.Me:
+    """Your bots, and what this ladder takes."""
     return actions.describe_owner(site, owner)
 
 
 @router.get("/bots/{name}", openapi_extra=_TOKEN_OPTIONAL)
 def get_bot(site: TheSite, caller: Caller, name: Name) -> models.BotInfo:
+    """A bot and its versions."""
     with site.ladder.db.read() as session:
         return bot_views.bot_info(session, queries.find_bot(session, name), caller)
 
 
 @router.post("/bots/{name}/retire")
 def retire_bot(site: TheSite, owner: Author, name: Name) -> models.BotInfo:
+    """Takes a bot of yours off the ladder."""
     intake.retire(site.ladder, owner, name)
     return get_bot(site, owner, name)
 
@@ -106,6 +110,7 @@ def _version_info(site: Site, version_id: int, owner: Owner) -> models.VersionIn
 
 @router.get("/versions/{version_id}", openapi_extra=_TOKEN_OPTIONAL)
 def get_version(site: TheSite, caller: Caller, version_id: Id) -> models.VersionDetail:
+    """One version's state and figures. Its owner also sees why it failed."""
     with site.ladder.db.read() as session:
         version = bot_views.find_version(session, version_id)
         return bot_views.version_detail(site.ladder, session, version, caller)
@@ -130,12 +135,14 @@ def list_matches(
     before: OptionalId = None,
     limit: Annotated[int, Query(ge=1, le=100)] = 50,
 ) -> models.MatchPage:
+    """Newest first. `before` is a match's id, for the next page."""
     with site.ladder.db.read() as session:
         return match_views.match_page(site, session, version=version_id, before=before, limit=limit)
 
 
 @router.get("/matches/{match_id}")
 def get_match(site: TheSite, match_id: Id) -> models.MatchInfo:
+    """A match's state, score and key hash, and its key once it is done."""
     with site.ladder.db.read() as session:
         return match_views.match_info(site, match_views.find_match(session, match_id))
 
@@ -164,24 +171,28 @@ def get_match_log(site: TheSite, owner: Author, match_id: Id, version_id: Id) ->
 
 @router.get("/queue")
 def get_queue(site: TheSite) -> models.Queue:
+    """The matches that are running or waiting."""
     with site.ladder.db.read() as session:
         return match_views.queue(site, session)
 
 
 @router.get("/seasons")
 def list_seasons(site: TheSite) -> models.Seasons:
+    """This season and the archived ones."""
     with site.ladder.db.read() as session:
         return models.Seasons(seasons=season_views.seasons(session))
 
 
 @router.get("/seasons/{season_id}")
 def get_season(site: TheSite, season_id: Id) -> models.SeasonDetail:
+    """A season's standings and its final."""
     with site.ladder.db.read() as session:
         return season_views.season_detail(session, season_id)
 
 
 @router.get("/health", responses={503: {"model": models.Health, "description": "Stuck"}})
 def get_health(site: TheSite, response: Response) -> models.Health:
+    """Whether the ladder works. The status is 503 if it does not."""
     with site.ladder.db.read() as session:
         health = match_views.health(site, session)
     response.status_code = 200 if health.ok else 503

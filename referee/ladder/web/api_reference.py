@@ -70,7 +70,7 @@ def _route(method: str, path: str, operation: Schema) -> Route:
     return Route(
         method.upper(),
         path,
-        operation.get("description") or f"{operation['summary'].capitalize()}.",
+        operation.get("description", ""),
         "optional" if {} in security else "needed" if security else "",
         [_parameter(given) for given in operation.get("parameters", ()) if given["in"] == "query"],
         _content(operation["requestBody"]) if "requestBody" in operation else None,
