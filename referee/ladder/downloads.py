@@ -10,12 +10,10 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from functools import cache
-from importlib import metadata
+from importlib import metadata, resources
 from pathlib import Path
 
 import referee
-import spades_bots
-import spades_sdk
 from referee.errors import RefereeError
 from referee.kits import files
 from referee.kits.project import project_files
@@ -60,8 +58,8 @@ def _package_files() -> Iterator[tuple[Path, bytes]]:
     shipped, kits = Path("referee/kits", files.SHIPPED), files.kits_root()
     for file in files.files_to_ship(kits):
         yield shipped / file, (kits / file).read_bytes()
-    for package in (referee, spades_sdk, spades_bots):
-        folder = Path(package.__path__[0])
+    for package in ("referee", "spades_sdk", "spades_bots"):
+        folder = Path(str(resources.files(package)))
         for path in folder.rglob("*"):
             name = path.relative_to(folder.parent)
             is_litter = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
