@@ -19,7 +19,7 @@ from referee.ladder.entries import accounts
 from referee.ladder.entries.roster import Student, read_roster
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.status import authors_url
-from referee.text import count_of, say, some_of
+from referee.text import count_of, discard, say, some_of
 
 _OWN_COLUMNS = ("name", "url", "token")
 
@@ -87,10 +87,11 @@ def _invitation(student: Student, url: str, token: str) -> dict[str, str]:
 
 def _print(data: bytes) -> None:
     try:
-        # A buffer of its own writes all or fails, also where Python's output is unbuffered.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            stream.write(data)
+        while data:  # An unbuffered stream may take only a part.
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.flush()
     except OSError as error:
+        discard(sys.stdout)
         raise RefereeError(f"cannot print tokens: {error.strerror}; nobody was invited") from None
 
 
