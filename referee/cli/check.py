@@ -43,7 +43,8 @@ def check(
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption)
     if as_json:
-        print(json.dumps({"bot": name, "passed": report.passed, **asdict(report)}))
+        found = {"steps": [*map(asdict, report.steps)], "deterministic": report.deterministic}
+        print(json.dumps({"bot": name, "passed": report.passed, **found}))
     else:
         print(f"\n{printable(name)} {verdict(report)}.")
     raise typer.Exit(0 if report.passed else 1)

@@ -21,6 +21,11 @@ BROKEN_STRATEGIES = {
         """,
         "spades are not broken",
     ),
+    "scores": ("def bid(self, view): return 3 // (max(view.score) < 400)", "ZeroDivisionError"),
+    "whole-game": (
+        "hands = 0\ndef bid(self, view): self.hands += 1; return [3, 3, 3][self.hands]",
+        "IndexError",
+    ),
     "all-spades": (
         "def bid(self, view): return 3 // len({c.suit for c in view.hand} - {Suit.SPADES})",
         "ZeroDivisionError",

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.analysis.check import cases
+from referee.analysis.check.scores import score_cases
 from spades_sdk import Game, Rules
 from spades_sdk.moves import apply_move, bid_of, pass_offer
 from tests.check.checking import having, run_check, write_raw_bot
@@ -64,6 +65,18 @@ def test_the_default_rules_reach_every_kind_of_position():
         assert [card.suit for card in case.game.hand.position.hand(case.game.turn)] == [3] * 13
 
 
+@pytest.mark.parametrize("rules", [Rules(), Rules(target=250, floor=-200, bag_limit=5)])
+@pytest.mark.parametrize("kind", ["bid", "play"])
+def test_even_the_slowest_bot_is_asked_at_the_ends_of_the_score(rules, kind):
+    games = [case.game for case in score_cases(rules).extremes if case.game.kind == kind]
+    seen = [(g.totals.score[g.turn % 2], g.totals.score[1 - g.turn % 2]) for g in games]
+    high, low = 0.9 * rules.target, 0.9 * (rules.floor or -rules.target)
+    assert any(min(scores) > high for scores in seen)
+    assert any(ours > high and theirs < low for ours, theirs in seen)
+    assert any(ours < low and theirs > high for ours, theirs in seen)
+    assert any(g.totals.bags[g.turn % 2] == rules.bag_limit - 1 for g in games)
+
+
 @settings(max_examples=8)
 @given(
     st.builds(
@@ -77,7 +90,7 @@ def test_the_default_rules_reach_every_kind_of_position():
 def test_every_position_can_be_reached_by_legal_moves(rules):
     found = cases.cases_for(rules)
     named = found.blind_nil + found.bids + found.leads + found.follows + found.all_spades
-    for case in named + found.mixed[::37]:
+    for case in named + found.mixed[::37] + score_cases(rules).extremes[::4]:
         game = Game(rules, deals=[hand.deal for hand in case.game.hands])
         for hand in case.game.hands:
             for _ in range(hand.bids_made):

@@ -50,6 +50,7 @@ class Case:
             f"{SEATS[game.turn]} holds {'unseen cards' if game.kind == 'blind_nil' else cards}",
             f"bids (N E S W) {bids}",
             "score {} to {}".format(*game.totals.score),
+            "bags {} and {}".format(*game.totals.bags),
         ]
         if game.kind == "play":
             parts.append(f"trick {' '.join(map(str, position.trick)) or 'empty'}")

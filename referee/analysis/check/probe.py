@@ -33,7 +33,8 @@ class Probe:
 
     def __init__(self, room: Room, spec: BotSpec) -> None:
         self.agent = room.seat(spec, "")
-        self.slowest = 0.0
+        self.times: list[float] = []
+        """The seconds that the bot was charged for each decision."""
         self._room = room
 
     def restart(self, *, unknown_fields: bool = False) -> None:
@@ -56,13 +57,13 @@ class Probe:
         """Play a step at each table, whose game has come to its case."""
 
         async def step(table: Table, case: Case) -> Choice:
+            seat = table.seats[case.game.turn]
+            earlier = len(seat.times)
             try:
                 choice = await table.play_step()
             except FaultError as error:
                 raise FailedCaseError(error.fault, case, len(cases) > 1) from None
-            self.slowest = max(
-                [self.slowest, *(t / 1e6 for t in table.seats[case.game.turn].times)]
-            )
+            self.times += (micros / 1e6 for micros in seat.times[earlier:])
             return choice
 
         steps = run_together(map(step, tables, cases), asyncio.FIRST_EXCEPTION)

@@ -30,10 +30,11 @@ class StepResult:
 
 @dataclass(frozen=True)
 class Report:
-    """`deterministic` is `None` if that could not be tried."""
+    """`deterministic` and `seconds_per_move` are `None` if they could not be tried."""
 
     steps: tuple[StepResult, ...]
     deterministic: bool | None
+    seconds_per_move: float | None
 
     @property
     def passed(self) -> bool:

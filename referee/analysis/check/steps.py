@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import random
 from collections.abc import Awaitable, Callable, Sequence
+from statistics import fmean
 
 from referee.analysis.check import results
 from referee.analysis.check.cases import SEED, Case, Cases, cases_for, move_at_random
 from referee.analysis.check.probe import UNKNOWN_FIELDS, FailedCaseError, Probe
 from referee.analysis.check.results import Report, Status, StepResult
+from referee.analysis.check.scores import score_cases
 from referee.bots.spec import BotSpec
 from referee.matches.recording import Observer
 from referee.processes.system import monotonic
@@ -21,12 +24,14 @@ from referee.seats.table import Table
 from referee.text import count_of
 from spades_sdk import Card, Game, Rules, wire
 from spades_sdk.hand import Choice
-from spades_sdk.moves import pass_offer
+from spades_sdk.moves import apply_move, pass_offer
 
 # For the steps that could use any amount: a slow bot is asked less.
-_STEP_SECONDS = 1.5
+_STEP_SECONDS, _GAME_SECONDS = 1.5, 5.0
 _MOST_REPEATS = 200
 _MOST_TIMEOUTS = 2
+# A smaller batch may hold too few of the decisions that a bot thinks long about.
+_FEWEST_FOR_PACE = 56
 
 
 async def check_bot(
@@ -72,6 +77,9 @@ class _Check:
         self._needs_history = False
         self._first_answers: dict[Case, tuple[int, str]] = {}
         self._deterministic: bool | None = None
+        self._has_failed = False
+        self._times_in_play: list[float] = []
+        self._pace_in_batch = math.inf
 
     async def run(self, on_step: Callable[[StepResult], None]) -> Report:
         plan: dict[str, Callable[[], Awaitable[str]]] = {
@@ -85,6 +93,8 @@ class _Check:
             "follows": lambda: self._ask_each(self._cases.follows),
             "all-spades": lambda: self._ask_each(self._cases.all_spades),
             "batches": self._batches,
+            "scores": self._scores,
+            "whole-game": self._whole_game,
             "unknown-fields": self._unknown_fields,
             "clock": self._empty_bank,
             "determinism": self._determinism,
@@ -93,8 +103,11 @@ class _Check:
         steps = []
         for name, work in plan.items():
             steps.append(await self._take(name, work))
+            self._has_failed |= steps[-1].status is Status.FAILED
             on_step(steps[-1])
-        return Report(tuple(steps), self._deterministic)
+        times = self._times_in_play
+        pace = min(fmean(times), self._pace_in_batch) if times else None
+        return Report(tuple(steps), self._deterministic, pace)
 
     async def _take(self, name: str, work: Callable[[], Awaitable[str]]) -> StepResult:
         if self._stop_reason:
@@ -179,7 +192,7 @@ class _Check:
             pass_offer(game)
             trick = hand.decision // 4
             asked.append(Case.at(game, f"trick {trick}" if trick else "the bid"))
-            await self._probe.ask_at([table], asked[-1:])
+            await self._play_on(table, asked[-1])
         if game.outcome is None:
             game.forfeit()
         table.tell_hand_result(hand)
@@ -189,6 +202,61 @@ class _Check:
         await self._probe.ask([Case.at(asked[0].game, "after a batch with no decisions")])
         self._mid_hand = asked[len(asked) // 2]
         return "played a hand out, and went on after its table closed"
+
+    async def _play_on(self, table: Table, case: Case) -> None:
+        """Ask for the next move of a game. Such moves, in their natural mix, give the pace."""
+        earlier = len(self._probe.times)
+        await self._probe.ask_at([table], [case])
+        self._times_in_play += self._probe.times[earlier:]
+
+    def _require_no_failure(self) -> None:
+        """For a step that asks a bit of everything, and would only repeat a failure."""
+        if self._has_failed:
+            raise _NotPassedError(Status.NOT_RUN, "needs the steps before it to pass")
+
+    async def _scores(self) -> str:
+        self._require_no_failure()
+        extremes, others = await asyncio.to_thread(score_cases, self._rules)
+        wants_offers = (await self._agent.start()).hello.may_bid_blind_nil
+        deadline, scores = monotonic() + _STEP_SECONDS, []
+        for case in (*extremes, *others[:_MOST_REPEATS]):
+            if case not in extremes and monotonic() > deadline:
+                break
+            if wants_offers or case.game.kind != "blind_nil":
+                await self._probe.ask([case])
+                scores.append(case.game.totals.score)
+        return (
+            f"legal answers in {count_of(len(scores), 'position')} of whole games, "
+            f"at scores from {min(map(min, scores))} to {max(map(max, scores))}"
+        )
+
+    async def _whole_game(self) -> str:
+        """East's part in a game at one table, for as long as there is time."""
+        self._require_no_failure()
+        game, rng, agent = Game(self._rules, SEED, sequence=1), random.Random(SEED), self._agent
+        wants_offers = (await agent.start()).hello.may_bid_blind_nil
+        table, deadline = Table(game, {1: agent}), monotonic() + _GAME_SECONDS
+        while game.outcome is None and monotonic() < deadline:
+            hand = game.hand
+            if game.turn == 1:
+                if not wants_offers:
+                    pass_offer(game)
+                label = f"hand {hand.number} of a game at one table"
+                await self._play_on(table, Case.at(game, label, offer=True))
+            elif game.kind == "play":
+                move_at_random(game, rng)
+            else:  # Modest bids, so that somebody reaches the target.
+                apply_move(game, min(2 + game.turn // 2, hand.legal_bids[-1]))
+            if hand.totals:
+                table.tell_hand_result(hand)
+        played = f"played a game of {count_of(len(game.hands), 'hand')} to its end"
+        if game.outcome is None:
+            played = f"played into hand {game.hand.number}; at its pace, a game would take too long"
+            game.forfeit()
+        table.tell_game_result()
+        table.close()
+        await self._probe.ask([Case("after a game's end", self._cases.bids[0].game)])
+        return played
 
     async def _restart(self) -> str:
         if self._mid_hand is None:
@@ -216,6 +284,8 @@ class _Check:
                 if error.fault.kind is not FaultKind.TIMEOUT:
                     await self._probe.ask([error.case])
                 raise
+            if size >= _FEWEST_FOR_PACE:
+                self._pace_in_batch = fmean(self._probe.times[-size:])
             answered = f"answered {size:,} decisions in one batch"
             if size == most:
                 return answered
@@ -241,7 +311,7 @@ class _Check:
             await self._probe.ask([hurried], bank=0)
         return (
             f"kept to {format_seconds(self._clock.move_time)} a move with an empty bank; "
-            f"its slowest reply so far took {format_seconds(self._probe.slowest)}"
+            f"its slowest reply so far took {format_seconds(max(self._probe.times))}"
         )
 
     async def _determinism(self) -> str:
