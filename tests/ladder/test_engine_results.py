@@ -54,7 +54,7 @@ def test_a_match_counts_once_however_often_it_is_stored(outcome, monkeypatch):
 
 
 @pytest.mark.parametrize("event", ["voided", "new season"])
-def test_a_match_that_ends_too_late_leaves_no_trace(outcome, event):
+def test_a_match_that_ends_too_late_counts_for_nothing(outcome, event):
     ladder, match = with_running_match("ladder")
     if event == "voided":
         change(ladder, Match, match.id, state=MatchState.VOID)

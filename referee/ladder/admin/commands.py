@@ -18,7 +18,7 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.admin import reports
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
-from referee.ladder.entries import accounts
+from referee.ladder.entries import accounts, versions
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
 from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
@@ -44,7 +44,7 @@ def bench(folder: Path, bot: str, reason: str) -> None:
         raise InputError("give a --reason; the bot's owner will see it")
     with _writing(folder) as session:
         version = _entered(session, bot)
-        version.state, version.reason = VersionState.BENCHED, f"The host benched it: {reason}"
+        version.state, version.reason = VersionState.BENCHED, versions.BY_HOST + reason
     print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
     if queries.is_anchor(version):
         print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
@@ -52,12 +52,13 @@ def bench(folder: Path, bot: str, reason: str) -> None:
 
 def unbench(folder: Path, bot: str) -> None:
     with _writing(folder) as session:
-        version = _entered(session, bot)
-        if version.state is not VersionState.BENCHED:
-            raise InputError(f"{quoted(version.label)} is not benched")
-        version.state, version.reason = VersionState.ACTIVE, ""
+        entered = _entered(session, bot)
+        if (version := versions.to_unbench(session, entered)) is None:
+            raise InputError(f"{quoted(entered.label)} is not benched")
+        replaced = versions.activate(session, version)
         again = finals.requeue_void(session)
-    print(printable(f"{version.label} plays again."))
+    instead = f", in place of v{replaced.number}" if replaced else ""
+    print(printable(f"{version.label} plays again{instead}."))
     if again:
         print(f"Void matches of the final that are queued again: {again}.")
 

@@ -4,27 +4,44 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import os
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Collection
 from time import monotonic
+from typing import NamedTuple
 
 from sqlalchemy import select
 
 from referee.analysis.check import Status, StepResult, check_bot
 from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.comparisons import queue_comparison
+from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
 from referee.ladder.engine.retries import require_room
+from referee.ladder.entries.versions import activate
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
+from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import Version, VersionState
 from referee.processes.logs import CappedLog
 from referee.sandbox import BuildError
 from referee.text import shorten
+from spades_sdk import Rules
 
 _LONGEST_REASON = 4000
+# Together less than the end of a log that an owner is shown, so that its start is seen.
+_LONGEST_FAILURES, _KEPT_OF_FAILED_LOG = 12_000, 200 * 1024
+_POINTS_A_HAND, _MOVES_A_HAND = 50, 28
 
 _log = logging.getLogger(__name__)
+
+
+class _Verdict(NamedTuple):
+    """No `reason` is a pass."""
+
+    reason: str = ""
+    failures: str = ""
+    """In full, for the top of the log."""
+    seconds_per_game: float | None = None
 
 
 class Admission:
@@ -57,28 +74,29 @@ class Admission:
 
             def write(data: bytes) -> None:
                 try:
-                    file.write(data)
+                    file.write(hide_paths_in_log(data, folder.root))
                 except OSError as error:
                     errors.append(error)  # The caller is a pipe's reader, which cannot raise.
 
             log = CappedLog(write)
-            reason = await self._why_unfit(version, log.write)
+            verdict = await self._check(version, log.write)
             log.close()
             if errors:
                 raise errors[0]
-            await asyncio.to_thread(os.fsync, file.fileno())
-        if reason:
+        await asyncio.to_thread(_finish_log, folder, version.id, verdict.failures)
+        if reason := hide_paths(verdict.reason, folder.root):
             require_room(folder.root)
-        state = await asyncio.to_thread(settle, self._ladder, version.id, reason)
+        pace = verdict.seconds_per_game
+        state = await asyncio.to_thread(settle, self._ladder, version.id, reason, pace)
         del self._tries[version.id]
         _log.info("Checked %s, by %s: %s", version.label, version.bot.owner.name, state)
 
-    async def _why_unfit(self, version: Version, write: Callable[[bytes], None]) -> str:
+    async def _check(self, version: Version, write: Callable[[bytes], None]) -> _Verdict:
         settings = self._ladder.settings
         try:
             spec = await self._arena.build(version, write)
         except BuildError as error:
-            return str(error)
+            return _Verdict(str(error), f"{error}\n")
         report = await check_bot(
             spec,
             self._arena.launcher(),
@@ -89,27 +107,48 @@ class Admission:
         )
         failed = [step for step in report.steps if step.status is Status.FAILED]
         if not failed:
-            return ""
+            return _Verdict(seconds_per_game=_per_game(report.seconds_per_move, settings.rules))
         first, *others = failed
         also = f" It also failed {', '.join(step.name for step in others)}." if others else ""
-        return f"It failed the check's step {first.name}: {first.detail.rstrip('.')}.{also}"
+        reason = f"It failed the check's step {first.name}: {first.detail.rstrip('.')}.{also}"
+        return _Verdict(reason, "".join(map(_describe, failed)))
 
 
-def settle(ladder: Ladder, version_id: int, reason: str) -> VersionState:
+def _per_game(seconds_per_move: float | None, rules: Rules) -> float | None:
+    """A team's thinking time in a game of the usual length."""
+    hands = min(rules.max_hands, max(1, rules.target / _POINTS_A_HAND))
+    return seconds_per_move and seconds_per_move * _MOVES_A_HAND * hands
+
+
+def _finish_log(folder: Folder, version_id: int, failures: str) -> None:
+    """Put the failures first, and hide the paths that came in two pieces."""
+    path, draft = folder.check_log(version_id), folder.scratch / f"check-{version_id}.log"
+    log = hide_paths_in_log(path.read_bytes(), folder.root)
+    if failures:
+        top = shorten(hide_paths(failures, folder.root), _LONGEST_FAILURES).rstrip()
+        extent = "whole" if len(log) <= _KEPT_OF_FAILED_LOG else "end of the"
+        log = f"{top}\n\nThe {extent} log:\n".encode(errors="replace") + log[-_KEPT_OF_FAILED_LOG:]
+    draft.write_bytes(log)
+    sync(draft)
+    draft.replace(path)
+
+
+def settle(
+    ladder: Ladder, version_id: int, reason: str, seconds_per_game: float | None = None
+) -> VersionState:
     """Store a check's verdict; no `reason` is a pass."""
     with ladder.db.write() as session:
         version = session.get_one(Version, version_id)
         if version.state is not VersionState.PENDING:
             return version.state  # It was retired meanwhile.
         entered = queries.entered_version(session, version.bot)
+        version.seconds_per_game = seconds_per_game
         if reason:
             version.state, version.reason = VersionState.FAILED, storable(reason)
         elif entered and entered.number > version.number:
             version.state = VersionState.SUPERSEDED
-        else:
-            version.state = VersionState.ACTIVE
-            if entered:
-                entered.state = VersionState.SUPERSEDED
+        elif (old := activate(session, version)) and old.state is VersionState.SUPERSEDED:
+            queue_comparison(session, version, old)
         return version.state
 
 

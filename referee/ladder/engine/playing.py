@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+
+from sqlalchemy.exc import OperationalError
 
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
 from referee.ladder.engine import remote
 from referee.ladder.engine.arena import Arena
-from referee.ladder.engine.results import PlayedMatch, Transcript
+from referee.ladder.engine.results import PlayedMatch, Transcript, keep_logs_if_void
 from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
-from referee.ladder.store.tables import BotKind, Match, Version
+from referee.ladder.store.tables import BotKind, Match, MatchKind, Version
 from referee.records.header import BotEntry, Header
 from referee.seats.launch import BotStartError
 
@@ -32,10 +36,23 @@ class MatchRunner:
     async def play(self, match: Match, on_game: Callable[[int], None]) -> PlayedMatch | None:
         """`None` if it must be played anew. If this raises, the host has failed."""
         require_room(self._ladder.folder.root)
+        hand_pairs = match.kind is MatchKind.COMPARISON
+        duplicate = not (hand_pairs or remotes_of(match))
+        header = self._header(
+            match.first, match.second, match.key, match.games, duplicate, hand_pairs
+        )
+        transcript = Transcript(header, self._ladder.folder.root, on_game)
+        try:
+            return await self._play(match, transcript)
+        except asyncio.CancelledError:
+            transcript.close()
+            with suppress(OSError, OperationalError):  # Nothing may hold up the stop.
+                await asyncio.to_thread(keep_logs_if_void, self._ladder, match, transcript)
+            raise
+
+    async def _play(self, match: Match, transcript: Transcript) -> PlayedMatch | None:
         versions = {version.label: version for version in (match.first, match.second)}
         is_remote = bool(remotes_of(match))
-        header = self._header(match.first, match.second, match.key, match.games, not is_remote)
-        transcript = Transcript(header, self._ladder.folder.root, on_game)
         has_begun = False
         while True:
             try:
@@ -91,7 +108,13 @@ class MatchRunner:
         )
 
     def _header(
-        self, first: Version, second: Version, key: str, games: int, duplicate: bool
+        self,
+        first: Version,
+        second: Version,
+        key: str,
+        games: int,
+        duplicate: bool,
+        hand_pairs: bool = False,
     ) -> Header:
         settings = self._ladder.settings
         return Header(
@@ -99,7 +122,7 @@ class MatchRunner:
             rules=settings.rules,
             # The record is public. Commands and options are their owners' secrets.
             bots=tuple(BotEntry(v.label, [], {}, v.content_hash) for v in (first, second)),
-            schedule=Schedule(((first.label, second.label) * 2,), games, duplicate),
+            schedule=Schedule(((first.label, second.label) * 2,), games, duplicate, hand_pairs),
             clock=settings.matches.clock,
             startup_time=settings.matches.startup_time,
         )

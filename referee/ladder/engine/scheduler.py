@@ -93,9 +93,9 @@ class Scheduler:
         matches = _open_matches(session)
         busy = {v.bot_id for m in matches if m.state is MatchState.RUNNING for v in remotes_of(m)}
         # Challenges and ladder matches take turns.
-        kinds = [MatchKind.FINAL, MatchKind.CHALLENGE]
+        kinds = [MatchKind.FINAL, MatchKind.CHALLENGE, MatchKind.COMPARISON]
         if not self._is_resting(session):
-            kinds.insert(1 if self._last_kind is MatchKind.CHALLENGE else 2, MatchKind.LADDER)
+            kinds.insert(3 if self._last_kind is MatchKind.LADDER else 1, MatchKind.LADDER)
         ready = (
             match
             for match in matches
@@ -140,7 +140,8 @@ class Scheduler:
         if match.attempts >= MOST_ATTEMPTS and match.kind is not MatchKind.FINAL:
             return f"The server could not finish it in {match.attempts} tries. No bot is to blame."
         for version in (match.first, match.second):
-            if version.state is not VersionState.ACTIVE:
+            is_compared = match.kind is MatchKind.COMPARISON and version is match.second
+            if version.state is not VersionState.ACTIVE and not is_compared:
                 return f"{version.label} was {version.state}."
             now = time.monotonic()
             if now - self._offline_since.get(version.id, now) > _OFFLINE_SECONDS:

@@ -107,6 +107,26 @@ def register_remote(ladder: Ladder, owner: Owner, name: str) -> str:
     return token
 
 
+def is_open_to(session: Session, owner: Owner) -> bool:
+    """Whether the owner may still change what they have entered."""
+    try:
+        _check_open(session, owner)
+    except ForbiddenError:
+        return False
+    return True
+
+
+def count_return(session: Session, ladder: Ladder, owner: Owner, bot: Bot) -> None:
+    """Hold an earlier version's return to an upload's deadline and limits."""
+    _check_open(session, owner)
+    live = set(
+        session.scalars(select(Bot.id).join(Version).where(Bot.owner_id == owner.id, _IS_LIVE))
+    )
+    if len(live) >= (limit := ladder.settings.uploads.bots_per_owner) and bot.id not in live:
+        raise ForbiddenError(f"the limit is {count_of(limit, 'bot')} for each owner; retire one")
+    _count_attempt(session, ladder, owner)
+
+
 def retire(ladder: Ladder, owner: Owner, name: str) -> None:
     """Take a bot off the ladder. Its results stay, and so does the owner's right to its name."""
     with ladder.db.write() as session:

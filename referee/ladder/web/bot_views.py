@@ -16,6 +16,7 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Bot, BotKind, Owner, Pairing, RatingPoint, Version
 from referee.ladder.web import models
+from referee.ladder.web.comparison_views import comparison_of
 from referee.stats.ledger import Ledger, summarise_ledger
 from referee.stats.scouting import Scouting
 
@@ -130,6 +131,7 @@ def version_detail(
     return models.VersionDetail(
         **_info_fields(version, visitor),
         log=log,
+        comparison=comparison_of(session, version),
         history=_history(session, version),
         scouting=profile.summary() if profile else None,
         **summarise_ledger((version.bot.name, "its opponents"), ledger),

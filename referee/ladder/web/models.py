@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -72,6 +72,32 @@ class HeadToHead(_Model):
     """The share of the games won; a draw is half a win."""
 
 
+class WorstHand(_Model):
+    game: int
+    hand: int
+    points: float
+    """What the new version lost on this deal, over both tables."""
+
+
+class Comparison(_Model):
+    match_id: int
+    state: MatchState
+    against: int
+    """The number of the version that this one replaced."""
+    games: int
+    has_record: bool
+    verdict: (
+        Literal["better", "worse", "too_close", "identical", "too_few_games", "forfeits"] | None
+    ) = None
+    """Null until the match is done."""
+    sentence: str
+    elo: dict[str, float | None] | None = None
+    """`value`, `low` and `high`, each null if unbounded. Only with the first three verdicts."""
+    ledger: list[dict[str, Any]] = []
+    largest_gap: dict[str, Any] | None = None
+    worst_hands: list[WorstHand] = []
+
+
 class VersionDetail(VersionInfo):
     log: str | None
     """The end of the output of its build and its check. Null for all but its owner."""
@@ -84,6 +110,8 @@ class VersionDetail(VersionInfo):
     ledger_hands: int
     """Fewer than its hands if some were played before the ladder kept a ledger."""
     head_to_head: list[HeadToHead]
+    comparison: Comparison | None
+    """With the active version that its upload replaced, if there was one."""
 
 
 class BotInfo(_Model):

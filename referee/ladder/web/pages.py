@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
 from referee.ladder.store import queries
-from referee.ladder.web import api, bot_views, match_views, season_views
+from referee.ladder.web import api, bot_views, match_views, season_views, version_routes
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
@@ -55,6 +55,7 @@ def bot(
                 site, session, version=shown.id, before=None, limit=_RECENT
             ),
             is_own=bot_views.owns(visitor, found),
+            may_return=version_routes.may_return(session, found, visitor),
         )
 
 

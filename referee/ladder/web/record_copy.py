@@ -11,6 +11,7 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
+from referee.records.lines import tables_of
 from referee.records.reader import RecordReader
 from referee.records.writer import encode_line
 from referee.viewer.frames import game_frames
@@ -21,10 +22,14 @@ def download(record: Path, private_of: Collection[str]) -> bytes:
     with RecordReader(record) as reader:
         lines = [encode_line(reader.header.to_json())]
         for line in reader:
-            for fault in line["faults"]:
-                if line["seats"][fault["seat"]] not in private_of:
-                    fault["detail"] = "only its owner may see the details"
-                    fault.pop("trace", None)
+            for table in tables_of(line):
+                for fault in table["faults"]:
+                    if table["seats"][fault["seat"]] not in private_of:
+                        fault["detail"] = "only its owner may see the details"
+                        fault.pop("trace", None)
+            # Only a comparison has a second table, and one owner has all of its seats.
+            if "second_table" in line and line["seats"]["N"] not in private_of:
+                line["second_table"].pop("notes", None)
             if (notes := line.pop("notes", None)) and private_of:
                 # A note names no seat. The viewer works out whose it is.
                 hands = game_frames({**line, "notes": notes}, reader.header, private_of)

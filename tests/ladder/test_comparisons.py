@@ -1,0 +1,144 @@
+"""A new version against the one that it replaced, with real bot processes."""
+
+import asyncio
+import copy
+import gzip
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from referee.ladder.engine.admission import Admission, settle
+from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.comparisons import findings
+from referee.ladder.engine.playing import MatchRunner
+from referee.ladder.engine.results import store
+from referee.ladder.engine.scheduler import Scheduler
+from referee.ladder.store import disk
+from referee.ladder.store.tables import Match, Version
+from tests.ladder.engine_rows import read
+from tests.ladder.support import bearer
+from tests.ladder.web_support import SOURCE, Web, web_fixture  # noqa: F401
+
+
+def mason_but(body):
+    return SOURCE.replace(b"run(Mason)", f"class Mine(Mason):\n    {body}\nrun(Mine)".encode())
+
+
+def replace_version(web, source=SOURCE + b"#", pace=0.5):
+    ids = []
+    for content in (SOURCE, source):
+        ids.append(web.upload(web.red, "mine", content).json()["id"])
+        settle(web.ladder, ids[-1], "", pace)
+    return ids
+
+
+def play(web):
+    disk.enforce_cap(web.ladder)
+    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
+    played = asyncio.run(runner.play(match, lambda _: None))
+    store(web.ladder, match, played)
+    return match, played
+
+
+def comparison(web, id):
+    return web.client.get(f"/api/v1/versions/{id}").json()["comparison"]
+
+
+@pytest.fixture(scope="module")
+def worse(tmp_path_factory):
+    web = Web(tmp_path_factory.mktemp("worse") / "ladder")
+    ids = replace_version(web, mason_but("def bid(self, view): return 12"))
+    yield web, ids, *play(web)
+    web.ladder.db.close()
+
+
+def test_a_worse_version_is_called_worse_and_no_rating_moves(worse):
+    web, (old, new), match, _ = worse
+    found = comparison(web, new)
+    assert (found["verdict"], found["sentence"]) == ("worse", "v2 is worse than v1.")
+    assert found["elo"]["high"] < 0
+    assert found["ledger"][0]["contracts_set"] < -100
+    assert comparison(web, old) is None
+    for id in (old, new):
+        detail = web.client.get(f"/api/v1/versions/{id}").json()
+        assert (detail["games"], detail["scouting"], detail["head_to_head"]) == (0, None, [])
+    done = read(web.ladder, Match, match.id)
+    assert (done.first_forfeits, done.second_forfeits) == (0, 0)
+
+
+def test_the_worst_hands_are_the_replay_s_and_link_to_it(worse):
+    web, (_, new), match, _ = worse
+    hands = comparison(web, new)["worst_hands"]
+    links = re.findall(r"replay#view=pair&amp;game=(\d+)", web.client.get("/bots/mine").text)
+    assert [*map(int, links)] == [hand["game"] for hand in hands] and len(hands) == 5
+    page = web.client.get(f"/matches/{match.id}/replay").text
+    games = json.loads(re.search(r'id="replay"[^>]*>(.*?)</script>', page, re.S)[1])["games"]
+    for hand in hands:
+        game = next(game for game in games if game["number"] == hand["game"])
+        side = 1 if game["teams"][0] == "mine v2" else -1
+        assert side * game["swings"][hand["hand"]] == hand["points"] < 0
+
+
+def test_the_public_record_has_no_notes_at_either_table(worse):
+    web, _, match, _ = worse
+    path = f"/api/v1/matches/{match.id}/record"
+    assert b"counts" in gzip.decompress(web.client.get(path, headers=bearer(web.red)).content)
+    assert b"counts" not in gzip.decompress(web.client.get(path).content)
+
+
+def test_each_verdict_needs_its_evidence(worse):
+    _, _, match, played = worse
+    header, games = played.transcript.header, played.transcript.games
+
+    def verdict(games, of, absent=None, header=header, sides=(match.first, match.second)):
+        return findings(Match(first=sides[0], second=sides[1], games=of), header, games, absent)[
+            "verdict"
+        ]
+
+    few = {game: games[game] for game in range(4)}
+    assert verdict(few, 4) == "too_few_games"
+    assert verdict(few, len(games), absent=match.second) == "forfeits"
+    turned = replace(header.schedule, lineups=((match.second.label, match.first.label) * 2,))
+    other_way = {"header": replace(header, schedule=turned), "sides": (match.second, match.first)}
+    assert verdict(games, len(games), **other_way) == "better"
+    alike = copy.deepcopy(games)
+    for line in alike.values():
+        line["second_table"]["hands"] = line["hands"]
+    assert verdict(alike, len(games)) == "identical"
+    alike[0] = games[0]
+    assert verdict(alike, len(games)) == "too_close"
+
+
+def test_an_upload_is_timed_and_one_that_plays_alike_is_called_identical(web):
+    settle(web.ladder, web.upload(web.red, "mine").json()["id"], "", 2.0)
+    new = web.upload(web.red, "mine", SOURCE + b"#").json()["id"]
+    admission = Admission(web.ladder, Arena(web.ladder, None, None, cores=1))
+    asyncio.run(admission.admit(admission.next_version(())))
+    assert read(web.ladder, Version, new).seconds_per_game > 0
+    assert "v2 is waiting to play v1" in web.client.get("/bots/mine").text
+    play(web)
+    assert comparison(web, new)["verdict"] == "identical"
+
+
+def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
+    old, new = replace_version(web, mason_but("def bid(self, view): raise KeyError('private')"))
+    match, _ = play(web)
+    assert [read(web.ladder, Version, id).state for id in (old, new)] == ["active", "benched"]
+    found, done = comparison(web, new), read(web.ladder, Match, match.id)
+    assert (found["verdict"], found["elo"]) == ("forfeits", None)
+    assert (done.first_forfeits, done.second_forfeits) == (match.games, 0)
+    record = web.client.get(f"/api/v1/matches/{match.id}/record").content
+    assert b"private" not in gzip.decompress(record)
+
+
+@pytest.mark.parametrize(
+    ("pace", "games", "state"),
+    [(0.01, 200, "queued"), (2, 10, "queued"), (30, 2, "queued"), (250, 2, "void")],
+)
+def test_it_is_sized_by_time(web, pace, games, state):
+    found = comparison(web, replace_version(web, pace=pace)[1])
+    assert (found["games"], found["state"], found["verdict"]) == (games, state, None)
+    assert ("33 minutes" in found["sentence"]) == (state == "void")
