@@ -13,10 +13,10 @@ from referee.ladder.engine.admission import Admission, settle
 from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.playing import MatchRunner
-from referee.ladder.engine.results import store
+from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.store import disk
-from referee.ladder.store.tables import Match, Version
+from referee.ladder.store.tables import Match, MatchState, Version
 from tests.ladder.engine_rows import read
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, Web, web_fixture  # noqa: F401
@@ -132,6 +132,34 @@ def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
     assert (done.first_forfeits, done.second_forfeits) == (match.games, 0)
     record = web.client.get(f"/api/v1/matches/{match.id}/record").content
     assert b"private" not in gzip.decompress(record)
+
+
+def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
+    old, new = replace_version(web)
+    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    web.client.post(f"/api/v1/versions/{old}/activate", headers=bearer(web.red))
+    transcript = Transcript(worse[3].transcript.header, web.ladder.folder.root, print)
+    store(web.ladder, match, PlayedMatch(transcript, match.second, True, "It would not start."))
+    assert read(web.ladder, Version, old).state == "active"
+    assert read(web.ladder, Match, match.id).second_forfeits == match.games
+    assert comparison(web, new)["sentence"].endswith(f"v1 forfeited {match.games}.")
+
+
+def test_a_match_that_is_stopped_keeps_its_logs(web):
+    _, new = replace_version(web, mason_but("print('awake', flush=True)"))
+    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    web.change(Match, match.id, state=MatchState.VOID, note="It was stopped.")
+    runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
+
+    async def stop_after_a_game():
+        task = asyncio.create_task(runner.play(match, lambda _: task.cancelling() or task.cancel()))
+        await asyncio.wait([task])
+        assert task.cancelled()
+
+    asyncio.run(stop_after_a_game())
+    log = web.client.get(f"/api/v1/matches/{match.id}/logs/{new}", headers=bearer(web.red))
+    assert "awake" in log.text
+    assert comparison(web, new)["sentence"] == "v2 was not compared with v1. It was stopped."
 
 
 @pytest.mark.parametrize(

@@ -147,8 +147,10 @@ def settle(
             version.state, version.reason = VersionState.FAILED, storable(reason)
         elif entered and entered.number > version.number:
             version.state = VersionState.SUPERSEDED
-        elif (old := activate(session, version)) and old.state is VersionState.SUPERSEDED:
-            queue_comparison(session, version, old)
+        else:
+            if entered and entered.state is VersionState.ACTIVE:
+                queue_comparison(session, version, entered)
+            activate(session, version)
         return version.state
 
 

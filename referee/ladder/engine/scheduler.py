@@ -93,9 +93,9 @@ class Scheduler:
         matches = _open_matches(session)
         busy = {v.bot_id for m in matches if m.state is MatchState.RUNNING for v in remotes_of(m)}
         # Challenges and ladder matches take turns.
-        kinds = [MatchKind.FINAL, MatchKind.CHALLENGE, MatchKind.COMPARISON]
+        kinds = [MatchKind.FINAL, MatchKind.COMPARISON, MatchKind.CHALLENGE]
         if not self._is_resting(session):
-            kinds.insert(3 if self._last_kind is MatchKind.LADDER else 1, MatchKind.LADDER)
+            kinds.insert(2 if self._last_kind is MatchKind.CHALLENGE else 3, MatchKind.LADDER)
         ready = (
             match
             for match in matches

@@ -25,8 +25,6 @@ def activate(session: Session, version: Version) -> Version | None:
     replaced = queries.entered_version(session, version.bot)
     if replaced is version:
         replaced = None
-    elif replaced and replaced.state is VersionState.BENCHED:
-        replaced.set_aside = True
     elif replaced:
         replaced.state = VersionState.SUPERSEDED
     version.state, version.set_aside, version.reason = VersionState.ACTIVE, False, ""
@@ -84,6 +82,7 @@ def restore_last_good(session: Session, broken: Version) -> Version | None:
     latest = others.order_by(Version.activated_at.desc().nulls_last(), Version.number.desc())
     for version in session.scalars(latest).all():
         if version.content_hash != broken.content_hash and not why_not_again(version):
+            broken.set_aside = True
             activate(session, version)
             return version
     return None
