@@ -70,9 +70,8 @@ class LadderState:
     def sentence(self) -> str:
         """All of the state but its `problem`."""
         if self.phase is Phase.FINAL_FINISHED:
-            result = f"{self.winner} wins" if self.winner else "none of its matches counts"
-            return f"The final is over: {result}. Entries are closed."
-        if self.phase is Phase.FINAL_RUNNING:
+            entries = f"{describe_result(self.winner)} Entries are closed."
+        elif self.phase is Phase.FINAL_RUNNING:
             entries = "The final has begun. Entries are closed."
         elif self.phase is Phase.OPEN and not self.runs_uploads:
             entries = "No upload is taken, because the sandbox does not work."
@@ -92,10 +91,8 @@ def ladder_state(
     if season.final_started_at is None:
         is_open = deadline is None or (time.time() if at is None else at) < deadline
         phase = Phase.OPEN if is_open else Phase.CLOSED
-    elif (final := finals.read_final(session, season)).is_finished:
-        phase = Phase.FINAL_FINISHED
-        best = finals.final_table(session, season)[0] if final.done else None
-        winner = f"{best['name']} v{best['version']}" if best else None
+    elif table := finals.finished_table(session, season):
+        phase, winner = Phase.FINAL_FINISHED, finals.winner_of(table)
     else:
         phase = Phase.FINAL_RUNNING
     return LadderState(
@@ -108,6 +105,11 @@ def ladder_state(
         runs_uploads=status is None or status.takes_uploads,
         winner=winner,
     )
+
+
+def describe_result(winner: str | None) -> str:
+    result = f"{winner} wins" if winner else "none of its matches counts"
+    return f"The final is over: {result}."
 
 
 def describe_entries(deadline: float | None, *, is_open: bool) -> str:

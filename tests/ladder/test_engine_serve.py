@@ -16,6 +16,7 @@ from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store.tables import MatchKind, Season, Version
 from tests.cluster.dask_cluster import Cluster
 from tests.ladder.engine_rows import MASON, RANDOM, change, is_alive, names_of_processes, workers_of
+from tests.ladder.host_support import host
 from tests.ladder.support import Server, bearer
 from tests.support import referee, wait_until, write_bot
 
@@ -199,6 +200,7 @@ def test_matches_run_on_a_cluster_once_it_has_a_worker(tmp_path_factory):
         Server("ladder", "--cluster", cluster.address) as server,
     ):
         server.until(lambda: "cluster is not working" in server.client.get("/api/v1/health").text)
+        assert "cluster is not working" in host("status", "ladder").stdout
         cluster.add_workers("a")
         match, *_ = server.until(lambda: server.matches(state="done"))
         assert cluster.shipments("a") == 2

@@ -129,7 +129,7 @@ def test_a_forced_archive_keeps_the_table_as_it_stood(ladder):
     host("bench", "club", "c", "--reason", "next season's trouble")
     lines = host("export", "club", "--season", 1).stdout.splitlines()
     [line] = [line for line in lines if ",c,1," in line]
-    assert line.endswith(",active,1,2.0,2,2")
+    assert line.endswith(",active,1,2.0,2,2,False")
 
 
 def test_every_game_gives_out_one_point_and_more_points_rank_higher(ladder):
@@ -142,7 +142,7 @@ def test_every_game_gives_out_one_point_and_more_points_rank_higher(ladder):
         with ladder.db.read() as session:  # Never committed.
             for match, wins in zip(session.scalars(select(Match)).all(), played, strict=False):
                 match.state, (match.first_wins, match.second_wins) = MatchState.DONE, wins
-            table = finals.final_table(session, queries.current_season(session))
+            table = finals.read_final(session, queries.current_season(session)).table
         points = [row["points"] for row in table]
         assert sum(points) == 2 * len(played)
         assert points == sorted(points, reverse=True)

@@ -1,5 +1,6 @@
 """The web site alone, on a real ladder's folder, with no engine behind it."""
 
+import html
 import re
 
 import pytest
@@ -57,6 +58,11 @@ class Web:
             bots = (queries.find_bot(session, name) for name in (first, second))
             sides = [queries.entered_version(session, bot) for bot in bots]
             return fixtures.queue_match(session, *sides, MatchKind.LADDER, 2)
+
+
+def text_of(client, path):
+    """A page's words, without its markup."""
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", client.get(path).text)).split())
 
 
 def form_token(client):

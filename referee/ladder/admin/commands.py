@@ -22,6 +22,7 @@ from referee.ladder.entries import accounts, versions
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
 from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
+from referee.ladder.state import describe_entries
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Version, VersionState
 from referee.text import count_of, printable
@@ -44,7 +45,9 @@ def bench(folder: Path, bot: str, reason: str) -> None:
         raise InputError("give a --reason; the bot's owner will see it")
     with _writing(folder) as session:
         version = _entered(session, bot)
+        finals.keep_result(session)  # An earlier release may have finished the final.
         version.state, version.reason = VersionState.BENCHED, versions.BY_HOST + reason
+        finals.keep_result(session)
     print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
     if queries.is_anchor(version):
         print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
@@ -55,10 +58,15 @@ def unbench(folder: Path, bot: str) -> None:
         entered = _entered(session, bot)
         if (version := versions.to_unbench(session, entered)) is None:
             raise InputError(f"{quoted(entered.label)} is not benched")
+        finals.keep_result(session)
         replaced = versions.activate(session, version)
+        reopened = finals.readmit(session, version)
         again = finals.requeue_void(session)
+        finals.keep_result(session)
     instead = f", in place of v{replaced.number}" if replaced else ""
     print(printable(f"{version.label} plays again{instead}."))
+    if reopened:
+        print("It is back in the final, from which it was withdrawn, so the result may change.")
     if again:
         print(f"Void matches of the final that are queued again: {again}.")
 
@@ -81,7 +89,7 @@ def freeze(folder: Path, at: str | None, *, lift: bool) -> None:
     deadline = None if lift else time.time() if at is None else lifecycle.parse_deadline(at)
     with _writing(folder) as session:
         lifecycle.set_deadline(session, deadline)
-    print(reports.describe_entries(deadline))
+    print(describe_entries(deadline, is_open=lift or at is not None))
 
 
 def final(
@@ -106,12 +114,12 @@ def final(
             "finished": state.is_finished,
             "paused": season.paused,
             "matches": {key: len(getattr(state, key)) for key in ("done", "waiting", "void")},
-            "bots": finals.final_table(session, season),
+            "bots": state.table,
         }
     if as_json:
         print(json.dumps(summary))
     else:
-        reports.print_final(summary)
+        reports.print_final(state, paused=season.paused)
 
 
 def archive(folder: Path, name: str, *, force: bool) -> None:

@@ -7,17 +7,19 @@ import io
 import itertools
 import sys
 import textwrap
-import time
 from datetime import UTC, datetime
 from typing import Any
 
+import httpx
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
+from referee.ladder.seasons.finals import Final
 from referee.ladder.seasons.standings import leaderboard_row
+from referee.ladder.state import LadderState, describe_result, ladder_state
 from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import usage
@@ -29,18 +31,21 @@ from referee.text import count_of, printable, shorten
 Summary = dict[str, Any]
 
 _WIDTH = 100
+_HEALTH_SECONDS = 10
 
 
 def overview(ladder: Ladder) -> dict[str, Any]:
     """What `referee ladder status --json` prints."""
+    url = running_url(ladder)
     with ladder.db.read() as session:
-        season = queries.current_season(session)
+        season, state = queries.current_season(session), ladder_state(session)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         pending = select(func.count()).where(Version.state == VersionState.PENDING)
         return {
-            "url": running_url(ladder) or None,
+            "url": url or None,
             "season": season.id,
+            **_told_state(state, url),
             "paused": season.paused,
             "entries_close_at": _iso(season.entries_close_at),
             "final_started_at": _iso(season.final_started_at),
@@ -57,6 +62,19 @@ def overview(ladder: Ladder) -> dict[str, Any]:
         }
 
 
+def _told_state(state: LadderState, url: str) -> Summary:
+    """What the pages say. Only a running server knows of its sandbox and its failures."""
+    told = {"phase": state.phase, "notice": state.sentence, "problem": state.problem or None}
+    if not url:
+        return told
+    try:
+        health = httpx.get(f"{url}/api/v1/health", timeout=_HEALTH_SECONDS, trust_env=False).json()
+    except (httpx.HTTPError, ValueError):
+        return told | {"problem": "The server does not answer."}
+    # A server of an earlier release has fewer keys.
+    return {key: health.get(key, value) for key, value in told.items()}
+
+
 def _owners(session: Session) -> list[dict[str, Any]]:
     invited = select(Owner).where(Owner.name_key != HOUSE).order_by(Owner.name_key)
     return [
@@ -69,17 +87,6 @@ def _iso(moment: float | None) -> str | None:
     if moment is None:
         return None
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
-
-
-def describe_entries(deadline: float | None) -> str:
-    if deadline is None:
-        return "Entries are open."
-    utc = datetime.fromtimestamp(deadline, UTC)
-    local = utc.astimezone()
-    when = f"{local:%A %Y-%m-%d at %H:%M %Z}"
-    if local.utcoffset():
-        when += f" ({utc:%Y-%m-%d %H:%M} UTC)"
-    return f"Entries {'close' if deadline > time.time() else 'closed'} on {when}."
 
 
 def csv_text(rows: list[list[Any]]) -> str:
@@ -95,33 +102,32 @@ def print_csv(rows: list[list[Any]]) -> None:
     sys.stdout.flush()
 
 
-def print_final(summary: Summary) -> None:
+def print_final(final: Final, *, paused: bool) -> None:
     rows = [["#", "Bot", "Owner", "Points", "Wins", "Games", ""]]
-    for place, bot in enumerate(summary["bots"], 1):
+    for place, bot in enumerate(final.table, 1):
         numbers = (f"{bot[key]:g}" for key in ("points", "wins", "games"))
         note = "withdrawn" if bot["withdrawn"] else ""
         rows.append([str(place), _label(bot), bot["owner"], *numbers, note])
     _print_table(rows)
-    matches, best = summary["matches"], summary["bots"][0]
-    if summary["finished"]:
-        winner = f"{_label(best)} wins" if matches["done"] else "none of its matches counts"
-        print(printable(f"The final is over: {winner}. referee ladder archive ends the season."))
+    for sentence in final.tie_breaks:
+        print(printable(sentence))
+    if final.is_finished:
+        print(printable(f"{describe_result(final.winner)} referee ladder archive ends the season."))
         return
-    print(f"Matches played: {matches['done']} of {sum(matches.values())}. Entries are closed.")
-    if matches["void"]:
-        print(f"Void matches: {matches['void']}. --requeue plays them again, with new deals.")
-    if summary["paused"]:
+    print(f"Matches played: {len(final.done)} of {final.scheduled}. Entries are closed.")
+    if final.void:
+        print(f"Void matches: {len(final.void)}. --requeue plays them again, with new deals.")
+    if paused:
         print("The ladder is paused; referee ladder resume lets the final go on.")
 
 
 def print_status(summary: Summary) -> None:
     server = f"The server is at {summary['url']}" if summary["url"] else "The server is not running"
-    stages = {"in its final": summary["final_started_at"], "paused": summary["paused"]}
-    season = ", ".join([f"Season {summary['season']}", *(key for key in stages if stages[key])])
-    closing = summary["entries_close_at"]
     matches = ", ".join(f"{count:,} {state}" for state, count in summary["matches"].items())
     print(printable(server))
-    print(f"{season}. {describe_entries(closing and datetime.fromisoformat(closing).timestamp())}")
+    print(printable(f"Season {summary['season']}. {summary['notice']}"))
+    if summary["problem"]:
+        print(printable(summary["problem"]))
     print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
     print(f"Disk: {summary['used_mb']:,} of {summary['max_mb']:,} MB\n")
     rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]

@@ -19,6 +19,7 @@ from referee.ladder.entries.versions import restore_last_good
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.ranking.fixtures import void
+from referee.ladder.seasons import finals
 from referee.ladder.store import queries
 from referee.ladder.store.disk import remove
 from referee.ladder.store.folder import Folder, sync
@@ -115,6 +116,7 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
                 void(match, f"{absent.label} did not start.")
                 match.stored_bytes = size
             _bench_the_broken(session, match, played, ladder.folder)
+            finals.keep_result(session)
         names = f"{match.first.label} against {match.second.label}"
     if match.state is MatchState.DONE:
         _log.info("Match %d: %s, %d to %d", match.id, names, match.first_wins, match.second_wins)

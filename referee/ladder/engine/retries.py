@@ -14,6 +14,7 @@ from time import monotonic
 from sqlalchemy.exc import OperationalError
 
 from referee.errors import RefereeError
+from referee.ladder.state import LEAST_FREE_BYTES
 from referee.ladder.status import ServerStatus
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
@@ -23,7 +24,6 @@ from referee.seats.launch import BotStartError
 _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.5, 60.0
 # A problem that has not come back by then went away with the work that had it.
 _SHOWN_SECONDS = 600.0
-_LEAST_FREE_BYTES = 64 * 1024**2
 
 _log = logging.getLogger(__name__)
 
@@ -75,8 +75,8 @@ class Retries:
 
 def require_room(folder: Path) -> None:
     """Raise if the disk is nearly full: a build or a bot would fail, and seem to be at fault."""
-    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
-        raise OSError(errno.ENOSPC, f"less than {_LEAST_FREE_BYTES >> 20} MB is free", str(folder))
+    if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, f"less than {LEAST_FREE_BYTES >> 20} MB is free", str(folder))
 
 
 def _is_told_to_stop() -> bool:

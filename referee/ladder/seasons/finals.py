@@ -32,9 +32,8 @@ from referee.text import count_of
 
 @dataclass(frozen=True)
 class Final:
-    seeds: list[Version]
-    withdrawn: set[int]
-    """Benched with a match still to play. So that all face the same field, none of theirs count."""
+    table: list[dict[str, Any]]
+    """The finalists and their points, best first; empty without a final."""
     done: list[Match]
     waiting: list[Match]
     void: list[Match]
@@ -43,6 +42,30 @@ class Final:
     @property
     def is_finished(self) -> bool:
         return not self.waiting and not self.void
+
+    @property
+    def scheduled(self) -> int:
+        return len(self.done) + len(self.waiting) + len(self.void)
+
+    @property
+    def winner(self) -> str | None:
+        return winner_of(self.table) if self.is_finished else None
+
+    @property
+    def tie_breaks(self) -> list[str]:
+        """A sentence for each two neighbours in a finished table that are level on points."""
+        if not self.winner:
+            return []
+        among_level, sentences = _half_points_among_level(self.done), []
+        for above, below in itertools.pairwise(r for r in self.table if not r["withdrawn"]):
+            if above["points"] == below["points"]:
+                rule = (
+                    "their points against each other"
+                    if among_level[above["id"]] != among_level[below["id"]]
+                    else "their places on the leaderboard when the final began"
+                )
+                sentences.append(f"{_label(above)} is ahead of {_label(below)} by {rule}.")
+        return sentences
 
 
 def start_final(session: Session, top: int, games: int, *, samples: bool = False) -> None:
@@ -81,6 +104,46 @@ def requeue_void(session: Session) -> int:
     return len(owed)
 
 
+def keep_result(session: Session) -> None:
+    """Store the table if the final is finished, so that benching a finalist no longer changes it.
+
+    Call it in each transaction that may finish a final: one that counts a match, or benches.
+    """
+    season = current_season(session)
+    if season.final_result is None and (table := finished_table(session, season)):
+        season.final_result = {"table": table}
+
+
+def finished_table(session: Session, season: Season) -> list[dict[str, Any]] | None:
+    """The table of the current season's final, once it is finished. Quick enough for every page."""
+    if season.final_started_at is None:
+        return None
+    if kept := _kept_table(season):
+        return kept
+    active = select(Version.id).filter_by(state=VersionState.ACTIVE)
+    to_come = select(Match.id).where(Match.kind == MatchKind.FINAL, Match.state.in_(UNPLAYED))
+    playable = to_come.where(Match.first_id.in_(active), Match.second_id.in_(active))
+    if session.scalar(playable.limit(1)):
+        return None
+    final = read_final(session, season)
+    return final.table if final.is_finished else None
+
+
+def winner_of(table: list[dict[str, Any]]) -> str | None:
+    """The label of a finished table's best, unless no match counts."""
+    return _label(table[0]) if table and table[0]["games"] else None
+
+
+def readmit(session: Session, version: Version) -> bool:
+    """Reopen a finished final if `version` was withdrawn from it. Returns whether it was."""
+    season = current_season(session)
+    kept = _kept_table(season) or []
+    was_withdrawn = any(row["id"] == version.id and row["withdrawn"] for row in kept)
+    if was_withdrawn:
+        season.final_result = None
+    return was_withdrawn
+
+
 def read_final(session: Session, season: Season) -> Final:
     query = select(Match).filter_by(season_id=season.id, kind=MatchKind.FINAL).order_by(Match.id)
     latest: dict[frozenset[int], Match] = {}
@@ -88,32 +151,44 @@ def read_final(session: Session, season: Season) -> Final:
     for match in session.scalars(query):
         seeds |= {match.first_id: match.first, match.second_id: match.second}
         latest[frozenset((match.first_id, match.second_id))] = match
-    owing = {id for pair, match in latest.items() if match.state != MatchState.DONE for id in pair}
-    withdrawn = {id for id in owing if seeds[id].state is not VersionState.ACTIVE}
+    kept = _kept_table(season)
+    if kept is None:
+        withdrawn = {version.id for match in latest.values() for version in _kept_from(match)}
+    else:
+        withdrawn = {row["id"] for row in kept if row["withdrawn"]}
+    # So that all face the same field, no match of a withdrawn finalist counts.
     counted = [match for pair, match in latest.items() if not pair & withdrawn]
+    done = [match for match in counted if match.state is MatchState.DONE]
     return Final(
-        seeds=list(seeds.values()),
-        withdrawn=withdrawn,
-        done=[match for match in counted if match.state is MatchState.DONE],
+        table=_table(list(seeds.values()), withdrawn, done) if kept is None else kept,
+        done=done,
         waiting=[match for match in counted if match.state in UNPLAYED],
         void=[match for match in counted if match.state is MatchState.VOID],
     )
 
 
-def final_table(session: Session, season: Season) -> list[dict[str, Any]]:
-    """The finalists and their points, best first; empty without a final."""
-    if season.standings is not None:  # Its finalists may have been retired since.
+def _kept_table(season: Season) -> list[dict[str, Any]] | None:
+    if season.archived_at is not None and season.standings is not None:
         return list(season.standings["final"])
-    final = read_final(session, season)
+    return list(season.final_result["table"]) if season.final_result else None
+
+
+def _kept_from(match: Match) -> list[Version]:
+    """The benched finalists for whose sake a match is unplayed."""
+    if match.state is MatchState.DONE:
+        return []
+    benched = [v for v in (match.first, match.second) if v.state is not VersionState.ACTIVE]
+    # A void match's note names the side that was at fault. The other had no match left to play.
+    return [v for v in benched if match.note.startswith(f"{v.label} ")] or benched
+
+
+def _table(seeds: list[Version], withdrawn: set[int], done: list[Match]) -> list[dict[str, Any]]:
     wins, games = Counter[int](), Counter[int]()
-    for match in final.done:
+    for match in done:
         wins.update({match.first_id: match.first_wins, match.second_id: match.second_wins})
         games.update({match.first_id: match.games, match.second_id: match.games})
-    total = _half_points(final.done)
-    among_level = _half_points([m for m in final.done if total[m.first_id] == total[m.second_id]])
-    ranked = sorted(
-        final.seeds, key=lambda v: (v.id in final.withdrawn, -total[v.id], -among_level[v.id])
-    )
+    total, among_level = _half_points(done), _half_points_among_level(done)
+    ranked = sorted(seeds, key=lambda v: (v.id in withdrawn, -total[v.id], -among_level[v.id]))
     return [
         {
             "id": version.id,
@@ -123,10 +198,19 @@ def final_table(session: Session, season: Season) -> list[dict[str, Any]]:
             "points": total[version.id] / 2,
             "wins": wins[version.id],
             "games": games[version.id],
-            "withdrawn": version.id in final.withdrawn,
+            "withdrawn": version.id in withdrawn,
         }
         for version in ranked
     ]
+
+
+def _label(row: dict[str, Any]) -> str:
+    return f"{row['name']} v{row['version']}"
+
+
+def _half_points_among_level(matches: list[Match]) -> Counter[int]:
+    total = _half_points(matches)
+    return _half_points([m for m in matches if total[m.first_id] == total[m.second_id]])
 
 
 def _half_points(matches: list[Match]) -> Counter[int]:

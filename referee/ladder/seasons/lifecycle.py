@@ -14,7 +14,7 @@ from referee.errors import InputError
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.seasons import finals
-from referee.ladder.seasons.standings import standings_of
+from referee.ladder.seasons.standings import figures_of, standings_of
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Match,
@@ -70,7 +70,7 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
             if ended.archived_at is not None:
                 raise InputError(f"another command has just archived season {ended.id}")
             _void_unplayed(session)
-            ended.standings = standings_of(session, ended)
+            ended.standings, ended.figures = standings_of(session, ended), figures_of(session)
             ended.name, ended.archived_at, ended.paused = name, time.time(), False
             _reset_ratings(session)
             session.add(Season(paused=was_paused))

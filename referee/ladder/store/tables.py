@@ -179,6 +179,8 @@ class Season(Table):
     archived_at: Mapped[float | None]
     standings: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     """The leaderboard and the final's table, as they stood when it was archived."""
+    figures: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """By version's id, its rating, chart and scouting then. The first release kept none."""
 
 
 class Match(Table):

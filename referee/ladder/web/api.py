@@ -10,6 +10,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
 from referee.ladder.entries import accounts, intake
+from referee.ladder.seasons.finals import read_final
+from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
 from referee.ladder.web import actions, bot_views, match_views, models, season_views
@@ -187,7 +189,8 @@ def list_seasons(site: TheSite) -> models.Seasons:
 def get_season(site: TheSite, season_id: Id) -> models.SeasonDetail:
     """A season's standings and its final."""
     with site.ladder.db.read() as session:
-        return season_views.season_detail(session, season_id)
+        season = find_season(session, season_id)
+        return season_views.season_detail(session, season, read_final(session, season))
 
 
 @router.get("/health", responses={503: {"model": models.Health, "description": "Stuck"}})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -14,7 +15,15 @@ from sqlalchemy.orm import Session
 from referee.errors import NotFoundError
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
-from referee.ladder.store.tables import Bot, BotKind, Owner, Pairing, RatingPoint, Version
+from referee.ladder.store.tables import (
+    Bot,
+    BotKind,
+    Owner,
+    Pairing,
+    RatingPoint,
+    Version,
+    VersionState,
+)
 from referee.ladder.web import models
 from referee.ladder.web.comparison_views import comparison_of
 from referee.stats.ledger import Ledger, summarise_ledger
@@ -110,7 +119,39 @@ def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:
 def bot_info(session: Session, bot: Bot, visitor: Owner | None) -> models.BotInfo:
     newest = select(Version).filter_by(bot=bot).order_by(Version.number.desc()).limit(MAX_LISTED)
     versions = [version_info(version, visitor) for version in session.scalars(newest)]
-    return models.BotInfo(name=bot.name, owner=bot.owner.name, kind=bot.kind, versions=versions)
+    entered = queries.entered_version(session, bot)
+    return models.BotInfo(
+        name=bot.name,
+        owner=bot.owner.name,
+        kind=bot.kind,
+        versions=versions,
+        entered=version_info(entered, visitor) if entered else None,
+    )
+
+
+@dataclass(frozen=True)
+class BotState:
+    standing: models.VersionInfo | None
+    """The version on the leaderboard or, of a retired bot, the one that left it."""
+    news: list[models.VersionInfo]
+    """Uploads being checked, the newest if it failed, and a benched one that gave way."""
+    has_returned: bool
+    """`standing` is entered again, after a newer version was."""
+
+
+def bot_state(bot: models.BotInfo) -> BotState:
+    retired = (version for version in bot.versions if version.state is VersionState.RETIRED)
+    standing = bot.entered or next(retired, None)
+    newer = [v for v in bot.versions if standing is None or v.version > standing.version]
+    replaced = [v for v in newer if v.state in (VersionState.BENCHED, VersionState.SUPERSEDED)]
+    latest = [*newer[:1], *replaced[:1]]
+    news = [
+        version
+        for version in bot.versions
+        if version.state is VersionState.PENDING
+        or (version.state in (VersionState.FAILED, VersionState.BENCHED) and version in latest)
+    ]
+    return BotState(standing, news, has_returned=bool(bot.entered and replaced))
 
 
 def own_bots(session: Session, owner: Owner) -> list[models.BotInfo]:
@@ -121,23 +162,39 @@ def own_bots(session: Session, owner: Owner) -> list[models.BotInfo]:
 def version_detail(
     ladder: Ladder, session: Session, version: Version, visitor: Owner | None
 ) -> models.VersionDetail:
-    profile = Scouting.from_json(version.scouting or {}, ladder.settings.rules).bots.get(
-        version.label
-    )
-    ledger = Ledger.stored_in(version.scouting, version.label)
     log = None
     if owns(visitor, version.bot):
         log = end_of_log(ladder.folder.check_log(version.id)) or ""
+    info = version_info(version, visitor)
     return models.VersionDetail(
-        **_info_fields(version, visitor),
+        **dict(info),
         log=log,
         comparison=comparison_of(session, version),
-        history=_history(session, version),
-        scouting=profile.summary() if profile else None,
-        **summarise_ledger((version.bot.name, "its opponents"), ledger),
-        ledger_hands=ledger.hands,
-        head_to_head=_head_to_head(session, version),
+        history=ending_at(info, _history(session, version)),
+        **scouting_fields(ladder, version, version.scouting),
+        head_to_head=head_to_head(session, _pair_counts(session, version)),
     )
+
+
+def scouting_fields(
+    ladder: Ladder, version: Version, stored: dict[str, Any] | None
+) -> dict[str, Any]:
+    """The fields of a `VersionDetail` that are made of a value of `Version.scouting`."""
+    profile = Scouting.from_json(stored or {}, ladder.settings.rules).bots.get(version.label)
+    ledger = Ledger.stored_in(stored, version.label)
+    return {
+        "scouting": profile.summary() if profile else None,
+        **summarise_ledger((version.bot.name, "its opponents"), ledger),
+        "ledger_hands": ledger.hands,
+    }
+
+
+def ending_at(now: models.Entry, points: list[models.RatingPoint]) -> list[models.RatingPoint]:
+    """A chart that ends at the present rating, which other bots' games go on moving."""
+    if not points or not now.games or now.rating is None:
+        return points
+    last = models.RatingPoint.model_validate(now, from_attributes=True)
+    return [*(point for point in points if point.games < now.games), last]
 
 
 def end_of_log(path: Path) -> str | None:
@@ -158,7 +215,7 @@ def _history(session: Session, version: Version) -> list[models.RatingPoint]:
     return [models.RatingPoint(**row._asdict()) for row in rows[::-step][::-1]]
 
 
-def _head_to_head(session: Session, version: Version) -> list[models.HeadToHead]:
+def _pair_counts(session: Session, version: Version) -> dict[int, list[int]]:
     involved = or_(Pairing.first_id == version.id, Pairing.second_id == version.id)
     counts = {}
     for pairing in session.scalars(select(Pairing).where(involved)):
@@ -166,6 +223,11 @@ def _head_to_head(session: Session, version: Version) -> list[models.HeadToHead]
             counts[pairing.second_id] = pairing.counts
         else:
             counts[pairing.first_id] = pairing.counts[::-1]
+    return counts
+
+
+def head_to_head(session: Session, counts: dict[int, list[int]]) -> list[models.HeadToHead]:
+    """`counts` has, by opponent, how many pairs a version scored 0, 1/4, 1/2, 3/4 and 1 in."""
     most_met = sorted(counts, key=lambda other: -sum(counts[other]))[:MAX_LISTED]
     best_first = (Version.rating.desc().nulls_last(), Version.id)
     rows = []
@@ -174,7 +236,11 @@ def _head_to_head(session: Session, version: Version) -> list[models.HeadToHead]
     ):
         if pairs := sum(counts[other.id]):
             quarters = sum(points * count for points, count in enumerate(counts[other.id]))
-            opponent = models.VersionName(**name_fields(other))
-            score = quarters / (4 * pairs)
-            rows.append(models.HeadToHead(opponent=opponent, games=2 * pairs, score=score))
+            row = models.HeadToHead(
+                opponent=models.VersionName(**name_fields(other)),
+                games=2 * pairs,
+                score=quarters / (4 * pairs),
+                counted=other.bot.kind is not BotKind.REMOTE,
+            )
+            rows.append(row)
     return rows

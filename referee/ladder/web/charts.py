@@ -31,6 +31,9 @@ class Axis:
     def at(self, value: float) -> float:
         return round(100 * min(1, max(0, (value - self.low) / (self.high - self.low))), 2)
 
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
     @property
     def ticks(self) -> range:
         """A few round numbers, clear of both ends."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +9,19 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from referee.errors import ForbiddenError, NotFoundError
-from referee.ladder.store.queries import current_season
-from referee.ladder.store.tables import BotKind, Match, MatchState, Owner, Version, VersionState
+from referee.ladder.state import ladder_state
+from referee.ladder.store.tables import (
+    BotKind,
+    Match,
+    MatchKind,
+    MatchState,
+    Owner,
+    Version,
+    VersionState,
+)
 from referee.ladder.web import models
 from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, name_fields, owns
 from referee.ladder.web.site import Site
-
-STUCK_SECONDS = 120
 
 
 def find_match(session: Session, match_id: int) -> Match:
@@ -35,8 +40,12 @@ def match_info(site: Site, match: Match) -> models.MatchInfo:
         kind=match.kind,
         rated=match.rated,
         state=match.state,
-        first=models.Side(**name_fields(match.first), wins=match.first_wins),
-        second=models.Side(**name_fields(match.second), wins=match.second_wins),
+        first=models.Side(
+            **name_fields(match.first), wins=match.first_wins, forfeits=match.first_forfeits
+        ),
+        second=models.Side(
+            **name_fields(match.second), wins=match.second_wins, forfeits=match.second_forfeits
+        ),
         games=match.games,
         games_played=match.games if is_done else site.status.games_played.get(match.id, 0),
         key_hash=match.key_hash,
@@ -48,11 +57,22 @@ def match_info(site: Site, match: Match) -> models.MatchInfo:
 
 
 def match_page(
-    site: Site, session: Session, *, version: int | None, before: int | None, limit: int
+    site: Site,
+    session: Session,
+    *,
+    version: int | None,
+    before: int | None,
+    limit: int,
+    season: int | None = None,
+    kind: MatchKind | None = None,
 ) -> models.MatchPage:
     newest = select(Match.id).order_by(Match.id.desc()).limit(limit + 1)
     if before:
         newest = newest.where(Match.id < before)
+    if season:
+        newest = newest.filter_by(season_id=season)
+    if kind:
+        newest = newest.filter_by(kind=kind)
     # Asked with OR, SQLite would sort all of the version's matches.
     sides = [newest.filter_by(first_id=version), newest.filter_by(second_id=version)]
     found = {
@@ -80,10 +100,7 @@ def queue(site: Site, session: Session) -> models.Queue:
 
 
 def health(site: Site, session: Session) -> models.Health:
-    status = site.status
-    problem = status.problem
-    if (silence := time.time() - status.heartbeat_at) > STUCK_SECONDS:
-        problem = f"the ladder has not looked for work in {silence // 60:.0f} minutes"
+    status, state = site.status, ladder_state(session, site.status)
     last_done = select(Match.finished_at).filter_by(state=MatchState.DONE).order_by(Match.id.desc())
     matches, versions = (select(func.count()).select_from(table) for table in (Match, Version))
     fields: dict[str, Any] = {
@@ -94,11 +111,13 @@ def health(site: Site, session: Session) -> models.Health:
         "checking": session.scalar(versions.filter_by(state=VersionState.PENDING)),
     }
     return models.Health(
-        ok=not problem,
-        problem=problem or None,
-        paused=current_season(session).paused,
+        ok=not state.problem,
+        problem=state.problem or None,
+        phase=state.phase,
+        notice=state.sentence,
+        paused=state.paused,
         sandboxed=status.sandboxed,
-        takes_uploads=status.takes_uploads,
+        takes_uploads=not state.why_no_upload,
         remote_address=status.remote_address,
         **fields,
     )
@@ -131,7 +150,8 @@ def log_of(site: Site, match: Match, version_id: int, owner: Owner) -> str:
         raise NotFoundError(f"match {match.id} is {match.state}; its logs come when it ends")
     log = end_of_log(site.ladder.folder.match_log(match.id, version_id))
     if log is None:
-        raise NotFoundError("there is no log: the bot wrote none, or it was removed to save disk")
+        why = "the bot wrote none" if match.stored_bytes else "this match's files are not kept"
+        raise NotFoundError(f"there is no log: {why}")
     return log
 
 

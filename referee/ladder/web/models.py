@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from referee.ladder.state import Phase
 from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
 
 ShortText = Annotated[str, Field(max_length=200)]
@@ -70,6 +71,8 @@ class HeadToHead(_Model):
     games: int
     score: float
     """The share of the games won; a draw is half a win."""
+    counted: bool
+    """False against a remote bot: those games rate only the remote bot."""
 
 
 class WorstHand(_Model):
@@ -120,6 +123,8 @@ class BotInfo(_Model):
     kind: BotKind
     versions: list[VersionInfo]
     """The newest 100, newest first."""
+    entered: VersionInfo | None
+    """The version that stands for it on the leaderboard."""
 
 
 class UploadLimits(_Model):
@@ -144,6 +149,8 @@ class Me(_Model):
 
 class Side(VersionName):
     wins: int
+    forfeits: int | None
+    """The games that it lost by forfeit. Null if they were not counted."""
 
 
 class MatchInfo(_Model):
@@ -185,9 +192,13 @@ class Queue(_Model):
 class Health(_Model):
     ok: bool
     problem: str | None
+    phase: Phase
+    notice: str
+    """The phase, the deadline and a pause, as every page words them."""
     paused: bool
     sandboxed: bool
     takes_uploads: bool
+    """False without a sandbox, and once entries are closed."""
     remote_address: str | None
     started_at: datetime
     last_match_at: datetime | None
@@ -221,6 +232,7 @@ class Standing(_Model):
     games: int
     provisional: bool = False
     kind: BotKind | None = None
+    state: VersionState | None = None
 
 
 class Finalist(_Model):
@@ -238,6 +250,8 @@ class SeasonDetail(SeasonInfo):
     bots: list[Standing]
     final: list[Finalist]
     """Best first. Empty without a final."""
+    final_finished: bool | None
+    """Null without a final. False in an archived season if it was cut short."""
 
 
 class NewRemoteBot(_Model):

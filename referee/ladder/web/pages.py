@@ -9,8 +9,18 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
+from referee.ladder.seasons.finals import read_final
+from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
-from referee.ladder.web import api, bot_views, match_views, season_views, version_routes
+from referee.ladder.store.tables import MatchKind
+from referee.ladder.web import (
+    api,
+    bot_views,
+    forfeit_views,
+    match_views,
+    season_views,
+    version_routes,
+)
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
@@ -26,10 +36,9 @@ router = APIRouter(include_in_schema=False)
 def leaderboard(request: Request, site: TheSite, visitor: Visitor) -> Response:
     with site.ladder.db.read() as session:
         text = bot_views.leaderboard_text(session)
-        season = season_views.season_info(queries.current_season(session))
     bots, table = bot_views.parse_leaderboard(text).bots, _table(text, visitor and visitor.name)
     legend = {"kinds": {bot.kind for bot in bots}, "states": {bot.state for bot in bots}}
-    values: dict[str, Any] = {"count": len(bots), "table": table, "season": season, **legend}
+    values: dict[str, Any] = {"count": len(bots), "table": table, **legend}
     return render(request, visitor, "leaderboard", **values)
 
 
@@ -40,10 +49,22 @@ def _table(text: str, own: str | None) -> str:
 
 @router.get("/bots/{name}")
 def bot(
-    request: Request, site: TheSite, visitor: Visitor, name: Name, version: OptionalId = None
+    request: Request,
+    site: TheSite,
+    visitor: Visitor,
+    name: Name,
+    version: OptionalId = None,
+    season: OptionalId = None,
 ) -> Response:
     with site.ladder.db.read() as session:
         found = queries.find_bot(session, name)
+        if season and (ended := find_season(session, season)).archived_at:
+            past = season_views.past_version(site.ladder, session, ended, found, version)
+            recent = match_views.match_page(
+                site, session, version=past.detail.id, before=None, limit=_RECENT, season=season
+            )
+            info = season_views.season_info(ended)
+            return render(request, visitor, "bot_season", past=past, season=info, recent=recent)
         shown = bot_views.numbered_version(session, found, version)
         return render(
             request,
@@ -66,13 +87,25 @@ def matches(
     visitor: Visitor,
     version_id: OptionalId = None,
     before: OptionalId = None,
+    season: OptionalId = None,
+    kind: MatchKind | None = None,
 ) -> Response:
     with site.ladder.db.read() as session:
         version = bot_views.find_version(session, version_id) if version_id else None
         listed = match_views.match_page(
-            site, session, version=version_id, before=before, limit=PAGE_LENGTH
+            site,
+            session,
+            version=version_id,
+            before=before,
+            limit=PAGE_LENGTH,
+            season=season,
+            kind=kind,
         )
-    return render(request, visitor, "matches", listed=listed, version=version, before=before)
+    asked = {"version_id": version_id, "season": season, "kind": kind}
+    only = {key: value for key, value in asked.items() if value}
+    return render(
+        request, visitor, "matches", listed=listed, version=version, before=before, only=only
+    )
 
 
 @router.get("/matches/{match_id}")
@@ -81,7 +114,8 @@ def match(request: Request, site: TheSite, visitor: Visitor, match_id: Id) -> Re
         found = match_views.find_match(session, match_id)
         info, own = match_views.match_info(site, found), match_views.own_sides(found, visitor)
     logged = [side for side in own if site.ladder.folder.match_log(match_id, side.id).is_file()]
-    return render(request, visitor, "match", match=info, logged=logged)
+    forfeits = forfeit_views.forfeits_of(info, site.ladder.folder.record(match_id))
+    return render(request, visitor, "match", match=info, logged=logged, forfeits=forfeits)
 
 
 @router.get("/matches/{match_id}/replay")
@@ -111,7 +145,20 @@ def seasons(request: Request, site: TheSite, visitor: Visitor) -> Response:
 
 @router.get("/seasons/{season_id}")
 def season(request: Request, site: TheSite, visitor: Visitor, season_id: Id) -> Response:
-    return render(request, visitor, "season", season=api.get_season(site, season_id))
+    with site.ladder.db.read() as session:
+        found = find_season(session, season_id)
+        final = read_final(session, found)
+        detail = season_views.season_detail(session, found, final)
+        listed = match_views.match_page(
+            site,
+            session,
+            version=None,
+            before=None,
+            limit=PAGE_LENGTH,
+            season=season_id,
+            kind=MatchKind.FINAL,
+        )
+    return render(request, visitor, "season", season=detail, final=final, listed=listed)
 
 
 @router.get("/health")

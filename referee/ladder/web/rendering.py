@@ -8,17 +8,20 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+from sqlalchemy.exc import OperationalError
 
 from referee import __version__
+from referee.ladder.seasons.standings import has_rating
+from referee.ladder.state import LadderState, describe_result, ladder_state
 from referee.ladder.store.queries import ANCHOR, ANCHOR_RATING
 from referee.ladder.store.tables import Owner
-from referee.ladder.web import charts, logins
+from referee.ladder.web import bot_views, charts, logins
 from referee.ladder.web.site import Site
 from referee.reports.ledger import ledger_rows
 from referee.text import count_of
@@ -33,12 +36,23 @@ def render(
     common = {
         "settings": site.ladder.settings,
         "server": site.status,
+        "ladder_state": _state_of(site, page),
         "visitor": visitor,
         "page": page,
         "csrf": logins.form_token(logins.cookie_of(site, request)),
         "error": None,
     }
     return HTMLResponse(_templates.get_template(f"{page}.html").render(common | values), status)
+
+
+def _state_of(site: Site, page: str) -> LadderState | None:
+    try:
+        with site.ladder.db.read() as session:
+            return ladder_state(session, site.status)
+    except (OperationalError, OSError):
+        if page == "refusal":  # It may be the page that tells of this very failure.
+            return None
+        raise
 
 
 def render_standings(bots: Sequence[object], own: str | None) -> str:
@@ -48,17 +62,17 @@ def render_standings(bots: Sequence[object], own: str | None) -> str:
     return markup
 
 
-def bot_url(name: str, version: int | None = None) -> str:
-    return f"/bots/{quote(name, safe='')}" + (f"?version={version}" if version else "")
+def bot_url(name: str, version: int | None = None, season: int | None = None) -> str:
+    asked = {"version": version, "season": season}
+    query = urlencode({key: value for key, value in asked.items() if value})
+    return f"/bots/{quote(name, safe='')}" + (f"?{query}" if query else "")
 
 
 def _split_unplayed(bots: list[Any]) -> tuple[list[Any], list[Any]]:
-    """A rating without games is only the fit's first guess, and earns no place."""
     rated: list[Any] = []
     unplayed: list[Any] = []
     for bot in bots:
-        has_place = bot.rating is not None and (bot.games or bot.name == ANCHOR)
-        (rated if has_place else unplayed).append(bot)
+        (rated if has_rating(bot.name, bot.rating, bot.games) else unplayed).append(bot)
     return rated, unplayed
 
 
@@ -115,6 +129,9 @@ _templates.globals.update(
     split_unplayed=_split_unplayed,
     rating_axis=charts.rating_axis,
     now=partial(datetime.now, UTC),
+    has_rating=has_rating,
+    state_of_bot=bot_views.bot_state,
+    describe_result=describe_result,
     anchor=ANCHOR,
     anchor_rating=ANCHOR_RATING,
     release=__version__,

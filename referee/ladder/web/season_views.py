@@ -2,13 +2,31 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee.errors import NotFoundError
-from referee.ladder.seasons import finals
-from referee.ladder.store.tables import Season
+from referee.ladder.ladder import Ladder
+from referee.ladder.seasons.finals import Final
+from referee.ladder.store.tables import Bot, Match, MatchState, Season, Version
 from referee.ladder.web import bot_views, models
+
+_FIGURES = ("rating", "low", "high", "games", "provisional", "state")
+
+
+@dataclass(frozen=True)
+class PastVersion:
+    """A version as it was when a season was archived."""
+
+    detail: models.VersionDetail
+    was_entered: bool
+    is_complete: bool
+    """False if the season was archived without charts, scouting and replaced versions' ratings."""
+    final_place: int | None
+    finalist: dict[str, Any] | None
 
 
 def season_info(season: Season) -> models.SeasonInfo:
@@ -21,12 +39,62 @@ def seasons(session: Session) -> list[models.SeasonInfo]:
     return [*map(season_info, session.scalars(select(Season).order_by(Season.id.desc())))]
 
 
-def season_detail(session: Session, season_id: int) -> models.SeasonDetail:
-    season = session.get(Season, season_id)
-    if season is None:
-        raise NotFoundError(f"there is no season {season_id}")
-    standings = season.standings or {
-        "bots": [entry.model_dump() for entry in bot_views.leaderboard(session).bots],
-        "final": finals.final_table(session, season) if season.final_started_at else [],
-    }
-    return models.SeasonDetail.model_validate(season_info(season).model_dump() | standings)
+def season_detail(session: Session, season: Season, final: Final) -> models.SeasonDetail:
+    if season.standings:
+        bots = season.standings["bots"]
+    else:
+        bots = [entry.model_dump() for entry in bot_views.leaderboard(session).bots]
+    return models.SeasonDetail.model_validate(
+        season_info(season).model_dump()
+        | {"bots": bots, "final": final.table}
+        | {"final_finished": final.is_finished if final.table else None}
+    )
+
+
+def past_version(
+    ladder: Ladder, session: Session, season: Season, bot: Bot, number: int | None
+) -> PastVersion:
+    """Without a number, it is the version that ended the season on the leaderboard."""
+    assert season.standings
+    board, table = season.standings["bots"], season.standings["final"]
+    number = number or next((row["version"] for row in board if row["name"] == bot.name), None)
+    version = bot_views.numbered_version(session, bot, number)
+    entry = next((row for row in board if row["id"] == version.id), None)
+    # One version's figures only: all of them may be megabytes.
+    stored = select(Season.figures[str(version.id)], Season.figures.is_not(None))
+    kept, is_complete = session.execute(stored.where(Season.id == season.id)).one()
+    kept = kept or entry or {}
+    met = bot_views.head_to_head(session, _pair_counts(session, season, version))
+    places = {row["id"]: place for place, row in enumerate(board)}
+    met.sort(key=lambda row: places.get(row.opponent.id, len(board)))
+    summed = {"games": sum(row.games for row in met if row.counted), "provisional": False}
+    info = models.VersionInfo.model_validate(
+        dict(bot_views.version_info(version, None))
+        | dict.fromkeys(("rating", "low", "high"))
+        | summed
+        | {key: kept[key] for key in _FIGURES if key in kept}
+    )
+    history = [models.RatingPoint(**point) for point in kept.get("history", [])]
+    detail = models.VersionDetail(
+        **dict(info),
+        log=None,
+        history=bot_views.ending_at(info, history),
+        **bot_views.scouting_fields(ladder, version, kept.get("scouting")),
+        head_to_head=met,
+    )
+    finalists = ((place, row) for place, row in enumerate(table, 1) if row["id"] == version.id)
+    place, finalist = next(finalists, (None, None))
+    return PastVersion(detail, entry is not None, is_complete, place, finalist)
+
+
+def _pair_counts(session: Session, season: Season, version: Version) -> dict[int, list[int]]:
+    """A version's rated results by opponent, summed from the season's matches."""
+    totals: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 5)
+    sides = ((Match.first_id, Match.second_id, 1), (Match.second_id, Match.first_id, -1))
+    for own, other, direction in sides:
+        query = select(other, Match.pair_counts).where(own == version.id, Match.rated)
+        done = query.where(Match.season_id == season.id, Match.state == MatchState.DONE)
+        for opponent, counts in session.execute(done):
+            for points, count in enumerate((counts or [])[::direction]):
+                totals[opponent][points] += count
+    return totals

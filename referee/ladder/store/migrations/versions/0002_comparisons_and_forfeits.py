@@ -15,6 +15,7 @@ def upgrade() -> None:
         table.add_column(sa.Column("activated_at", sa.Double()))
     with op.batch_alter_table("seasons") as table:
         table.add_column(sa.Column("final_result", sa.JSON(none_as_null=True)))
+        table.add_column(sa.Column("figures", sa.JSON(none_as_null=True)))
     with op.batch_alter_table("matches") as table:
         table.add_column(sa.Column("first_forfeits", sa.Integer()))
         table.add_column(sa.Column("second_forfeits", sa.Integer()))

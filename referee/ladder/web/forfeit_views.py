@@ -1,0 +1,48 @@
+"""Why games of a match were forfeited, as far as anybody may know: no detail, and no trace."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+
+from referee.errors import RefereeError
+from referee.ladder.web import models
+from referee.matches.forfeits import Forfeit
+from referee.records.reader import RecordReader
+from referee.seats.faults import FaultKind
+
+_DEEDS: dict[str, str] = {
+    FaultKind.CRASH: "crashed",
+    FaultKind.TIMEOUT: "ran out of time",
+    FaultKind.ILLEGAL: "made an illegal move",
+    FaultKind.PROTOCOL: "broke the protocol",
+}
+
+Reasons = dict[str, list[Forfeit]]
+"""A bot's forfeits by what it did, in words that follow its name."""
+
+
+def forfeits_of(match: models.MatchInfo, record: Path) -> list[tuple[models.Side, int, Reasons]]:
+    """Each side that forfeited, with how many games. A match without counts has its record read."""
+    sides = (match.first, match.second)
+    may_have_some = any(side.forfeits != 0 for side in sides)
+    try:
+        recorded = _read(record) if match.has_record and may_have_some else {}
+    except RefereeError:  # The replay says what is wrong with the record.
+        recorded = {}
+    found = []
+    for side in sides:
+        reasons = recorded.get(f"{side.name} v{side.version}", {})
+        if games := side.forfeits or sum(map(len, reasons.values())):
+            found.append((side, games, reasons))
+    return found
+
+
+@lru_cache(maxsize=64)
+def _read(record: Path) -> dict[str, Reasons]:
+    by_bot: defaultdict[str, Reasons] = defaultdict(dict)
+    with RecordReader(record) as reader:
+        for forfeit in filter(None, map(Forfeit.of, reader)):
+            by_bot[forfeit.bot].setdefault(_DEEDS[forfeit.kind], []).append(forfeit)
+    return by_bot
