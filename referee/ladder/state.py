@@ -12,7 +12,9 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from referee.ladder.seasons import finals
+from referee.ladder.settings import Settings
 from referee.ladder.status import ServerStatus
+from referee.ladder.store import disk
 from referee.ladder.store.queries import current_season
 
 STUCK_SECONDS = 120
@@ -20,6 +22,10 @@ LEAST_FREE_BYTES = 64 * 1024**2
 NO_SANDBOX = (
     "this ladder takes no uploads, because its sandbox does not work; "
     "its host can find out why with referee ladder doctor"
+)
+NO_ROOM = (
+    "this ladder takes no uploads, because its disk allowance is used up; "
+    "its host can raise [disk] max_mb in ladder.toml"
 )
 
 
@@ -42,6 +48,8 @@ class LadderState:
     """Public sentences on what keeps the ladder from working. Empty if nothing does."""
     runs_uploads: bool
     """False if the server is known to have no sandbox, and not to trust bots."""
+    has_room: bool
+    """False if uploads and the database are known to have used up their share of the disk cap."""
     winner: str | None = None
     """The label of the version that won the final."""
 
@@ -60,7 +68,9 @@ class LadderState:
 
     @property
     def why_no_upload(self) -> str | None:
-        return self.why_closed if self.runs_uploads else NO_SANDBOX
+        if not self.runs_uploads:
+            return NO_SANDBOX
+        return self.why_closed or (None if self.has_room else NO_ROOM)
 
     def because_of_final(self, consequence: str) -> str:
         stage = "is over" if self.phase is Phase.FINAL_FINISHED else "has begun"
@@ -73,8 +83,8 @@ class LadderState:
             entries = f"{describe_result(self.winner)} Entries are closed."
         elif self.phase is Phase.FINAL_RUNNING:
             entries = "The final has begun. Entries are closed."
-        elif self.phase is Phase.OPEN and not self.runs_uploads:
-            entries = "No upload is taken, because the sandbox does not work."
+        elif self.phase is Phase.OPEN and (why := self.why_no_upload):
+            entries = f"{why.partition(';')[0].capitalize()}."  # The rest is for the host.
             if self.deadline is not None:
                 entries += f" {describe_entries(self.deadline, is_open=True)}"
         else:
@@ -83,9 +93,16 @@ class LadderState:
 
 
 def ladder_state(
-    session: Session, status: ServerStatus | None = None, at: float | None = None
+    session: Session,
+    status: ServerStatus | None = None,
+    at: float | None = None,
+    *,
+    settings: Settings | None = None,
 ) -> LadderState:
-    """`status` adds what only a running server knows. `at` is when an upload arrived, else now."""
+    """`status` adds what only a running server knows, and `settings` whether the disk cap is met.
+
+    `at` is when an upload arrived; without it, the deadline is held against the present.
+    """
     season, winner = current_season(session), None
     deadline = season.entries_close_at
     if season.final_started_at is None:
@@ -103,6 +120,7 @@ def ladder_state(
         paused=season.paused,
         problem=_problem(session, status),
         runs_uploads=status is None or status.takes_uploads,
+        has_room=settings is None or disk.has_room(session, settings),
         winner=winner,
     )
 

@@ -236,7 +236,7 @@ def test_a_season_shows_its_final_and_later_what_was_archived(web):
         ("random", 2),
         ("mason", 0),
     ]
-    assert "The final has begun" in web.client.get("/").text
+    assert "The final is over: random v1 wins" in web.client.get("/").text
     standings = {"bots": season["bots"][:1], "final": season["final"]}
     web.change(Season, 1, standings=standings, archived_at=time.time())
     assert len(get(web, "/seasons/1").json()["bots"]) == 1

@@ -147,6 +147,7 @@ def test_a_pause_outlasts_the_season_and_a_freeze_does_not(ladder):
 
 def test_names_stay_text_in_a_spreadsheet(ladder):
     enter(ladder, "+1+1", "@Zoë, the 2nd", rating=-12.34)
+    finish(ladder, queue(ladder, "+1+1", "mason"))
     [row] = [row for row in standings() if row["kind"] == "hosted"]
     assert (row["name"], row["owner"], row["rating"]) == ("'+1+1", "'@Zoë, the 2nd", "-12.3")
 

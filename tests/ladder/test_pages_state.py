@@ -66,6 +66,12 @@ def test_a_full_disk_is_told_though_the_engine_has_tried_nothing(web, monkeypatc
     assert "Uploads may fail" in text_of(web.client, "/health")
 
 
+def test_a_used_up_disk_allowance_is_told_and_refuses_uploads(web):
+    web.change(Version, 1, size=web.ladder.settings.disk.max_mb * 2**20)
+    assert "disk allowance is used up" in told(web)["notice"]
+    assert "raise [disk] max_mb" in web.upload(web.red, "mine").json()["detail"]
+
+
 def test_a_page_says_so_when_the_state_cannot_be_read(web, monkeypatch):
     def fail():
         raise OperationalError("BEGIN", None, OSError("disk I/O error"))

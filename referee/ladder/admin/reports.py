@@ -38,7 +38,8 @@ def overview(ladder: Ladder) -> dict[str, Any]:
     """What `referee ladder status --json` prints."""
     url = running_url(ladder)
     with ladder.db.read() as session:
-        season, state = queries.current_season(session), ladder_state(session)
+        season = queries.current_season(session)
+        state = ladder_state(session, settings=ladder.settings)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         pending = select(func.count()).where(Version.state == VersionState.PENDING)

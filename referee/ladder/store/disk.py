@@ -44,14 +44,18 @@ class Usage:
 
 def usage(session: Session) -> Usage:
     records = select(func.sum(Match.stored_bytes)).where(Match.stored_bytes > 0)
+    return Usage(session.scalar(records) or 0, _lasting_bytes(session))
+
+
+def _lasting_bytes(session: Session) -> int:
     database = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     uploads = session.scalar(select(func.sum(Version.size))) or 0
-    return Usage(session.scalar(records) or 0, uploads + session.scalar(database))
+    return int(uploads + session.scalar(database))
 
 
 def has_room(session: Session, settings: Settings, upload_bytes: int = 0) -> bool:
     room = settings.disk.max_mb * MB * (1 - _RECORDS_LEAST_SHARE)
-    return usage(session).lasting + upload_bytes <= room
+    return _lasting_bytes(session) + upload_bytes <= room
 
 
 def enforce_cap(ladder: Ladder) -> None:

@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 
 from referee.errors import ForbiddenError, InputError, TooOftenError
 from referee.ladder.entries import intake
+from referee.ladder.state import ladder_state
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner, Version
 from referee.ladder.web import bot_views, models
@@ -18,10 +19,6 @@ from referee.ladder.web.site import Site
 from referee.submit.wheels import this_python
 
 UNKNOWN_TOKEN = "this token is unknown or was revoked; ask the host for a new one"
-NO_SANDBOX = (
-    "this ladder takes no uploads, because its sandbox does not work; "
-    "its host can find out why with referee ladder doctor"
-)
 _MAX_AT_ONCE = 3
 
 
@@ -91,6 +88,7 @@ async def accept(
 
 
 def _check(site: Site, owner: Owner) -> None:
-    if not site.status.takes_uploads:
-        raise ForbiddenError(NO_SANDBOX)
+    with site.ladder.db.read() as session:
+        if why := ladder_state(session, site.status, settings=site.ladder.settings).why_no_upload:
+            raise ForbiddenError(why)
     intake.check_may_upload(site.ladder, owner)

@@ -100,7 +100,7 @@ def queue(site: Site, session: Session) -> models.Queue:
 
 
 def health(site: Site, session: Session) -> models.Health:
-    status, state = site.status, ladder_state(session, site.status)
+    status, state = site.status, ladder_state(session, site.status, settings=site.ladder.settings)
     last_done = select(Match.finished_at).filter_by(state=MatchState.DONE).order_by(Match.id.desc())
     matches, versions = (select(func.count()).select_from(table) for table in (Match, Version))
     fields: dict[str, Any] = {

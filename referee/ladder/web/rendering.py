@@ -48,7 +48,7 @@ def render(
 def _state_of(site: Site, page: str) -> LadderState | None:
     try:
         with site.ladder.db.read() as session:
-            return ladder_state(session, site.status)
+            return ladder_state(session, site.status, settings=site.ladder.settings)
     except (OperationalError, OSError):
         if page == "refusal":  # It may be the page that tells of this very failure.
             return None
