@@ -200,7 +200,8 @@ def test_the_chart_and_head_to_head_agree_with_the_headline(web):
     before = rows(web.ladder, Version, id=id)[0].rating
     rated(web, *[("random", "mason", (2, 0))] * 3)
     version = web.client.get(f"/api/v1/versions/{id}").json()
-    assert version["history"][-1]["rating"] == version["rating"] > before + 10
+    assert version["rating"] > before + 10
+    assert f'to {version["rating"]:.0f} after 4"' in web.client.get("/bots/mine").text
     counted = [row["games"] for row in version["head_to_head"] if row["counted"]]
     assert sum(counted) == version["games"] == 4
     text = text_of(web.client, "/bots/mine")

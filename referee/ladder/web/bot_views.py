@@ -170,7 +170,7 @@ def version_detail(
         **dict(info),
         log=log,
         comparison=comparison_of(session, version),
-        history=ending_at(info, _history(session, version)),
+        history=_history(session, version),
         **scouting_fields(ladder, version, version.scouting),
         head_to_head=head_to_head(session, _pair_counts(session, version)),
     )
@@ -189,12 +189,12 @@ def scouting_fields(
     }
 
 
-def ending_at(now: models.Entry, points: list[models.RatingPoint]) -> list[models.RatingPoint]:
-    """A chart that ends at the present rating, which other bots' games go on moving."""
-    if not points or not now.games or now.rating is None:
-        return points
-    last = models.RatingPoint.model_validate(now, from_attributes=True)
-    return [*(point for point in points if point.games < now.games), last]
+def chart_points(version: models.VersionDetail) -> list[models.RatingPoint]:
+    """Its history, ending at the present rating, which other bots' games go on moving."""
+    if not version.history or not version.games or version.rating is None:
+        return version.history
+    last = models.RatingPoint.model_validate(version, from_attributes=True)
+    return [*(point for point in version.history if point.games < version.games), last]
 
 
 def end_of_log(path: Path) -> str | None:

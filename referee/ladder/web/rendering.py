@@ -130,6 +130,7 @@ _templates.globals.update(
     rating_axis=charts.rating_axis,
     now=partial(datetime.now, UTC),
     has_rating=has_rating,
+    chart_points=bot_views.chart_points,
     state_of_bot=bot_views.bot_state,
     describe_result=describe_result,
     anchor=ANCHOR,
