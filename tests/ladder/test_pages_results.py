@@ -193,6 +193,14 @@ def rated(web, *results):
         ratings.refit(web.ladder)
 
 
+def test_the_export_has_no_rating_where_the_page_has_none(web):
+    rated(web, ("random", "mason", (1, 1)))
+    bots = exported(web)
+    assert [bots["charlie"][key] for key in ("rank", "rating", "low", "high")] == [""] * 4
+    assert bots["random"]["rating"] == "1000.0"
+    assert list(bots["random"])[-2:] == ["final_games", "final_withdrawn"]
+
+
 def test_the_chart_and_head_to_head_agree_with_the_headline(web):
     id = web.enter(web.red, "mine")
     web.client.post("/api/v1/remote-bots", json={"name": "far"}, headers=bearer(web.blue))

@@ -81,7 +81,9 @@ def standings_rows(standings: dict[str, Any]) -> list[list[Any]]:
     for bot in sorted(standings["bots"], key=lambda bot: not bot["games"]):
         rank = next(places) if bot["games"] else None
         final = finalists.get(bot["id"], [None] * len(final_heading))
-        rows.append([rank, *(bot[key] for key in _COLUMNS), bot["state"], *final])
+        is_rated = has_rating(bot["name"], bot["rating"], bot["games"])
+        shown = bot if is_rated else bot | dict.fromkeys(("rating", "low", "high"))
+        rows.append([rank, *(shown[key] for key in _COLUMNS), bot["state"], *final])
     return rows
 
 
