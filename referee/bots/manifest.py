@@ -12,7 +12,15 @@ from typing import Annotated, Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from referee.bots.ranges import Range, read_ranges
-from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, Stdio, check_name, check_options, quoted
+from referee.bots.spec import (
+    MAX_NAME_LENGTH,
+    PYTHON,
+    BotSpec,
+    Stdio,
+    check_name,
+    check_options,
+    quoted,
+)
 from referee.errors import InputError
 from referee.processes.system import SHELL_ESCAPE
 from referee.text import printable, read_toml
@@ -59,6 +67,21 @@ class Manifest:
     ranges: dict[str, Range] = field(default_factory=dict)
     """What `referee tune` searches, by option."""
     requirements: str | None = None
+
+    def spec(self, folder: Path, files: tuple[str, ...], content_hash: str) -> BotSpec:
+        """How to build and run the bot that this manifest describes, from these files."""
+        return BotSpec(
+            name=self.name,
+            command=self.run,
+            stdio=self.stdio,
+            cwd=folder,
+            options=self.options,
+            build=self.build,
+            requirements=self.requirements,
+            root=folder,
+            files=files,
+            hash=content_hash,
+        )
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -220,19 +220,7 @@ def _folder(folder: Path) -> BotSpec:
             f"{quoted(manifest.requirements)} is not among the sources of {manifest.name}; "
             f"check its letter case, and that ignore in {MANIFEST} does not cover it"
         )
-    return BotSpec(
-        name=manifest.name,
-        command=manifest.run,
-        stdio=manifest.stdio,
-        cwd=root,
-        options=manifest.options,
-        build=manifest.build,
-        requirements=manifest.requirements,
-        root=root,
-        files=tuple(digests),
-        hash=source_hash(digests),
-        digests=digests,
-    )
+    return replace(manifest.spec(root, tuple(digests), source_hash(digests)), digests=digests)
 
 
 def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable[Path]) -> BotSpec:

@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -57,18 +57,8 @@ def prepare_source(file: Path, filename: str, target: Path, limits: UploadSettin
 
 def spec_in(folder: Path, name: str, content_hash: str) -> BotSpec:
     """How to build and run the bot in a folder that `prepare_source` made."""
-    manifest = read_own_manifest(folder)
-    return BotSpec(
-        name=name,
-        command=manifest.run,
-        stdio=manifest.stdio,
-        cwd=folder,
-        options=manifest.options,
-        build=manifest.build,
-        requirements=manifest.requirements,
-        root=folder,
-        files=files_in(folder),
-        hash=content_hash,
+    return replace(
+        read_own_manifest(folder).spec(folder, files_in(folder), content_hash), name=name
     )
 
 
