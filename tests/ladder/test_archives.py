@@ -105,6 +105,41 @@ def test_one_obvious_script_gets_a_manifest(data, filename, script):
     assert (source / script).is_file()
 
 
+KIT = [("mine/bot.toml", TOML), ("mine/bot.py", "")]
+LINK = 0o120777
+
+
+def environment(folder):
+    """With a link, and with more files and bytes than the limits allow."""
+    packages = [(f"{folder}/lib/p{n}/a.py", bytes(2**16)) for n in range(25)]
+    return [(f"{folder}/bin/python", "/usr/bin/python3", LINK), *packages]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        environment("mine/.venv"),
+        environment(".venv"),
+        [*environment("mine/env"), ("mine/env/pyvenv.cfg", "")],
+        [*environment("mine/target"), ("mine/target/CACHEDIR.TAG", "")],
+        [("mine/node_modules/.bin/tsc", "../typescript/bin/tsc", LINK)],
+        [("report.pdf", bytes(2**21)), ("figures/plot.py", ""), ("notes", "a", LINK)],
+    ],
+    ids=["venv", "venv beside", "named otherwise", "cargo", "npm", "report"],
+)
+def test_what_is_no_part_of_the_bot_is_left_out(extra):
+    for top in ("", "hand in/"):
+        data = zipped(*((top + name, *rest) for name, *rest in KIT + extra))
+        assert files_in(prepare(data)) == ("bot.py", "bot.toml")
+
+
+def test_the_bots_own_folder_and_its_packages_stay_whole():
+    kept = ["bot.py", "bot.toml", "pyvenv.cfg", "vendor/a/CACHEDIR.TAG", "vendor/a/b/bot.toml"]
+    assert files_in(prepare(zipped(*((name, TOML) for name in kept)))) == tuple(kept)
+    scripts = zipped(("report.pdf", ""), ("code/ace.py", ""), ("code/data/weights", ""))
+    assert files_in(prepare(scripts)) == ("ace.py", "bot.toml", "data/weights")
+
+
 GOOD = zipped(("bot.toml", TOML), ("bot.py", "print(1)\n" * 50))
 REFUSED = {
     "parent": (zipped(("a/../../x", "")), "leaves the bot's folder"),
@@ -130,6 +165,9 @@ REFUSED = {
     "empty": (b"", "is empty"),
     "no files": (zipped(("a/", "")), "no files"),
     "two scripts": (zipped(("a.py", ""), ("b.py", "")), "add a bot.toml"),
+    "two bots": (zipped(("a/bot.toml", TOML), ("b/bot.toml", TOML)), "in 'a' and another in 'b'"),
+    "link beside a venv": (zipped(*KIT, (".venv/a", ""), ("mine/x", "/", LINK)), "'x' is a link"),
+    "out of a venv": (zipped(*KIT, (".venv/../../x", "")), "leaves the bot's folder"),
     "manifest folder": (zipped(("bot.toml/x", ""), ("a.py", "")), "is a folder"),
     "bad toml": (zipped(("bot.toml", "name =")), "^bot.toml is not valid TOML"),
     "bad key": (zipped(("bot.toml", TOML + "bulid = 'x'")), "^bot.toml: .* did you mean build"),

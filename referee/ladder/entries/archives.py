@@ -12,6 +12,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from referee.bots.manifest import MANIFEST
 from referee.bots.spec import quoted
 from referee.bots.stamp import STATE_FOLDER
 from referee.errors import InputError, TooLargeError
@@ -25,11 +26,18 @@ MAX_DEPTH = 32
 _CLUTTER = frozenset(
     {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__", STATE_FOLDER}
 )
+# Files by which a virtual environment, Cargo's `target` or a tool's cache marks its folder.
+_TOOL_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
+# A bundled package must stay whole, whatever it holds.
+_PACKAGE_FOLDERS = frozenset({"vendor", "node_modules"})
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _CHUNK_BYTES = 256 * 1024
 _INDEX_BYTES_PER_FILE = 600
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError)
 _DAMAGED = "the upload is not a zip, or it is damaged; send a whole zip or one .py file"
+
+_Entry = tuple[tuple[str, ...], zipfile.ZipInfo]
+"""A file in the zip, with the parts of its path."""
 
 
 class _Upload(io.BufferedReader):
@@ -60,8 +68,8 @@ def unpack(file: Path, target: Path, limits: UploadSettings) -> None:
             # Entries that share their data would let a small zip take very long to read.
             if sum(entry.compress_size for entry in archive.infolist()) > file.stat().st_size:
                 raise InputError(_DAMAGED)
-            entries = _without_enclosing_folders(_files_of(archive, limits.max_files))
-            _extract(archive, entries, target, limits.max_unpacked_mb)
+            entries = _in_bots_folder(_without_tool_folders(_entries_of(archive)))
+            _extract(archive, _checked(entries, limits.max_files), target, limits.max_unpacked_mb)
     except _DAMAGE:
         raise InputError(_DAMAGED) from None
     except NotImplementedError:
@@ -76,17 +84,54 @@ def _too_many(limit: int, what: str) -> TooLargeError:
     return TooLargeError(f"the zip holds more than the limit of {limit:,} {what}")
 
 
-def _files_of(archive: zipfile.ZipFile, max_files: int) -> dict[str, zipfile.ZipInfo]:
-    files: dict[str, zipfile.ZipInfo] = {}
-    folders: set[str] = set()
+def _entries_of(archive: zipfile.ZipFile) -> list[_Entry]:
+    entries = []
     for entry in archive.infolist():
         written = _name_of(entry)
-        parts = _parts_of(written)
+        parts = tuple(_parts_of(written))
         if not parts or _CLUTTER.intersection(parts) or parts[-1].startswith("._"):
             continue
+        mode = entry.external_attr >> 16
+        is_npm_link = stat.S_ISLNK(mode) and parts[-3:-1] == ("node_modules", ".bin")
+        if not (written.endswith("/") or stat.S_ISDIR(mode) or is_npm_link):
+            entries.append((parts, entry))
+    return entries
+
+
+def _without_tool_folders(entries: list[_Entry]) -> list[_Entry]:
+    """Leave out what tools made for the author's own machine."""
+    marked = {parts[:-1] for parts, _ in entries if parts[-1] in _TOOL_MARKS}
+    marked |= {parts[: parts.index(".venv") + 1] for parts, _ in entries if ".venv" in parts}
+    marked -= {parts[:-1] for parts, _ in entries if _may_be_bot(parts[-1])}
+    unwanted = {folder for folder in marked if _PACKAGE_FOLDERS.isdisjoint(folder)}
+    depths = {len(folder) for folder in unwanted}
+    return [(p, entry) for p, entry in entries if not any(p[:d] in unwanted for d in depths)]
+
+
+def _in_bots_folder(entries: list[_Entry]) -> list[_Entry]:
+    """Go down to the folder that holds the bot. What lies beside it, such as a report, is left."""
+    while not any(len(parts) == 1 and _may_be_bot(parts[0]) for parts, _ in entries):
+        paths = [parts for parts, _ in entries]
+        folders = {parts[0] for parts in paths if parts[-1].lower() == MANIFEST}
+        if len(folders) > 1:
+            one, other, *_ = map(quoted, sorted(folders))
+            raise InputError(f"the zip holds a bot in {one} and another in {other}; zip only one")
+        folders = folders or {parts[0] for parts in paths if _may_be_bot(parts[-1])}
+        if len(folders) != 1:
+            break
+        entries = [(p[1:], entry) for p, entry in entries if p[0] in folders and len(p) > 1]
+    return entries
+
+
+def _may_be_bot(name: str) -> bool:
+    return name.lower() == MANIFEST or name.lower().endswith(".py")
+
+
+def _checked(entries: list[_Entry], max_files: int) -> dict[str, zipfile.ZipInfo]:
+    files: dict[str, zipfile.ZipInfo] = {}
+    folders: set[str] = set()
+    for parts, entry in entries:
         name = "/".join(parts)
-        if written.endswith("/") or stat.S_ISDIR(entry.external_attr >> 16):
-            continue
         _check_kind(entry, name)
         if name in files:
             raise InputError(f"the zip holds {quoted(name)} twice; keep one")
@@ -145,12 +190,6 @@ def _check_kind(entry: zipfile.ZipInfo, name: str) -> None:
     # `zipfile` inflates the other methods without a bound on memory.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(f"{quoted(name)} is compressed in a rare way; zip it again with Deflate")
-
-
-def _without_enclosing_folders(files: dict[str, zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    while len({name.partition("/")[:2] for name in files}) == 1 and "/" in next(iter(files)):
-        files = {name.partition("/")[2]: entry for name, entry in files.items()}
-    return files
 
 
 def _extract(
