@@ -1,10 +1,17 @@
 """What each visitor's copy of a really played record holds."""
 
+import asyncio
 import gzip
+import re
 import subprocess
+from pathlib import Path
+from unittest.mock import Mock
 
+from referee.ladder.store.tables import Match
+from referee.ladder.web import records
 from referee.ladder.web.record_copy import download
-from tests.support import REFEREE, write_bot
+from tests.ladder.web_support import web_fixture, with_client  # noqa: F401
+from tests.support import REFEREE, referee, write_bot
 
 BODY = """
 def bid(self, view):
@@ -31,3 +38,20 @@ def test_a_download_keeps_only_the_visitors_private_text_and_still_verifies(tmp_
     copy = tmp_path / "copy.jsonl.gz"
     copy.write_bytes(download(record, ["blue"]))
     subprocess.run([*REFEREE, "verify", copy], check=True)
+
+
+def test_one_build_of_a_replay_serves_a_crowd_and_links_back(web, monkeypatch):
+    match = web.queue("random", "mason")
+    web.change(Match, match.id, state="done")
+    web.ladder.folder.match(match.id).mkdir(parents=True)
+    referee("match", "random", "mason", "--games", 2, "--no-clock", "--out", "m.jsonl")
+    web.ladder.folder.record(match.id).write_bytes(gzip.compress(Path("m.jsonl").read_bytes()))
+    make = Mock(wraps=records._make)
+    monkeypatch.setattr(records, "_make", make)
+
+    async def crowd(client):
+        return await asyncio.gather(*(client.get(f"/matches/{match.id}/replay") for _ in range(30)))
+
+    pages = with_client(web, crowd)
+    assert ({page.status_code for page in pages}, make.call_count) == ({200}, 1)
+    assert re.search(f'href="/matches/{match.id}"[^>]*>Back to the match', pages[0].text)

@@ -1,8 +1,10 @@
 """The web site alone, on a real ladder's folder, with no engine behind it."""
 
+import asyncio
 import html
 import re
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -63,6 +65,15 @@ class Web:
 def text_of(client, path):
     """A page's words, without its markup."""
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", client.get(path).text)).split())
+
+
+def with_client(web, use):
+    async def run():
+        transport = httpx.ASGITransport(web.app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://testserver") as client:
+            return await use(client)
+
+    return asyncio.run(run())
 
 
 def form_token(client):

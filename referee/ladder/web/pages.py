@@ -121,7 +121,7 @@ def match(request: Request, site: TheSite, visitor: Visitor, match_id: Id) -> Re
 @router.get("/matches/{match_id}/replay")
 async def replay(site: TheSite, visitor: Visitor, match_id: Id) -> Response:
     found = await run_in_threadpool(match_views.record_for, site, match_id, visitor)
-    page = await site.copies.get("page", *found)
+    page = await site.copies.get("page", *found, back=f"/matches/{match_id}")
     policy = f"{content_security_policy()}; frame-ancestors 'self'"
     return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 

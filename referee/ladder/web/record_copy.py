@@ -1,6 +1,6 @@
 """Writes a visitor's copy of a stored record, without other owners' notes and fault details.
 
-The web site runs it: `python -m referee.ladder.web.record_copy page|download RECORD [OWN_BOT...]`.
+The web site runs it as a module, with the arguments `page|download RECORD BACK_URL [OWN_BOT...]`.
 """
 
 from __future__ import annotations
@@ -39,11 +39,12 @@ def download(record: Path, private_of: Collection[str]) -> bytes:
     return gzip.compress(b"".join(lines), 6)
 
 
-def page(record: Path, private_of: Collection[str]) -> bytes:
-    return render_page(record, private_of=private_of).encode()
+def page(record: Path, private_of: Collection[str], back: str) -> bytes:
+    return render_page(record, private_of=private_of, back=("Back to the match", back)).encode()
 
 
 if __name__ == "__main__":
     os.nice(5)  # Bots that are on the clock come first.
-    form, path, *bots = sys.argv[1:]
-    sys.stdout.buffer.write({"page": page, "download": download}[form](Path(path), bots))
+    form, path, back, *bots = sys.argv[1:]
+    copy = page(Path(path), bots, back) if form == "page" else download(Path(path), bots)
+    sys.stdout.buffer.write(copy)

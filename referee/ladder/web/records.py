@@ -13,6 +13,7 @@ from fastapi import HTTPException
 from starlette.concurrency import run_in_threadpool
 
 MAX_WAITING = 8
+"""Different copies. Any number of visitors may wait for one."""
 _MAX_SECONDS = 60
 _MAX_CACHED_BYTES = 32 * 2**20
 
@@ -22,25 +23,30 @@ _log = logging.getLogger(__name__)
 class RecordCopies:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
-        self._waiting = 0
+        self._making: dict[tuple[str, ...], asyncio.Task[bytes]] = {}
         self._made: dict[tuple[str, ...], bytes] = {}
 
     async def get(
-        self, form: Literal["page", "download"], record: Path, private_of: list[str]
+        self, form: Literal["page", "download"], record: Path, private_of: list[str], back: str = ""
     ) -> bytes:
-        key = (form, str(record), *private_of)
+        """`back` is the address of the match, for a page to link to."""
+        key = (form, str(record), back, *private_of)
         if key in self._made:
             return self._made[key]
-        if self._waiting >= MAX_WAITING:
-            detail = "many records are being prepared; try again in a moment"
-            raise HTTPException(503, detail, {"Retry-After": "5"})
-        self._waiting += 1
+        if key not in self._making:
+            if len(self._making) >= MAX_WAITING:
+                detail = "many records are being prepared; try again in a moment"
+                raise HTTPException(503, detail, {"Retry-After": "5"})
+            self._making[key] = asyncio.create_task(self._make_in_turn(key))
+        # A visitor who gives up must not end it for the others.
+        return await asyncio.shield(self._making[key])
+
+    async def _make_in_turn(self, key: tuple[str, ...]) -> bytes:
         try:
             async with self._turn:
-                copy = self._made.get(key) or await run_in_threadpool(_make, key)
-                self._made[key] = copy
+                copy = self._made[key] = await run_in_threadpool(_make, key)
         finally:
-            self._waiting -= 1
+            del self._making[key]
         while sum(map(len, self._made.values())) > _MAX_CACHED_BYTES:
             del self._made[next(iter(self._made))]
         return copy
