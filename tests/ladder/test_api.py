@@ -5,7 +5,6 @@ import re
 import time
 from urllib.parse import quote
 
-import httpx
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -14,11 +13,11 @@ from sqlalchemy import event
 from referee.ladder.entries import accounts
 from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Match, Pairing, Season, Version
-from referee.ladder.web import account, api, pages
+from referee.ladder.web import account, api, guards, pages
 from referee.ladder.web.records import MAX_WAITING
 from referee.records.keys import hash_key
 from tests.ladder.support import bearer
-from tests.ladder.web_support import SOURCE, form_token, web_fixture  # noqa: F401
+from tests.ladder.web_support import SOURCE, form_token, web_fixture, with_client  # noqa: F401
 
 
 def get(web, path, token=None, **params):
@@ -120,27 +119,18 @@ def test_uploads_are_refused_without_a_sandbox(web):
     assert web.upload(web.red, "mine").status_code == 201
 
 
-def with_client(web, use):
-    async def run():
-        transport = httpx.ASGITransport(web.app)
-        async with httpx.AsyncClient(transport=transport, base_url="http://testserver") as client:
-            return await use(client)
-
-    return asyncio.run(run())
-
-
 @pytest.mark.parametrize(
-    ("path", "headers", "status", "chunks_read"),
+    ("path", "headers", "status"),
     [
-        ("/api/v1/versions", {}, 413, 17),
-        ("/api/v1/versions", {"Content-Length": str(2**21)}, 413, 0),
-        ("/api/v1/versions", {"Authorization": "Bearer guess"}, 401, 0),
-        ("/api/v1/challenges", {}, 413, 1),
-        ("/sign-in", {"Content-Type": "application/x-www-form-urlencoded"}, 413, 1),
-        ("/account/upload", {"Content-Type": "multipart/form-data; boundary=x"}, 303, 0),
+        ("/api/v1/versions", {}, 413),
+        ("/api/v1/versions", {"Content-Length": str(2**23)}, 413),
+        ("/api/v1/versions", {"Authorization": "Bearer guess"}, 401),
+        ("/api/v1/challenges", {}, 413),
+        ("/sign-in", {"Content-Type": "application/x-www-form-urlencoded"}, 413),
+        ("/account/upload", {"Content-Type": "multipart/form-data; boundary=x"}, 303),
     ],
 )
-def test_a_body_is_read_no_further_than_its_limit(web, path, headers, status, chunks_read):
+def test_a_refused_body_is_drained_no_further_than_twice_an_upload(web, path, headers, status):
     read = []
 
     async def body():
@@ -150,11 +140,14 @@ def test_a_body_is_read_no_further_than_its_limit(web, path, headers, status, ch
 
     headers = bearer(web.red) | headers
     response = with_client(web, lambda client: client.post(path, content=body(), headers=headers))
-    assert (response.status_code, len(read)) == (status, chunks_read)
+    assert (response.status_code, len(read)) == (status, 33)
+    assert response.headers["connection"] == "close"
     assert not any(web.ladder.folder.scratch.iterdir())
 
 
-def test_an_owner_has_only_a_few_uploads_under_way(web):
+def test_an_owner_has_only_a_few_uploads_under_way(web, monkeypatch):
+    monkeypatch.setattr(guards, "_DRAIN_SILENCE_SECONDS", 0.01)
+
     async def upload_four(client):
         go_on = asyncio.Event()
 
@@ -173,22 +166,22 @@ def test_an_owner_has_only_a_few_uploads_under_way(web):
     assert sorted(with_client(web, upload_four)) == [201, 201, 201, 429]
 
 
-def test_a_crowd_that_wants_records_is_turned_away_while_pages_are_served(web):
-    match = web.queue("random", "mason")
-    web.change(Match, match.id, state="done")
-    web.ladder.folder.match(match.id).mkdir(parents=True)
-    web.ladder.folder.record(match.id).write_text("damaged")
-    path = f"/api/v1/matches/{match.id}/record"
+def test_a_crowd_that_wants_different_records_is_turned_away_while_pages_are_served(web):
+    paths = []
+    for _ in range(MAX_WAITING + 1):
+        match = web.queue("random", "mason")
+        web.change(Match, match.id, state="done")
+        web.ladder.folder.match(match.id).mkdir(parents=True)
+        web.ladder.folder.record(match.id).write_text("damaged")
+        paths.append(f"/api/v1/matches/{match.id}/record")
 
     async def crowd(client):
         async with web.app.state.site.copies._turn:  # As during a long replay.
-            asking = [asyncio.create_task(client.get(path)) for _ in range(MAX_WAITING + 1)]
+            asking = [asyncio.create_task(client.get(path)) for path in paths]
             [refused], waiting = await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
             assert (await client.get("/")).status_code == 200
-            for task in waiting:
-                task.cancel()
-            await asyncio.wait(waiting)
-        return refused.result(), await client.get(path)
+        [damaged], _ = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+        return refused.result(), damaged.result()
 
     refused, damaged = with_client(web, crowd)
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "5")

@@ -86,7 +86,7 @@ def test_a_name_keeps_its_owner_and_its_kind(ladder, amber):
     intake.retire(ladder, amber, "mine")
     blue = invited(ladder, "blue")
     for name in (None, " Mine ", "mason"):
-        with pytest.raises(ForbiddenError, match=r"somebody else.*--name"):
+        with pytest.raises(ForbiddenError, match="somebody else; choose another name"):
             upload(ladder, blue, name=name)
     with pytest.raises(ForbiddenError):
         intake.retire(ladder, blue, "mine")
@@ -95,7 +95,7 @@ def test_a_name_keeps_its_owner_and_its_kind(ladder, amber):
     intake.register_remote(ladder, amber, "far")
     with pytest.raises(InputError, match="is a remote bot"):
         upload(ladder, amber, name="far")
-    with pytest.raises(InputError, match=r"1 to 40 characters.*--name"):
+    with pytest.raises(InputError, match=r"1 to 40 characters.*another name"):
         upload(ladder, amber, filename="x" * 41 + ".py")
 
 

@@ -30,7 +30,10 @@ def server(tmp_path_factory):
 def upload(page, file):  # noqa: F811
     page.get_by_role("link", name="My bots").click()
     page.get_by_label("File").set_input_files(file)
-    page.locator("#upload").get_by_label("Name").fill(BOT)
+    if page.get_by_label("Upload it as").count():
+        page.get_by_label("Upload it as").select_option(BOT)
+    else:
+        page.locator("#upload").get_by_label("Name").fill(BOT)
     page.get_by_role("button", name="Upload", exact=True).click()
 
 

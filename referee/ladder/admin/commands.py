@@ -18,7 +18,7 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.admin import reports
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
-from referee.ladder.entries import accounts, versions
+from referee.ladder.entries import accounts, arrivals, versions
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
 from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
@@ -104,6 +104,7 @@ def final(
             if games % 2:
                 games += 1
                 print(f"note: games come in pairs, so a match has {games}", file=sys.stderr)
+            arrivals.check_none_under_way(ladder, session)
             finals.start_final(session, top, games, samples=samples)
         elif season.final_started_at is None:
             raise InputError(f"season {season.id} has had no final; --top N starts it")

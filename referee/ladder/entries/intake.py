@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import delete, func, or_, select, update
@@ -17,15 +16,17 @@ from sqlalchemy.orm import Session
 from referee.bots.spec import BotSpec, quoted
 from referee.errors import ForbiddenError, InputError, RefereeError, TooOftenError
 from referee.ladder.entries.accounts import checked_name, hash_token, new_token
+from referee.ladder.entries.arrivals import check_grace
+from referee.ladder.entries.names import ladder_name
 from referee.ladder.entries.source import prepare_source, spec_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.ranking.pairing import games_for
+from referee.ladder.state import ladder_state
 from referee.ladder.store.folder import sync
 from referee.ladder.store.queries import (
     IS_ENTERED,
     can_play,
-    current_season,
     entered_version,
     find_bot,
     find_own_bot,
@@ -46,25 +47,36 @@ from referee.text import count_of
 
 _HOUR = 3600
 _IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
-_ANOTHER_NAME = "choose another name, with --name or in the form"
 
 
-def check_may_upload(ladder: Ladder, owner: Owner) -> None:
+def check_may_upload(ladder: Ladder, owner: Owner, arrived_at: float | None = None) -> None:
     """Refuse what needs no look at the upload. This uses up none of the owner's allowance."""
     with ladder.db.read() as session:
-        _check_open(session, owner)
+        _check_open(session, owner, arrived_at)
         _check_upload_rate(session, ladder, owner)
 
 
 def accept_upload(
-    ladder: Ladder, owner: Owner, file: Path, filename: str, name: str | None
+    ladder: Ladder,
+    owner: Owner,
+    file: Path,
+    filename: str,
+    name: str | None,
+    *,
+    arrival: tuple[float, float] | None = None,
+    is_new_bot: bool = False,
 ) -> Version:
-    """A new pending version, on disk for good; or the bot's newest, if it has these very files."""
+    """A new pending version, on disk for good; or the bot's newest, if it has these very files.
+
+    `arrival` is when its first and its last byte came, if not just now. Only they can be late.
+    """
+    arrived_at, received_at = arrival or (time.time(), time.time())
     name = checked_name(name, "a bot") if name and name.strip() else None
     with ladder.db.write() as session:
-        _check_open(session, owner)
+        _check_open(session, owner, arrived_at)
+        check_grace(session, received_at)
         if name:
-            _own_bot(session, ladder, owner, name, BotKind.HOSTED)
+            _own_bot(session, ladder, owner, name, BotKind.HOSTED, is_new=is_new_bot)
         # Counted before the work, so that refused and simultaneous uploads count too.
         _count_attempt(session, ladder, owner)
     with _workspace(ladder) as work:
@@ -73,8 +85,8 @@ def accept_upload(
         name = name or _name_from_upload(source.name)
         _sync_tree(draft.parent)
         with ladder.db.write() as session:
-            _check_open(session, owner)
-            bot = _own_bot(session, ladder, owner, name, BotKind.HOSTED)
+            _check_open(session, owner, arrived_at)
+            bot = _own_bot(session, ladder, owner, name, BotKind.HOSTED, is_new=is_new_bot)
             newest = _newest_in_play(session, bot)
             if newest and newest.content_hash == source.hash:
                 return newest
@@ -93,12 +105,27 @@ def spec_of(ladder: Ladder, version: Version) -> BotSpec:
     return spec_in(ladder.folder.source(version.id), version.label, version.content_hash)
 
 
-def register_remote(ladder: Ladder, owner: Owner, name: str) -> str:
-    """The token that the bot dials in with. It replaces the bot's earlier token and version."""
+def register_remote(
+    ladder: Ladder,
+    owner: Owner,
+    name: str,
+    *,
+    arrived_at: float | None = None,
+    seen_at: float = math.inf,
+) -> str:
+    """The token that the bot dials in with. It replaces the bot's earlier token and version.
+
+    A token that was made after `seen_at`, when the owner's form was shown, is not replaced.
+    """
     name, token = checked_name(name, "a bot"), new_token()
     with _workspace(ladder) as work, ladder.db.write() as session:
-        _check_open(session, owner)
+        _check_open(session, owner, arrived_at)
         bot = _own_bot(session, ladder, owner, name, BotKind.REMOTE)
+        if (newest := _newest_in_play(session, bot)) and newest.created_at > seen_at:
+            raise InputError(
+                f"{quoted(bot.name)} is registered already, and its token still works; "
+                "to replace that token, register the name again"
+            )
         _count_attempt(session, ladder, owner)
         if bot.id is not None:
             _withdraw(session, bot, VersionState.SUPERSEDED)
@@ -130,7 +157,7 @@ def count_return(session: Session, ladder: Ladder, owner: Owner, bot: Bot) -> No
 def retire(ladder: Ladder, owner: Owner, name: str) -> None:
     """Take a bot off the ladder. Its results stay, and so does the owner's right to its name."""
     with ladder.db.write() as session:
-        bot = find_own_bot(session, owner, name)
+        bot = find_own_bot(session, owner, ladder_name(session, owner, name))
         _check_no_final(session, "no bot can be retired")
         _withdraw(session, bot, VersionState.RETIRED)
 
@@ -138,7 +165,8 @@ def retire(ladder: Ladder, owner: Owner, name: str) -> None:
 def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
     """Queue an unrated match between one of the owner's bots and any other."""
     with ladder.db.write() as session:
-        own, other = find_own_bot(session, owner, mine), find_bot(session, theirs)
+        own = find_own_bot(session, owner, ladder_name(session, owner, mine))
+        other = find_bot(session, theirs)
         if own.id == other.id:
             raise InputError("a bot cannot challenge itself; choose another opponent")
         _check_no_final(session, "no challenge is taken")
@@ -164,19 +192,16 @@ def _player(session: Session, bot: Bot) -> Version:
     return version
 
 
-def _check_open(session: Session, owner: Owner) -> None:
+def _check_open(session: Session, owner: Owner, at: float | None = None) -> None:
     if session.scalar(select(Owner.token_hash).filter_by(id=owner.id)) is None:
         raise ForbiddenError("your invitation was revoked; ask the host for a new one")
-    _check_no_final(session, "entries are closed")
-    deadline = current_season(session).entries_close_at
-    if deadline is not None and deadline <= time.time():
-        when = datetime.fromtimestamp(deadline, UTC)
-        raise ForbiddenError(f"entries closed on {when:%Y-%m-%d at %H:%M} UTC")
+    if why := ladder_state(session, at=at).why_closed:
+        raise ForbiddenError(why)
 
 
 def _check_no_final(session: Session, consequence: str) -> None:
-    if current_season(session).final_started_at is not None:
-        raise ForbiddenError(f"the final has begun, so {consequence} until the next season")
+    if (state := ladder_state(session)).has_final:
+        raise ForbiddenError(state.because_of_final(consequence))
 
 
 def _check_upload_rate(session: Session, ladder: Ladder, owner: Owner) -> None:
@@ -204,25 +229,47 @@ def _name_from_upload(name: str) -> str:
     try:
         return checked_name(name, "a bot")
     except InputError as error:
-        raise InputError(f"{error}; {_ANOTHER_NAME}") from None
+        raise _about_name(InputError(f"{error}; choose another name")) from None
 
 
-def _own_bot(session: Session, ladder: Ladder, owner: Owner, name: str, kind: BotKind) -> Bot:
+def _about_name(error: InputError, kind: BotKind = BotKind.HOSTED) -> InputError:
+    """The error, with a note that the API adds to it and a page does not."""
+    if kind is BotKind.HOSTED:
+        error.add_note("referee submit takes a name with --name")
+    return error
+
+
+def _own_bot(
+    session: Session,
+    ladder: Ladder,
+    owner: Owner,
+    name: str,
+    kind: BotKind,
+    *,
+    is_new: bool = False,
+) -> Bot:
     """The bot that a new version would join. A new one is not yet in the session."""
+    name = ladder_name(session, owner, name)
     bot = session.scalar(select(Bot).filter_by(name_key=name_key(name)))
     if bot and bot.owner_id != owner.id:
-        raise ForbiddenError(f"{quoted(bot.name)} belongs to somebody else; {_ANOTHER_NAME}")
+        taken = f"{quoted(bot.name)} belongs to somebody else; choose another name"
+        raise _about_name(ForbiddenError(taken), kind)
     if bot and bot.kind is not kind:
+        unlike = f"{quoted(bot.name)} is a {bot.kind} bot; for a {kind} one, choose another name"
+        raise _about_name(InputError(unlike), kind)
+    if bot and is_new:
         raise InputError(
-            f"{quoted(bot.name)} is a {bot.kind} bot; for a {kind} one, {_ANOTHER_NAME}"
+            f"you have a bot named {quoted(bot.name)} already; "
+            "give the new one another name, or upload this as a new version"
         )
     live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, _IS_LIVE)
     names, limit = set(session.scalars(live)), ladder.settings.uploads.bots_per_owner
     if len(names) >= limit and not (bot and bot.name in names):
-        raise ForbiddenError(
+        full = (
             f"the limit is {count_of(limit, 'bot')} for each owner; retire one, or enter this as "
-            f"a new version of {' or '.join(map(quoted, sorted(names)))} with --name"
+            f"a new version of {' or '.join(map(quoted, sorted(names)))}"
         )
+        raise _about_name(ForbiddenError(full), kind)
     return bot or Bot(owner_id=owner.id, name=name, name_key=name_key(name), kind=kind)
 
 

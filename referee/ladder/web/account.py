@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 
 from referee.errors import InputError
 from referee.ladder.entries import accounts, intake
 from referee.ladder.store import queries
-from referee.ladder.store.tables import Owner
+from referee.ladder.store.tables import BotKind, Owner
 from referee.ladder.web import actions, bot_views, logins, match_views
-from referee.ladder.web.logins import OwnForm, SignedIn, Visitor, field
+from referee.ladder.web.guards import arrival_of
+from referee.ladder.web.logins import UPLOAD_PATH, FormRoute, OwnForm, SignedIn, Visitor, field
+from referee.ladder.web.once import form_key
 from referee.ladder.web.refusals import explain
 from referee.ladder.web.rendering import bot_url, render
 from referee.ladder.web.site import Id, Site, TheSite
 
-UPLOAD_PATH = "/account/upload"
+NEW_BOT = "/"
+"""The upload form's choice of a new bot. No bot can have this name."""
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, route_class=FormRoute)
 
 
 @router.get("/sign-in")
@@ -42,8 +46,11 @@ def sign_in(request: Request, site: TheSite, form: OwnForm) -> Response:
     cookie = logins.sign_in(site, field(form, "token"))
     if cookie is None:
         return render(request, None, "sign_in", status=403, error=actions.UNKNOWN_TOKEN)
-    response = _go_to("/account")
+    wanted = logins.wanted_page(site, request)
+    response = _go_to(wanted or "/account")
     logins.set_cookie(site, request, response, cookie)
+    if wanted:
+        logins.set_wanted_page(site, request, response, "")
     return response
 
 
@@ -62,19 +69,43 @@ def account(request: Request, site: TheSite, owner: SignedIn) -> Response:
 
 @router.post(UPLOAD_PATH)
 async def upload(request: Request, site: TheSite, owner: SignedIn) -> Response:
+    form = FormData()
     try:
         async with (
-            actions.upload_slot(site, owner),
+            actions.upload_slot(site, owner, arrival_of(request)),
             logins.own_form(site, request, files=1) as form,
         ):
             file = form.get("file")
             if not isinstance(file, UploadFile) or not file.filename:
                 raise InputError("choose a zip or a Python file to upload")
-            filename, name = logins.plain(file.filename), field(form, "name")
-            version = await actions.accept(site, owner, _chunks(file), filename, name)
+            digest = await run_in_threadpool(_digest, file)
+            fields = (field(form, name) for name in ("csrf", "bot", "name"))
+            key = form_key(*fields, file.filename, digest)
+            return await site.answers.once(key, lambda: _take(request, site, owner, form, file))
     except InputError as error:
-        return await run_in_threadpool(_refused, request, site, owner, error)
-    return _go_to(bot_url(version.bot.name, version.number))
+        return await run_in_threadpool(_refused, request, site, owner, error, form)
+
+
+async def _take(
+    request: Request, site: Site, owner: Owner, form: FormData, file: UploadFile
+) -> Response:
+    chosen = field(form, "bot")
+    name = field(form, "name") if chosen in ("", NEW_BOT) else chosen
+    if not (chosen or name) and await run_in_threadpool(_has_hosted_bot, site, owner):
+        raise InputError("choose which bot this is a version of, or that it is a new bot")
+    filename, is_new = logins.plain(file.filename or ""), chosen == NEW_BOT
+    version = await actions.accept(
+        site, owner, _chunks(file), filename, name, arrival_of(request), is_new_bot=is_new
+    )
+    if version.unchanged:
+        values: dict[str, Any] = {"unchanged": version, "sent": _sent(request, form)}
+        return await run_in_threadpool(_account_page, request, site, owner, **values)
+    return _go_to(bot_url(version.name, version.version))
+
+
+def _has_hosted_bot(site: Site, owner: Owner) -> bool:
+    with site.ladder.db.read() as session:
+        return any(bot.kind is BotKind.HOSTED for bot in bot_views.own_bots(session, owner))
 
 
 @router.post("/account/challenge")
@@ -82,7 +113,7 @@ def challenge(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -
     try:
         match = intake.challenge(site.ladder, owner, field(form, "bot"), field(form, "opponent"))
     except InputError as error:
-        return _refused(request, site, owner, error)
+        return _refused(request, site, owner, error, form)
     return _go_to(f"/matches/{match.id}")
 
 
@@ -91,16 +122,17 @@ def retire(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -> R
     try:
         intake.retire(site.ladder, owner, field(form, "name"))
     except InputError as error:
-        return _refused(request, site, owner, error)
+        return _refused(request, site, owner, error, form)
     return _go_to("/account")
 
 
 @router.post("/account/remote")
 def register_remote(request: Request, site: TheSite, owner: SignedIn, form: OwnForm) -> Response:
     try:
-        remote = actions.register_remote(site, owner, field(form, "name"))
+        name, seen_at = field(form, "name"), logins.shown_at(form)
+        remote = actions.register_remote(site, owner, name, arrival_of(request), seen_at)
     except InputError as error:
-        return _refused(request, site, owner, error)
+        return _refused(request, site, owner, error, form)
     return render(request, owner, "remote", status=201, remote=remote)
 
 
@@ -121,16 +153,35 @@ def _account_page(request: Request, site: Site, owner: Owner, **values: Any) -> 
             version.bot for version in queries.leaderboard(session) if queries.can_play(version)
         ]
     me = actions.describe_owner(site, owner)
+    values = {"sent": {}, "unchanged": None, "new_bot": NEW_BOT} | values
     return render(request, owner, "account", me=me, players=players, **values)
 
 
-def _refused(request: Request, site: Site, owner: Owner, error: InputError) -> Response:
+def _refused(
+    request: Request, site: Site, owner: Owner, error: InputError, form: FormData
+) -> Response:
     status, detail = explain(error)
-    return _account_page(request, site, owner, status=status, error=detail)
+    return _account_page(
+        request, site, owner, status=status, error=detail, sent=_sent(request, form)
+    )
+
+
+def _sent(request: Request, form: FormData) -> dict[str, str]:
+    """The form's values, to show them again, under keys like `upload.name`."""
+    which = request.scope["path"].rpartition("/")[2]
+    return {f"{which}.{name}": field(form, name)[:200] for name in ("bot", "name", "opponent")}
 
 
 def _go_to(url: str) -> Response:
     return RedirectResponse(url, 303)
+
+
+def _digest(file: UploadFile) -> bytes:
+    digest = hashlib.sha256()
+    while chunk := file.file.read(2**20):
+        digest.update(chunk)
+    file.file.seek(0)
+    return digest.digest()
 
 
 async def _chunks(file: UploadFile) -> AsyncIterator[bytes]:

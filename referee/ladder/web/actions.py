@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
+import time
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,10 +12,11 @@ from pathlib import Path
 from starlette.concurrency import run_in_threadpool
 
 from referee.errors import ForbiddenError, InputError, TooOftenError
-from referee.ladder.entries import intake
+from referee.ladder.entries import arrivals, intake
+from referee.ladder.entries.names import ladder_name
 from referee.ladder.state import ladder_state
 from referee.ladder.store import queries
-from referee.ladder.store.tables import Owner, Version
+from referee.ladder.store.tables import Owner
 from referee.ladder.web import bot_views, models
 from referee.ladder.web.site import Site
 from referee.submit.wheels import this_python
@@ -38,14 +41,17 @@ def describe_owner(site: Site, owner: Owner) -> models.Me:
     )
 
 
-def register_remote(site: Site, owner: Owner, name: str) -> models.RemoteBot:
+def register_remote(
+    site: Site, owner: Owner, name: str, arrived_at: float, seen_at: float = math.inf
+) -> models.RemoteBot:
     if site.status.remote_address is None:
         raise ForbiddenError(
             "this ladder takes no remote bots; its host can set [remote] port in ladder.toml"
         )
-    token = intake.register_remote(site.ladder, owner, name)
+    token = intake.register_remote(site.ladder, owner, name, arrived_at=arrived_at, seen_at=seen_at)
     with site.ladder.db.read() as session:
-        version = bot_views.numbered_version(session, queries.find_bot(session, name), None)
+        bot = queries.find_bot(session, ladder_name(session, owner, name))
+        version = bot_views.numbered_version(session, bot, None)
     return models.RemoteBot(
         name=version.bot.name,
         version=version.number,
@@ -63,32 +69,61 @@ def why_no_upload(site: Site, owner: Owner) -> str | None:
 
 
 @asynccontextmanager
-async def upload_slot(site: Site, owner: Owner) -> AsyncIterator[None]:
+async def upload_slot(site: Site, owner: Owner, arrived_at: float) -> AsyncIterator[None]:
     """Refuses before the body is read. The hourly limit sees only uploads that have ended."""
-    await run_in_threadpool(_check, site, owner)
-    if site.uploading[owner.id] >= _MAX_AT_ONCE:
-        raise TooOftenError(f"{_MAX_AT_ONCE} uploads of yours are under way; wait for one to end")
-    site.uploading[owner.id] += 1
-    try:
-        yield
-    finally:
-        site.uploading[owner.id] -= 1
+    with arrivals.under_way(site.ladder):
+        await run_in_threadpool(_check, site, owner, arrived_at)
+        if site.uploading[owner.id] >= _MAX_AT_ONCE:
+            raise TooOftenError(
+                f"{_MAX_AT_ONCE} uploads of yours are under way; wait for one to end"
+            )
+        site.uploading[owner.id] += 1
+        try:
+            yield
+        finally:
+            site.uploading[owner.id] -= 1
 
 
 async def accept(
-    site: Site, owner: Owner, chunks: AsyncIterable[bytes], filename: str, name: str | None
-) -> Version:
+    site: Site,
+    owner: Owner,
+    chunks: AsyncIterable[bytes],
+    filename: str,
+    name: str | None,
+    arrived_at: float,
+    *,
+    is_new_bot: bool = False,
+) -> models.UploadedVersion:
     with tempfile.NamedTemporaryFile(dir=site.ladder.folder.scratch, prefix="upload-") as file:
         async for chunk in chunks:
             await run_in_threadpool(file.write, chunk)
         file.flush()
-        return await run_in_threadpool(
-            intake.accept_upload, site.ladder, owner, Path(file.name), filename, name or None
+        received_at = time.time()
+        version = await run_in_threadpool(
+            intake.accept_upload,
+            site.ladder,
+            owner,
+            Path(file.name),
+            filename,
+            name,
+            arrival=(arrived_at, received_at),
+            is_new_bot=is_new_bot,
         )
+    return await run_in_threadpool(_uploaded, site, owner, version.id, received_at)
 
 
-def _check(site: Site, owner: Owner) -> None:
+def _uploaded(
+    site: Site, owner: Owner, version_id: int, received_at: float
+) -> models.UploadedVersion:
     with site.ladder.db.read() as session:
-        if why := ladder_state(session, site.status, settings=site.ladder.settings).why_no_upload:
-            raise ForbiddenError(why)
-    intake.check_may_upload(site.ladder, owner)
+        version = bot_views.find_version(session, version_id)
+        fields = dict(bot_views.version_info(version, owner))
+    return models.UploadedVersion(**fields, unchanged=version.created_at < received_at)
+
+
+def _check(site: Site, owner: Owner, arrived_at: float | None = None) -> None:
+    with site.ladder.db.read() as session:
+        state = ladder_state(session, site.status, arrived_at, settings=site.ladder.settings)
+    if state.why_no_upload:
+        raise ForbiddenError(state.why_no_upload)
+    intake.check_may_upload(site.ladder, owner, arrived_at)

@@ -10,12 +10,14 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
 from referee.ladder.entries import accounts, intake
+from referee.ladder.entries.names import ladder_name
 from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
 from referee.ladder.web import actions, bot_views, match_views, models, season_views
-from referee.ladder.web.site import Id, Name, OptionalId, Site, TheSite
+from referee.ladder.web.guards import arrival_of
+from referee.ladder.web.site import Id, Name, OptionalId, TheSite
 
 PREFIX = "/api/v1"
 
@@ -75,6 +77,7 @@ def get_me(site: TheSite, owner: Author) -> models.Me:
 def get_bot(site: TheSite, caller: Caller, name: Name) -> models.BotInfo:
     """A bot and its versions."""
     with site.ladder.db.read() as session:
+        name = ladder_name(session, caller, name) if caller else name
         return bot_views.bot_info(session, queries.find_bot(session, name), caller)
 
 
@@ -98,16 +101,11 @@ async def upload_version(
     owner: Author,
     name: Annotated[str | None, Query(max_length=200)] = None,
     filename: Annotated[str, Query(max_length=255)] = "bot.zip",
-) -> models.VersionInfo:
+) -> models.UploadedVersion:
     """The body is a zip or one Python file. Poll the version until it is no longer pending."""
-    async with actions.upload_slot(site, owner):
-        version = await actions.accept(site, owner, request.stream(), filename, name)
-    return await run_in_threadpool(_version_info, site, version.id, owner)
-
-
-def _version_info(site: Site, version_id: int, owner: Owner) -> models.VersionInfo:
-    with site.ladder.db.read() as session:
-        return bot_views.version_info(bot_views.find_version(session, version_id), owner)
+    arrived_at = arrival_of(request)
+    async with actions.upload_slot(site, owner, arrived_at):
+        return await actions.accept(site, owner, request.stream(), filename, name, arrived_at)
 
 
 @router.get("/versions/{version_id}", openapi_extra=_TOKEN_OPTIONAL)
@@ -119,9 +117,11 @@ def get_version(site: TheSite, caller: Caller, version_id: Id) -> models.Version
 
 
 @router.post("/remote-bots", status_code=201)
-def register_remote_bot(site: TheSite, owner: Author, bot: models.NewRemoteBot) -> models.RemoteBot:
+def register_remote_bot(
+    request: Request, site: TheSite, owner: Author, bot: models.NewRemoteBot
+) -> models.RemoteBot:
     """Registering a name again starts a new version and ends the old token."""
-    return actions.register_remote(site, owner, bot.name)
+    return actions.register_remote(site, owner, bot.name, arrival_of(request))
 
 
 @router.post("/challenges", status_code=201)

@@ -13,6 +13,7 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
 from referee.ladder.web import account, api, guide, pages, refusals, version_routes
 from referee.ladder.web.guards import MAX_FORM_BYTES, Guards
+from referee.ladder.web.logins import UPLOAD_PATH
 from referee.ladder.web.site import Site
 
 
@@ -32,6 +33,6 @@ def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
     upload = ladder.settings.uploads.max_mb * MB
-    limits = {f"{api.PREFIX}/versions": upload, account.UPLOAD_PATH: upload + MAX_FORM_BYTES}
+    limits = {f"{api.PREFIX}/versions": upload, UPLOAD_PATH: upload + MAX_FORM_BYTES}
     app.add_middleware(Guards, uploads=limits)
     return app

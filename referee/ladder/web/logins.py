@@ -2,28 +2,39 @@
 
 A browser has one random cookie, which stands for an owner once its hash is in the database.
 Every form carries another hash of it, which no other site can read or work out.
+Before that hash stands the time when the form was shown, which tells one showing from the next.
 """
 
 from __future__ import annotations
 
+import math
+import re
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
 
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.routing import APIRoute
 from sqlalchemy import delete, select
 from starlette.datastructures import FormData
 
 from referee.errors import ForbiddenError, InputError
 from referee.ladder.entries import accounts
 from referee.ladder.store.tables import Login, Owner
+from referee.ladder.web.once import form_key
 from referee.ladder.web.site import Site, TheSite
 
+UPLOAD_PATH = "/account/upload"
 LOGIN_SECONDS = 14 * 86_400
 MAX_LOGINS = 20
 """For each owner. The oldest makes way."""
+_WANTED_SECONDS = 3600
+# Browsers read //host and /\host as another site, and drop tabs and newlines first.
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]{0,1000}")
+_FORM_TOKEN = re.compile(r"(?:([0-9]{1,20})x)?([0-9a-f]{64})")
 
 
 def cookie_of(site: Site, request: Request) -> str:
@@ -31,12 +42,39 @@ def cookie_of(site: Site, request: Request) -> str:
 
 
 def set_cookie(site: Site, request: Request, response: Response, cookie: str) -> None:
-    name, secure = _cookie_name(site, request), site.is_https(request)
-    seconds = LOGIN_SECONDS if cookie else 0
-    response.set_cookie(name, cookie, seconds, httponly=True, samesite="lax", secure=secure)
+    request.state.new_cookie = cookie
+    _set(site, request, response, "", cookie, LOGIN_SECONDS)
+
+
+def wanted_page(site: Site, request: Request) -> str | None:
+    """The page of this site that sent the browser to sign in."""
+    path = unquote(request.cookies.get(_cookie_name(site, request) + "-next", ""))
+    return path if _LOCAL_PATH.fullmatch(path) else None
+
+
+def set_wanted_page(site: Site, request: Request, response: Response, path: str) -> None:
+    _set(site, request, response, "-next", quote(path, safe=""), _WANTED_SECONDS)
+
+
+def _set(
+    site: Site, request: Request, response: Response, suffix: str, value: str, seconds: int
+) -> None:
+    name, secure = _cookie_name(site, request) + suffix, site.is_https(request)
+    age = seconds if value else 0
+    response.set_cookie(name, value, age, httponly=True, samesite="lax", secure=secure)
 
 
 def form_token(cookie: str) -> str:
+    return f"{time.time_ns()}x{_form_secret(cookie)}"
+
+
+def shown_at(form: FormData) -> float:
+    """When the form's page was made. A page from an older release does not say."""
+    token = _FORM_TOKEN.fullmatch(field(form, "csrf"))
+    return int(token[1]) / 1e9 if token and token[1] else math.inf
+
+
+def _form_secret(cookie: str) -> str:
     return accounts.hash_token(f"form:{cookie}")
 
 
@@ -78,9 +116,14 @@ def find_visitor(site: TheSite, request: Request) -> Owner | None:
 Visitor = Annotated[Owner | None, Depends(find_visitor)]
 
 
-async def _signed_in(visitor: Visitor) -> Owner:
+async def _signed_in(site: TheSite, request: Request, visitor: Visitor) -> Owner:
     if visitor is None:
-        raise HTTPException(303, "sign in first", {"Location": "/sign-in"})
+        way = Response(headers={"Location": "/sign-in"})
+        if request.method == "GET":
+            path, query = quote(request.scope["path"]), request.url.query
+            set_wanted_page(site, request, way, f"{path}?{query}" if query else path)
+        del way.headers["Content-Length"]
+        raise HTTPException(303, "sign in first", way.headers)
     return visitor
 
 
@@ -100,8 +143,8 @@ async def own_form(site: Site, request: Request, *, files: int = 0) -> AsyncIter
     except ValueError:
         raise InputError("this form cannot be read; reload its page and send it again") from None
     try:
-        cookie, given = cookie_of(site, request), field(form, "csrf")
-        if not (cookie and secrets.compare_digest(given.encode(), form_token(cookie).encode())):
+        cookie, given = cookie_of(site, request), _FORM_TOKEN.fullmatch(field(form, "csrf"))
+        if not (cookie and given and secrets.compare_digest(given[2], _form_secret(cookie))):
             raise ForbiddenError("this form has expired; allow cookies, reload its page and retry")
         yield form
     finally:
@@ -124,6 +167,28 @@ async def _posted(site: TheSite, request: Request) -> FormData:
 
 
 OwnForm = Annotated[FormData, Depends(_posted)]
+
+
+class FormRoute(APIRoute):
+    """The route class of every router with forms. It carries out each posted form once."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_once(request: Request) -> Response:
+            # An upload is too large to read first, so its route sees to this itself.
+            if request.method != "POST" or self.path == UPLOAD_PATH:
+                return await handle(request)
+            site: Site = request.app.state.site
+            sent = (request.scope["path"], await request.body())
+            key = form_key(cookie_of(site, request), *sent)
+            response = await site.answers.once(key, lambda: handle(request))
+            # The second click on "Sign in" may carry the cookie that the first was given.
+            if cookie := getattr(request.state, "new_cookie", ""):
+                site.answers.remember(form_key(cookie, *sent), response)
+            return response
+
+        return handle_once
 
 
 def _is_from_here(site: Site, request: Request) -> bool:

@@ -59,6 +59,11 @@ class VersionInfo(Entry):
     """Why it failed or was benched. Null for all but its owner."""
 
 
+class UploadedVersion(VersionInfo):
+    unchanged: bool
+    """The bot's newest version has these very files, so this is that one."""
+
+
 class RatingPoint(_Model):
     games: int
     rating: float

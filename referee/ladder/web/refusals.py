@@ -37,10 +37,17 @@ def install(app: FastAPI) -> None:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status, detail = explain(error)
+    is_api = request.scope["path"].startswith("/api/")
+    # To a visitor, /matches/abc or a form's address is no page.
+    is_no_page = isinstance(error, RequestValidationError) or (
+        isinstance(error, HTTPException) and error.status_code == 405 and request.method == "GET"
+    )
+    status, detail = explain(HTTPException(404) if is_no_page and not is_api else error)
     detail = plain(detail)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
-    if request.scope["path"].startswith("/api/"):
+    if is_api:
+        if isinstance(error, InputError):
+            detail += "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
         return JSONResponse({"detail": detail}, status, headers)
     visitor = None if status == 503 else find_visitor(request.app.state.site, request)
     title = HTTPStatus(status).phrase.capitalize()

@@ -10,6 +10,7 @@ from fastapi import Depends, Path, Query, Request
 
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
+from referee.ladder.web.once import Answers
 from referee.ladder.web.records import RecordCopies
 
 MAX_ID = 2**53 - 1
@@ -21,6 +22,7 @@ class Site:
     ladder: Ladder
     status: ServerStatus
     copies: RecordCopies = field(default_factory=RecordCopies)
+    answers: Answers = field(default_factory=Answers)
     uploading: Counter[int] = field(default_factory=Counter)
     """Uploads under way, by owner."""
 
