@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 import tempfile
 import textwrap
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from referee.bots.spec import check_name
 from referee.submit.bundle import MB, make_bundle, resolve_entry
 from referee.submit.client import Answer, LadderClient
+from referee.submit.shells import assignment, this_shell
 from referee.text import printable, say
 
 
@@ -45,10 +45,13 @@ def _upload(client: LadderClient, bot: str, name: str | None, wait: bool) -> Ans
         amount = f"{size / MB:.1f} MB" if size >= MB else f"{size / 1024:.1f} KB"
         say(f"Uploading {name} ({amount})")
         version = client.upload(name, archive)
+    if is_unchanged := version.get("unchanged"):  # An older ladder does not say.
+        say(f"Nothing has changed: {_label(version)} has these very files.")
     if not wait or version["state"] != "pending":
         return version
-    say(f"Accepted as {_label(version)}. Waiting for its check; Ctrl-C stops only the waiting.")
-    return client.checked(version["id"])
+    accepted = "" if is_unchanged else f"Accepted as {_label(version)}. "
+    say(f"{accepted}Waiting for its check; Ctrl-C stops only the waiting.")
+    return version | client.checked(version["id"])
 
 
 def _label(version: Answer) -> str:
@@ -71,5 +74,6 @@ def _print_version(version: Answer, url: str) -> None:
 
 def _print_remote(answer: Answer) -> None:
     say(f"Registered {_label(answer)}. Run it with these; the token is not shown again.")
+    shell = this_shell()
     for variable, key in (("SPADES_ADDRESS", "address"), ("SPADES_TOKEN", "token")):
-        print(f"export {variable}={shlex.quote(printable(answer[key]))}")
+        print(assignment(shell, variable, answer[key]))

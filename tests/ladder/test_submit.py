@@ -14,7 +14,7 @@ import pytest
 
 from referee.errors import InputError, RefereeError
 from referee.ladder.store import queries
-from referee.submit import client
+from referee.submit import client, shells
 from referee.submit.client import LadderClient
 from tests.ladder.support import Server
 from tests.support import referee, write_bot
@@ -64,8 +64,10 @@ def test_a_script_with_an_import_gets_on_the_ladder_once(server):
     bot = write_bot("ace.py", "def bid(self, view): return BID", top="from tactics import BID")
     env = {"SPADES_LADDER_URL": server.url + "/", "SPADES_LADDER_TOKEN": server.invite("amber")}
     assert referee("submit", bot, env=env).stdout.startswith("ace v1 is on the ladder")
-    again = json.loads(referee("submit", bot, "--json", env=env).stdout)
-    assert (again["version"], again["state"]) == (1, "active")
+    repeated = referee("submit", bot, "--json", env=env)
+    again = json.loads(repeated.stdout)
+    assert (again["version"], again["state"], again["unchanged"]) == (1, "active", True)
+    assert "Nothing has changed: ace v1" in repeated.stderr
 
     token = server.invite("blue")
     assert "--name" in submit(server, token, bot, status=2).stderr
@@ -106,6 +108,21 @@ def test_a_remote_bot_comes_online_with_the_printed_variables(server):
             assert server.until(is_online)
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    ("shell", "line"),
+    [
+        ("cmd", 'set "A=[::1]:80??"'),
+        ("pwsh", "$env:A = '[::1]:80??'"),
+        ("powershell", "$env:A = '[::1]:80??'"),
+        ("bash", "export A='[::1]:80\"&'"),
+    ],
+)
+def test_on_windows_a_variable_is_set_in_the_form_of_the_shell(shell, line, monkeypatch):
+    monkeypatch.setattr(shells, "IS_WINDOWS", True)
+    monkeypatch.setattr(shells.shellingham, "detect_shell", lambda: (shell, ""))
+    assert shells.assignment(shells.this_shell(), "A", '[::1]:80"&') == line
 
 
 def test_it_needs_none_of_the_ladder_extra(server):
