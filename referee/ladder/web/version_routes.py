@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from referee.ladder.entries import download, intake, versions
 from referee.ladder.store.tables import Bot, BotKind, Owner, Version, VersionState
 from referee.ladder.web import api, bot_views, models
-from referee.ladder.web.logins import OwnForm, SignedIn
+from referee.ladder.web.logins import FormRoute, OwnForm, SignedIn
 from referee.ladder.web.rendering import bot_url
 from referee.ladder.web.site import Id, TheSite
 
@@ -21,7 +21,7 @@ _in_api = APIRouter(
     responses=api.router.responses,
     generate_unique_id_function=api.router.generate_unique_id_function,
 )
-_on_pages = APIRouter(include_in_schema=False)
+_on_pages = APIRouter(include_in_schema=False, route_class=FormRoute)
 
 
 @_in_api.get(
