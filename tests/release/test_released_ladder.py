@@ -8,9 +8,19 @@ from tests.release.pins import STORED, assert_kept, copy_inputs, pinned
 from tests.support import read_record, referee, wait_until
 
 
+def corrected_pins():
+    """The release exported a rating of 1000 for bots that had played no game."""
+    ladder = pinned("ladder")
+    for table in (ladder["host"]["export"], ladder["host"]["archived"]):
+        for row, games in enumerate(table["games"]):
+            if games == "0":
+                table["rating"][row] = table["low"][row] = table["high"][row] = ""
+    return ladder
+
+
 def test_the_folder_serves_every_route_and_plays_on():
     copy_inputs()
-    ladder = pinned("ladder")
+    ladder = corrected_pins()
     assert_kept(ladder["host"], hosting.observe_host(hosting.unpack_folder("club")))
     with hosting.serving("club") as site:
         assert_kept(ladder["api"], hosting.observe_api(site))
@@ -21,7 +31,7 @@ def test_the_folder_serves_every_route_and_plays_on():
 
 
 def test_the_backup_restores_and_plays_on():
-    ladder = pinned("ladder")
+    ladder = corrected_pins()
     referee("ladder", "restore", "club", STORED / "ladder-backup.zip")
     assert_kept(ladder["host"], hosting.observe_host("club"))
     with hosting.serving("club") as site:
