@@ -11,6 +11,7 @@ from benchmarks import (
     hand_pairs,
     kits,
     ladder,
+    ladder_settling,
     ladder_simulation,
     throughput,
     tune,
@@ -32,6 +33,10 @@ BENCHMARKS = {
     "vector": vector.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,
+    "settling": ladder_settling.report,
+    "settling-10": ladder_settling.report_ten,
+    "settling-30": ladder_settling.report_thirty,
+    "settling-slow": ladder_settling.report_slow,
 }
 
 

@@ -46,7 +46,8 @@ def report(folder: Path) -> None:
         print(f"refit: {seconds:.2f} s (median of 3)")
         seconds = median(_timed(lambda: _pair(ladder)) for _ in range(9))
         print(f"choosing a pairing: {1000 * seconds:.0f} ms (median of 9)", flush=True)
-        with _serving(ladder, folder / "server.log") as url:
+        ladder.folder.settings.write_text("[matches]\nrest_seconds = 0\n", encoding="utf-8")
+        with serving(ladder, folder / "server.log", "--trust-bots") as url:
             _report_pages(ladder, url)
 
 
@@ -114,10 +115,10 @@ def _pair(ladder: Ladder) -> None:
 
 
 @contextmanager
-def _serving(ladder: Ladder, log: Path) -> Iterator[str]:
-    ladder.folder.settings.write_text("[matches]\nrest_seconds = 0\n", encoding="utf-8")
+def serving(ladder: Ladder, log: Path, *flags: str) -> Iterator[str]:
+    """The address of a real server."""
     referee = Path(sys.executable).with_name("referee")
-    command = [str(referee), "ladder", "serve", str(ladder.folder.root), "--port=0", "--trust-bots"]
+    command = [str(referee), "ladder", "serve", str(ladder.folder.root), "--port=0", *flags]
     with log.open("wb") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
         try:
             deadline = time.monotonic() + _MOST_SECONDS

@@ -12,7 +12,7 @@ from statistics import correlation, mean, stdev
 
 import numpy as np
 
-from referee.ladder.ranking.pairing import Candidate, choose_pairing, longest_match
+from referee.ladder.ranking.pairing import Candidate, choose_pairing, planned_games
 from referee.stats.ratings import fit_ratings
 
 BOTS, GAMES, CORRELATION = 30, 20, 0.95
@@ -75,7 +75,9 @@ Schedule = Callable[[Season], Iterator[tuple[int, int, int]]]
 def ladder(season: Season) -> Iterator[tuple[int, int, int]]:
     while True:
         first, second = season.next_pairing()
-        yield first, second, longest_match(min(season.games[first], season.games[second]), GAMES)
+        played = min(season.games[first], season.games[second])
+        pace = season.seconds_per_game[first] + season.seconds_per_game[second]
+        yield first, second, planned_games(played, pace, GAMES)
 
 
 def round_robin(season: Season, games: int = GAMES) -> Iterator[tuple[int, int, int]]:

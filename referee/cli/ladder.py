@@ -146,6 +146,19 @@ def unbench(folder: LadderFolder, bot: BotName) -> None:
 
 
 @ladder_app.command()
+def stop(
+    folder: LadderFolder,
+    match: Annotated[
+        int, typer.Argument(metavar="MATCH", min=1, max=10**18, help="Its number on the site.")
+    ],
+) -> None:
+    """End a running or queued match. It counts for nothing."""
+    from referee.ladder.admin import commands
+
+    commands.stop(folder, match)
+
+
+@ladder_app.command()
 def pause(folder: LadderFolder) -> None:
     """Start no more matches. The site stays up, and uploads are still checked."""
     from referee.ladder.admin import commands

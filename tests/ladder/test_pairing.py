@@ -107,11 +107,25 @@ def test_a_slow_bots_matches_are_short(field, seconds, games):
     assert pairing.games_for(field["mine"], field["mason"], field.ladder.settings) == games
 
 
-def test_matches_lengthen_as_a_version_plays(field):
-    field.enter("mine")
+@pytest.mark.parametrize(
+    ("seconds", "most", "expected"),
+    [
+        (2.0, 20, [4, 8, 12, 20, 20]),
+        (0.02, 20, [4, 20, 20, 20, 20]),
+        (0.02, 200, [4, 40, 40, 40, 200]),
+    ],
+)
+def test_matches_lengthen_as_a_version_plays_and_at_once_if_it_is_quick(
+    field, seconds, most, expected
+):
+    field.enter("mine", seconds_per_game=seconds)
+    settings = field.ladder.settings
+    settings = settings.model_copy(
+        update={"matches": settings.matches.model_copy(update={"games": most})}
+    )
     field.change("mason", games=1000)
     lengths = []
     for played in (0, 20, 50, 80, 5000):
         field.change("mine", games=played)
-        lengths.append(pairing.games_for(field["mason"], field["mine"], field.ladder.settings))
-    assert lengths == [4, 4, 12, 20, 20]
+        lengths.append(pairing.games_for(field["mason"], field["mine"], settings))
+    assert lengths == expected

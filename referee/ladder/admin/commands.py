@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
-from referee.ladder.admin import reports
+from referee.ladder.admin import reports, stopping
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
 from referee.ladder.entries import accounts, arrivals, versions
@@ -48,7 +48,10 @@ def bench(folder: Path, bot: str, reason: str) -> None:
         finals.keep_result(session)  # An earlier release may have finished the final.
         version.state, version.reason = VersionState.BENCHED, versions.BY_HOST + reason
         finals.keep_result(session)
+        advice = stopping.advice_after_bench(session, folder, version)
     print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
+    for line in advice:
+        print(printable(line))
     if queries.is_anchor(version):
         print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
 
@@ -69,6 +72,12 @@ def unbench(folder: Path, bot: str) -> None:
         print("It is back in the final, from which it was withdrawn, so the result may change.")
     if again:
         print(f"Void matches of the final that are queued again: {again}.")
+
+
+def stop(folder: Path, match: int) -> None:
+    with _writing(folder) as session:
+        lines = stopping.stop_match(session, folder, match)
+    print(*map(printable, lines), sep="\n")
 
 
 def pause(folder: Path) -> None:
@@ -111,6 +120,8 @@ def final(
         if requeue:
             finals.requeue_void(session)
         state = finals.read_final(session, season)
+        for line in stopping.advice_on_failing(state.waiting, folder):
+            print(printable(line), file=sys.stderr)
         summary = {
             "finished": state.is_finished,
             "paused": season.paused,

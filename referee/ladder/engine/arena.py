@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from referee.bots.spec import BotSpec
+from referee.ladder.engine.lanes import Lanes
 from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version
@@ -22,7 +23,6 @@ from referee.seats.launch import BotStartError, Launcher
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor
 
-_CORES_PER_MATCH = 2
 _PROCESSES_PER_MATCH = 8
 
 
@@ -39,10 +39,11 @@ class Arena:
         self._is_lost = False
 
     @property
-    def lanes(self) -> int:
-        """How many matches run together."""
-        fitting = len(self._cluster.lanes) if self._cluster else self._cores // _CORES_PER_MATCH
-        return self._ladder.settings.matches.at_once or max(1, fitting)
+    def lanes(self) -> Lanes:
+        at_once = self._ladder.settings.matches.at_once
+        if self._cluster:
+            return Lanes.of_cluster(at_once or max(1, len(self._cluster.lanes)))
+        return Lanes.of_machine(self._cores, at_once)
 
     @property
     def is_open(self) -> bool:
@@ -89,7 +90,7 @@ class Arena:
             games=range(header.schedule.games),
             already_played=played,
             startup_time=header.startup_time,
-            concurrency=max(1, min(self._cores // self.lanes, _PROCESSES_PER_MATCH)),
+            concurrency=max(1, min(self._cores // self.lanes.long_matches, _PROCESSES_PER_MATCH)),
             sandbox=self._limits,
         )
 

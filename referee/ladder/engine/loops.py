@@ -1,10 +1,10 @@
-"""The engine's three loops: checks, matches and upkeep. None waits for another, and none dies."""
+"""The engine's two loops: one starts checks and matches, the other does upkeep. Neither dies."""
 
 from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from operator import setitem
@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from referee.ladder.engine.admission import Admission
 from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.lanes import CHECKS_AT_ONCE
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.engine.results import PlayedMatch, store
@@ -26,13 +27,12 @@ from referee.ladder.store.tables import Match, Version
 
 # The web site and the host's commands speak to the engine only through the database.
 _POLL_SECONDS = 0.5
-# Two, so that one long build keeps nobody else waiting.
-_CHECKS_AT_ONCE = 2
 # A refit takes at most about this share of the time.
 _REFIT_SHARE = 0.2
 
 _CHECKING, _PLAYING, _STORING = "Checking an upload", "Playing a match", "Storing a match"
 _CONNECTING, _FITTING, _PRUNING = "Reaching the cluster", "Fitting the ratings", "Freeing disk"
+_FINDING = "Finding uploads"
 
 
 class Engine:
@@ -48,6 +48,8 @@ class Engine:
         """By owner."""
         self._matches: dict[int, asyncio.Task[None]] = {}
         self._lane_freed = asyncio.Event()
+        self._turns = [self._start_check, self._start_match]
+        """Who is offered a free CPU first. They alternate, so that neither starves the other."""
         # The last server may have been killed between a match and these.
         self._chores_due = {_FITTING, _PRUNING}
         self._next_fit_at = 0.0
@@ -57,10 +59,8 @@ class Engine:
         try:
             async with asyncio.TaskGroup() as self._tasks:
                 start = self._tasks.create_task
-                start(self._repeat("Scheduling", self._start_matches, self._lane_freed))
+                start(self._repeat("Scheduling", self._start_jobs, self._lane_freed))
                 start(self._repeat("Upkeep", self._do_chores, asyncio.Event()))
-                if self._status.takes_uploads:
-                    start(self._repeat("Finding uploads", self._start_checks, asyncio.Event()))
         finally:
             await self._arena.close()
 
@@ -76,21 +76,14 @@ class Engine:
                 async with asyncio.timeout(_POLL_SECONDS):
                     await wake.wait()
 
-    async def _start_checks(self) -> None:
-        self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
-        while len(self._checks) < _CHECKS_AT_ONCE and not self._retries.wait_left(_CHECKING):
-            version = await asyncio.to_thread(self._admission.next_version, set(self._checks))
-            if version is None:
-                return
-            self._checks[version.bot.owner_id] = self._tasks.create_task(self._check(version))
-
     async def _check(self, version: Version) -> None:
         with self._retries.guard(_CHECKING):
             await self._admission.admit(version)
         self._chores_due.add(_PRUNING)  # A build may now be of no use.
 
-    async def _start_matches(self) -> None:
+    async def _start_jobs(self) -> None:
         self._status.heartbeat_at = time.time()
+        self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
         self._matches = {id: task for id, task in self._matches.items() if not task.done()}
         running = await asyncio.to_thread(self._scheduler.tidy, set(self._matches))
         for id, task in self._matches.items():
@@ -101,13 +94,36 @@ class Engine:
             with self._retries.guard(_CONNECTING):
                 await self._arena.open()
         await asyncio.to_thread(self._scheduler.top_up, self._arena.lanes)
-        while self._may_start() and (match := await asyncio.to_thread(self._scheduler.start_next)):
-            self._matches[match.id] = task = self._tasks.create_task(self._run_match(match))
-            task.add_done_callback(lambda _: self._lane_freed.set())
+        while len(self._matches) + len(self._checks) < self._arena.lanes.jobs:
+            first, second = self._turns
+            if await first():
+                self._turns.reverse()
+            elif not await second():
+                return
 
-    def _may_start(self) -> bool:
-        has_lane = self._arena.is_open and len(self._matches) < self._arena.lanes
-        return has_lane and not self._retries.wait_left(_PLAYING)
+    async def _start_check(self) -> bool:
+        has_room = self._status.takes_uploads and len(self._checks) < CHECKS_AT_ONCE
+        if not has_room or any(map(self._retries.wait_left, (_FINDING, _CHECKING))):
+            return False
+        with self._retries.guard(_FINDING):
+            if version := await asyncio.to_thread(self._admission.next_version, set(self._checks)):
+                self._checks[version.bot.owner_id] = self._start(self._check(version))
+                return True
+        return False
+
+    async def _start_match(self) -> bool:
+        lanes = self._arena.lanes
+        has_lane = self._arena.is_open and len(self._matches) < lanes.matches
+        if not has_lane or self._retries.wait_left(_PLAYING):
+            return False
+        if match := await asyncio.to_thread(self._scheduler.start_next, lanes):
+            self._matches[match.id] = self._start(self._run_match(match))
+        return match is not None
+
+    def _start(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = self._tasks.create_task(job)
+        task.add_done_callback(lambda _: self._lane_freed.set())
+        return task
 
     async def _run_match(self, match: Match) -> None:
         """However it fails, the match is left running, and the scheduler requeues it."""
@@ -122,8 +138,7 @@ class Engine:
         if played:
             await self._store(match, played)
             self._chores_due |= {_FITTING, _PRUNING}
-            rest = self._ladder.settings.matches.rest_seconds
-            self._scheduler.rest_until = time.monotonic() + rest
+            self._scheduler.rest_after(match)
 
     async def _store(self, match: Match, played: PlayedMatch) -> None:
         """A full disk or a busy database is waited out, as the games are worth keeping."""

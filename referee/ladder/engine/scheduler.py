@@ -5,13 +5,15 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Collection
+from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
+from referee.ladder.engine.lanes import Lanes
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import pairing
-from referee.ladder.ranking.fixtures import queue_match, void
+from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match, void
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
@@ -24,8 +26,11 @@ from referee.ladder.store.tables import (
     VersionState,
 )
 
-MOST_ATTEMPTS = 5
 _OFFLINE_SECONDS = 600.0
+# A comparison waits this long for its version's first rated match to be queued.
+_DEBUT_SECONDS = 60.0
+# A match that has run for this long is a long one, whatever was expected.
+_OVERDUE_SECONDS = 2 * pairing.MATCH_SECONDS
 
 
 class Scheduler:
@@ -35,7 +40,7 @@ class Scheduler:
         self._last_kind = MatchKind.LADDER
         self._offline_since: dict[int, float] = {}
         self.rest_until = 0.0
-        """On the monotonic clock. It holds only while no rating is provisional."""
+        """On the monotonic clock. Until then, ladder matches are for provisional ratings only."""
 
     def tidy(self, in_play: Collection[int]) -> set[int]:
         """Void what cannot be played and requeue what nobody plays. Returns what still runs."""
@@ -56,17 +61,11 @@ class Scheduler:
                         _requeue(session, match)
         return {match.id for match in matches if match.state is MatchState.RUNNING}
 
-    def top_up(self, length: int) -> None:
+    def top_up(self, lanes: Lanes) -> None:
         """Queue ladder matches ahead, so that their keys' hashes are public before they start."""
-        for _ in range(length):
+        for _ in range(lanes.matches + 1):
             with self._ladder.db.read() as session:
-                season = queries.current_season(session)
-                if season.paused or season.final_started_at:
-                    return
-                waiting = [m for m in _open_matches(session) if m.state is MatchState.QUEUED]
-                if sum(m.kind is MatchKind.LADDER and self._is_ready(m) for m in waiting) >= length:
-                    return
-                pair = pairing.next_pairing(session, self._rng, hosted=self._plays_uploads)
+                pair = self._wanted_pairing(session, lanes)
             if pair is None:
                 return
             with self._ladder.db.write() as session:
@@ -74,49 +73,89 @@ class Scheduler:
                 games = pairing.games_for(first, second, self._ladder.settings)
                 queue_match(session, first, second, MatchKind.LADDER, games)
 
-    def start_next(self) -> Match | None:
+    def start_next(self, lanes: Lanes) -> Match | None:
         """A match, now marked as running, with its versions loaded."""
         with self._ladder.db.read() as session:
-            if self._choose(session) is None:
+            if self._choose(session, lanes) is None:
                 return None
         with self._ladder.db.write() as session:
-            if match := self._choose(session):
-                match.state, match.started_at = MatchState.RUNNING, time.time()
+            if match := self._choose(session, lanes):
+                match.state, match.started_at, match.note = MatchState.RUNNING, time.time(), ""
                 match.attempts += 1
                 self._last_kind = match.kind
+                self.rest_after(match)
             return match
 
-    def _choose(self, session: Session) -> Match | None:
+    def rest_after(self, match: Match) -> None:
+        """Call it when a match starts and when it ends."""
+        if _is_routine(match):
+            self.rest_until = time.monotonic() + self._ladder.settings.matches.rest_seconds
+
+    def _wanted_pairing(self, session: Session, lanes: Lanes) -> tuple[Version, Version] | None:
+        """What the queue lacks. Matches that cannot start now must not fill it."""
+        season = queries.current_season(session)
+        if season.paused or season.final_started_at:
+            return None
+        matches = [m for m in _open_matches(session) if self._is_ready(m)]
+        waiting = [
+            m for m in matches if m.state is MatchState.QUEUED and m.kind is MatchKind.LADDER
+        ]
+        startable = [m for m in waiting if self._has_lane(m, matches, lanes)]
+        long = [m for m in matches if m.state is MatchState.RUNNING or m in startable]
+        draw = partial(
+            pairing.next_pairing,
+            session,
+            self._rng,
+            hosted=self._plays_uploads,
+            long=sum(map(_is_long, long)) < lanes.long_matches,
+        )
+        if len(startable) >= lanes.matches:
+            return None if any(map(_is_debut, startable)) else draw(turns=pairing.Turns.NEW)
+        if not self._is_resting():
+            return draw()
+        pair = draw(turns=pairing.Turns.PROVISIONAL)
+        return pair or (None if any(map(_is_routine, waiting)) else draw())
+
+    def _choose(self, session: Session, lanes: Lanes) -> Match | None:
         season = queries.current_season(session)
         if season.paused:
             return None
         matches = _open_matches(session)
         busy = {v.bot_id for m in matches if m.state is MatchState.RUNNING for v in remotes_of(m)}
-        # Challenges and ladder matches take turns.
-        kinds = [MatchKind.FINAL, MatchKind.COMPARISON, MatchKind.CHALLENGE]
-        if not self._is_resting(session):
-            kinds.insert(2 if self._last_kind is MatchKind.CHALLENGE else 3, MatchKind.LADDER)
         ready = (
             match
             for match in matches
             if match.state is MatchState.QUEUED
-            and match.kind in kinds
             and self._is_ready(match)
+            and self._has_lane(match, matches, lanes)
             and not self._why_void(match, season, ())
             and busy.isdisjoint(version.bot_id for version in remotes_of(match))
         )
-        # A final's match is never given up, so one that keeps failing must let the others by.
-        return min(
-            ready,
-            key=lambda m: (m.attempts >= MOST_ATTEMPTS and m.attempts, kinds.index(m.kind), m.id),
-            default=None,
+        return min(ready, key=self._place_in_queue, default=None)
+
+    def _place_in_queue(self, match: Match) -> tuple[int, ...]:
+        return (
+            # A final's match is never given up, so one that keeps failing must let the others by.
+            match.attempts >= MOST_ATTEMPTS and match.attempts,
+            match.kind is not MatchKind.FINAL,
+            not _is_debut(match),
+            # Ladder matches take turns with challenges and comparisons.
+            (match.kind is MatchKind.LADDER) == (self._last_kind is MatchKind.LADDER),
+            match.id,
         )
 
-    def _is_resting(self, session: Session) -> bool:
-        if time.monotonic() >= self.rest_until:
+    def _has_lane(self, match: Match, matches: list[Match], lanes: Lanes) -> bool:
+        """Whether a match of its sort may start beside the other open `matches`."""
+        running = [other for other in matches if other.state is MatchState.RUNNING]
+        if _is_long(match) and sum(map(_is_long, running)) >= lanes.long_matches:
             return False
-        unsure = select(Bot).join(Version).filter_by(state=VersionState.ACTIVE, provisional=True)
-        return not any(map(self._is_present, session.scalars(unsure)))
+        if match.kind is MatchKind.COMPARISON:
+            comparing = sum(other.kind is MatchKind.COMPARISON for other in running)
+            return comparing < max(1, lanes.matches // 2) and not _awaits_debut(match, matches)
+        return not (_is_routine(match) and self._is_resting())
+
+    def _is_resting(self) -> bool:
+        return time.monotonic() < self.rest_until
 
     def _is_present(self, bot: Bot) -> bool:
         if bot.kind is BotKind.REMOTE:
@@ -135,13 +174,14 @@ class Scheduler:
             return "Its season ended."
         if match.id in in_play:
             return ""  # Retiring is no way out of a match that goes badly.
-        if match.kind is MatchKind.LADDER and season.final_started_at:
+        if match.kind in (MatchKind.LADDER, MatchKind.COMPARISON) and season.final_started_at:
             return "The final began."
         if match.attempts >= MOST_ATTEMPTS and match.kind is not MatchKind.FINAL:
             return f"The server could not finish it in {match.attempts} tries. No bot is to blame."
-        for version in (match.first, match.second):
-            is_compared = match.kind is MatchKind.COMPARISON and version is match.second
-            if version.state is not VersionState.ACTIVE and not is_compared:
+        # The second side of a comparison is a version that was replaced.
+        is_comparison = match.kind is MatchKind.COMPARISON
+        for version in [match.first] if is_comparison else [match.first, match.second]:
+            if version.state is not VersionState.ACTIVE:
                 return f"{version.label} was {version.state}."
             now = time.monotonic()
             if now - self._offline_since.get(version.id, now) > _OFFLINE_SECONDS:
@@ -159,6 +199,33 @@ def _open_matches(session: Session) -> list[Match]:
     return list(session.scalars(select(Match).where(is_open).options(*versions)))
 
 
+def _is_long(match: Match) -> bool:
+    """A final's matches count as long, so that they are played with CPUs to spare."""
+    tables = 2 if match.kind is MatchKind.COMPARISON else 1
+    thinking = tables * match.games * pairing.pace_of(match.first, match.second)
+    is_overdue = bool(match.started_at and time.time() - match.started_at > _OVERDUE_SECONDS)
+    return match.kind is MatchKind.FINAL or thinking > pairing.MATCH_SECONDS or is_overdue
+
+
+def _is_debut(match: Match) -> bool:
+    """Whether it gives an author's new version its first rating."""
+    is_new = not match.first.games and match.first.bot.kind is not BotKind.SAMPLE
+    return match.kind is MatchKind.LADDER and is_new
+
+
+def _is_routine(match: Match) -> bool:
+    """Whether it is a ladder match between two settled ratings."""
+    is_unsure = match.first.provisional or match.second.provisional
+    return match.kind is MatchKind.LADDER and not is_unsure
+
+
+def _awaits_debut(comparison: Match, matches: list[Match]) -> bool:
+    if comparison.first.games:
+        return False
+    is_coming = any(_is_debut(m) and m.first_id == comparison.first_id for m in matches)
+    return is_coming or time.time() - comparison.created_at < _DEBUT_SECONDS
+
+
 def _is_orphan(match: Match, in_play: Collection[int]) -> bool:
     return match.state is MatchState.RUNNING and match.id not in in_play
 
@@ -166,6 +233,11 @@ def _is_orphan(match: Match, in_play: Collection[int]) -> bool:
 def _requeue(session: Session, match: Match) -> None:
     if not remotes_of(match):
         match.state, match.started_at = MatchState.QUEUED, None
+        if match.attempts >= MOST_ATTEMPTS:
+            match.note = (
+                f"The server could not finish it in {match.attempts} tries. No bot is to blame. "
+                "It keeps trying until the host mends the fault or stops the match."
+            )
         return
     # A remote bot may remember the deals.
     again = queue_match(

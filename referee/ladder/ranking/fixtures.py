@@ -11,6 +11,9 @@ from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, V
 from referee.records.keys import hash_key
 from spades_sdk.deals import random_seed
 
+MOST_ATTEMPTS = 5
+"""After so many starts that the host failed, a match is given up, unless it is a final's."""
+
 
 def is_rated_pairing(first: Version, second: Version) -> bool:
     """An owner could throw games to their own bot. Nobody steers the sample bots."""

@@ -9,7 +9,8 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,11 @@ MATCH_SECONDS = 60.0
 SLOW_SECONDS_PER_GAME = 3.0
 
 _FIRST_MATCH_GAMES, _USUAL_GAMES = 4, 20
-_SET_UP_SECONDS = 5.0
+SET_UP_SECONDS, REFEREE_SECONDS_PER_GAME = 2.0, 0.05
+"""As measured for Python bots: starting a match's nine processes, and refereeing a game."""
+_WORTHWHILE_SECONDS = 9 * SET_UP_SECONDS
+_MOST_EARLY_GAMES = 40
+"""So that a rating rests on ten opponents or more by the time that it has enough games."""
 _MARGIN_OF_ONE_GAME = 1.96 * 2 * ELO_PER_LOG_ODDS
 """A rating's margin after one game between equals. It shrinks with the root of the games."""
 _LEAST_SHARE, _MOST_SLOW_SHARE = 0.2, 1.0
@@ -36,6 +41,14 @@ _SHARPNESS = 4
 """How much a better choice is preferred. Without some chance, only neighbours would meet."""
 _MAX_FALSE_STARTS = 3
 """After this many void matches, a new version waits its turn like any other."""
+
+
+class Turns(Enum):
+    """Whose turn it may be. Anybody may be the opponent."""
+
+    ANYBODY = auto()
+    PROVISIONAL = auto()
+    NEW = auto()
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,8 @@ class Candidate:
     is_remote: bool = False
     is_free: bool = True
     """Whether it may start a match now."""
+    has_turn: bool = True
+    """If not, it plays only as an opponent."""
 
 
 def match_length(seconds_per_game: Floats, most: int) -> Floats:
@@ -61,9 +76,17 @@ def match_length(seconds_per_game: Floats, most: int) -> Floats:
     return np.asarray(np.clip(2 * pairs, 2, most))
 
 
-def longest_match(games_played: int, most: int) -> int:
-    """While a rating is rough, short matches against many opponents teach more than a long one."""
-    return min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
+def planned_games(games_played: int, seconds_per_game: float, most: int) -> int:
+    """A match's length, from the newer side's games and the two sides' thinking time together.
+
+    While a rating is rough, short matches against many opponents teach more than a long one. But
+    once both paces are known, a match is long enough for its set-up to be a small share.
+    """
+    wanted = max(_FIRST_MATCH_GAMES, games_played // 8 * 2)
+    if games_played:
+        worthwhile = _WORTHWHILE_SECONDS / (seconds_per_game + REFEREE_SECONDS_PER_GAME)
+        wanted = max(wanted, min(_MOST_EARLY_GAMES, int(worthwhile / 2) * 2))
+    return int(match_length(np.array(seconds_per_game), min(most, wanted)))
 
 
 def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[int, int] | None:
@@ -76,7 +99,7 @@ def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[in
     needs = _needs(players)
     seconds = np.array([player.seconds_per_game for player in players])
     both = seconds[:, None] + seconds
-    lengths = _SET_UP_SECONDS + both * match_length(both, _USUAL_GAMES)
+    lengths = SET_UP_SECONDS + (both + REFEREE_SECONDS_PER_GAME) * match_length(both, _USUAL_GAMES)
     shares = _shares(needs, seconds)
     slowness = np.maximum(1, seconds / SLOW_SECONDS_PER_GAME)
     opponents = allowed * _evenness(players) ** _SHARPNESS * shares / slowness
@@ -99,7 +122,8 @@ def _allowed(players: Sequence[Candidate]) -> NDArray[np.bool_]:
     # An opponent that games tie to the anchor ties this player to it too.
     on_scale = allowed & np.array([player.margin < UNKNOWN_MARGIN - 1 for player in players])
     allowed = np.where(on_scale.any(axis=1, keepdims=True), on_scale, allowed)
-    return np.asarray(allowed & is_free & is_free[:, None])
+    has_turn = is_free & np.array([player.has_turn for player in players])
+    return np.asarray(allowed & is_free & has_turn[:, None])
 
 
 def _needs(players: Sequence[Candidate]) -> Floats:
@@ -129,13 +153,27 @@ def _draw(weights: Floats, rng: random.Random) -> int:
 
 
 def next_pairing(
-    session: Session, rng: random.Random, *, hosted: bool = True
+    session: Session,
+    rng: random.Random,
+    *,
+    hosted: bool = True,
+    long: bool = True,
+    turns: Turns = Turns.ANYBODY,
 ) -> tuple[Version, Version] | None:
     """A rated pairing that could start now, beside the matches that are queued or running.
 
-    Without `hosted`, uploaded bots are left out.
+    Without `hosted`, uploaded bots are left out. Without `long`, so are those whose
+    matches cannot be cut to `MATCH_SECONDS`.
     """
     active = select(Version).filter_by(state=VersionState.ACTIVE).order_by(Version.id)
+    due = {
+        Turns.ANYBODY: active,
+        Turns.PROVISIONAL: active.filter_by(provisional=True),
+        Turns.NEW: active.filter_by(games=0),
+    }[turns]
+    # The engine asks twice a second, and on a settled ladder this is all that it costs.
+    if not (has_turn := set(session.scalars(due.with_only_columns(Version.id)))):
+        return None
     versions = {
         version.id: version
         for version in session.scalars(active)
@@ -144,24 +182,33 @@ def next_pairing(
     busy, coming = _under_way(session)
     unplayed = {id for id, version in versions.items() if version.games + coming[id] == 0}
     new = unplayed - _false_starters(session, unplayed)
+    if turns is Turns.NEW:
+        has_turn = {id for id in new if not queries.is_anchor(versions[id])}
     players = [
-        _candidate(version, coming[id], is_new=id in new, is_busy=id in busy)
+        replace(
+            _candidate(version, coming[id], is_new=id in new, is_busy=id in busy),
+            has_turn=id in has_turn,
+        )
         for id, version in versions.items()
+        if long or 2 * pace_of(version, version) <= MATCH_SECONDS
     ]
     chosen = choose_pairing(players, rng)
     return (versions[chosen[0]], versions[chosen[1]]) if chosen else None
 
 
 def games_for(first: Version, second: Version, settings: Settings) -> int:
-    most = longest_match(min(first.games, second.games), settings.matches.games)
-    seconds = (first.seconds_per_game or 0.0) + (second.seconds_per_game or 0.0)
-    return int(match_length(np.array(seconds), most))
+    played = min(first.games, second.games)
+    return planned_games(played, pace_of(first, second), settings.matches.games)
+
+
+def pace_of(first: Version, second: Version) -> float:
+    """The seconds that two versions think in a game, as far as that is known."""
+    return (first.seconds_per_game or 0.0) + (second.seconds_per_game or 0.0)
 
 
 def _is_untried(version: Version) -> bool:
-    """Whether a version has never been timed, and so may yet turn out to be slow."""
-    is_unknown = version.seconds_per_game is None and not version.games
-    return is_unknown and not queries.is_anchor(version)
+    """Whether a version has played no match, and so may be slower than its check suggests."""
+    return not version.games and not queries.is_anchor(version)
 
 
 def _under_way(session: Session) -> tuple[set[int], Counter[int]]:
