@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -102,7 +101,6 @@ def _await(what: str, has_happened: Callable[[], object], began: float, target: 
 
 def _report_class(folder: Path, bots: int, target: float) -> None:
     print(f"{bots} bots uploaded together; the target is {target:.0f} s", flush=True)
-    used = sum(os.times()[2:4])
     with _site(folder / f"class-{bots}") as site:
         began = time.monotonic()
         ids = [
@@ -122,8 +120,7 @@ def _report_class(folder: Path, bots: int, target: float) -> None:
     ratings = [version.rating or 0 for version in versions]
     print(
         f"  {len(done)} matches, {sum(match.games for match in done):,} games, "
-        f"{sum(match.stored_bytes for match in done) / 1e6:.0f} MB of records, "
-        f"{sum(os.times()[2:4]) - used:.0f} s of CPU\n"
+        f"{sum(match.stored_bytes for match in done) / 1e6:.0f} MB of records\n"
         f"  a bot's games: median {median(version.games for version in versions):.0f}; "
         f"its opponents: median {median(met):.0f}, fewest {min(met)}; "
         f"ratings from {min(ratings):.0f} to {max(ratings):.0f}"

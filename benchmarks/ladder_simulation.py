@@ -77,7 +77,7 @@ def ladder(season: Season) -> Iterator[tuple[int, int, int]]:
         first, second = season.next_pairing()
         played = min(season.games[first], season.games[second])
         pace = season.seconds_per_game[first] + season.seconds_per_game[second]
-        yield first, second, planned_games(played, pace, GAMES)
+        yield first, second, planned_games(played, pace, GAMES, GAMES)
 
 
 def round_robin(season: Season, games: int = GAMES) -> Iterator[tuple[int, int, int]]:

@@ -17,6 +17,7 @@ from referee.validation import ShapeError, checked, wanted
 from spades_sdk import Rules
 
 TEMPLATE = Path(__file__).with_name("ladder.toml")
+USUAL_GAMES = 20
 
 _PUBLIC_URL = (
     'an address like "https://spades.example.org" '
@@ -42,11 +43,17 @@ class WebSettings(_Section):
 
 class MatchSettings(_Section):
     games: Annotated[int, Field(ge=2, le=1000, multiple_of=2), wanted(_EVEN_GAMES)]
+    quick_games: Annotated[int, Field(ge=0, le=1000, multiple_of=2)]
     move_time: SomeSeconds
     time_bank: Seconds
     startup_time: SomeSeconds
     at_once: Annotated[int, Field(ge=0, le=1024)]
     rest_seconds: Seconds
+
+    @property
+    def most_games(self) -> int:
+        """In a match of quick bots. A host who lowered `games` wants short matches for all."""
+        return self.games if self.games < USUAL_GAMES else max(self.games, self.quick_games)
 
     @property
     def clock(self) -> TimeControl:
@@ -101,6 +108,7 @@ class Settings(_Section):
 
 def load_settings(path: Path) -> Settings:
     defaults = tomllib.loads(TEMPLATE.read_text(encoding="utf-8"))
+    defaults["matches"]["quick_games"] = 0  # In a file from before this key, `games` is the most.
     table = _merged(defaults, read_toml(path), f"{path}: ")
     table["rules"] = parse_rules(table["rules"], f"{path}: [rules]")
     try:

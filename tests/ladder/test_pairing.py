@@ -6,6 +6,7 @@ import pytest
 
 from referee.ladder.ranking import pairing
 from referee.ladder.ranking.fixtures import is_rated_pairing
+from referee.ladder.settings import TEMPLATE, load_settings
 from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
 from tests.ladder.fields import Field
 
@@ -108,21 +109,20 @@ def test_a_slow_bots_matches_are_short(field, seconds, games):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "most", "expected"),
+    ("seconds", "written", "expected"),
     [
-        (2.0, 20, [4, 8, 12, 20, 20]),
-        (0.02, 20, [4, 20, 20, 20, 20]),
-        (0.02, 200, [4, 40, 40, 40, 200]),
+        (0.02, TEMPLATE.read_text(), [4, 60, 60, 60, 60]),
+        (2.0, TEMPLATE.read_text(), [4, 8, 12, 20, 20]),
+        (0.02, TEMPLATE.read_text().replace("games = 20", "games = 6"), [4, 6, 6, 6, 6]),
+        (0.02, "[matches]\ngames = 20", [4, 20, 20, 20, 20]),
+        (0.02, "[matches]\ngames = 200", [4, 60, 60, 60, 200]),
     ],
+    ids=["quick", "thoughtful", "lowered", "released", "raised"],
 )
-def test_matches_lengthen_as_a_version_plays_and_at_once_if_it_is_quick(
-    field, seconds, most, expected
-):
+def test_matches_lengthen_with_games_played_and_with_speed(field, seconds, written, expected):
     field.enter("mine", seconds_per_game=seconds)
-    settings = field.ladder.settings
-    settings = settings.model_copy(
-        update={"matches": settings.matches.model_copy(update={"games": most})}
-    )
+    field.ladder.folder.settings.write_text(written)
+    settings = load_settings(field.ladder.folder.settings)
     field.change("mason", games=1000)
     lengths = []
     for played in (0, 20, 50, 80, 5000):

@@ -84,13 +84,16 @@ class Arena:
 
     def shard(self, header: Header, bots: Mapping[str, BotSpec], played: frozenset[int]) -> Shard:
         assert header.schedule
+        cores = max(1, min(self._cores // self.lanes.long_matches, _PROCESSES_PER_MATCH))
+        # Sandboxed bots think one at a time. Asking several at once only makes batches smaller.
+        is_in_turns = self._limits and all(bot.command for bot in bots.values())
         return Shard(
             header=header,
             bots=bots,
             games=range(header.schedule.games),
             already_played=played,
             startup_time=header.startup_time,
-            concurrency=max(1, min(self._cores // self.lanes.long_matches, _PROCESSES_PER_MATCH)),
+            concurrency=1 if is_in_turns else cores,
             sandbox=self._limits,
         )
 

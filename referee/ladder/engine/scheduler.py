@@ -26,6 +26,7 @@ from referee.ladder.store.tables import (
     VersionState,
 )
 
+_EXTRAS = (MatchKind.CHALLENGE, MatchKind.COMPARISON)
 _OFFLINE_SECONDS = 600.0
 # A comparison waits this long for its version's first rated match to be queued.
 _DEBUT_SECONDS = 60.0
@@ -39,6 +40,8 @@ class Scheduler:
         self._rng = random.Random()
         self._last_kind = MatchKind.LADDER
         self._offline_since: dict[int, float] = {}
+        self._open_draw_at = 0.0
+        """When it may next be anybody's turn, although some ratings are provisional."""
         self.rest_until = 0.0
         """On the monotonic clock. Until then, ladder matches are for provisional ratings only."""
 
@@ -111,10 +114,14 @@ class Scheduler:
         )
         if len(startable) >= lanes.matches:
             return None if any(map(_is_debut, startable)) else draw(turns=pairing.Turns.NEW)
-        if not self._is_resting():
+        if time.monotonic() >= self._open_draw_at:
+            self._open_draw_at = time.monotonic() + self._ladder.settings.matches.rest_seconds
             return draw()
-        pair = draw(turns=pairing.Turns.PROVISIONAL)
-        return pair or (None if any(map(_is_routine, waiting)) else draw())
+        return (
+            draw(turns=pairing.Turns.PROVISIONAL_ENTRIES)
+            or draw(turns=pairing.Turns.PROVISIONAL)
+            or (None if any(map(_is_routine, waiting)) else draw())
+        )
 
     def _choose(self, session: Session, lanes: Lanes) -> Match | None:
         season = queries.current_season(session)
@@ -140,7 +147,7 @@ class Scheduler:
             match.kind is not MatchKind.FINAL,
             not _is_debut(match),
             # Ladder matches take turns with challenges and comparisons.
-            (match.kind is MatchKind.LADDER) == (self._last_kind is MatchKind.LADDER),
+            (match.kind in _EXTRAS) == (self._last_kind in _EXTRAS),
             match.id,
         )
 

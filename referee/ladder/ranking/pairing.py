@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from referee.ladder.settings import Settings
+from referee.ladder.ranking.ratings import ENOUGH_GAMES, SETTLED_MARGIN
+from referee.ladder.settings import USUAL_GAMES, Settings
 from referee.ladder.store import queries
-from referee.ladder.store.tables import BotKind, Match, MatchState, Version, VersionState
+from referee.ladder.store.tables import Bot, BotKind, Match, MatchState, Version, VersionState
 from referee.stats.ratings import ELO_PER_LOG_ODDS, UNKNOWN_MARGIN
 from referee.stats.ratings.fit import Floats, expected_score
 
@@ -27,12 +28,17 @@ MATCH_SECONDS = 60.0
 """The thinking that a match is shortened to."""
 SLOW_SECONDS_PER_GAME = 3.0
 
-_FIRST_MATCH_GAMES, _USUAL_GAMES = 4, 20
-SET_UP_SECONDS, REFEREE_SECONDS_PER_GAME = 2.0, 0.05
-"""As measured for Python bots: starting a match's nine processes, and refereeing a game."""
-_WORTHWHILE_SECONDS = 9 * SET_UP_SECONDS
-_MOST_EARLY_GAMES = 40
-"""So that a rating rests on ten opponents or more by the time that it has enough games."""
+_FIRST_MATCH_GAMES = 4
+_MOST_EARLY_GAMES = 60
+"""More would leave a rating to rest on a handful of opponents."""
+_SET_UP_SECONDS, _REFEREE_SECONDS_PER_GAME = 4.0, 0.05
+"""As measured for sandboxed Python bots: what a match costs however short, and each game more.
+
+Half of the first is starting nine processes. The rest is their turns, which serve all its games.
+"""
+_WORTHWHILE_SECONDS = 5 * _SET_UP_SECONDS
+_ANCHOR_PULL = 6.0
+"""How much more a provisional player meets the anchor, whose doubt is part of every interval."""
 _MARGIN_OF_ONE_GAME = 1.96 * 2 * ELO_PER_LOG_ODDS
 """A rating's margin after one game between equals. It shrinks with the root of the games."""
 _LEAST_SHARE, _MOST_SLOW_SHARE = 0.2, 1.0
@@ -48,6 +54,8 @@ class Turns(Enum):
 
     ANYBODY = auto()
     PROVISIONAL = auto()
+    PROVISIONAL_ENTRIES = auto()
+    """Not the sample bots, whose ratings nobody waits for."""
     NEW = auto()
 
 
@@ -76,17 +84,17 @@ def match_length(seconds_per_game: Floats, most: int) -> Floats:
     return np.asarray(np.clip(2 * pairs, 2, most))
 
 
-def planned_games(games_played: int, seconds_per_game: float, most: int) -> int:
+def planned_games(games_played: int, seconds_per_game: float, most: int, most_quick: int) -> int:
     """A match's length, from the newer side's games and the two sides' thinking time together.
 
     While a rating is rough, short matches against many opponents teach more than a long one. But
     once both paces are known, a match is long enough for its set-up to be a small share.
     """
-    wanted = max(_FIRST_MATCH_GAMES, games_played // 8 * 2)
+    games = min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
     if games_played:
-        worthwhile = _WORTHWHILE_SECONDS / (seconds_per_game + REFEREE_SECONDS_PER_GAME)
-        wanted = max(wanted, min(_MOST_EARLY_GAMES, int(worthwhile / 2) * 2))
-    return int(match_length(np.array(seconds_per_game), min(most, wanted)))
+        worthwhile = _WORTHWHILE_SECONDS / (seconds_per_game + _REFEREE_SECONDS_PER_GAME)
+        games = max(games, min(most_quick, _MOST_EARLY_GAMES, int(worthwhile / 2) * 2))
+    return int(match_length(np.array(seconds_per_game), games))
 
 
 def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[int, int] | None:
@@ -99,10 +107,11 @@ def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[in
     needs = _needs(players)
     seconds = np.array([player.seconds_per_game for player in players])
     both = seconds[:, None] + seconds
-    lengths = SET_UP_SECONDS + (both + REFEREE_SECONDS_PER_GAME) * match_length(both, _USUAL_GAMES)
+    lengths = _SET_UP_SECONDS + (both + _REFEREE_SECONDS_PER_GAME) * match_length(both, USUAL_GAMES)
     shares = _shares(needs, seconds)
     slowness = np.maximum(1, seconds / SLOW_SECONDS_PER_GAME)
     opponents = allowed * _evenness(players) ** _SHARPNESS * shares / slowness
+    opponents *= _anchor_pull(players)
     opponents /= np.maximum(opponents.sum(axis=1, keepdims=True), 1e-300)
     chances = shares[:, None] * opponents / lengths
     waiting = [row for row, player in enumerate(players) if player.is_new and allowed[row].any()]
@@ -140,6 +149,12 @@ def _shares(needs: Floats, seconds: Floats) -> Floats:
     return np.asarray(np.clip((needs / np.median(needs)) ** _SHARPNESS, _LEAST_SHARE, most))
 
 
+def _anchor_pull(players: Sequence[Candidate]) -> Floats:
+    is_unsure = [p.margin > SETTLED_MARGIN and 0 < p.games < ENOUGH_GAMES for p in players]
+    is_anchor = [player.margin == 0 for player in players]
+    return np.where(np.outer(is_unsure, is_anchor), _ANCHOR_PULL, 1.0)
+
+
 def _evenness(players: Sequence[Candidate]) -> Floats:
     """What a game teaches, from 1 between equals to almost 0 when the winner is certain."""
     ratings = np.array([player.rating for player in players]) / ELO_PER_LOG_ODDS
@@ -166,9 +181,11 @@ def next_pairing(
     matches cannot be cut to `MATCH_SECONDS`.
     """
     active = select(Version).filter_by(state=VersionState.ACTIVE).order_by(Version.id)
+    provisional = active.filter_by(provisional=True)
     due = {
         Turns.ANYBODY: active,
-        Turns.PROVISIONAL: active.filter_by(provisional=True),
+        Turns.PROVISIONAL: provisional,
+        Turns.PROVISIONAL_ENTRIES: provisional.where(Version.bot.has(Bot.kind != BotKind.SAMPLE)),
         Turns.NEW: active.filter_by(games=0),
     }[turns]
     # The engine asks twice a second, and on a settled ladder this is all that it costs.
@@ -198,7 +215,8 @@ def next_pairing(
 
 def games_for(first: Version, second: Version, settings: Settings) -> int:
     played = min(first.games, second.games)
-    return planned_games(played, pace_of(first, second), settings.matches.games)
+    most, most_quick = settings.matches.games, settings.matches.most_games
+    return planned_games(played, pace_of(first, second), most, most_quick)
 
 
 def pace_of(first: Version, second: Version) -> float:
