@@ -40,8 +40,8 @@ class Pupil(mason.Mason):
         return super().play(view)
 
 def think():
-    until = time.process_time() + {seconds}
-    while time.process_time() < until:
+    until = time.monotonic() + {seconds}
+    while time.monotonic() < until:
         pass
 
 if __name__ == "__main__":

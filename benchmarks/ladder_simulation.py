@@ -16,6 +16,8 @@ from referee.ladder.ranking.pairing import Candidate, choose_pairing, planned_ga
 from referee.stats.ratings import fit_ratings
 
 BOTS, GAMES, CORRELATION = 30, 20, 0.95
+_SECONDS_PER_GAME = 1.4
+"""Bots that think, for whom games are the cost. For quick ones it is matches: see `settling`."""
 
 
 class Season:
@@ -27,7 +29,7 @@ class Season:
         self.strengths = [self.rng.uniform(0, spread) for _ in range(bots)]
         self.results: dict[tuple[int, int], list[int]] = {}
         self.games: Counter[int] = Counter()
-        self.seconds_per_game = [0.0] * bots
+        self.seconds_per_game = [_SECONDS_PER_GAME] * bots
         self.refit()
 
     def play(self, first: int, second: int, games: int) -> list[int]:

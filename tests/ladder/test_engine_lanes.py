@@ -91,7 +91,9 @@ def test_a_new_version_goes_ahead_of_a_full_queue(ladder, scheduler):
 
 def test_settled_ratings_rest_while_a_provisional_one_plays(ladder, scheduler):
     assert play(ladder, scheduler)
-    assert [play(ladder, scheduler) for _ in range(3)] == [None] * 3
+    for _ in range(4):
+        scheduler._open_draw_at = 0
+        assert play(ladder, scheduler) is None
     assert len(rows(ladder, Match, state=MatchState.QUEUED)) <= TWO_CORES.matches
     slow = rated(ladder, "slow", seconds_per_game=250.0)
     scheduler.top_up(TWO_CORES)
@@ -99,6 +101,14 @@ def test_settled_ratings_rest_while_a_provisional_one_plays(ladder, scheduler):
     assert play(ladder, scheduler) is None
     scheduler.rest_until = 0
     assert play(ladder, scheduler)
+
+
+def test_an_authors_rating_settles_before_a_sample_bots(ladder, scheduler):
+    change(ladder, Version, RANDOM, provisional=True)
+    play(ladder, scheduler)
+    mine = rated(ladder, "mine")
+    firsts = [play(ladder, scheduler).first_id for _ in range(8)]
+    assert set(firsts[TWO_CORES.matches :]) == {mine}
 
 
 def test_a_comparison_follows_the_first_rated_match_and_takes_turns_with_others(ladder, scheduler):

@@ -114,13 +114,14 @@ class Scheduler:
         )
         if len(startable) >= lanes.matches:
             return None if any(map(_is_debut, startable)) else draw(turns=pairing.Turns.NEW)
-        if time.monotonic() >= self._open_draw_at:
+        routine = sum(map(_is_routine, waiting))
+        if routine < lanes.matches and time.monotonic() >= self._open_draw_at:
             self._open_draw_at = time.monotonic() + self._ladder.settings.matches.rest_seconds
             return draw()
         return (
             draw(turns=pairing.Turns.PROVISIONAL_ENTRIES)
             or draw(turns=pairing.Turns.PROVISIONAL)
-            or (None if any(map(_is_routine, waiting)) else draw())
+            or (None if routine else draw())
         )
 
     def _choose(self, session: Session, lanes: Lanes) -> Match | None:
