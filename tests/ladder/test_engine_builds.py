@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
 from referee.ladder.engine.scheduler import Scheduler
@@ -33,7 +34,7 @@ def test_its_bot_is_benched_with_the_reason_and_the_final_goes_on(on_cluster, tm
     with ladder.db.write() as session:
         pair = session.get_one(Version, version), session.get_one(Version, MASON)
         queue_match(session, *pair, MatchKind.FINAL, 2)
-    match = Scheduler(ladder, plays_uploads=True).start_next()
+    match = Scheduler(ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
 
     async def play(address):
         arena = Arena(ladder, None, address, cores=1)
