@@ -7,6 +7,7 @@ import errno
 import pytest
 
 from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
 from referee.ladder.engine.retries import Retries
@@ -21,8 +22,8 @@ from tests.ladder.support import quick_ladder
 def with_running_match(folder):
     ladder = quick_ladder(folder, {"matches": {"games": 4}})
     scheduler = Scheduler(ladder, plays_uploads=True)
-    scheduler.top_up(1)
-    return ladder, scheduler.start_next()
+    scheduler.top_up(Lanes.of_cluster(1))
+    return ladder, scheduler.start_next(Lanes.of_cluster(1))
 
 
 @pytest.fixture(scope="module")
