@@ -12,6 +12,7 @@ import pytest
 from referee.ladder.engine.admission import Admission, settle
 from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.comparisons import findings
+from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.engine.scheduler import Scheduler
@@ -36,7 +37,7 @@ def replace_version(web, source=SOURCE + b"#", pace=0.5):
 
 def play(web):
     disk.enforce_cap(web.ladder)
-    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
     runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
     played = asyncio.run(runner.play(match, lambda _: None))
     store(web.ladder, match, played)
@@ -136,7 +137,7 @@ def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
 
 def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
     old, new = replace_version(web)
-    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
     web.client.post(f"/api/v1/versions/{old}/activate", headers=bearer(web.red))
     transcript = Transcript(worse[3].transcript.header, web.ladder.folder.root, print)
     store(web.ladder, match, PlayedMatch(transcript, match.second, True, "It would not start."))
@@ -147,7 +148,7 @@ def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
 
 def test_a_match_that_is_stopped_keeps_its_logs(web):
     _, new = replace_version(web, mason_but("print('awake', flush=True)"))
-    match = Scheduler(web.ladder, plays_uploads=True).start_next()
+    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
     web.change(Match, match.id, state=MatchState.VOID, note="It was stopped.")
     runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
 
