@@ -41,7 +41,7 @@ class RecordedGame:
     end: str
     score: tuple[int, int]
     line: GameLine = field(repr=False)
-    """All that the record has of it, as docs/record.md describes."""
+    """All that the record has of it, as docs/reference/records.md describes."""
     _header: Header = field(repr=False)
 
     def decisions(self) -> Iterator[Decision]:

@@ -193,7 +193,7 @@ def test_decisions_are_what_the_seats_saw_and_replay_the_game():
 
 
 def test_the_examples_in_the_docs_run():
-    page = (support.ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (support.ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     Path("example.py").write_text(script, encoding="utf-8")
     printed = subprocess.check_output([sys.executable, "example.py"], text=True, timeout=200)

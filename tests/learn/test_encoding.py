@@ -17,9 +17,9 @@ from spades_sdk.learn import (
     action_of,
     choice_of,
     encode,
+    encoding,
 )
 from tests.sdk.table import cards
-from tests.support import ROOT
 
 POSITION = """
     seat: S; dealer: W; bids: N 3, E 4, S 2, W blind nil
@@ -82,10 +82,10 @@ def test_other_values_need_another_version():
     assert (VERSION, OBSERVATION_SIZE, ACTIONS, digest) == (1, 540, 68, "b78ce7bf3fcbf946")
 
 
-def test_the_docs_give_every_field_its_place():
-    page = (ROOT / "docs/learning.md").read_text(encoding="utf-8")
+def test_the_docstring_gives_every_field_its_place():
+    rows = [line.split()[:3] for line in encoding.__doc__.splitlines()]
     for name, place in FIELDS.items():
-        assert f"| `{name}` | {place.start} | {place.stop - place.start} |" in page
+        assert [name, str(place.start), str(place.stop - place.start)] in rows
 
 
 def test_cards_that_the_seat_cannot_see_change_nothing():

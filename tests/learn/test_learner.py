@@ -32,7 +32,7 @@ def test_a_tiny_training_run_learns_to_beat_a_plain_bot():
 
 
 def test_the_first_bot_in_the_docs_plays():
-    page = (ROOT / "docs/learning.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/learning.md").read_text(encoding="utf-8")
     loop, bot = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[:2]
     exec(loop, {})
     Path("mine.py").write_text(bot, encoding="utf-8")

@@ -20,7 +20,12 @@ _SEATS = {f"player_{seat}": seat for seat in range(4)}
 def env(rules: Rules | None = None, *, reward: Reward = "game") -> SpadesEnv:
     """A PettingZoo AEC environment. `player_0` to `player_3` sit at N, E, S and W.
 
-    An illegal action is replaced by a random legal one, and the agent's info says so.
+    `reset(seed=7)` deals game 0 of `referee match --seed 7`, and each `reset()` after it deals the
+    next pair's cards. `reward` is as for `VectorEnv`.
+
+    An agent that is not on turn observes the table from its own seat, with no legal action. It
+    does not see its cards while a blind nil offer is still to come. An illegal action is replaced
+    by a random legal one, and the agent's info says so. A number that is no action raises.
     """
     return SpadesEnv(Episodes(rules, reward))
 

@@ -2,7 +2,38 @@
 
 An observation is made from a `View` alone, so it holds only what the seat may know. Its seats
 count from the one on turn (self, left, partner, right), and its teams are ours, then theirs.
-Any change to its values needs a new `VERSION`.
+Suits and cards are in `DECK` order: C2 to CA, then diamonds, hearts and spades. Any change to its
+values needs a new `VERSION`. `FIELDS[name]` is a field's slice, and "over" means "divided by".
+
+Field          Start  Size  Value
+hand               0    52  1 for each card held; none while blind nil is on offer
+legal             52    52  The cards that may be played
+winning          104    52  The legal cards that beat the trick so far; none on lead
+masters          156    52  The cards held with no higher card of their suit unseen
+trick            208    52  The cards of the current trick
+played           260   208  By seat, its cards played in this hand, with the current trick's
+kind             468     3  What is asked: blind nil, a bid or a card
+place            471     4  First to fourth, in the bidding or the trick
+led              475     4  The suit led, if any
+winner           479     4  The seat that is winning the trick, if any
+voids            483    16  By seat, the suits that the play has shown it to be out of
+has_bid          499     4  The seats that have bid
+nil              503     4  The seats that bid either nil
+nil_alive        507     4  Those of them with no trick
+blind_nil        511     4  The seats that bid blind nil
+spades_broken    515     1  1 once they are
+bids             516     4  By seat, over 13; 0 until made
+tricks           520     4  By seat, over 13
+needs            524     2  By team, its bid less the tricks that count for it, over 13; at most 1
+lengths          526     4  By suit, the cards held, over 13
+unseen           530     4  By suit, the cards neither held nor played, over 13
+tricks_left      534     1  With the current one, over 13
+score            535     2  By team, over twice `target`, cut off at -1 and 1
+bags             537     2  By team, over `bag_limit`
+hand_number      539     1  The hands finished, over `max_hands`
+
+Actions 0 to 51 are the cards, and 52 to 65 the bids 0 (nil) to 13. Action 66 declines blind nil,
+and 67 bids it.
 """
 
 from __future__ import annotations
@@ -27,7 +58,6 @@ VERSION = 1
 
 FIRST_BID, DECLINE_BLIND_NIL, BID_BLIND_NIL = 52, 66, 67
 ACTIONS = 68
-"""0 to 51 are the cards in `DECK` order, 52 to 65 the bids 0 to 13, and 66 and 67 no and yes."""
 
 _CARD_SETS = {"hand": 52, "legal": 52, "winning": 52, "masters": 52, "trick": 52, "played": 208}
 _FLAGS = {

@@ -31,10 +31,15 @@ def gym_env(
     seat: int | None = None,
     options: Mapping[str, Mapping[str, object]] | None = None,
 ) -> SeatEnv:
-    """A Gymnasium environment for `seat`, or for a seat drawn anew in each game.
+    """A Gymnasium environment for `seat` (0 to 3), or for a seat drawn anew in each game.
 
     `opponents` is one class, or the left one and the right one. `options` has a dictionary for
     each class's name. An illegal action is replaced by a random legal one, and the info says so.
+    `info["seat"]` is the learner's seat. Seeds and `reward` are as for `learn.env`.
+
+    The bots are called as in a match, without a clock: an instance for each seat of each game,
+    batch hooks with one view, and result callbacks. A bot's exception or illegal choice is raised
+    to the caller, since a forfeit would reward the learner for it.
     """
     pair = opponents if isinstance(opponents, list | tuple) else [opponents] * 2
     if len(pair) != 2:

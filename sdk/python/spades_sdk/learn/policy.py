@@ -15,7 +15,10 @@ from spades_sdk.view import View
 
 
 class PolicyBot(Bot):
-    """Write `policy`. The bot takes the legal action that it scores highest."""
+    """Write `policy`. The bot takes the legal action that it scores highest.
+
+    Bids and cards come in batches of up to `max_batch`, and blind nil offers one at a time.
+    """
 
     max_batch = 256
 

@@ -19,16 +19,13 @@ _BY_SEAT = np.array([1, -1, 1, -1])
 
 
 class Step(NamedTuple):
-    """What `VectorEnv` returns: new arrays, with a row for each table."""
+    """The arrays that `VectorEnv` returns and describes, with a row for each table."""
 
     observations: NDArray[np.float32]
     masks: Bools
     seats: Ints
-    """The seat on turn, to which the observation and the mask belong."""
     rewards: NDArray[np.float32]
-    """By seat, for the action just taken."""
     done: Bools
-    """Whether that action ended a game. If so, the observation is the next game's first."""
 
 
 class VectorEnv:
@@ -36,6 +33,14 @@ class VectorEnv:
 
     With `reward="game"` a seat gets 1, -1 or 0 when a game ends. With `"hand"` it gets its team's
     points in each hand less the other's, with bags at their share of the penalty, over 100.
+
+    There may be up to a million `tables`. `reset` and `step` return new arrays, yours to change:
+
+    observations  (tables, 540)  What the seat on turn sees
+    masks         (tables, 68)   Its legal actions
+    seats         (tables,)      That seat: 0 to 3 for N, E, S and W
+    rewards       (tables, 4)    What the last action earned, for each seat
+    done          (tables,)      Whether it ended a game, so that the observation is the next game's
     """
 
     def __init__(self, tables: int, rules: Rules | None = None, *, reward: Reward = "game") -> None:
@@ -51,7 +56,10 @@ class VectorEnv:
         self._state: Tables | None = None
 
     def reset(self, seed: int | None = None) -> Step:
-        """Start a new game at every table. The same seed and actions give the same games."""
+        """Start a new game at every table. The same seed and actions give the same games.
+
+        The deals are not those of a match with that seed.
+        """
         self._state = Tables(self.tables, self.rules, np.random.default_rng(seed))
         return self._observe(self._state)
 
