@@ -31,7 +31,9 @@ def ask(
     """Ask a bot one recorded decision again, with the clock off.
 
     It gets the view and the seed that the recorded seat had. Without --hand and --decision,
-    it is asked the decision at which the game was forfeited.
+    it is asked the decision at which the game was forfeited. A bid starts with the blind nil
+    offer, if the rules allowed it and the bot may bid it. What the bot prints goes to standard
+    error.
     """
     settings = opt.settings_from(
         {"option": option, "startup_time": startup_time, "rebuild": rebuild}

@@ -33,7 +33,14 @@ def play(
     rebuild: opt.Rebuild = False,
     out: opt.Out = None,
 ) -> None:
-    """Take a seat and play a game with three bots."""
+    """Take a seat and play a game with three bots.
+
+    Input may be piped, one answer of up to 200 characters a line. NO_COLOR=1 turns colour off,
+    and suits are letters in a locale that is not UTF-8.
+
+    Typing quit, or the end of the input, is recorded as your forfeit, with exit status 0.
+    Ctrl-C records the game so far as a forfeit by the seat on turn, with exit status 130.
+    """
     settings = opt.settings_from(locals(), "bots", "seat")
     from referee.cli.closing import exit_interrupted
     from referee.playing.game import PersonGame

@@ -1,4 +1,4 @@
-"""Every Python block of docs/writing-a-bot.md is a whole bot that plays without a fault."""
+"""Every Python block of docs/guides/writing-a-bot.md is a whole bot that plays with no fault."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from spades_sdk import View
 from tests.support import ROOT, match
 
-PAGE = (ROOT / "docs/writing-a-bot.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/guides/writing-a-bot.md").read_text(encoding="utf-8")
 BOTS = re.findall(r"^```python\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 

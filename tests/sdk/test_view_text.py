@@ -111,7 +111,7 @@ def test_a_playing_bot_imports_none_of_it():
 
 
 def test_the_guides_tests_pass():
-    page = (ROOT / "docs/writing-a-bot.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/writing-a-bot.md").read_text(encoding="utf-8")
     for name, fence in (("mine.py", "python"), ("test_mine.py", "py")):
         Path(name).write_text(re.search(rf"```{fence}\n(.*?)```", page, re.DOTALL)[1], "utf-8")
     match("mine.py", "mason", "--games", 2, "--seed", 1, "--shared-process", "--out", "m.jsonl")

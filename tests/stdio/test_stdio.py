@@ -26,7 +26,8 @@ def folder(script, run="perl bot.pl", more="", name="mine"):
 
 
 def documented(language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/languages.md").read_text(), re.S)[1]
+    page = (ROOT / "docs/guides/languages.md").read_text(encoding="utf-8")
+    return re.search(f"```{language}\n(.*?)```", page, re.S)[1]
 
 
 def perl(body, top="$| = 1;", **keywords):

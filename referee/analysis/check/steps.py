@@ -1,4 +1,8 @@
-"""The steps of a check, in order."""
+"""The steps of a check, in order.
+
+A step that does not apply, or needs one that failed, is not run. Nor is any after a second timeout.
+A slow bot gets smaller batches and fewer repeats, but always about 60 decisions.
+"""
 
 from __future__ import annotations
 

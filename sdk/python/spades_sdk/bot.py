@@ -39,7 +39,11 @@ class Bot:
 
     @classmethod
     def play_batch(cls, views: Sequence[View]) -> Sequence[Card]:
-        """Override this instead of `play` to decide for many tables at once."""
+        """Override this instead of `play` to decide for many tables at once.
+
+        Return one choice for each view, in order. If a batch method raises, its views are asked
+        again one by one, and those that fail forfeit. If none fails, the oldest one forfeits.
+        """
         return [cls().play(view) for view in views]
 
     def on_hand_end(self, result: HandResult) -> None:

@@ -21,6 +21,7 @@ class Card(int):
     """A card, written suit first: `SA`, `HT`, `C2`.
 
     Its value is its number on the wire, 16 * suit + rank, so cards sort by suit, then rank.
+    A bot's `play` may return that plain integer, as NumPy's `choice` does. `DECK` holds all 52.
     """
 
     suit: Suit

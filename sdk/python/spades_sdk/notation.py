@@ -1,4 +1,4 @@
-"""A view as a few lines of text, and back. docs/writing-a-bot.md describes the form."""
+"""A view as a few lines of text, and back. `View.from_text` describes the form."""
 
 from __future__ import annotations
 

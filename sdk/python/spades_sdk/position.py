@@ -56,7 +56,11 @@ def why_illegal(card: Card, hand: Sequence[Card], trick: Sequence[Card]) -> str:
 
 
 class Position:
-    """All four hands, face up, at some point in the play. Copy it and play on."""
+    """All four hands, face up, at some point in the play. Copy it and play on.
+
+    `turn` and `leader` are seats, `tricks` counts the tricks won by seat, and `spades_broken`
+    starts as false.
+    """
 
     __slots__ = (
         "_barred",

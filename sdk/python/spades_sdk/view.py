@@ -32,7 +32,7 @@ class View:
         "_rng": None,
         "_sampler": None,
         "options": "Your settings, from `[options]` in `bot.toml`. Each value is text.",
-        "rules": "The game's rules, such as `view.rules.target`.",
+        "rules": "The rules, with a rules file's keys as attributes: `view.rules.target`.",
     }
 
     def __init__(
@@ -50,7 +50,24 @@ class View:
     def from_text(text: str) -> View:
         """The position in a few lines, as `str(view)` and `referee ask` write them.
 
-        Only `hand:` is required. Raises `ValueError` for a position that cannot arise.
+        Write `key: value` on each line, or several with `;` between them, in any order and
+        either letter case. A line without a key continues the one before, and `#` starts a
+        comment. Only `hand` is required.
+
+        - `hand`: all the cards still held, as `SA SK 10h`, `SAK3 H72`, `a♠` or PBN's
+          `AK3.72.J9854.QT2`, or `unseen` for the blind nil offer.
+        - `bids`: `N 3, E nil, S blind nil`. Any other seat that must have bid has bid 3.
+        - `plays`, `trick`: the cards of the earlier tricks and of the current one, in order.
+        - `seat`, `dealer`: `S` or `south`. By default they are what the rest implies, with
+          South on turn if that fits.
+        - `score`, `bags`: `NS 120, EW -40` or `120 -40`. The default is 0.
+        - `hand_number`, `seed`: a number. The default is 0.
+        - `rules`: changes to the standard rules, as `target=300 cap_team_bid=true`.
+        - `options`: `boldness=2 model=my%20net`, with percent-encoding.
+
+        The view asks for a card once a card is played or all four seats have bid, and otherwise
+        for a bid. Its clock is off. Raises `ValueError`, with the reason, for a position that
+        cannot arise or a text of over a million characters.
         """
         from spades_sdk.notation import read_situation
 
@@ -63,6 +80,7 @@ class View:
     ) -> View:
         """A recorded decision, with its seed and options. `unseen` gives a bid's blind nil offer.
 
+        The record may be gzipped, and the view's clock is off.
         Raises `ValueError` if the record is damaged or has no such decision. For many
         decisions, `referee.read_record` is much quicker.
         """
@@ -124,12 +142,12 @@ class View:
 
     @property
     def legal_bids(self) -> list[int]:
-        """The bids to choose from; 0 is nil. Empty unless a bid is asked."""
+        """The bids to choose from, sorted; 0 is nil. Empty unless a bid is asked."""
         return self._decision.legal_bids[:]
 
     @property
     def legal_cards(self) -> list[Card]:
-        """The cards to choose from. Empty unless a card is asked."""
+        """The cards to choose from, sorted. Empty unless a card is asked."""
         return [BY_NUMBER[number] for number in self._decision.legal_cards[:]]
 
     @property
