@@ -95,7 +95,11 @@ def invite(
     ] = None,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Make the token with which an author enters bots. Creates DIR on first use."""
+    """Make the token with which an author enters bots. Creates DIR on first use.
+
+    A roster is invited whole or not at all. Names that were invited or revoked before are
+    listed and left out.
+    """
     from referee.ladder.admin import invitations
 
     if roster is not None and name is None:
@@ -119,7 +123,10 @@ def revoke(
     folder: LadderFolder,
     name: Annotated[str, typer.Argument(metavar="NAME", help="As it was invited.")],
 ) -> None:
-    """End an author's token and sign-ins. Inviting the name again gives a new token."""
+    """End an author's token and sign-ins. Inviting the name again gives a new token.
+
+    Their remote bots' tokens end too, but their uploaded bots play on.
+    """
     from referee.ladder.admin import commands
 
     commands.revoke(folder, name)
@@ -131,7 +138,10 @@ def bench(
     bot: BotName,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="For its owner to read.")],
 ) -> None:
-    """Stop a bot from playing, until you unbench it or its owner enters a new version."""
+    """Stop a bot from playing, until you unbench it or its owner enters a new version.
+
+    To keep the author out, revoke their token too.
+    """
     from referee.ladder.admin import commands
 
     commands.bench(folder, bot, reason)
@@ -139,7 +149,10 @@ def bench(
 
 @ladder_app.command()
 def unbench(folder: LadderFolder, bot: BotName) -> None:
-    """Let a benched bot play again."""
+    """Let a benched bot play again.
+
+    This also works if the ladder benched it as broken and an earlier version took its place.
+    """
     from referee.ladder.admin import commands
 
     commands.unbench(folder, bot)
@@ -160,7 +173,7 @@ def stop(
 
 @ladder_app.command()
 def pause(folder: LadderFolder) -> None:
-    """Start no more matches. The site stays up, and uploads are still checked."""
+    """Start no more matches. Running ones finish, and uploads are still checked."""
     from referee.ladder.admin import commands
 
     commands.pause(folder)
@@ -208,7 +221,10 @@ def final(
     ] = False,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Show the final's table, or start the final: a round robin that closes entries."""
+    """Show the final's table, or start the final: a round robin that closes entries.
+
+    Remote bots never qualify, and bots without a rated game come last in line.
+    """
     from referee.ladder.admin import commands
 
     commands.final(folder, top, games, samples=samples, requeue=requeue, as_json=as_json)
@@ -220,7 +236,11 @@ def archive(
     name: Annotated[str, typer.Option(metavar="TEXT", help="For the season that ends.")] = "",
     force: Annotated[bool, typer.Option("--force", help="Even if the final is not over.")] = False,
 ) -> None:
-    """End the season and keep its standings. The same bots begin the next one, unrated."""
+    """End the season and keep its standings. The same bots begin the next one, unrated.
+
+    Unplayed matches are voided. Charts, head-to-head results and scouting start afresh too.
+    It cannot be undone.
+    """
     from referee.ladder.admin import commands
 
     commands.archive(folder, name, force=force)
@@ -233,7 +253,11 @@ def export(
         int | None, typer.Option(metavar="N", help="An archived one, instead of the current.")
     ] = None,
 ) -> None:
-    """Print the standings as CSV."""
+    """Print the standings as CSV.
+
+    It is UTF-8, and includes the final's result. A bot without a rated game has no rank and no
+    rating.
+    """
     from referee.ladder.admin import commands
 
     commands.export(folder, season)
@@ -246,7 +270,11 @@ def backup(
         Path, typer.Argument(metavar="FILE", help="A new zip file, or a folder for a dated one.")
     ],
 ) -> None:
-    """Copy the ladder into one file, also while it runs."""
+    """Copy the ladder into one file, also while it runs.
+
+    It overwrites nothing, and only you may read the file. What a killed backup left is cleared
+    by the next backup to that folder.
+    """
     from referee.ladder.admin import commands
 
     commands.backup(folder, file)
@@ -257,7 +285,11 @@ def restore(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or an empty folder.")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Made by referee ladder backup.")],
 ) -> None:
-    """Make a ladder's folder from a backup."""
+    """Make a ladder's folder from a backup.
+
+    It restores everything or nothing. Remote bots' unplayed matches are voided, as those bots
+    may have seen the deals since.
+    """
     from referee.ladder.admin import commands
 
     commands.restore(folder, file)
@@ -270,7 +302,10 @@ def doctor(
     ] = None,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Say which protections work on this host. Fails if uploads would be refused."""
+    """Say which protections work on this host. Fails if uploads would be refused.
+
+    It also checks disk and memory, and compares each toolchain's version with what its kit needs.
+    """
     from referee.ladder.admin.doctor import examine
     from referee.ladder.admin.reports import print_examination
 

@@ -27,7 +27,10 @@ def submit(
     token: Annotated[
         str,
         typer.Option(
-            "--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="From your invitation."
+            "--token",
+            metavar="TOKEN",
+            envvar=TOKEN_VARIABLE,
+            help="From your invitation. The variable keeps it out of the list of processes.",
         ),
     ],
     name: Annotated[
@@ -42,7 +45,11 @@ def submit(
     ] = False,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Enter a bot, or a new version of it, on a ladder."""
+    """Enter a bot, or a new version of it, on a ladder.
+
+    Exits with 0 if the version is active (or pending, with --no-wait), with 2 if the token, the
+    name or the files are refused, and otherwise with 1.
+    """
     from referee.submit.entering import enter
 
     if remote and name is not None:

@@ -249,5 +249,5 @@ def _refusal(cause: str) -> SandboxError:
     if "Unknown option" in cause:
         advice = "; install bubblewrap 0.8 or newer"
     elif "namespace" in cause or "uid map" in cause or "RTM_NEWADDR" in cause:
-        advice = "; this host must let bubblewrap create namespaces (see docs/sandbox.md)"
+        advice = "; this host must let bubblewrap create namespaces (see docs/reference/sandbox.md)"
     return SandboxError(f"cannot start a sandbox: {' '.join(cause.split())}{advice}")

@@ -27,7 +27,9 @@ _FIXES = {
     "python": "install the referee in a virtual environment that every user may read",
     "files": "take the temporary folder, and any that holds it, out of extra_paths",
 }
-_USUAL_FIX = "run the ladder on a stock Linux kernel, outside any container; see docs/sandbox.md"
+_USUAL_FIX = (
+    "run the ladder on a stock Linux kernel, outside any container; see docs/reference/sandbox.md"
+)
 
 
 def examine(root: Path | None) -> dict[str, Any]:
@@ -104,8 +106,8 @@ def _web(settings: Settings) -> Protection:
     if web.public_url:
         fact += f", for {web.public_url}"
     is_plain = web.public_url.startswith("http:") or not _is_loopback(web.host)
-    problem = "tokens travel unencrypted; use a TLS proxy (docs/hosting.md)" if is_plain else ""
-    return _advice("web", fact, problem)
+    problem = "tokens travel unencrypted; use a TLS proxy (docs/guides/hosting.md)"
+    return _advice("web", fact, problem if is_plain else "")
 
 
 def _remote(folder: Folder, settings: Settings) -> Protection:

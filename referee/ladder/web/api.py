@@ -165,7 +165,7 @@ async def get_record(site: TheSite, caller: Caller, match_id: Id) -> Response:
 
 @router.get("/matches/{match_id}/logs/{version_id}", response_class=PlainTextResponse)
 def get_match_log(site: TheSite, owner: Author, match_id: Id, version_id: Id) -> str:
-    """What a version of yours wrote in a match that has ended, and its faults' traces."""
+    """The last 256 KB of your version's output and fault traces, in a match that has ended."""
     with site.ladder.db.read() as session:
         match = match_views.find_match(session, match_id)
         return match_views.log_of(site, match, version_id, owner)
@@ -195,7 +195,7 @@ def get_season(site: TheSite, season_id: Id) -> models.SeasonDetail:
 
 @router.get("/health", responses={503: {"model": models.Health, "description": "Stuck"}})
 def get_health(site: TheSite, response: Response) -> models.Health:
-    """Whether the ladder works. The status is 503 if it does not."""
+    """Whether the ladder works. The status is 503 if it does not; a pause is no problem."""
     with site.ladder.db.read() as session:
         health = match_views.health(site, session)
     response.status_code = 200 if health.ok else 503

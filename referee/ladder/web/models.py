@@ -18,6 +18,15 @@ class _Model(BaseModel):
 
 
 class Refusal(_Model):
+    """The status is 400 or 422 for bad input, and 401 for a missing, unknown or revoked token.
+
+    403 means that it is somebody else's, or that the ladder takes no entries now. 404 means that
+    there is no such thing, or that the record or log was removed to save disk. 408 means that the
+    body stopped arriving for a minute, and 413 that it is too large. 429 means that you are past
+    an hourly limit, or have three uploads under way. 503 means that the host's disk is failing, or
+    that eight different replays and downloads are waiting already.
+    """
+
     detail: str
     """The cause and, where there is one, the fix."""
 
@@ -33,7 +42,7 @@ class VersionName(_Model):
 
 class Entry(VersionName):
     rating: float | None
-    """Null until the ratings are first fitted with this version."""
+    """Null until it is first fitted. While `games` is 0, it is only a first guess."""
     low: float | None
     """Of the 95% interval."""
     high: float | None
@@ -197,6 +206,7 @@ class Queue(_Model):
 class Health(_Model):
     ok: bool
     problem: str | None
+    """The disk is full, or the work is failing or has stood still for two minutes."""
     phase: Phase
     notice: str
     """The phase, the deadline and a pause, as every page words them."""
