@@ -78,6 +78,7 @@ def past_version(
     detail = models.VersionDetail(
         **dict(info),
         log=None,
+        comparison=None,
         history=history,
         **bot_views.scouting_fields(ladder, version, kept.get("scouting")),
         head_to_head=met,
