@@ -1,6 +1,6 @@
 # Each target sets up what it needs in .venv. Paths stay relative, so spaces in them do no harm.
 PYTHON ?= python3
-PYTEST_ARGS ?= -n 3 --dist worksteal
+PYTEST_ARGS ?= -n 3 --dist loadgroup
 BUF_VERSION := 1.76.0
 
 BIN := .venv/bin
@@ -8,12 +8,12 @@ BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 # An editable install points at this folder, so a moved checkout is installed again.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: help demo compiled test bench lint stubs
+.PHONY: help demo compiled test test-quick bench lint stubs
 .NOTPARALLEL:
 
 help:
 	@echo "make demo    play mason against random, then verify the record"
-	@echo "make test    run the tests"
+	@echo "make test    run the tests; make test-quick leaves out the slow ones"
 	@echo "make bench   measure speed; BENCH=NAME picks others (docs/performance.md)"
 	@echo "make lint    check style, types, layers and stubs (needs every kit's toolchain)"
 	@echo "make stubs   generate the stubs again after a change in proto/"
@@ -33,6 +33,9 @@ compiled:
 
 test: $(INSTALLED)-test compiled
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+test-quick: $(INSTALLED)-test compiled
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
 
 # An editable install hides costs, so this measures a wheel, away from the sources.
 bench:

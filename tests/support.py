@@ -1,12 +1,21 @@
 """Running the real command and real bots. Every test starts in a scratch folder of its own."""
 
+import gc
+import io
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+from referee.cli import main
 
 ROOT = Path(__file__).parent.parent
 REFEREE = [sys.executable, "-m", "referee"]
@@ -25,6 +34,29 @@ def referee(*args, status=0, env=None, **kwargs):
     )
     assert done.returncode == status, done.stdout + done.stderr
     assert f'File "{ROOT / "referee"}' not in done.stderr
+    return done
+
+
+def run_inside(*args, status=0, env=None, input=""):
+    """Like `referee`, but in this process, which spares the start-up."""
+    argv = ["referee", *map(str, args)]
+    stdin, stdout, stderr = (
+        io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", write_through=True)
+        for text in (input, "", "")
+    )
+    with ExitStack() as undo:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            undo.callback(signal.signal, number, signal.getsignal(number))
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        undo.enter_context(patch.dict(os.environ, env or {}))
+        undo.enter_context(
+            patch.multiple(sys, argv=argv, stdin=stdin, stdout=stdout, stderr=stderr)
+        )
+        with pytest.raises(SystemExit) as ending:
+            main()
+    printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
+    done = subprocess.CompletedProcess(argv, ending.value.code or 0, *printed)
+    assert done.returncode == status, done.stdout + done.stderr
     return done
 
 

@@ -1,38 +1,21 @@
 """The host's commands, run in this process to spare the start-up, and ladders with a past."""
 
-import io
 import json
-import sys
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import patch
 
-import pytest
 from sqlalchemy import select
 
-from referee.cli import main
 from referee.ladder.entries import accounts, intake
 from referee.ladder.ranking import ratings
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Owner, Version, VersionState
-from tests.support import write_bot
+from tests.support import run_inside, write_bot
 
 
 def host(*args, status=0):
     """`referee ladder ARGS`, whose exit status is checked."""
-    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
-    with (
-        patch.object(sys, "argv", ["referee", "ladder", *map(str, args)]),
-        redirect_stdout(out),
-        redirect_stderr(err),
-        pytest.raises(SystemExit) as ending,
-    ):
-        main()
-    done = SimpleNamespace(stdout=out.buffer.getvalue().decode(), stderr=err.getvalue())
-    assert ending.value.code == status, done
-    return done
+    return run_inside("ladder", *args, status=status)
 
 
 def host_json(*args, **kwargs):

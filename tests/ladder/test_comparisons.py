@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
 from referee.ladder.engine.admission import Admission, settle
 from referee.ladder.engine.arena import Arena
@@ -35,9 +36,16 @@ def replace_version(web, source=SOURCE + b"#", pace=0.5):
     return ids
 
 
+def start(web):
+    # A comparison waits a minute for its version's first rated match, which these never queue.
+    with web.ladder.db.write() as session:
+        session.execute(update(Match).values(created_at=Match.created_at - 60))
+    return Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
+
+
 def play(web):
     disk.enforce_cap(web.ladder)
-    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
+    match = start(web)
     runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
     played = asyncio.run(runner.play(match, lambda _: None))
     store(web.ladder, match, played)
@@ -137,7 +145,7 @@ def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
 
 def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
     old, new = replace_version(web)
-    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
+    match = start(web)
     web.client.post(f"/api/v1/versions/{old}/activate", headers=bearer(web.red))
     transcript = Transcript(worse[3].transcript.header, web.ladder.folder.root, print)
     store(web.ladder, match, PlayedMatch(transcript, match.second, True, "It would not start."))
@@ -148,7 +156,7 @@ def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
 
 def test_a_match_that_is_stopped_keeps_its_logs(web):
     _, new = replace_version(web, mason_but("print('awake', flush=True)"))
-    match = Scheduler(web.ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
+    match = start(web)
     web.change(Match, match.id, state=MatchState.VOID, note="It was stopped.")
     runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
 
