@@ -95,6 +95,12 @@ def test_a_slow_or_remote_bot_is_in_one_match_at_a_time(field, columns, state):
     assert names_in(pairings(field, 100)) == {"quick", "mason"}
 
 
+def test_a_quick_newcomer_meets_the_anchor_first(field):
+    settle(field, "old")
+    field.enter("new", seconds_per_game=0.1)
+    assert [set(pair) for pair in pairings(field)] == [{"new", "mason"}]
+
+
 def test_the_ladder_plays_on_without_the_anchor(field):
     field.enter("one", "two")
     field.change("mason", state=VersionState.BENCHED)
@@ -111,13 +117,15 @@ def test_a_slow_bots_matches_are_short(field, seconds, games):
 @pytest.mark.parametrize(
     ("seconds", "written", "expected"),
     [
-        (0.02, TEMPLATE.read_text(), [4, 60, 60, 60, 60]),
-        (2.0, TEMPLATE.read_text(), [4, 8, 12, 20, 20]),
-        (0.02, TEMPLATE.read_text().replace("games = 20", "games = 6"), [4, 6, 6, 6, 6]),
-        (0.02, "[matches]\ngames = 20", [4, 20, 20, 20, 20]),
-        (0.02, "[matches]\ngames = 200", [4, 60, 60, 60, 200]),
+        (0.02, TEMPLATE.read_text(), [100] * 5),
+        (1.0, TEMPLATE.read_text(), [60] * 5),
+        (None, TEMPLATE.read_text(), [4, 4, 12, 20, 20]),
+        (2.0, TEMPLATE.read_text(), [4, 4, 12, 20, 20]),
+        (0.02, TEMPLATE.read_text().replace("games = 20", "games = 6"), [6] * 5),
+        (0.02, "[matches]\ngames = 20", [20] * 5),
+        (0.02, "[matches]\ngames = 200", [200] * 5),
     ],
-    ids=["quick", "thoughtful", "lowered", "released", "raised"],
+    ids=["quick", "cut to a minute", "untimed", "thoughtful", "lowered", "released", "raised"],
 )
 def test_matches_lengthen_with_games_played_and_with_speed(field, seconds, written, expected):
     field.enter("mine", seconds_per_game=seconds)

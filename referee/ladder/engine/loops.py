@@ -48,8 +48,6 @@ class Engine:
         """By owner."""
         self._matches: dict[int, asyncio.Task[None]] = {}
         self._lane_freed = asyncio.Event()
-        self._turns = [self._start_check, self._start_match]
-        """Who is offered a free CPU first. They alternate, so that neither starves the other."""
         # The last server may have been killed between a match and these.
         self._chores_due = {_FITTING, _PRUNING}
         self._next_fit_at = 0.0
@@ -95,10 +93,10 @@ class Engine:
                 await self._arena.open()
         await asyncio.to_thread(self._scheduler.top_up, self._arena.lanes)
         while len(self._matches) + len(self._checks) < self._arena.lanes.jobs:
-            first, second = self._turns
-            if await first():
-                self._turns.reverse()
-            elif not await second():
+            # Whichever has fewer CPUs goes first, so that neither can shut the other out.
+            starts = [self._start_check, self._start_match]
+            first, second = starts if len(self._checks) <= len(self._matches) else starts[::-1]
+            if not (await first() or await second()):
                 return
 
     async def _start_check(self) -> bool:

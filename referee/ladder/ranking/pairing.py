@@ -29,14 +29,10 @@ MATCH_SECONDS = 60.0
 SLOW_SECONDS_PER_GAME = 3.0
 
 _FIRST_MATCH_GAMES = 4
-_MOST_EARLY_GAMES = 60
-"""More would leave a rating to rest on a handful of opponents."""
+_QUICK_SECONDS_PER_GAME = 1.5
+"""For two sides together. Below it, the set-up costs more than a short match's thinking."""
 _SET_UP_SECONDS, _REFEREE_SECONDS_PER_GAME = 4.0, 0.05
-"""As measured for sandboxed Python bots: what a match costs however short, and each game more.
-
-Half of the first is starting nine processes. The rest is their turns, which serve all its games.
-"""
-_WORTHWHILE_SECONDS = 5 * _SET_UP_SECONDS
+"""What a match of sandboxed Python bots costs however short it is, and each game more."""
 _ANCHOR_PULL = 6.0
 """How much more a provisional player meets the anchor, whose doubt is part of every interval."""
 _MARGIN_OF_ONE_GAME = 1.96 * 2 * ELO_PER_LOG_ODDS
@@ -70,6 +66,7 @@ class Candidate:
     games: int = 0
     """Counting those that are queued or running."""
     seconds_per_game: float = 0.0
+    """0 until it has been timed."""
     is_new: bool = False
     is_remote: bool = False
     is_free: bool = True
@@ -84,17 +81,19 @@ def match_length(seconds_per_game: Floats, most: int) -> Floats:
     return np.asarray(np.clip(2 * pairs, 2, most))
 
 
-def planned_games(games_played: int, seconds_per_game: float, most: int, most_quick: int) -> int:
-    """A match's length, from the newer side's games and the two sides' thinking time together.
+def planned_games(
+    games_played: int, seconds_per_game: float | None, most: int, most_quick: int
+) -> int:
+    """A match's length, from the newer side's games and the two sides' thinking time, if known.
 
     While a rating is rough, short matches against many opponents teach more than a long one. But
-    once both paces are known, a match is long enough for its set-up to be a small share.
+    quick bots play a hundred games in about twice the time of ten, as one turn serves all tables.
     """
-    games = min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
-    if games_played:
-        worthwhile = _WORTHWHILE_SECONDS / (seconds_per_game + _REFEREE_SECONDS_PER_GAME)
-        games = max(games, min(most_quick, _MOST_EARLY_GAMES, int(worthwhile / 2) * 2))
-    return int(match_length(np.array(seconds_per_game), games))
+    if seconds_per_game is not None and seconds_per_game <= _QUICK_SECONDS_PER_GAME:
+        games = most_quick
+    else:
+        games = min(most, max(_FIRST_MATCH_GAMES, games_played // 8 * 2))
+    return int(match_length(np.array(seconds_per_game or 0.0), games))
 
 
 def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[int, int] | None:
@@ -117,6 +116,10 @@ def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[in
     waiting = [row for row, player in enumerate(players) if player.is_new and allowed[row].any()]
     if waiting:
         row = min(waiting, key=lambda row: players[row].id)
+        # A long first match ties the rating to the anchor, which narrows every later interval.
+        for column in np.flatnonzero(allowed[row] & (both[row] <= _QUICK_SECONDS_PER_GAME)):
+            if players[column].margin == 0 and seconds[row]:
+                return players[row].id, players[column].id
     else:
         row = _draw(chances.sum(axis=1), rng)
     return players[row].id, players[_draw(chances[row], rng)].id
@@ -216,7 +219,8 @@ def next_pairing(
 def games_for(first: Version, second: Version, settings: Settings) -> int:
     played = min(first.games, second.games)
     most, most_quick = settings.matches.games, settings.matches.most_games
-    return planned_games(played, pace_of(first, second), most, most_quick)
+    is_timed = all(v.seconds_per_game is not None or queries.is_anchor(v) for v in (first, second))
+    return planned_games(played, pace_of(first, second) if is_timed else None, most, most_quick)
 
 
 def pace_of(first: Version, second: Version) -> float:
