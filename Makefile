@@ -8,15 +8,17 @@ BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 # An editable install points at this folder, so a moved checkout is installed again.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: help demo compiled test test-quick bench lint stubs
+.PHONY: help demo compiled test test-quick tutorial bench lint stubs
 .NOTPARALLEL:
 
 help:
-	@echo "make demo    play mason against random, then verify the record"
-	@echo "make test    run the tests; make test-quick leaves out the slow ones"
-	@echo "make bench   measure speed; BENCH=NAME picks others (docs/performance.md)"
-	@echo "make lint    check style, types, layers and stubs (needs every kit's toolchain)"
-	@echo "make stubs   generate the stubs again after a change in proto/"
+	@echo "make demo        play mason against random, then verify the record"
+	@echo "make test        run the tests"
+	@echo "make test-quick  run those that are not marked slow"
+	@echo "make tutorial    run the tutorial's commands"
+	@echo "make bench       measure speed; BENCH=NAME picks others (docs/performance.md)"
+	@echo "make lint        check style, types, layers and stubs (needs every kit's toolchain)"
+	@echo "make stubs       generate the stubs again after a change in proto/"
 
 demo: $(INSTALLED)-base
 	@mkdir -p records
@@ -36,6 +38,9 @@ test: $(INSTALLED)-test compiled
 
 test-quick: $(INSTALLED)-test compiled
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
+
+tutorial: $(INSTALLED)-test compiled
+	$(BIN)/python -m scripts.check_tutorial
 
 # An editable install hides costs, so this measures a wheel, away from the sources.
 bench:
