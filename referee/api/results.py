@@ -1,4 +1,27 @@
-"""The keys of `--json`, typed. docs/statistics.md and docs/tournaments.md explain each."""
+"""The keys of `--json`, typed. docs/reference/statistics.md has the methods behind them.
+
+A match and a tournament both have:
+
+    record, logs     The record's path, and each bot's log by name (none from `referee stats`).
+    seed             The key of the deals; null if pooled records have different ones.
+    games, draws     Those that were counted.
+    hands            Finished hands.
+    decisions        Those that a bot answered.
+    seconds          The time spent playing; 0 if it was not recorded.
+    warnings         Sentences on what bears on the result, such as repeated deals.
+
+These describe a team or a bot:
+
+    faults           Forfeited games, by kind of fault.
+    scouting         `name`, `hands`, `set_rate`, `bid_error`, `bid_bias` (tricks taken less bid),
+                     `bags_per_hand` (the team's, with a failed nil's if the rules count them),
+                     `nil` and `blind_nil` (`tried`, `made`), `opposing_nils` (`faced`, `broken`),
+                     `think_seconds` (`median`, `p99`, `longest`) and `faults`.
+    ledger           For the team and then its opponents: `name`, and the points per hand from
+                     `contracts_made`, `contracts_set`, `bags`, `nil` and `blind_nil`.
+    largest_gap      The ledger's `source` (null if all are level), its `value` for the team,
+                     `is_clear` and `sentence`; null without a finished hand.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +57,8 @@ class Team:
 
 @dataclass(frozen=True)
 class SprtResult:
+    """`llr` is the log likelihood ratio, which gives a verdict at `lower` or `upper`."""
+
     llr: float
     verdict: Literal["H0", "H1"] | None
     lower: float
@@ -56,7 +81,10 @@ class HandPairs:
 
 @dataclass(frozen=True)
 class Against:
-    """The third bot, and each team's games and win rate against it."""
+    """The third bot, and each team's games and win rate against it.
+
+    A team's `wins` are then those over this bot.
+    """
 
     name: str
     games: list[int]
@@ -65,6 +93,16 @@ class Against:
 
 @dataclass(frozen=True)
 class RatedBot:
+    """A bot's place in a tournament.
+
+    rank        From 1. Equal ratings go by name.
+    rating      Its Elo. The field's mean is 0.
+    connected   False while no games tie it to the main group; it then ranks after them.
+    lead        Its Elo over the next bot; null if no games connect it to one.
+    score       From 0 to 1; null without games.
+    opponents   `games`, `wins`, `draws`, `losses` and `score` again, by opponent's name.
+    """
+
     rank: int
     name: str
     rating: Estimate
@@ -124,7 +162,22 @@ class _Result:
 
 @dataclass(frozen=True, repr=False)
 class MatchResult(_Result):
-    """Every estimate is from the first team's side."""
+    """Every estimate is from the first team's side.
+
+    records          The paths of all pooled records; `record` is the first.
+    games_left_out   Games that are in the records but were not counted.
+    pair_counts      Pairs that scored 0, 1/4, 1/2, 3/4 and 1; null with `--no-duplicate`,
+                     `--hand-pairs` or `--against`.
+    hand_pairs       Null without that flag, as are `against` and `sprt`.
+    score            The win rate, from 0 to 1. With `against`, the one that `elo` stands for.
+    hands_in_points  How many of `hands` are in `points_per_hand`.
+    chance_better    That the true win rate is over a half, from 0 to 1.
+    luck_removed     For `wins` and `points`, from 0 to 1; it needs 10 pairs.
+    verdict          By the interval of `score`. With an SPRT, use `sprt.verdict` instead.
+    games_needed     Roughly how many more would give a verdict at this rate: 0 if there is one,
+                     null if the teams are level.
+    conclusion       The closing sentence, for people. Its wording may change.
+    """
 
     records: list[str]
     games_left_out: int
@@ -149,7 +202,10 @@ class MatchResult(_Result):
 
 @dataclass(frozen=True, repr=False)
 class TournamentResult(_Result):
-    """`bots` are in the order of their ranks."""
+    """`bots` are in the order of their ranks.
+
+    Neither they nor `scheduled_games` include the bots that were `withdrawn`.
+    """
 
     tournament: Literal["round_robin", "gauntlet"]
     scheduled_games: int

@@ -4,6 +4,16 @@ A sample is one independent result: a duplicate pair, or a game where there are 
 `counts` says how many samples had each of the evenly spaced scores from 0 to 1: five numbers
 for pairs (0, 1/4, 1/2, 3/4, 1) and three for single games (lost, drawn, won). Scores that
 are spaced otherwise, as those of hand pairs are, come as a mapping from score to count.
+
+The score's interval is Agresti and Coull's. With 1.92 lost and 1.92 won samples added, let m, v
+and n be the samples' mean, variance and number. The standard error is e = sqrt(v / (n - 2)), the
+interval is m +- 1.96 e, and the chance of being better is the normal distribution at (m - 1/2) / e.
+The score that is shown has no added samples. Elo's bounds are the score's, converted.
+
+Points per hand is the change in a team's lead in worth (score less bags * bag_penalty / bag_limit),
+averaged over both tables. Let S be the sum of the squares of each sample's points less the value
+times its hands. Similar bots tie most samples, so S is raised by 3.84 * (S + 100^2) / (untied + 1).
+Its root, divided by the hands, is the standard error, which is multiplied by Student's t.
 """
 
 from __future__ import annotations

@@ -1,4 +1,10 @@
-"""The generalised sequential probability ratio test, over counts of scores as in `intervals`."""
+"""The generalised sequential probability ratio test, over counts of scores as in `intervals`.
+
+The log likelihood ratio (LLR) compares the likeliest distribution of scores whose mean is worth
+ELO1 with the likeliest whose mean is worth ELO0. Its bounds are ln(beta / (1 - alpha)) and
+ln((1 - beta) / alpha). For example, pair counts of 379, 10170, 21828, 10640 and 343 give an LLR
+of 3.126 for `--sprt 0,2`.
+"""
 
 from __future__ import annotations
 

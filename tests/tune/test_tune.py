@@ -125,7 +125,8 @@ def test_another_file_is_not_resumed(text):
 
 def test_the_optuna_example_runs():
     write_folder(BOLD.replace("0.3", "-1"))
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tuning.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/guides/tuning.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     shorter = code.replace("games=200", "games=2, target=50, shared_process=True")
     names = {}
     exec(shorter.replace("n_trials=30", "n_trials=2"), names)

@@ -8,6 +8,13 @@ A nil stands or falls with the play after it. So a difference over a nil is the 
 each bot plays out its own bid, and never the other's.
 
 In a second reading, OLD plays on after both choices of every difference.
+
+A hand is first played again from its first difference. If that repeats the record, the record
+serves as OLD's branch; if not, OLD's branches are played afresh. NEW is asked twice at each
+difference, to notice changed answers. Nobody is asked for a forced card in a branch.
+
+A fault in a recorded game leaves out its last hand, and one at a position leaves out that position.
+One in a branch costs the swings that need it: under NEW, that difference's and the one before it.
 """
 
 from __future__ import annotations

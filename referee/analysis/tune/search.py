@@ -1,4 +1,9 @@
-"""The search and the final test, each sized to fit its time."""
+"""The search and the final test, each sized to fit its time.
+
+A round has the starting options and about seven trials, picked by Thompson sampling. All play the
+same single hands, each trial in new processes, so that no process sees a deal twice. Single hands
+can be played all at once, and one table of the starting options serves the whole round.
+"""
 
 from __future__ import annotations
 

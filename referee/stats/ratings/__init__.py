@@ -1,7 +1,11 @@
-"""Bradley-Terry ratings on the Elo scale, with 95% intervals. docs/statistics.md has the method.
+"""Bradley-Terry ratings on the Elo scale, with 95% intervals.
 
 Results are counts of pairs: how often the first player scored 0, 1/4, 1/2, 3/4 and 1.
 Nothing depends on the order of players or results, or on who is named first in a pairing.
+
+Firth's correction gives each pairing up to half a pair won and half a pair lost, by its leverage.
+An interval uses the variance of one Newton step under resampling, stretched on the side where a
+near sweep leaves the likelihood flat. With an anchor, it is that of the difference from the anchor.
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 Pairings on common deals are not independent, and a sweep's error is lopsided. Counts of pairs
 and a linearised error show neither, so here the deals are resampled and each draw is fitted.
+
+There are two Bayesian bootstraps of 2,000 draws, with a fixed seed. One weights every pair by
+itself, and the other weights a pair's deals alike in all pairings. The interval spans both.
 """
 
 from __future__ import annotations
