@@ -10,9 +10,12 @@ with Server(folder, settings={"uploads": {"per_hour": 2}}) as server:
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -22,6 +25,7 @@ from referee.ladder.entries import accounts
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, Version, VersionState
+from tests.ladder.forks import Fork
 from tests.support import REFEREE
 
 QUICK = {
@@ -37,16 +41,24 @@ QUICK = {
 }
 
 
+@cache
+def _new_ladder():
+    """Made once and then copied, which is quicker than running the migrations."""
+    folder = tempfile.TemporaryDirectory()
+    open_ladder(Path(folder.name), create=True).db.close()
+    return folder
+
+
 def quick_ladder(folder, settings=None, bench=("charlie",), paused=False):
     """A new ladder. `settings` are sections that go over the quick ones."""
     folder, settings = Path(folder), settings or {}
-    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copytree(_new_ladder().name, folder, dirs_exist_ok=True)
     lines = []
     for section in {**QUICK, **settings}:
         table = {**QUICK.get(section, {}), **settings.get(section, {})}
         lines += [f"[{section}]", *(f"{key} = {json.dumps(value)}" for key, value in table.items())]
     (folder / "ladder.toml").write_text("\n".join(lines))
-    ladder = open_ladder(folder, create=True)
+    ladder = open_ladder(folder)
     with ladder.db.write() as session:
         queries.current_season(session).paused = paused
         for name in bench:
@@ -60,15 +72,20 @@ def bearer(token):
 
 
 class Server:
-    """`paused=True` plays no match, which saves the processor; uploads are still checked."""
+    """`paused=True` plays no match, which saves the processor; uploads are still checked.
 
-    def __init__(self, folder, *flags, settings=None, bench=("charlie",), paused=False, env=None):
+    It is forked after its imports, unless it has an `env` or is `cold`: started as a host does it.
+    """
+
+    def __init__(
+        self, folder, *flags, settings=None, bench=("charlie",), paused=False, env=None, cold=False
+    ):
         self.folder = Path(folder).absolute()
         if (self.folder / "ladder.db").exists():
             self.ladder = open_ladder(self.folder)
         else:
             self.ladder = quick_ladder(self.folder, settings, bench, paused)
-        self.flags, self.env = flags, env or {}
+        self.flags, self.env, self.cold = flags, env or {}, cold
         self.process = self.client = None
         self._log = self.folder.with_name(f"{self.folder.name}.log")
 
@@ -87,13 +104,13 @@ class Server:
     def start(self):
         """Also after `stop`; the port, and so `url` and `client`, are then new."""
         seen = len(self.log)
-        with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [*REFEREE, "ladder", "serve", self.folder, "--port", "0", *self.flags],
-                stdout=log,
-                stderr=log,
-                env={**os.environ, **self.env},
-            )
+        words = ["ladder", "serve", self.folder, "--port", "0", *self.flags]
+        if self.cold or self.env:
+            with self._log.open("ab") as log:
+                env = {**os.environ, **self.env}
+                self.process = subprocess.Popen([*REFEREE, *words], stdout=log, stderr=log, env=env)
+        else:
+            self.process = Fork(words, self._log)
         self.url = self.until(lambda: re.search(r" at (http://\S+)\n", self.log[seen:]))[1]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         return self

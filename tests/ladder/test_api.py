@@ -277,6 +277,7 @@ TYPES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 def test_no_input_makes_a_server_error(web):
     web.queue("random", "mason")
     browser = web.browser(web.red)

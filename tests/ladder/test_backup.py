@@ -96,6 +96,7 @@ def test_nothing_is_overwritten(ladder):
     assert Path("notes").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_backup_or_a_restore_that_cannot_be_written_leaves_nothing(ladder):
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (64 * 1024,) * 2)

@@ -23,6 +23,8 @@ from tests.ladder.engine_rows import read
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, Web, web_fixture  # noqa: F401
 
+pytestmark = pytest.mark.xdist_group("ladder-comparisons")
+
 
 def mason_but(body):
     return SOURCE.replace(b"run(Mason)", f"class Mine(Mason):\n    {body}\nrun(Mine)".encode())
@@ -64,6 +66,7 @@ def worse(tmp_path_factory):
     web.ladder.db.close()
 
 
+@pytest.mark.slow
 def test_a_worse_version_is_called_worse_and_no_rating_moves(worse):
     web, (old, new), match, _ = worse
     found = comparison(web, new)
@@ -78,6 +81,7 @@ def test_a_worse_version_is_called_worse_and_no_rating_moves(worse):
     assert (done.first_forfeits, done.second_forfeits) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_worst_hands_are_the_replay_s_and_link_to_it(worse):
     web, (_, new), match, _ = worse
     hands = comparison(web, new)["worst_hands"]
@@ -91,6 +95,7 @@ def test_the_worst_hands_are_the_replay_s_and_link_to_it(worse):
         assert side * game["swings"][hand["hand"]] == hand["points"] < 0
 
 
+@pytest.mark.slow
 def test_the_public_record_has_no_notes_at_either_table(worse):
     web, _, match, _ = worse
     path = f"/api/v1/matches/{match.id}/record"
@@ -98,6 +103,7 @@ def test_the_public_record_has_no_notes_at_either_table(worse):
     assert b"counts" not in gzip.decompress(web.client.get(path).content)
 
 
+@pytest.mark.slow
 def test_each_verdict_needs_its_evidence(worse):
     _, _, match, played = worse
     header, games = played.transcript.header, played.transcript.games
@@ -121,6 +127,7 @@ def test_each_verdict_needs_its_evidence(worse):
     assert verdict(alike, len(games)) == "too_close"
 
 
+@pytest.mark.slow
 def test_an_upload_is_timed_and_one_that_plays_alike_is_called_identical(web):
     settle(web.ladder, web.upload(web.red, "mine").json()["id"], "", 2.0)
     new = web.upload(web.red, "mine", SOURCE + b"#").json()["id"]
@@ -132,6 +139,7 @@ def test_an_upload_is_timed_and_one_that_plays_alike_is_called_identical(web):
     assert comparison(web, new)["verdict"] == "identical"
 
 
+@pytest.mark.slow
 def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
     old, new = replace_version(web, mason_but("def bid(self, view): raise KeyError('private')"))
     match, _ = play(web)
@@ -143,6 +151,7 @@ def test_a_version_that_forfeits_its_comparison_gives_way_to_the_old_one(web):
     assert b"private" not in gzip.decompress(record)
 
 
+@pytest.mark.slow
 def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
     old, new = replace_version(web)
     match = start(web)
@@ -154,6 +163,7 @@ def test_the_old_version_is_never_benched_by_a_comparison(web, worse):
     assert comparison(web, new)["sentence"].endswith(f"v1 forfeited {match.games}.")
 
 
+@pytest.mark.slow
 def test_a_match_that_is_stopped_keeps_its_logs(web):
     _, new = replace_version(web, mason_but("print('awake', flush=True)"))
     match = start(web)

@@ -21,6 +21,7 @@ from tests.ladder.support import quick_ladder
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])
+@pytest.mark.slow
 def test_its_bot_is_benched_with_the_reason_and_the_final_goes_on(on_cluster, tmp_path_factory):
     ladder = quick_ladder("ladder")
     with zipfile.ZipFile("mine.zip", "w") as upload:

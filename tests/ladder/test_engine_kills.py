@@ -32,6 +32,7 @@ def await_end_of_play(server):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_twenty_kills():
     rng = random.Random(6)
     victims = ["server", "storing server", "worker", "worker"] * (KILLS // 4)

@@ -18,7 +18,9 @@ from tests.cluster.dask_cluster import Cluster
 from tests.ladder.engine_rows import MASON, RANDOM, change, is_alive, names_of_processes, workers_of
 from tests.ladder.host_support import host
 from tests.ladder.support import Server, bearer
-from tests.support import referee, wait_until, write_bot
+from tests.support import referee, run_inside, wait_until, write_bot
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ladder-engine")]
 
 # It passes its check; a test then breaks its built copy.
 PICKY = """
@@ -94,7 +96,7 @@ def test_ten_forfeits_across_matches_bench_a_bot_and_count_as_losses(server):
     assert "10 games in a row" in benched.reason
     assert "out of ideas" in benched.reason
 
-    referee("verify", folder.record(second.id))
+    run_inside("verify", folder.record(second.id))
     record = gzip.decompress(folder.record(second.id).read_bytes()).decode()
     header = json.loads(record.splitlines()[0])
     assert [(bot["command"], bot["options"]) for bot in header["bots"]] == [([], {})] * 2
@@ -128,7 +130,7 @@ def test_dropping_out_of_a_match_loses_all_that_is_left_of_it(server):
     assert (match.state, match.first_wins, match.second_wins) == ("done", 0, 6)
     assert "sore v1 dropped out" in match.note
     assert server.version(version).state == "benched"
-    referee("verify", server.ladder.folder.record(match.id))
+    run_inside("verify", server.ladder.folder.record(match.id))
 
 
 def test_a_failing_host_is_shown_blames_nobody_and_is_tried_again(server):
@@ -152,7 +154,7 @@ def test_a_failing_host_is_shown_blames_nobody_and_is_tried_again(server):
 
 
 def test_a_second_server_is_refused_and_an_invitation_names_the_first(server):
-    assert server.url in referee("ladder", "serve", server.folder, status=2).stderr
+    assert server.url in host("serve", server.folder, status=2).stderr
     invited = json.loads(referee("ladder", "invite", server.folder, "Zoë", "--json").stdout)
     assert invited["url"] == server.url
     assert server.client.get("/api/v1/me", headers=bearer(invited["token"])).json()["name"] == "Zoë"
@@ -174,7 +176,8 @@ def test_without_the_extra_a_command_says_what_to_install():
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGTERM, 0), (signal.SIGINT, 130)])
 def test_a_signal_in_mid_match_leaves_no_process(how, status):
-    with Server("ladder", settings={"matches": {"games": 1000}, "rules": {"max_hands": 50}}) as up:
+    endless = {"matches": {"games": 1000}, "rules": {"max_hands": 50}}
+    with Server("ladder", settings=endless, cold=True) as up:
         up.until(lambda: any(len(worker.children()) > 4 for worker in workers_of(up)))
         started = psutil.Process(up.process.pid).children(recursive=True)
         assert up.stop(how) == status
@@ -204,4 +207,4 @@ def test_matches_run_on_a_cluster_once_it_has_a_worker(tmp_path_factory):
         cluster.add_workers("a")
         match, *_ = server.until(lambda: server.matches(state="done"))
         assert cluster.shipments("a") == 2
-    referee("verify", server.ladder.folder.record(match.id))
+    run_inside("verify", server.ladder.folder.record(match.id))

@@ -49,6 +49,8 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-guide")
 def test_the_bot_on_the_page_and_the_python_kit_pass_the_check(server):
     assert 'href="/enter">Write a bot' in server.client.get("/").text
     source = shown(server.client.get("/enter").text, "first-bot")
@@ -61,6 +63,8 @@ def test_the_bot_on_the_page_and_the_python_kit_pass_the_check(server):
         assert version.state == "active", version.reason
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-guide")
 def test_the_command_on_the_page_installs_a_referee_that_can_serve_itself_again(server):
     command = shlex.split(shown(server.client.get("/enter").text, "install"))
     flags = ["--no-deps", "--no-index", "--no-cache-dir", "--target", "site"]

@@ -81,6 +81,7 @@ def test_a_freeze_closes_entries_until_it_is_lifted(ladder):
     intake.check_may_upload(ladder, amber)
 
 
+@pytest.mark.slow
 def test_a_deadline_is_local_unless_it_has_an_offset(ladder):
     zone = {"TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
     said = referee("ladder", "freeze", "club", "--at", "2131-05-30 17:00", env=zone).stdout
@@ -152,6 +153,7 @@ def test_names_stay_text_in_a_spreadsheet(ladder):
     assert (row["name"], row["owner"], row["rating"]) == ("'+1+1", "'@Zoë, the 2nd", "-12.3")
 
 
+@pytest.mark.slow
 def test_the_doctor_passes_a_working_sandbox():
     report = host_json("doctor")
     assert report["takes_uploads"]

@@ -5,15 +5,18 @@ import io
 import time
 from pathlib import Path
 
+import pytest
+
 from referee.ladder.store.tables import Match
 from tests.ladder.host_support import host, host_json, rows
 from tests.ladder.support import Server, bearer
-from tests.support import referee, write_bot
+from tests.support import referee, run_inside, write_bot
 
 # Longer than the server takes to notice a change.
 SETTLING_SECONDS = 1.5
 
 
+@pytest.mark.slow
 def test_a_season_from_the_first_upload_to_a_restored_archive():
     settings = {"matches": {"rest_seconds": 0.0}}
     with Server("club", settings=settings, bench=("charlie", "random"), paused=True) as server:
@@ -58,11 +61,11 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
         assert ranked == [bot["name"] for bot in season["bots"] if bot["games"]]
         server.until(lambda: server.matches(season_id=2, state="done"))
 
-    referee("ladder", "restore", "again", "midway.zip")
+    host("restore", "again", "midway.zip")
     with Server("again") as server:
         assert host_json("status", "again")["season"] == 1
         assert server.client.get("/api/v1/me", headers=bearer(tokens["amber"])).status_code == 200
         done = rows(server.ladder, Match, state="done")
         Path("old.jsonl.gz").write_bytes(server.ladder.folder.record(done[0].id).read_bytes())
-        referee("verify", "old.jsonl.gz")
+        run_inside("verify", "old.jsonl.gz")
         server.until(lambda: len(server.matches(state="done")) > len(done))

@@ -11,6 +11,7 @@ from tests.ladder.host_support import enter, finish, host, queue, rows
 from tests.ladder.support import Server, quick_ladder
 
 
+@pytest.mark.slow
 def test_a_running_match_ends_with_its_processes_and_the_ladder_plays_on():
     endless = {"matches": {"games": 1000}, "rules": {"max_hands": 100}}
     ladder = quick_ladder("club", endless, bench=())

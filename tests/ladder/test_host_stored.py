@@ -9,12 +9,14 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
+
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store.tables import Table
 from referee.records.keys import hash_key
 from tests.ladder.host_support import host, host_json
 from tests.ladder.support import Server, bearer
-from tests.support import referee
+from tests.support import run_inside
 
 STORED = Path(__file__).with_name("stored") / "first-release"
 
@@ -41,6 +43,7 @@ def test_a_stored_folder_and_its_backup_open_with_every_row():
         assert len(host("export", root, "--season", 1).stdout.splitlines()) == 6
 
 
+@pytest.mark.slow
 def test_a_stored_folder_is_served_and_plays_on():
     with Server(stored_folder("club")) as server:
 
@@ -57,7 +60,7 @@ def test_a_stored_folder_is_served_and_plays_on():
         assert [(bot["wins"], bot["games"]) for bot in season["final"]] == [(1, 2), (1, 2)]
         for page in ("/", "/bots/adabot", "/seasons/1", "/matches/4", "/matches/4/replay"):
             assert "adabot" in get(page).text
-        referee("verify", server.ladder.folder.record(4))
+        run_inside("verify", server.ladder.folder.record(4))
 
         [match] = server.until(lambda: server.matches(id=6, state="done"))
         assert not match.note

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, page  # noqa: F401
 from tests.ladder.support import Server, bearer
-from tests.support import REFEREE, write_bot
+from tests.support import run_inside, write_bot
 
 OWNER, BOT = "<b>team-red", "<img src=x onerror=alert(1)> & \"'?#"
 TALKER = """
@@ -37,6 +37,7 @@ def upload(page, file):  # noqa: F811
     page.get_by_role("button", name="Upload", exact=True).click()
 
 
+@pytest.mark.slow
 def test_an_author_goes_from_invitation_to_replay(server, page, tmp_path):  # noqa: F811
     requested = []
     page.on("request", lambda request: requested.append(request.url))
@@ -79,7 +80,7 @@ def test_an_author_goes_from_invitation_to_replay(server, page, tmp_path):  # no
     text = gzip.decompress(record.read_bytes()).decode()
     assert json.loads(text.splitlines()[0])["seed"] == page.locator("#key").inner_text()
     assert "PRIVATE note" in text
-    subprocess.run([*REFEREE, "verify", record], check=True)
+    run_inside("verify", record)
 
     path, rival = match_url.removeprefix(server.url), bearer(server.invite("team-blue"))
     assert "PRIVATE" not in server.client.get(f"{path}/replay").text

@@ -142,6 +142,7 @@ def test_an_interval_that_runs_off_the_scale_ends_in_an_arrow(web):
         assert web.client.get("/").text.count('class="more"') == arrows
 
 
+@pytest.mark.slow
 def test_the_menu_fits_a_phone_with_large_text(web, page):  # noqa: F811
     def answer(route):
         response = web.client.get(route.request.url)

@@ -29,6 +29,7 @@ def appearances(pairings):
     return Counter(itertools.chain(*pairings))
 
 
+@pytest.mark.slow
 def test_thirty_bots_are_put_in_order_in_fewer_games_than_by_round_robin():
     ladder, round_robin = (
         mean(games_to_order(schedule, spread=1200, seed=seed) for seed in range(8))

@@ -17,7 +17,9 @@ from referee.ladder.entries import accounts
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Pairing
 from tests.ladder.support import Server, bearer
-from tests.support import referee, wait_until, write_bot
+from tests.support import run_inside, wait_until, write_bot
+
+pytestmark = pytest.mark.slow
 
 LEAVES_ONCE = """
     def play(self, view):
@@ -53,13 +55,15 @@ def dialling(entry, body="pass", **env):
 
 
 def finished(server, count=1):
+    """The matches that are done, once there are enough. No more are started."""
     server.until(lambda: len(server.matches(state="done")) >= count)
+    server.pause()
     return server.matches(state="done")
 
 
 def games_of(server, match):
     record = server.ladder.folder.record(match.id)
-    referee("verify", record)
+    run_inside("verify", record)
     return [json.loads(line) for line in gzip.decompress(record.read_bytes()).splitlines()[1:]]
 
 

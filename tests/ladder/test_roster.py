@@ -13,6 +13,7 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.admin import invitations
 from referee.ladder.entries import accounts
 from referee.ladder.entries.roster import read_roster
+from tests.ladder.host_support import host
 from tests.ladder.support import quick_ladder
 from tests.support import REFEREE, referee
 
@@ -99,6 +100,7 @@ def test_a_faulty_list_is_refused_by_line(text, message):
         read(text)
 
 
+@pytest.mark.slow
 def test_a_class_is_invited_and_then_its_late_students(ladder):
     roster = Path("class.csv")
     roster.write_text("Name,Token\nZoë Müller,=1+1\n@sam,\nGone,\n", encoding="utf-8")
@@ -116,7 +118,7 @@ def test_a_class_is_invited_and_then_its_late_students(ladder):
         file.write("Late,x\n")
     with pytest.raises(InputError, match="File exists; nobody was invited"):
         invitations.invite_roster(Path("club"), roster, first, as_json=False)
-    done = referee("ladder", "invite", "club", "--roster", roster, "--json")
+    done = host("invite", "club", "--roster", roster, "--json")
     (late,) = json.loads(done.stdout)["invitations"]
     assert json.loads(done.stdout)["left_out"] == ["Zoë Müller", "@sam", "Gone"]
     assert "were revoked: 'Gone'" in done.stderr
@@ -125,6 +127,7 @@ def test_a_class_is_invited_and_then_its_late_students(ladder):
 
 
 @pytest.mark.parametrize("who", [["--roster", "class.csv"], ["Ada"]])
+@pytest.mark.slow
 def test_nobody_is_invited_if_the_tokens_cannot_be_written(ladder, who):
     Path("class.csv").write_text("Ada\nSam\n")
     with Path("/dev/full").open("wb") as full:

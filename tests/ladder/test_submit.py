@@ -17,7 +17,7 @@ from referee.ladder.store import queries
 from referee.submit import client, shells
 from referee.submit.client import LadderClient
 from tests.ladder.support import Server
-from tests.support import referee, write_bot
+from tests.support import referee, run_inside, write_bot
 
 
 def free_port():
@@ -33,7 +33,7 @@ def server(tmp_path_factory):
 
 
 def submit(server, token, *args, **kwargs):
-    return referee("submit", *args, "--url", server.url, "--token", token, **kwargs)
+    return run_inside("submit", *args, "--url", server.url, "--token", token, **kwargs)
 
 
 @contextmanager
@@ -59,12 +59,14 @@ def answering(*answers):
             stand_in.shutdown()
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-submit")
 def test_a_script_with_an_import_gets_on_the_ladder_once(server):
     Path("tactics.py").write_text("BID = 2")
     bot = write_bot("ace.py", "def bid(self, view): return BID", top="from tactics import BID")
     env = {"SPADES_LADDER_URL": server.url + "/", "SPADES_LADDER_TOKEN": server.invite("amber")}
     assert referee("submit", bot, env=env).stdout.startswith("ace v1 is on the ladder")
-    repeated = referee("submit", bot, "--json", env=env)
+    repeated = run_inside("submit", bot, "--json", env=env)
     again = json.loads(repeated.stdout)
     assert (again["version"], again["state"], again["unchanged"]) == (1, "active", True)
     assert "Nothing has changed: ace v1" in repeated.stderr
@@ -75,6 +77,8 @@ def test_a_script_with_an_import_gets_on_the_ladder_once(server):
     assert json.loads(done.stdout).items() >= {"name": "é & co", "state": "pending"}.items()
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-submit")
 def test_a_failed_check_shows_its_reason_and_its_log_as_plain_text(server):
     Path("broken.py").write_text("raise SystemExit('no \\x1b[31mmodel')")
     shown = submit(server, server.invite("coral"), "broken.py", status=1).stdout
@@ -82,6 +86,8 @@ def test_a_failed_check_shows_its_reason_and_its_log_as_plain_text(server):
     assert "no \\x1b[31mmodel" in shown
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-submit")
 def test_a_bad_token_and_a_freeze_are_told_before_bundling(server):
     Path("bot.toml").write_text('name = "x"\nrun = "x"\nbundle = "false"')
     assert "does not know this token" in submit(server, "wrong", ".", status=2).stderr
@@ -96,6 +102,8 @@ def test_a_bad_token_and_a_freeze_are_told_before_bundling(server):
     assert "bundle command exited with status" in submit(server, token, ".", status=1).stderr
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-submit")
 def test_a_remote_bot_comes_online_with_the_printed_variables(server):
     def is_online():
         with server.ladder.db.read() as session:
@@ -125,6 +133,8 @@ def test_on_windows_a_variable_is_set_in_the_form_of_the_shell(shell, line, monk
     assert shells.assignment(shells.this_shell(), "A", '[::1]:80"&') == line
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-submit")
 def test_it_needs_none_of_the_ladder_extra(server):
     extra = ["fastapi", "sqlalchemy", "jinja2", "uvicorn", "alembic"]
     script = f"import sys; sys.modules.update(dict.fromkeys({extra})); import referee.cli as c"

@@ -3,15 +3,19 @@
 import asyncio
 import gzip
 import re
-import subprocess
 from pathlib import Path
 from unittest.mock import Mock
 
+import pytest
+
+import referee
 from referee.ladder.store.tables import Match
 from referee.ladder.web import records
 from referee.ladder.web.record_copy import download
+from spades_bots.mason import Mason
+from spades_bots.random import RandomBot
 from tests.ladder.web_support import web_fixture, with_client  # noqa: F401
-from tests.support import REFEREE, referee, write_bot
+from tests.support import run_inside, write_bot
 
 BODY = """
 def bid(self, view):
@@ -24,11 +28,12 @@ def play(self, view):
 """
 
 
+@pytest.mark.slow
 def test_a_download_keeps_only_the_visitors_private_text_and_still_verifies(tmp_path):
     record = tmp_path / "stored.jsonl"
     bots = [write_bot(tmp_path / f"{n}.py", BODY.replace("NAME", n)) for n in ("red", "blue")]
     flags = ["--games", "2", "--no-clock", "--shared-process", "--out", record]
-    subprocess.run([*REFEREE, "match", *bots, *flags], check=True)
+    run_inside("match", *bots, *flags)
     private = ("note of red", "fault of red", "note of blue")
     for own in ([], ["red"], ["blue"]):
         text = gzip.decompress(download(record, own)).decode()
@@ -37,14 +42,14 @@ def test_a_download_keeps_only_the_visitors_private_text_and_still_verifies(tmp_
         ]
     copy = tmp_path / "copy.jsonl.gz"
     copy.write_bytes(download(record, ["blue"]))
-    subprocess.run([*REFEREE, "verify", copy], check=True)
+    run_inside("verify", copy)
 
 
 def test_one_build_of_a_replay_serves_a_crowd_and_links_back(web, monkeypatch):
     match = web.queue("random", "mason")
     web.change(Match, match.id, state="done")
     web.ladder.folder.match(match.id).mkdir(parents=True)
-    referee("match", "random", "mason", "--games", 2, "--no-clock", "--out", "m.jsonl")
+    referee.match(RandomBot, Mason, games=2, out="m.jsonl")
     web.ladder.folder.record(match.id).write_bytes(gzip.compress(Path("m.jsonl").read_bytes()))
     make = Mock(wraps=records._make)
     monkeypatch.setattr(records, "_make", make)

@@ -1,11 +1,13 @@
 """The web site alone, on a real ladder's folder, with no engine behind it."""
 
 import asyncio
+import copy
 import html
 import re
 
 import httpx
 import pytest
+from fastapi.datastructures import State
 from fastapi.testclient import TestClient
 
 from referee.ladder.entries import accounts
@@ -14,9 +16,22 @@ from referee.ladder.status import ServerStatus
 from referee.ladder.store import queries
 from referee.ladder.store.tables import MatchKind, Version
 from referee.ladder.web.app import create_app
+from referee.ladder.web.site import Site
 from tests.ladder.support import bearer, quick_ladder
 
 SOURCE = b"from spades_sdk import run\nfrom spades_bots.mason import Mason\nrun(Mason)\n"
+
+_APPS = {}
+
+
+def app_for(ladder, status):
+    """Routes are slow to build, so ladders with the same settings share theirs, and no state."""
+    settings = ladder.folder.settings.read_text()
+    if settings not in _APPS:
+        _APPS[settings] = create_app(ladder, status)
+    app = copy.copy(_APPS[settings])
+    app.state = State({"site": Site(ladder, status)})
+    return app
 
 
 class Web:
@@ -25,7 +40,7 @@ class Web:
     def __init__(self, folder, settings=None):
         self.ladder = quick_ladder(folder, {"uploads": {"max_mb": 1}, **(settings or {})}, bench=())
         self.status = ServerStatus(sandboxed=True, trust_bots=False, remote_address="127.0.0.1:9")
-        self.app = create_app(self.ladder, self.status)
+        self.app = app_for(self.ladder, self.status)
         self.client = self.browser()
         with self.ladder.db.write() as session:
             self.red, self.blue = (accounts.invite(session, n) for n in ("team-red", "team-blue"))

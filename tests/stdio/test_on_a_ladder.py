@@ -3,18 +3,21 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.ladder.support import Server
 from tests.stdio.test_stdio import documented, folder
-from tests.support import referee
+from tests.support import run_inside
 
 
+@pytest.mark.slow
 def test_a_program_is_admitted_and_a_broken_bot_is_told_why():
     Path("broken.py").write_text("\nif")
     with Server(Path("ladder").absolute(), paused=True) as server:
         assert server.client.get("/api/v1/health").json()["sandboxed"]
         words = ["--url", server.url, "--token", server.invite("ada"), "--no-wait", "--json"]
         good, bad = (
-            json.loads(referee("submit", bot, *words).stdout)["id"]
+            json.loads(run_inside("submit", bot, *words).stdout)["id"]
             for bot in (folder(documented("perl")), "broken.py")
         )
         server.until(lambda: all(server.version(id).state != "pending" for id in (good, bad)))
