@@ -197,6 +197,7 @@ def test_each_limit_holds():
 
 @settings(max_examples=300)
 @given(st.dictionaries(st.integers(0, len(GOOD) - 1), st.integers(0, 255), max_size=4))
+@pytest.mark.slow
 def test_any_damage_gives_the_true_content_or_a_refusal(changes):
     try:
         source = prepare(bytes(changes.get(place, byte) for place, byte in enumerate(GOOD)))

@@ -35,6 +35,8 @@ from tests.ladder.host_support import (
 from tests.ladder.support import quick_ladder
 from tests.support import referee
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def ladder():
@@ -96,7 +98,6 @@ def test_nothing_is_overwritten(ladder):
     assert Path("notes").read_text() == "mine"
 
 
-@pytest.mark.slow
 def test_a_backup_or_a_restore_that_cannot_be_written_leaves_nothing(ladder):
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (64 * 1024,) * 2)

@@ -34,6 +34,8 @@ def outcome(tmp_path_factory):
     return asyncio.run(runner.play(match, lambda _: None))
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-results")
 def test_a_match_counts_once_however_often_it_is_stored(outcome, monkeypatch):
     ladder, match = with_running_match("ladder")
     with monkeypatch.context() as patch:
@@ -55,6 +57,8 @@ def test_a_match_counts_once_however_often_it_is_stored(outcome, monkeypatch):
 
 
 @pytest.mark.parametrize("event", ["voided", "new season"])
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-results")
 def test_a_match_that_ends_too_late_counts_for_nothing(outcome, event):
     ladder, match = with_running_match("ladder")
     if event == "voided":
@@ -67,6 +71,8 @@ def test_a_match_that_ends_too_late_counts_for_nothing(outcome, event):
     assert not ladder.folder.match(match.id).exists()
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("ladder-results")
 def test_a_sample_bot_is_never_benched(outcome):
     ladder, match = with_running_match("ladder")
     outcome = copy.deepcopy(outcome)

@@ -166,6 +166,7 @@ intake.accept_upload(ladder, owner, Path("lost.py"), "lost.py", None)
 """
 
 
+@pytest.mark.slow
 def test_a_kill_before_the_commit_leaves_no_version_and_harms_no_later_one(ladder, amber):
     done = subprocess.run([sys.executable, "-c", KILLED_UPLOAD, str(amber.id)], check=False)
     assert done.returncode == -signal.SIGKILL

@@ -91,6 +91,7 @@ def test_the_command_on_the_page_installs_a_referee_that_can_serve_itself_again(
     ] == []
 
 
+@pytest.mark.slow
 def test_each_kit_is_what_referee_new_makes(web):
     links = re.findall(r'href="(/downloads/(\w+)-kit.zip)"', web.client.get("/enter").text)
     assert tuple(language for _, language in links) == LANGUAGES

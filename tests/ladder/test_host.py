@@ -161,6 +161,7 @@ def test_the_doctor_passes_a_working_sandbox():
     assert [check["name"] for check in report["toolchains"]][:2] == ["python", "typescript"]
 
 
+@pytest.mark.slow
 def test_the_doctor_fails_without_a_sandbox_and_names_the_fixes():
     settings = {
         "sandbox": {"extra_paths": [str(Path("no-compiler").absolute())]},

@@ -14,6 +14,8 @@ from referee.ladder.store.tables import Match, MatchState, Version
 from tests.ladder.host_support import enter, finish, host, host_json, owner_named, queue, rows
 from tests.ladder.support import quick_ladder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def ladder():

@@ -25,6 +25,8 @@ from tests.ladder.support import bearer
 from tests.ladder.test_host_stored import stored_folder
 from tests.ladder.web_support import text_of, web_fixture  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 class Crasher(Mason):
     def bid(self, view):

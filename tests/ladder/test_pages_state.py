@@ -15,6 +15,8 @@ from tests.ladder.host_support import finish, host, host_json, rows
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, text_of, web_fixture  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 PAGES = ("/", "/bots/mason", "/matches", "/queue", "/seasons", "/enter", "/health", "/nowhere")
 
 
@@ -142,7 +144,6 @@ def test_an_interval_that_runs_off_the_scale_ends_in_an_arrow(web):
         assert web.client.get("/").text.count('class="more"') == arrows
 
 
-@pytest.mark.slow
 def test_the_menu_fits_a_phone_with_large_text(web, page):  # noqa: F811
     def answer(route):
         response = web.client.get(route.request.url)

@@ -10,6 +10,8 @@ from referee.ladder.settings import TEMPLATE, load_settings
 from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
 from tests.ladder.fields import Field
 
+pytestmark = pytest.mark.slow
+
 EVEN = [25, 0, 50, 0, 25]
 
 

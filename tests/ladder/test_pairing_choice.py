@@ -15,6 +15,8 @@ from benchmarks import ladder_simulation as simulation
 from benchmarks.ladder_simulation import Season, games_to_order
 from referee.ladder.ranking.pairing import Candidate, choose_pairing, match_length
 
+pytestmark = pytest.mark.slow
+
 
 def regulars(count, games=2000):
     return [Candidate(id, id, 1000 + 10 * id, 20.0 if id else 0.0, games) for id in range(count)]
@@ -29,7 +31,6 @@ def appearances(pairings):
     return Counter(itertools.chain(*pairings))
 
 
-@pytest.mark.slow
 def test_thirty_bots_are_put_in_order_in_fewer_games_than_by_round_robin():
     ladder, round_robin = (
         mean(games_to_order(schedule, spread=1200, seed=seed) for seed in range(8))

@@ -135,6 +135,7 @@ def test_a_rating_is_provisional_until_it_is_narrow_or_has_many_games(field, cou
     assert field["mine"].provisional is provisional
 
 
+@pytest.mark.slow
 def test_a_chart_grows_with_the_logarithm_of_the_games_and_ends_at_the_newest(field):
     field.enter("mine")
     for _ in range(80):

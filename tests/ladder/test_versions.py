@@ -21,6 +21,8 @@ from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, Web, send_form, web_fixture  # noqa: F401
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def passed(web, mark, name="mine"):
     id = web.upload(web.red, name, SOURCE + f"# {mark}".encode()).json()["id"]

@@ -63,6 +63,7 @@ def test_a_login_ends(web, how):
 
 
 @pytest.mark.parametrize("path", FORMS)
+@pytest.mark.slow
 def test_a_form_is_taken_only_from_our_own_page(web, path):
     web.enter(web.red, "mine")
     browser = web.browser(web.red)

@@ -88,6 +88,7 @@ def listening(app):
             thread.join()
 
 
+@pytest.mark.slow
 def test_a_proxy_can_send_all_of_a_refused_upload_and_then_read_the_refusal(web):
     """As nginx does: HTTP/1.0, so the connection closes after one answer."""
     head = b"POST /api/v1/versions HTTP/1.0\r\nAuthorization: Bearer guess\r\nContent-Length: %d"

@@ -14,6 +14,8 @@ from tests.ladder.support import bearer
 from tests.ladder.test_archives import zipped
 from tests.ladder.web_support import SOURCE, form_token, send_form, web_fixture, with_client  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 KIT = ("kit.zip", zipped(("bot.toml", 'name = "mybot"\nrun = "python bot.py"'), ("bot.py", "")))
 
 

@@ -45,6 +45,7 @@ def test_a_download_keeps_only_the_visitors_private_text_and_still_verifies(tmp_
     run_inside("verify", copy)
 
 
+@pytest.mark.slow
 def test_one_build_of_a_replay_serves_a_crowd_and_links_back(web, monkeypatch):
     match = web.queue("random", "mason")
     web.change(Match, match.id, state="done")
