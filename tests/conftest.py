@@ -1,6 +1,8 @@
 import os
+from functools import cache
 
 import pytest
+import typer.main
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -12,6 +14,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
+# At each call Typer reads every command's signature, which is half of a quick `run_inside`.
+typer.main.get_command = cache(typer.main.get_command)
 
 
 @pytest.fixture(autouse=True)
