@@ -80,7 +80,7 @@ def test_twenty_kills():
     played, rated = Counter(), Counter()
     for match in done:
         for version in (match.first_id, match.second_id):
-            played[version] += match.games
+            played[version] += match.games * (match.kind != "comparison")  # Those are not scouted.
             rated[version] += match.games * match.rated
     with server.ladder.db.read() as session:
         pairs = sum(sum(pairing.counts) for pairing in session.scalars(select(Pairing)))
