@@ -17,6 +17,8 @@ def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        # A window costs far more than a tab, so the tests share one, which this tab keeps open.
+        browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
         yield browser
         browser.close()
 
@@ -34,9 +36,10 @@ def page(chromium):
         problems.append(f"dialog: {dialog.message}")
         dialog.dismiss()
 
-    with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        tab = context.new_page()
+    context = chromium.contexts[0]
+    context.clear_cookies()
+    context.set_default_timeout(PATIENCE_MS)
+    with context.new_page() as tab:
         tab.on("pageerror", lambda error: problems.append(str(error)))
         tab.on("console", on_console)
         tab.on("dialog", on_dialog)

@@ -65,6 +65,7 @@ def ask(game, seed=0, **options):
     return (Charlie().bid if game.kind != "play" else Charlie().play)(view), view._note
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None)
 @given(rules=any_rules, seed=seeds, samples=st.sampled_from(["1", "4"]))
 def test_she_is_legal_and_explains_herself_whatever_the_others_do(rules, seed, samples):

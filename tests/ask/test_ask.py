@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from spades_sdk import View
-from tests.support import REFEREE, match, read_record, referee, write_bot
+from tests.support import REFEREE, read_record, referee, run_inside, write_bot
 
 # Its note is a digest of all that it was sent.
 WITNESS = """
@@ -41,14 +41,15 @@ def digest(view):
 def record_match(*flags):
     write_bot("witness.py", WITNESS, DIGEST)
     Path("rules.toml").write_text("max_hands = 2")
-    match("witness.py", "other=witness.py", *QUICK, "--out", "m.jsonl", *flags)
+    run_inside("match", "witness.py", "other=witness.py", *QUICK, "--out", "m.jsonl", *flags)
     return read_record("m.jsonl")[1]
 
 
 def ask(*args, bot="witness.py", status=0):
-    return json.loads(referee("ask", bot, "m.jsonl", "--json", *args, status=status).stdout)
+    return json.loads(run_inside("ask", bot, "m.jsonl", "--json", *args, status=status).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--no-duplicate",)])
 def test_the_sdk_loads_every_view_that_was_sent(flags):
     games = record_match("--option", "witness.mood=a b", *flags)
@@ -65,6 +66,7 @@ def test_the_sdk_loads_every_view_that_was_sent(flags):
             assert digest(view) == note["text"]
 
 
+@pytest.mark.slow
 def test_a_bot_gets_the_same_view_and_options_again():
     games = record_match("--option", "witness.mood=calm", "--option", "other.mood=calm")
     bids = [
@@ -86,6 +88,7 @@ def test_a_bot_gets_the_same_view_and_options_again():
     assert "mood" not in ask(*flags, bot="stranger=witness.py")["position"]
 
 
+@pytest.mark.slow
 def test_a_forfeit_is_asked_again_with_its_trace():
     record_match("--option", "witness.fail=0")
     done = referee("ask", "witness.py", "m.jsonl", status=1)
@@ -101,11 +104,12 @@ def test_a_forfeit_is_asked_again_with_its_trace():
     for place, told in (((9, 0, 0), "0 to 3"), ((0, 1, 0), "hands 0 to 0"), ((0, 0, 5), "0 to 4")):
         keys = dict(zip(("game", "hand", "decision"), place, strict=True))
         flags = [f"--{key}={number}" for key, number in keys.items()]
-        assert told in referee("ask", "mason", "m.jsonl", *flags, status=2).stderr
+        assert told in run_inside("ask", "mason", "m.jsonl", *flags, status=2).stderr
         with pytest.raises(ValueError, match=told):
             View.from_record("m.jsonl", **keys)
 
 
+@pytest.mark.slow
 def test_a_manual_bot_is_asked_and_the_recorded_command_is_not_run():
     record_match()
     Path("witness.py").rename("moved.py")

@@ -9,6 +9,8 @@ from referee.seats.clock import TimeControl
 from tests.check.checking import having, only_failure, run_check, write_raw_bot
 from tests.support import write_bot
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("check")]
+
 BROKEN_STRATEGIES = {
     "blind-nil": ("def blind_nil(self, view): return view.hand[0] > 9", "IndexError"),
     "bids": ("def bid(self, view): return 14 if view.bids[view.seat ^ 2] == 13 else 3", "bid 14"),

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import REFEREE, referee, wait_until, write_bot
+from tests.support import REFEREE, referee, run_inside, wait_until, write_bot
 
 PATIENT = ("--move-time", "20s", "--time-bank", "0", "--startup-time", "1m")
 
 
+@pytest.mark.slow
 def test_it_builds_the_bot_and_passes_its_options():
     Path("mine").mkdir()
     write_bot("mine/source.py", "def bid(self, view): return int(view.options['bid'])")
@@ -27,9 +28,10 @@ def test_it_builds_the_bot_and_passes_its_options():
     assert {step["status"] for step in result["steps"]} == {"passed", "not_run"}
 
 
+@pytest.mark.slow
 def test_a_failure_is_explained_and_the_bots_text_stays_text():
     body = r"def blind_nil(self, view): raise ValueError('\x1b]0;[red]\nok       forged')"
-    shown = referee("check", write_bot("bot.py", body), *PATIENT, status=1).stdout
+    shown = run_inside("check", write_bot("bot.py", body), *PATIENT, status=1).stdout
     assert r"raised ValueError: \x1b]0;[red]\nok       forged" in shown
     assert "\x1b" not in shown
     assert "\nok       forged" not in shown
@@ -40,11 +42,12 @@ def test_a_failure_is_explained_and_the_bots_text_stays_text():
 
 @pytest.mark.parametrize("args", [["missing.py"], ["random", "--move-time", "soon"]])
 def test_bad_usage(args):
-    done = referee("check", *args, status=2)
+    done = run_inside("check", *args, status=2)
     assert args[-1] in done.stderr
     assert not done.stdout
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_process():
     body = "def bid(self, view): Path('pid').write_text(str(os.getpid())); time.sleep(600)"
     command = [*REFEREE, "check", write_bot("bot.py", body), "--move-time", "5m"]

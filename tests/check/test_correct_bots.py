@@ -33,6 +33,7 @@ def test_a_bot_with_every_hook_passes_every_step():
     assert Path("game").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_batch", [0, 1])
 def test_what_a_bot_does_not_ask_for_is_not_run(max_batch):
     bot = write_bot("single.py", f"max_batch = {max_batch}")
@@ -41,6 +42,7 @@ def test_what_a_bot_does_not_ask_for_is_not_run(max_batch):
     assert list(having(report, "not_run")) == ["blind-nil", "batches"]
 
 
+@pytest.mark.slow
 def test_a_slow_bot_that_holds_its_answers_is_given_smaller_batches():
     body = "def answer(self, decision): time.sleep(0.05); return proper_answer(decision)"
     report = run_check(write_raw_bot(body))
@@ -48,6 +50,7 @@ def test_a_slow_bot_that_holds_its_answers_is_given_smaller_batches():
     assert "64 would take too long" in having(report, "passed")["batches"].detail
 
 
+@pytest.mark.slow
 def test_randomness_of_its_own_is_noted_but_no_failure():
     body = "def play(self, view): return rng.choice(view.legal_cards)"
     report = run_check(write_bot("dice.py", body, top="import random; rng = random.Random(1)"))
@@ -77,6 +80,7 @@ def test_even_the_slowest_bot_is_asked_at_the_ends_of_the_score(rules, kind):
     assert any(g.totals.bags[g.turn % 2] == rules.bag_limit - 1 for g in games)
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(
     st.builds(

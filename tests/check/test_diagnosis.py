@@ -7,6 +7,8 @@ import pytest
 import referee
 from tests.check.checking import only_failure, run_check
 
+pytestmark = pytest.mark.slow
+
 SDK = "import spades_sdk\n"
 STDIO = '\nprotocol = "stdio"'
 CASES = {

@@ -1,6 +1,5 @@
 """A diff against a real match of the same bots, in both directions."""
 
-import random
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from referee.matches.recording import Observer
 from referee.matches.settings import Settings
 from spades_bots.mason import Mason
 from spades_sdk import Rules
+from tests.diff.diffing import write_nil_deals
 from tests.diff.first_starter import Starter
 from tests.support import read_record
 
@@ -48,25 +48,7 @@ def points_in_match(bot, out, **keywords):
     return points
 
 
-def write_nil_deals(count):
-    """North holds no spade, and low cards but for two guarded kings: a nil that needs care."""
-    rng, ranks, lines = random.Random(0), "AKQJT98765432", []
-    deck = [suit + rank for suit in "SHDC" for rank in ranks]
-    for _ in range(count):
-        north = ["HK", "DK", "H2", "D2", "C2"]
-        for suit, more in (("H", 3), ("D", 3), ("C", 2)):
-            north += [suit + rank for rank in rng.sample("76543", more)]
-        rest = rng.sample([card for card in deck if card not in north], 39)
-        hands = (north, rest[:13], rest[13:26], rest[26:])
-        spelled = (
-            ".".join("".join(r for r in ranks if suit + r in hand) for suit in "SHDC")
-            for hand in hands
-        )
-        lines.append(f"N:{' '.join(spelled)}")
-    Path("deals.txt").write_text("\n".join(lines))
-    return "deals.txt"
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(("weak", "pairs", "is_clear"), [(Timid, 30, False), (Starter, 20, True)])
 def test_the_kinds_add_up_to_the_match_and_the_stronger_bot_gains_on_nils(weak, pairs, is_clear):
     deals = write_nil_deals(pairs)

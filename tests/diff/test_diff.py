@@ -1,10 +1,27 @@
-"""What a diff finds, with real bots."""
+"""What a diff finds."""
 
 import json
+import random
+import subprocess
 from pathlib import Path
 
-from tests.diff.diffing import SHORT, diff, kinds_seen, run_ask, write_mason
-from tests.support import games_of, match, read_record, referee, write_bot
+import pytest
+
+from referee import match
+from spades_bots.mason import Mason
+from spades_bots.random import RandomBot
+from spades_sdk import Rules
+from tests.diff.diffing import (
+    SHORT,
+    Plain,
+    diff_of,
+    kinds_seen,
+    run_ask,
+    screen_of,
+    write_mason,
+    write_nil_deals,
+)
+from tests.support import games_of, read_record, referee, run_inside, write_bot
 
 OVERBIDS = """
 def bid(self, view):
@@ -15,19 +32,20 @@ def bid(self, view):
 
 
 def test_a_bot_that_uses_its_seed_does_not_differ_from_itself_and_the_record_is_a_match():
-    summary = diff("random", "random", "--out", "d.jsonl")
-    assert (summary["old"], summary["new"]) == ("random", "random-2")
+    summary = diff_of(RandomBot, RandomBot, out="d.jsonl")
+    assert (summary["old"], summary["new"]) == ("RandomBot", "RandomBot-2")
     assert summary["positions"] == 28 * summary["hands"] > 0
     assert (summary["differences"], summary["top"], summary["faults"]) == (0, [], [])
-    assert summary["conclusion"].startswith("random-2 decided as random did at all")
-    referee("verify", "d.jsonl")
-    match("random", "mason", *SHORT, "--games", 4, "--out", "m.jsonl")
+    assert summary["conclusion"].startswith("RandomBot-2 decided as RandomBot did at all")
+    run_inside("verify", "d.jsonl")
+    match(RandomBot, Mason, seed="diff", target=150, games=4, out="m.jsonl")
     assert games_of("d.jsonl") == games_of("m.jsonl")
 
 
+@pytest.mark.slow
 def test_a_bidding_bug_shows_under_bids_on_a_screen_of_80_columns():
     new = write_mason("new.py", OVERBIDS)
-    screen = referee("diff", "mason", new, *SHORT, "--games", 16, env={"COLUMNS": "80"}).stdout
+    screen = run_inside("diff", "mason", new, *SHORT, "--games", 16, env={"COLUMNS": "80"}).stdout
     lines = screen.splitlines()
     assert lines[-1].endswith("fewer points a hand than mason. It loses on bids.")
     assert sum(" ask new.py " in line for line in lines) == 5
@@ -36,7 +54,29 @@ def test_a_bidding_bug_shows_under_bids_on_a_screen_of_80_columns():
     assert "\x1b" not in screen and "deterministic" not in screen
 
 
-def test_a_lead_bug_that_an_option_turns_on_shows_under_leads_and_ask_reproduces_it():
+@pytest.mark.slow
+def test_a_lead_bug_shows_under_leads():
+    class Old(Mason):
+        def bid(self, view):
+            return 0 if view.seat == 0 else super().bid(view)
+
+    class LeadsHigh(Old):
+        def play(self, view):
+            if not view.trick:
+                return max(view.legal_cards, key=lambda card: card.rank)
+            return super().play(view)
+
+    deals, rules = write_nil_deals(20), Rules(max_hands=1)
+    summary = diff_of(Old, LeadsHigh, top=3, games=40, deals=deals, rules=rules)
+    assert kinds_seen(summary) == {"lead"}
+    assert summary["conclusion"].endswith("than Old. It loses on leads.")
+    assert summary["replayed_hands"] == summary["changed_answers"] == 0
+    swings = [abs(row["swing"]) for row in summary["top"]]
+    assert len(swings) == 3 and swings == sorted(swings, reverse=True)
+
+
+@pytest.mark.slow
+def test_a_shell_runs_the_commands_that_reproduce_what_an_option_turns_on():
     bot = write_mason(
         "my bot's.py",
         """
@@ -47,30 +87,33 @@ def test_a_lead_bug_that_an_option_turns_on_shows_under_leads_and_ask_reproduces
         """,
     )
     options = "--option", "my bot's.lead=well", "--option", "my bot's-2.lead=very $badly"
-    summary = diff(bot, bot, *options, "--target", 500, "--top", 3, "--out", "a b.jsonl", games=60)
+    flags = *SHORT, "--games", 2, "--top", 3, "--out", "a b.jsonl", "--json"
+    summary = json.loads(referee("diff", bot, bot, *options, *flags).stdout)
+    assert (summary["old"], summary["new"]) == ("my bot's", "my bot's-2")
     assert kinds_seen(summary) == {"lead"}
-    assert summary["conclusion"].endswith("than my bot's. It loses on leads.")
     assert summary["replayed_hands"] == summary["changed_answers"] == 0
-    swings = [abs(row["swing"]) for row in summary["top"]]
-    assert len(swings) == 3 and swings == sorted(swings, reverse=True)
-    for row in summary["top"][:1]:
-        for side in ("old", "new"):
-            asked = run_ask(row[side]["command"])
-            assert asked["recorded"]["choice"] == row["old"]["choice"]
-            assert asked["answer"]["choice"] == row[side]["choice"]
+    row, _, _ = summary["top"]
+    for side in ("old", "new"):
+        command = f"{row[side]['command']} --json"
+        asked = json.loads(subprocess.check_output(command, shell=True, timeout=120))
+        assert asked["recorded"]["choice"] == row["old"]["choice"]
+        assert asked["answer"]["choice"] == row[side]["choice"]
 
 
+@pytest.mark.slow
 def test_a_swing_is_what_a_match_gives_when_only_that_decision_changes():
-    body = """
-    def play(self, view):
-        if "late" in view.options and view.hand_number == 0 and len(view.plays) == 0:
-            return view.legal_cards[-1]
-        return view.rng.choice(view.legal_cards)
-    """
-    bot = write_bot("bot.py", body)
-    bots = f"old={bot}", f"new={bot}"
-    summary = diff(*bots, "--option", "new.late=1", "--top", 99, "--out", "old.jsonl", games=12)
-    match(bots[1], "mason", "--option", "new.late=1", *SHORT, "--games", 12, "--out", "new.jsonl")
+    class Old(Plain):
+        def play(self, view):
+            return view.rng.choice(view.legal_cards)
+
+    class New(Old):
+        def play(self, view):
+            if view.hand_number == 0 and len(view.plays) == 0:
+                return view.legal_cards[-1]
+            return super().play(view)
+
+    summary = diff_of(Old, New, top=99, out="old.jsonl", games=12)
+    match(New, Mason, seed="diff", target=150, games=12, out="new.jsonl")
 
     def lead(record, game):
         hand = read_record(record)[1][game]["hands"][0]
@@ -85,11 +128,16 @@ def test_a_swing_is_what_a_match_gives_when_only_that_decision_changes():
     assert total == sum(row["swing"] for row in summary["top"]) / summary["hands"]
 
 
+@pytest.mark.slow
 def test_blind_nil_is_compared_when_only_one_of_the_two_may_bid_it():
+    class Blind(Plain):
+        def blind_nil(self, view):
+            return view.rng.random() < 0.3
+
     plain = write_bot("plain.py")
     blind = write_bot("blind.py", "def blind_nil(self, view): return view.rng.random() < 0.3")
-    for old, new, side in ((plain, blind, "new"), (blind, plain, "old")):
-        summary = diff(old, new)
+    for old, new, side in ((Plain, blind, "new"), (Blind, plain, "old")):
+        summary = diff_of(old, new)
         assert kinds_seen(summary) == {"nil"}
         row = summary["top"][0]
         assert {row["old"]["choice"], row["new"]["choice"]} == {3, "blind_nil"}
@@ -97,13 +145,18 @@ def test_blind_nil_is_compared_when_only_one_of_the_two_may_bid_it():
         assert run_ask(row["new"]["command"])["answer"]["choice"] == row["new"]["choice"]
 
 
+@pytest.mark.slow
 def test_bots_that_ignore_their_seed_are_called_out():
-    bot = write_mason("dice.py", "def play(self, view): return random.choice(view.legal_cards)")
-    screen = " ".join(referee("diff", bot, bot, *SHORT, "--games", 2).stdout.split())
-    assert "dice or mason is not deterministic" in screen
-    assert "dice-2 is not deterministic" in screen
+    class Dice(Mason):
+        def play(self, view):
+            return random.choice(view.legal_cards)
+
+    screen = screen_of(diff_of(Dice, Dice, games=2))
+    assert "Dice or Mason is not deterministic" in screen
+    assert "Dice-2 is not deterministic" in screen
 
 
+@pytest.mark.slow
 def test_no_process_is_sent_the_cards_of_two_seats_and_the_result_repeats():
     body = """
     def play(self, view):
@@ -112,10 +165,11 @@ def test_no_process_is_sent_the_cards_of_two_seats_and_the_result_repeats():
     """
     bot = write_bot("bot.py", body)
     args = f"a={bot}", f"b={bot}", "--against", bot, "--option", "b.last=1"
-    first = diff(*args, "--out", "d.jsonl", games=2)
+    command = "diff", *args, *SHORT, "--games", 2, "--out", "d.jsonl", "--json"
+    first = json.loads(run_inside(*command).stdout)
     pids = [path.name.split("-")[1] for path in Path().glob("seat-*")]
     assert len(pids) == len(set(pids)) == 12
     Path("d.jsonl").unlink()
-    second = diff(*args, "--out", "d.jsonl", "--concurrency", 1, games=2)
+    second = json.loads(run_inside(*command, "--concurrency", 1).stdout)
     assert first["differences"]
     assert json.dumps(first | {"seconds": 0}) == json.dumps(second | {"seconds": 0})

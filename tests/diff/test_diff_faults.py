@@ -8,10 +8,20 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.diff.diffing import SHORT, diff, run_ask, write_mason
-from tests.support import REFEREE, read_record, referee, wait_until, write_bot
+from referee import RefereeError
+from spades_bots.mason import Mason
+from tests.diff.diffing import Plain, diff_of, run_ask, screen_of, write_mason
+from tests.support import REFEREE, read_record, run_inside, wait_until, write_bot
 
 
+class Brittle(Plain):
+    """Cannot play after any bid but 3."""
+
+    def play(self, view):
+        return view.legal_cards[0] if view.bids[view.seat] == 3 else 1 / 0
+
+
+@pytest.mark.slow
 def test_faults_by_the_new_bot_are_counted_and_never_scored():
     body = """
     def bid(self, view):
@@ -19,7 +29,7 @@ def test_faults_by_the_new_bot_are_counted_and_never_scored():
             return 14 if view.seat < 2 else os._exit(3)
         return 3
     """
-    summary = diff(write_bot("old.py"), write_bot("new.py", body), games=2)
+    summary = diff_of(Plain, write_bot("new.py", body), games=2)
     assert summary["faults"] == [
         {"bot": "new", "stage": "position", "kind": "crash", "count": 2},
         {"bot": "new", "stage": "position", "kind": "illegal", "count": 2},
@@ -31,34 +41,42 @@ def test_faults_by_the_new_bot_are_counted_and_never_scored():
 
 
 def test_a_fault_in_the_second_reading_is_counted_and_costs_no_swing():
-    body = "def play(self, view): return view.legal_cards[0] if view.bids[view.seat] == 3 else 1/0"
-    old, new = write_bot("old.py", body), write_bot("new.py", "def bid(self, view): return 4")
-    summary = diff(old, new, games=2)
+    class New(Plain):
+        def bid(self, view):
+            return 4
+
+    summary = diff_of(Brittle, New, games=2)
     count = 2 * summary["hands"]
-    assert summary["faults"] == [{"bot": "old", "stage": "branch", "kind": "crash", "count": count}]
+    assert summary["faults"] == [
+        {"bot": "Brittle", "stage": "branch", "kind": "crash", "count": count}
+    ]
     assert (summary["differences"], summary["unscored"]) == (count, 0)
 
 
 def test_a_new_bot_that_fails_only_after_its_own_bid_is_named_in_the_closing_sentence():
-    body = """
-    def bid(self, view): return 4
-    def play(self, view): return view.legal_cards[0] if view.bids[view.seat] == 3 else 1 / 0
-    """
-    summary = diff(write_bot("old.py"), write_bot("new.py", body), games=2)
+    class New(Brittle):
+        def bid(self, view):
+            return 4
+
+    summary = diff_of(Plain, New, games=2)
     count = 2 * summary["hands"]
-    fault = {"bot": "new", "stage": "takeover", "kind": "crash", "count": count}
+    fault = {"bot": "New", "stage": "takeover", "kind": "crash", "count": count}
     assert (summary["takeover"]["faults"], summary["takeover"]["unscored"]) == ([fault], count)
     assert f"left none with a swing. It faulted {count} times" in summary["conclusion"]
 
 
 def test_a_forfeited_hand_is_left_out():
-    old = write_bot("old.py", "def bid(self, view): return 14 if view.hand_number else 3")
-    done = referee("diff", old, write_bot("new.py"), "--games", 2, "--out", "d.jsonl")
-    assert "2 games, 2 hands, 56 positions, 0 differences" in done.stdout
-    assert "old: 2 illegal faults that forfeited a game" in done.stdout
-    referee("verify", "d.jsonl")
+    class Old(Plain):
+        def bid(self, view):
+            return 14 if view.hand_number else 3
+
+    screen = screen_of(diff_of(Old, Plain, target=500, games=2, out="d.jsonl"))
+    assert "2 games, 2 hands, 56 positions, 0 differences" in screen
+    assert "Old: 2 illegal faults that forfeited a game" in screen
+    run_inside("verify", "d.jsonl")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
@@ -66,16 +84,18 @@ def test_a_forfeited_hand_is_left_out():
         ("def play(self, view): return 1 / 0", "new is broken"),
     ],
 )
-def test_a_new_bot_that_hangs_or_always_fails_stops_the_diff(body, reason):
-    new = write_bot("new.py", body)
-    done = referee("diff", "mason", new, *SHORT, "--games", 20, "--move-time", "500ms", status=1)
-    assert "A fault at a recorded position" in done.stderr
-    assert reason in done.stderr
+def test_a_new_bot_that_hangs_or_always_fails_stops_the_diff(body, reason, capsys):
+    with pytest.raises(RefereeError, match=reason) as raised:
+        diff_of(Mason, write_bot("new.py", body), move_time=0.5)
+    assert raised.value.exit_status == 1
+    assert "A fault at a recorded position" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_an_interrupt_reports_the_pairs_so_far_and_leaves_no_bot():
     new = write_mason("new.py", "def bid(self, view): return 3")
-    command = [*REFEREE, "diff", "mason", new, "--games", "1000000", "--out", "d.jsonl", "--json"]
+    flags = "--games", "1000000", "--target", "50", "--out", "d.jsonl", "--json"
+    command = [*REFEREE, "diff", "mason", new, *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             record = Path("d.jsonl")
@@ -100,6 +120,7 @@ def _is_alive(process):
         return False
 
 
+@pytest.mark.slow
 def test_bad_input_is_refused_and_nothing_is_lost():
     Path("kept.jsonl").write_text("mine")
     for args, problem in (
@@ -107,8 +128,8 @@ def test_bad_input_is_refused_and_nothing_is_lost():
         (("mason", "manual"), "starts its bots itself"),
         (("mason", "mason", "--option", "new.a=1"), "no bot is named 'new'"),
     ):
-        assert problem in referee("diff", *args, status=2).stderr
+        assert problem in run_inside("diff", *args, status=2).stderr
     assert Path("kept.jsonl").read_text() == "mine"
     Path("empty.py").touch()
-    done = referee("diff", "mason", "empty.py", "--out", "d.jsonl", status=1)
+    done = run_inside("diff", "mason", "empty.py", "--out", "d.jsonl", status=1)
     assert "before it connected" in done.stderr and not Path("d.jsonl").exists()

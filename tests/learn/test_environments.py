@@ -180,6 +180,7 @@ def test_bad_arguments_are_named(keywords, message):
         learn.gym_env(**{"partner": Mason, "opponents": Mason, **keywords})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["env", "gym_env"])
 def test_the_missing_extra_is_named(name):
     code = f"import sys; sys.modules['gymnasium'] = None; from spades_sdk.learn import {name}"

@@ -97,6 +97,7 @@ def test_a_refusal_changes_no_file():
 
 if sys.platform != "win32":
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("share", [0.1, 0.99], ids=["while reading", "while saving"])
     def test_a_failed_write_keeps_the_earlier_export(share):
         import resource

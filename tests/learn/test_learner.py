@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
-from tests.support import ROOT, match, referee, write_bot
+from tests.support import ROOT, match, run_inside, write_bot
 
 
 def python(*words, **keywords):
@@ -19,6 +20,7 @@ def python(*words, **keywords):
     )
 
 
+@pytest.mark.slow
 def test_a_tiny_training_run_learns_to_beat_a_plain_bot():
     example = ROOT / "sample_bots/python/learner"
     shutil.copytree(example, "learner", ignore=shutil.ignore_patterns("*.npz"))
@@ -31,6 +33,7 @@ def test_a_tiny_training_run_learns_to_beat_a_plain_bot():
     assert match("learner", write_bot("plain.py"), *flags)["teams"][0]["wins"] >= 7
 
 
+@pytest.mark.slow
 def test_the_first_bot_in_the_docs_plays():
     page = (ROOT / "docs/guides/learning.md").read_text(encoding="utf-8")
     loop, bot = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[:2]
@@ -44,13 +47,15 @@ def test_the_first_bot_in_the_docs_plays():
         "--rules",
         ROOT / "tests/matches/one-hand.toml",
         "--strict",
+        "--shared-process",
     )
     assert summary["games"] == 2
     assert not any(summary["teams"][0]["faults"].values())
 
 
+@pytest.mark.slow
 def test_a_new_project_can_learn_but_its_starter_imports_none_of_it():
-    referee("new", "mine")
+    run_inside("new", "mine")
     script = """
 import sys, bot, spades_sdk.client
 print(sorted({"numpy", "spades_sdk.learn"} & set(sys.modules)))

@@ -49,6 +49,7 @@ def expected_reward(game, hand, reward):
     return (after - before) / 100
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(any_rules, st.sampled_from(["game", "hand"]), st.integers(0, 2**32))
 @example(Rules(), "hand", 0)
@@ -77,7 +78,7 @@ def test_every_step_equals_the_game(rules, reward, seed):
                     games[table] = Game(rules)
                 if hand.totals:
                     copy_deal(env, table, games[table])
-            assert np.allclose(step.rewards, np.outer(rewards, [1, -1, 1, -1]), atol=1e-6)
+            assert np.abs(step.rewards - np.outer(rewards, [1, -1, 1, -1])).max() < 1e-6
 
 
 @pytest.mark.parametrize(("max_hands", "is_over"), [(1, True), (2, False)])

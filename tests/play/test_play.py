@@ -10,7 +10,7 @@ import pytest
 
 from referee.playing.prompts import read_answer
 from spades_sdk import DECK, Card, View
-from tests.support import REFEREE, read_record, referee, write_bot
+from tests.support import REFEREE, read_record, referee, run_inside, write_bot
 
 # Whatever is asked, one of these lines is a legal answer.
 ANYTHING = "".join(f"{word}\n" for word in ("n", "3", *DECK)) * 40
@@ -20,10 +20,11 @@ UTF8 = {"LC_ALL": "C.UTF-8", "COLUMNS": "80"}
 
 def play(typed, *args, env=UTF8):
     done = referee("play", "--seed", 1, "--out", "p.jsonl", *args, input=typed, env=env)
-    referee("verify", "p.jsonl")
+    run_inside("verify", "p.jsonl")
     return done.stdout + done.stderr, read_record("p.jsonl")[1][0]
 
 
+@pytest.mark.slow
 def test_a_whole_game_in_plain_ascii():
     Path("rules.toml").write_text("max_hands = 2")
     screen, game = play(ANYTHING, "--rules", "rules.toml", env={**UTF8, "LC_ALL": "C"})
@@ -40,6 +41,7 @@ def test_a_whole_game_in_plain_ascii():
     assert game["notes"] and not any(note["text"] in screen for note in game["notes"])
 
 
+@pytest.mark.slow
 def test_blind_nil_comes_before_the_cards_and_bots_keep_their_secrets():
     body = (
         "def bid(self, view): print('secret'); view.note('secret'); return int(view.options['n'])"
@@ -57,6 +59,7 @@ def test_blind_nil_comes_before_the_cards_and_bots_keep_their_secrets():
     assert (game["winner"], game["faults"][0]["detail"]) == ("NS", "left the table")
 
 
+@pytest.mark.slow
 def test_a_bots_fault_ends_the_game():
     bot = write_bot("bad.py", "def bid(self, view): return 99")
     screen, game = play("x" * 10_000, bot, "--seat", "E")
@@ -64,6 +67,7 @@ def test_a_bots_fault_ends_the_game():
     assert game["winner"] == "EW"
 
 
+@pytest.mark.slow
 def test_ctrl_c_at_a_prompt_leaves_nothing_behind():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*REFEREE, "play", "random", "--out", "p.jsonl"], **pipes) as process:
@@ -81,6 +85,7 @@ def test_ctrl_c_at_a_prompt_leaves_nothing_behind():
     assert not Path("p.jsonl").exists()
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_the_play_keeps_the_game_so_far():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*REFEREE, "play", "random", "--out", "p.jsonl"], **pipes) as process:
@@ -94,7 +99,7 @@ def test_ctrl_c_during_the_play_keeps_the_game_so_far():
         process.send_signal(signal.SIGINT)
         assert process.wait(120) == 130
         assert b"referee replay p.jsonl" in process.stderr.read()
-    assert "stopped with Ctrl-C" in referee("replay", "p.jsonl").stdout
+    assert "stopped with Ctrl-C" in run_inside("replay", "p.jsonl").stdout
 
 
 @pytest.mark.parametrize(
@@ -108,7 +113,7 @@ def test_ctrl_c_during_the_play_keeps_the_game_so_far():
 )
 def test_bad_usage(args, reason):
     Path("taken").write_text("mine")
-    assert reason in referee("play", *args, input="", status=2).stderr
+    assert reason in run_inside("play", *args, input="", status=2).stderr
     assert Path("taken").read_text() == "mine"
 
 

@@ -132,6 +132,7 @@ def test_a_line_past_the_limit_is_refused_not_taken_for_torn():
         read(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filler", [b"\n", b"{}\n", b" " * 2**20 + b"\n"], ids=len)
 def test_endless_lines_without_a_game_are_refused(filler):
     path = save(HEADER)

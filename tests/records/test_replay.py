@@ -11,7 +11,7 @@ from spades_sdk import Bot, Rules
 from spades_sdk.deals import Dealer
 from spades_sdk.pbn import format_deal
 from tests.records.games import make_header, play_game, save
-from tests.support import referee
+from tests.support import referee, run_inside
 from tests.viewer.pages import V12, V13, long_named_pair
 
 HEADER = make_header()
@@ -139,11 +139,12 @@ def test_text_from_bots_stays_text():
         assert before + r" [/red]\x1b[2J:smile:" in screen
 
 
+@pytest.mark.slow
 def test_the_command_picks_the_game_and_the_seat():
     path = save(HEADER, *(play_game(HEADER, number) for number in (3, 1, 2)))
     assert referee("replay", path, env={"PYTHONIOENCODING": "ascii"}).stdout.startswith("Game 1 ")
-    text = referee("replay", path, "--game", 2, "--seat", "e").stdout
+    text = run_inside("replay", path, "--game", 2, "--seat", "e").stdout
     assert text.startswith("Game 2 ") and "As E saw it" in text
-    assert "numbered from 1 to 3" in referee("replay", path, "--game", 0, status=2).stderr
-    assert "N, E, S or W" in referee("replay", path, "--seat", "X", status=2).stderr
-    assert "no finished game" in referee("replay", save(HEADER), status=2).stderr
+    assert "numbered from 1 to 3" in run_inside("replay", path, "--game", 0, status=2).stderr
+    assert "N, E, S or W" in run_inside("replay", path, "--seat", "X", status=2).stderr
+    assert "no finished game" in run_inside("replay", save(HEADER), status=2).stderr

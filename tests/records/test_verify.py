@@ -20,7 +20,7 @@ from referee.viewer.terminal import print_replay
 from spades_sdk import Card, Rules
 from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
-from tests.support import referee
+from tests.support import referee, run_inside
 
 HEADER = make_header(deals=(Dealer("given").deal(0, 0),))
 KEY_HASH = hashlib.sha256(b"spades-key:42").hexdigest()
@@ -167,6 +167,7 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.sampled_from(list(paths_in(LINES))), st.just(DELETE) | JSON)
 def test_any_change_gives_a_result_or_a_message(path, value):
@@ -193,8 +194,8 @@ def test_the_command_warns_of_a_torn_line_and_missing_games():
 def test_a_key_hash_vouches_for_the_seed_and_so_for_every_deal():
     header = make_header()
     path = save(header, play_game(header, 0))
-    assert "as promised" in referee("verify", path, "--key-hash", f" {KEY_HASH.upper()}").stdout
-    assert KEY_HASH in referee("verify", path, "--key-hash", "0" * 64, status=1).stderr
+    assert "as promised" in run_inside("verify", path, "--key-hash", f" {KEY_HASH.upper()}").stdout
+    assert KEY_HASH in run_inside("verify", path, "--key-hash", "0" * 64, status=1).stderr
     with pytest.raises(InputError, match="64 hexadecimal digits"):
         verify_record(path, "")
     with pytest.raises(RefereeError, match="given deals"):
@@ -202,5 +203,7 @@ def test_a_key_hash_vouches_for_the_seed_and_so_for_every_deal():
 
 
 def test_the_command_tells_a_false_record_from_no_record():
-    assert "game 1" in referee("verify", save(HEADER, {**WHOLE, "end": "floor"}), status=1).stderr
-    assert "not a record" in referee("verify", save(WHOLE), status=2).stderr
+    assert (
+        "game 1" in run_inside("verify", save(HEADER, {**WHOLE, "end": "floor"}), status=1).stderr
+    )
+    assert "not a record" in run_inside("verify", save(WHOLE), status=2).stderr

@@ -5,9 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import games_of, match, read_record, referee, write_bot
+import pytest
+
+from tests.support import games_of, read_record, run_inside, write_bot
 
 SHORT = ("--shared-process", "--games", 8, "--target", 100, "--seed", "hooks")
+
+
+def match(*args, **keywords):
+    return json.loads(run_inside("match", *args, "--json", **keywords).stdout)
 
 
 def logged(summary, name):
@@ -15,6 +21,7 @@ def logged(summary, name):
     return [json.loads(line.partition("] ")[2]) for line in lines]
 
 
+@pytest.mark.slow
 def test_a_batch_hook_gets_many_tables_and_plays_the_same_games():
     body = """
         max_batch = 3
@@ -29,6 +36,7 @@ def test_a_batch_hook_gets_many_tables_and_plays_the_same_games():
     assert max(logged(batched, "x")) in (2, 3)
 
 
+@pytest.mark.slow
 def test_one_bad_view_in_a_batch_hook_costs_one_game():
     body = """
         @classmethod
@@ -47,6 +55,7 @@ def test_one_bad_view_in_a_batch_hook_costs_one_game():
     assert "KeyError: 'poison'" in games[2]["faults"][0]["trace"]
 
 
+@pytest.mark.slow
 def test_options_arrive_and_notes_are_recorded_to_their_limit():
     body = """
         def bid(self, view):
@@ -58,6 +67,7 @@ def test_options_arrive_and_notes_are_recorded_to_their_limit():
     assert first_note == {"hand": 0, "decision": 0, "text": "é=" * 250}
 
 
+@pytest.mark.slow
 def test_result_callbacks_agree_with_the_record():
     body = """
         hands = 0
@@ -81,7 +91,7 @@ def test_blind_nil_is_offered_without_cards():
     summary = match(write_bot("x.py", body), "mason", *SHORT)
     bids = read_record(summary["record"])[1][0]["hands"][0]["bids"]
     assert (bids["N"], bids["S"]) == ("blind_nil", 3)
-    referee("verify", summary["record"])
+    run_inside("verify", summary["record"])
 
 
 def test_a_bot_started_by_hand_says_how_to_run_it():

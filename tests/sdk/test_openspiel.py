@@ -19,6 +19,7 @@ FIRST_BID = 52
 ACTION = {card: action for action, card in enumerate(DECK)}
 
 
+@pytest.mark.slow
 def test_thousands_of_hands_agree():
     spades, rng = pyspiel.load_game("spades"), Random(1)
     for number in range(3000):

@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 
 from spades_sdk import Game, View
 from tests.sdk.table import any_rules, cards, lopsided_deal, redeal
-from tests.support import ROOT, match
+from tests.support import ROOT, run_inside
 
 HAND = "hand: SAK3 HQ72 D9854 CJT2"
 TWELVE = "hand: SAK3 HQ72 D9854 CJT"
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(any_rules, st.integers(), st.dictionaries(st.text(min_size=1), st.text(), max_size=2))
 def test_every_view_of_a_game_survives_its_text(rules, seed, options):
@@ -110,10 +111,12 @@ def test_a_playing_bot_imports_none_of_it():
     assert not {f"spades_sdk.{name}" for name in aids} & set(loaded)
 
 
+@pytest.mark.slow
 def test_the_guides_tests_pass():
     page = (ROOT / "docs/guides/writing-a-bot.md").read_text(encoding="utf-8")
     for name, fence in (("mine.py", "python"), ("test_mine.py", "py")):
         Path(name).write_text(re.search(rf"```{fence}\n(.*?)```", page, re.DOTALL)[1], "utf-8")
-    match("mine.py", "mason", "--games", 2, "--seed", 1, "--shared-process", "--out", "m.jsonl")
+    flags = "--games", 2, "--seed", 1, "--shared-process", "--out", "m.jsonl"
+    run_inside("match", "mine.py", "mason", *flags)
     code = "from test_mine import *; test_takes_the_trick(); test_a_recorded_bid()"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -17,13 +17,18 @@ from referee.stats.totals import Digest, MatchTotals
 from spades_sdk import Rules
 from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
-from tests.support import match, read_record, referee
+from tests.support import ROOT, read_record, referee, run_inside
 
 FIGURES = ("games", "hands", "decisions", "teams", "score", "elo", "points_per_hand", "scouting")
+QUICK = ("--rules", ROOT / "tests/matches/one-hand.toml")
 
 
 def stats(*args):
-    return json.loads(referee("stats", *args, "--json").stdout)
+    return json.loads(run_inside("stats", *args, "--json").stdout)
+
+
+def match(*args):
+    return json.loads(run_inside("match", *args, "--json").stdout)
 
 
 def played(header, numbers=None):
@@ -65,7 +70,7 @@ def test_points_per_hand_count_bags_and_only_hands_that_both_tables_finished():
     summary = summary_of(header, lines)
     assert summary["points_per_hand"]["value"] == pytest.approx(total / 4)
     assert (summary["hands"], summary["hands_in_points"]) == (10, 8)
-    assert "covers the 8 of 10 hands" in referee("stats", save(header, *lines)).stdout
+    assert "covers the 8 of 10 hands" in run_inside("stats", save(header, *lines)).stdout
     assert "This counts 1 forfeit by" in summary["conclusion"]
 
 
@@ -89,7 +94,7 @@ def test_odd_results_read_sensibly(results, duplicate, verdict, words):
     assert summary["score"]["value"] == (results.count("W") + results.count("D") / 2) / len(results)
     assert summary["score"]["low"] < summary["score"]["high"]
     json.dumps(summary, allow_nan=False)
-    text = referee("stats", save(header, *lines)).stdout
+    text = run_inside("stats", save(header, *lines)).stdout
     assert words in " ".join(text.split())
     assert max(map(len, text.splitlines())) <= 80
 
@@ -119,11 +124,11 @@ def test_the_verdict_is_frozen_in_scheduled_order():
 def test_a_summary_stops_at_a_gap_unless_told_otherwise():
     header = make_header(10)
     path = save(header, *played(header, [9, 8, 7, 6, 4, 3, 2, 1, 0]))
-    done = referee("stats", path, "--json")
+    done = run_inside("stats", path, "--json")
     assert [json.loads(done.stdout)[key] for key in ("games", "games_left_out")] == [4, 5]
     assert "--past-gaps" in done.stderr
     assert stats(path, "--past-gaps")["games"] == 8
-    assert "Nothing to judge" in referee("stats", save(header)).stdout
+    assert "Nothing to judge" in run_inside("stats", save(header)).stdout
 
 
 @pytest.mark.parametrize("duplicate", [True, False])
@@ -149,7 +154,7 @@ def test_games_that_do_not_belong_are_refused(change, words):
     header = make_header(4)
     *lines, last = played(header)
     header = replace(header, schedule=None)
-    assert words in referee("stats", save(header, *lines, last | change), status=1).stderr
+    assert words in run_inside("stats", save(header, *lines, last | change), status=1).stderr
 
 
 def record(name, games=4, lineup=("mine", "mason"), duplicate=True, **settings):
@@ -186,9 +191,10 @@ def test_pooling_counts_a_given_deal_once_whatever_the_seed():
 )
 def test_pooling_refuses_records_that_differ(settings, words):
     first = record("a", bots=(BotEntry("mine", [], {}, "old"),))
-    assert words in referee("stats", first, record("b", **settings), status=2).stderr
+    assert words in run_inside("stats", first, record("b", **settings), status=2).stderr
 
 
+@pytest.mark.slow
 def test_names_stay_text_and_fit_an_ascii_terminal():
     path = record("a", lineup=("[red]:fire:\x1b[2J", "x" * 64))
     text = referee("stats", path, env={"PYTHONIOENCODING": "ascii"}).stdout
@@ -197,6 +203,7 @@ def test_names_stay_text_and_fit_an_ascii_terminal():
     assert "\\u" not in text
 
 
+@pytest.mark.slow
 def test_memory_is_flat():
     header = make_header(MAX_GAMES, rules=Rules(max_hands=1))
     pair, tally, rng = played(header, range(2)), MatchTally(header), random.Random(1)
@@ -223,18 +230,19 @@ def test_memory_is_flat():
     ],
 )
 def test_bad_sprt_flags(flags, words):
-    assert words in referee("match", "random", "random", *flags, status=2).stderr
+    assert words in run_inside("match", "random", "random", *flags, status=2).stderr
 
 
+@pytest.mark.slow
 def test_an_sprt_runs_to_a_verdict_resumes_and_agrees_with_stats():
     bots = ("mason", "random", "--shared-process")
-    whole = match(*bots, "--sprt", "-20,100", "--target", 150, "--seed", 1, "--out", "m.jsonl")
+    whole = match(*bots, "--sprt", "-20,100", *QUICK, "--seed", 1, "--out", "m.jsonl")
     assert whole["sprt"]["verdict"] == "H1"
     assert stats("m.jsonl") == whole | {"logs": {}}
     header, games = read_record("m.jsonl")
     save(header, *games[:5], name="cut.jsonl")
     assert stats("cut.jsonl")["sprt"]["verdict"] is None
-    referee("match", *bots, "--resume", "cut.jsonl", "--alpha", 0.1, status=2)
+    run_inside("match", *bots, "--resume", "cut.jsonl", "--alpha", 0.1, status=2)
     resumed = match(*bots, "--resume", "cut.jsonl")
     assert (resumed["games"], resumed["sprt"]) == (whole["games"], whole["sprt"])
     before = Path("cut.jsonl").read_bytes()
@@ -242,7 +250,8 @@ def test_an_sprt_runs_to_a_verdict_resumes_and_agrees_with_stats():
     assert Path("cut.jsonl").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_games_cap_an_sprt():
-    summary = match("random", "random", "--shared-process", "--sprt", "0,5", "--games", 2)
+    summary = match("random", "random", "--shared-process", *QUICK, "--sprt", "0,5", "--games", 2)
     assert (summary["games"], summary["sprt"]["verdict"]) == (2, None)
     assert summary["conclusion"].startswith("Too close to call")

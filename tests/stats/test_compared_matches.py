@@ -72,6 +72,7 @@ def test_wins_against_a_third_bot_are_each_teams_own(hand_pairs, tmp_path):
     assert stats(record)["score"] == result.to_dict()["score"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("hand_pairs", "against"), [(True, None), (True, Third), (False, Third)])
 def test_records_pool_in_either_order_with_their_own_kind(hand_pairs, against, tmp_path):
     one, other, plain = (tmp_path / f"{name}.jsonl" for name in ("one", "other", "plain"))

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -43,23 +44,29 @@ def simulated(case):
     return match(rules, bot, 2000, third), truth
 
 
-def draws(evidence, rng, size):
-    counts = np.array(list(evidence.values()))
-    return rng.choice(list(evidence), size, p=counts / counts.sum()).tolist()
+def draws(evidence):
+    """Scores without end, each as likely as its count."""
+    rng, scores, counts = np.random.default_rng(0), list(evidence), np.array([*evidence.values()])
+    while True:
+        yield from rng.choice(scores, 10_000, p=counts / counts.sum()).tolist()
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("hand_model")
 @pytest.mark.parametrize("case", CASES)
 def test_intervals_cover_the_gap_in_whole_games(case):
-    (totals, truth), rng = simulated(case), np.random.default_rng(0)
-    estimate = best_estimate(totals)
+    totals, truth = simulated(case)
+    estimate, scores = best_estimate(totals), draws(totals.evidence)
     assert estimate.is_modelled
     assert estimate.win_rate().low > 0.5
     for games in (20, 300):
-        samples = (Counter(draws(totals.evidence, rng, games)) for _ in range(300))
+        samples = (Counter(islice(scores, games)) for _ in range(300))
         found = [elo_interval(replace(estimate, counts=each).win_rate()) for each in samples]
         assert np.mean([low <= truth <= high for _, low, high in found]) >= 0.93
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("hand_model")
 def test_a_change_that_loses_points_but_wins_games_is_better():
     totals, truth = simulated("gambler")
     summary = summarise(LINEUP, totals, None)
@@ -67,10 +74,13 @@ def test_a_change_that_loses_points_but_wins_games_is_better():
     assert summary["verdict"] == "better"
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("hand_model")
 @pytest.mark.parametrize("case", ["standard", "gambler", "against"])
 @pytest.mark.parametrize("true", ["H0", "H1"])
 def test_the_sprt_keeps_its_error_rates(case, true):
-    (totals, truth), rng, runs, errors = simulated(case), np.random.default_rng(0), 60, 0
+    totals, truth = simulated(case)
+    scores, runs, errors = draws(totals.evidence), 60, 0
     low = truth if true == "H0" else truth - 50
     for _ in range(runs):
         sprt, estimate = (
@@ -78,7 +88,7 @@ def test_the_sprt_keeps_its_error_rates(case, true):
             Estimate(Counter(), totals.par, is_modelled=True),
         )
         while sprt.verdict is None:
-            estimate.counts.update(draws(totals.evidence, rng, 5))
+            estimate.counts.update(islice(scores, 5))
             estimate.test(sprt)
         errors += sprt.verdict != true
     assert errors / runs <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
@@ -95,14 +105,14 @@ def test_identical_bots_score_exactly_0_and_end_a_test_with_h0(third):
 
 def test_a_rare_large_difference_gives_no_narrow_interval_or_early_verdict():
     # One game in 50 is turned from a loss into a win: 7 Elo, often with no sign for a long time.
-    rng, runs, covered, wrong = np.random.default_rng(0), 100, 0, 0
+    scores, runs, covered, wrong = draws({0.5: 49, 1: 1}), 100, 0, 0
     for _ in range(runs):
         sprt, counts = Sprt(SprtSettings(0, elo_of(0.51), 0.05, 0.05)), Counter()
-        counts.update(draws({0.5: 49, 1: 1}, rng, 50))
+        counts.update(islice(scores, 50))
         covered += Estimate(counts, is_modelled=True).win_rate().high >= 0.51
         while sprt.verdict is None:
             sprt.update(counts)
-            counts.update(draws({0.5: 49, 1: 1}, rng, 10))
+            counts.update(islice(scores, 10))
         wrong += sprt.verdict == "H0"
     assert covered >= 93
     assert wrong <= 9

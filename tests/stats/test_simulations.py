@@ -2,9 +2,12 @@
 
 import math
 import random
+from bisect import bisect
 from collections import Counter
+from functools import cache
 from itertools import accumulate
 
+import numpy as np
 import pytest
 
 from referee.records.header import SprtSettings
@@ -30,12 +33,11 @@ SPREADS = ORDINARY | EXTREME
 
 
 def score_coverage(chances, samples, runs=2500):
-    rng, (truth, _) = random.Random(1), mean_and_variance(chances)
-    steps, covered = range(len(chances)), 0
-    for _ in range(runs):
-        drawn = Counter(rng.choices(steps, chances, k=samples))
-        _, low, high = score_interval([drawn[step] for step in steps])
-        covered += low <= truth <= high
+    truth, _ = mean_and_variance(chances)
+    drawn, covered = np.random.default_rng(1).multinomial(samples, chances, runs), 0
+    for counts, times in Counter(map(tuple, drawn.tolist())).items():
+        _, low, high = score_interval(counts)
+        covered += times * (low <= truth <= high)
     return covered / runs
 
 
@@ -54,13 +56,14 @@ def test_the_score_interval_is_tight_once_100_samples_are_untied(name):
 
 def points_coverage(untied, edge, pairs, runs=1500):
     """A share of the pairs swing by skewed amounts, and longer pairs swing further."""
-    rng, covered = random.Random(2), 0
-    for _ in range(runs):
+    rng, shape, covered = np.random.default_rng(2), (runs, pairs), 0
+    hands = rng.integers(5, 14, shape)
+    noise = rng.normal(0, 30, shape) + 20 * (rng.exponential(1, shape) - 1)
+    swings = (edge * hands + noise * hands**0.5) * (rng.random(shape) < untied)
+    for run in zip(swings.tolist(), hands.tolist(), strict=True):
         points = PointsPerHand()
-        for _ in range(pairs):
-            hands = rng.randint(5, 13)
-            noise = rng.gauss(0, 30) + 20 * (rng.expovariate(1) - 1)
-            points.add((edge * hands + noise * hands**0.5) * (rng.random() < untied), hands)
+        for swing, length in zip(*run, strict=True):
+            points.add(swing, length)
         _, low, high = points.interval()
         covered += low <= untied * edge <= high
     return covered / runs
@@ -77,17 +80,26 @@ def test_the_points_interval_is_tight_once_100_pairs_are_untied(untied, edge):
     assert 0.93 <= points_coverage(untied, edge, round(100 / untied)) <= 0.97
 
 
+@cache
+def verdict_at(settings, counts):
+    """An undecided test goes by the counts alone, and many runs pass through the same ones."""
+    sprt = Sprt(settings)
+    sprt.update(counts)
+    return sprt.verdict
+
+
 def share_accepting_h1(chances, settings, runs=600):
     rng, cumulative, accepted = random.Random(3), list(accumulate(chances)), 0
     for _ in range(runs):
-        sprt, counts = Sprt(settings), [0] * len(chances)
-        while sprt.verdict is None:
-            counts[rng.choices(range(len(chances)), cum_weights=cumulative)[0]] += 1
-            sprt.update(counts)
-        accepted += sprt.verdict == "H1"
+        verdict, counts = None, [0] * len(chances)
+        while verdict is None:
+            counts[bisect(cumulative, rng.random() * cumulative[-1])] += 1
+            verdict = verdict_at(settings, tuple(counts))
+        accepted += verdict == "H1"
     return accepted / runs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("h0", "h1", "alpha", "beta"),
     [

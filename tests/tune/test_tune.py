@@ -14,7 +14,7 @@ from referee.errors import InputError
 from referee.matches.recording import Observer
 from referee.matches.settings import Settings
 from tests.cluster.dask_cluster import Cluster
-from tests.support import ROOT, commit, git, referee, wait_until, write_bot
+from tests.support import ROOT, commit, git, run_inside, wait_until, write_bot
 
 MANIFEST = """name = "mybot"
 run = "python bot.py"
@@ -43,6 +43,7 @@ def write_folder(body=BOLD, manifest=MANIFEST):
     write_bot("mybot/bot.py", body)
 
 
+@pytest.mark.slow
 def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
     write_folder()
     flags = [*map(str, QUICK), "--time", "1500", "--write", "--json"]
@@ -70,9 +71,10 @@ def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
     assert after["rounds"][0] == before["rounds"][0]
     assert after["draws"] > before["draws"]
     assert list(Path("records").iterdir()) == [file]
-    assert "has changed" in referee("tune", "mybot", "--resume", file, status=2).stderr
+    assert "has changed" in run_inside("tune", "mybot", "--resume", file, status=2).stderr
 
 
+@pytest.mark.slow
 def test_an_idle_option_gains_nothing_on_a_cluster_against_two_bots(tmp_path_factory):
     write_folder("pass")
     git("init", "-q")
@@ -87,9 +89,10 @@ def test_an_idle_option_gains_nothing_on_a_cluster_against_two_bots(tmp_path_fac
     assert Path("mybot/bot.toml").read_text() == MANIFEST
 
 
+@pytest.mark.slow
 def test_a_bot_that_fails_from_the_start_is_an_error_and_leaves_no_file():
     write_folder("def bid(self, view): return 1 // 0")
-    done = referee("tune", "mybot", *QUICK, "--out", "t.json", status=1)
+    done = run_inside("tune", "mybot", *QUICK, "--out", "t.json", status=1)
     assert "mybot keeps failing" in done.stderr
     assert not Path("t.json").exists()
 
@@ -123,6 +126,7 @@ def test_another_file_is_not_resumed(text):
         Tuning("mybot", [], None, False, Settings(resume=Path("other")), Observer())
 
 
+@pytest.mark.slow
 def test_the_optuna_example_runs():
     write_folder(BOLD.replace("0.3", "-1"))
     page = (ROOT / "docs/guides/tuning.md").read_text(encoding="utf-8")

@@ -11,6 +11,8 @@ from tests.browser import chromium, page  # noqa: F401
 from tests.records.games import make_header, play_game
 from tests.viewer.pages import MARKUP, V12, V13, long_named_pair, match_lines, visit
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("viewer")]
+
 RANKS = [*map(str, range(2, 11)), "jack", "queen", "king", "ace"]
 
 
@@ -248,8 +250,7 @@ def test_markup_stays_text_and_fits_the_screen(page, width):
 
 
 def test_the_policy_stops_any_other_script(chromium):
-    with chromium.new_context() as context:
-        tab = context.new_page()
+    with chromium.contexts[0].new_page() as tab:
         visit(tab, *match_lines(2))
         ran = tab.evaluate(
             """() => {

@@ -7,19 +7,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from referee import match, tournament
 from referee.records.rerun import GameError
 from referee.viewer import page as page_module
 from referee.viewer.page import render_page
 from referee.viewer.selection import MAX_GAMES, Selection
+from spades_bots.mason import Mason
+from spades_bots.random import RandomBot
 from spades_sdk import Rules
 from tests.records.games import make_header, play_game, save
-from tests.support import match, referee
+from tests.support import referee, run_inside
 from tests.viewer.pages import data_of, match_lines
 
 
 def test_the_page_of_a_real_match_agrees_with_its_summary():
-    summary = match("mason", "random", "--games", 4, "--no-clock", "--out", "m.jsonl")
-    referee("replay", "m.jsonl", "--html", "new/m.html", "--game", 3, "--seat", "e")
+    summary = match(Mason, RandomBot, games=4, out="m.jsonl").to_dict()
+    run_inside("replay", "m.jsonl", "--html", "new/m.html", "--game", 3, "--seat", "e")
     page = Path("new/m.html").read_text(encoding="utf-8")
     data = data_of(page)
     assert data["opening"] == {"game": 3, "seat": 1}
@@ -30,11 +33,14 @@ def test_the_page_of_a_real_match_agrees_with_its_summary():
 
 
 def test_a_tournament_pairs_games_within_each_match():
-    bots = ("a=random", "b=random", "c=mason")
-    referee("tournament", *bots, "--games", 2, "--target", 50, "--no-clock", "--out", "t.jsonl")
+    tournament([RandomBot, RandomBot, Mason], games=2, target=50, out="t.jsonl")
     data = data_of(render_page(Path("t.jsonl")))
     assert [game["other"] for game in data["games"]] == [1, 0, 3, 2, 5, 4]
-    assert {row[0] for row in data["summary"]["tables"][0][1:]} == {"a", "b", "c"}
+    assert {row[0] for row in data["summary"]["tables"][0][1:]} == {
+        "RandomBot",
+        "RandomBot-2",
+        "Mason",
+    }
 
 
 @pytest.mark.parametrize("duplicate", [True, False])
@@ -110,6 +116,7 @@ def test_the_opening_game_is_kept_whatever_its_size(monkeypatch):
     assert [game["number"] for game in data["games"]] == [4, 5]
 
 
+@pytest.mark.slow
 def test_selecting_takes_flat_memory():
     _, lines = match_lines(2, rules=Rules(max_hands=1))
     selection, used = Selection(make_header(10**6), None), {}
@@ -146,10 +153,11 @@ def test_a_refusal_changes_no_file(args, message):
     Path("bot.py").write_text("pass")
     Path("old.html").write_text("old")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert message in referee("replay", "m.jsonl", *args, status=2).stderr
+    assert message in run_inside("replay", "m.jsonl", *args, status=2).stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.slow
 def test_a_failed_write_keeps_the_earlier_page():
     resource = pytest.importorskip("resource")
     header, lines = match_lines(2)
@@ -165,6 +173,7 @@ def test_a_failed_write_keeps_the_earlier_page():
     assert len(list(Path().iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_open_alone_shows_a_temporary_file(tmp_path):
     header, lines = match_lines(2)
     Path("browser.py").write_text("import sys; open('opened', 'w').write(sys.argv[1])")

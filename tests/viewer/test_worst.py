@@ -1,6 +1,7 @@
 # ruff: noqa: F811
 import shlex
 
+import pytest
 from playwright.sync_api import expect
 
 from referee.viewer import selection
@@ -8,7 +9,7 @@ from referee.viewer.page import render_page
 from spades_sdk import Rules
 from tests.browser import chromium, page  # noqa: F401
 from tests.records.games import save
-from tests.support import referee
+from tests.support import run_inside
 from tests.viewer.pages import data_of, match_lines, visit
 
 
@@ -21,15 +22,16 @@ def test_the_terminal_lists_the_worst_hands_with_commands_that_show_them():
     header, lines = match_lines(40, rules=Rules(max_hands=1))
     margins = margins_of_mine(lines)
     record = save(header, *lines)
-    listed = referee("replay", record, "--worst", "mine").stdout
+    listed = run_inside("replay", record, "--worst", "mine").stdout
     losses = sum(margin < 0 for margin in margins)
     assert f"in {losses} hands of the record. The list is cut" in listed
     command = shlex.split(next(line for line in listed.splitlines() if "--hand" in line))
     assert command[-4:] == ["--game", str(margins.index(min(margins))), "--hand", "0"]
-    assert "Hand 0" in referee(*command[command.index("replay") :]).stdout
-    assert "mason, mine" in referee("replay", record, "--worst", "nobody", status=2).stderr
+    assert "Hand 0" in run_inside(*command[command.index("replay") :]).stdout
+    assert "mason, mine" in run_inside("replay", record, "--worst", "nobody", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     monkeypatch.setattr(selection, "MAX_GAMES", 20)
     header, lines = match_lines(130, rules=Rules(max_hands=1))
