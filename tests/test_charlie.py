@@ -184,6 +184,7 @@ def test_guesses_deal_every_unseen_card_around_the_voids(seed, decisions):
         assert not any(holdings[suit, seat].any() for suit in voids)
 
 
+@pytest.mark.slow
 @given(rules=any_rules, seed=seeds, bids=st.lists(st.integers(0, 4), min_size=4, max_size=4))
 def test_simulated_tricks_obey_the_rules(rules, seed, bids):
     position = Position([map(Card, hand) for hand in lopsided_deal(Random(seed))], 0, rules)

@@ -118,6 +118,7 @@ def test_he_is_legal_and_ignores_the_seed_beside_any_partner(rules, seed, score)
         game.apply(card)
 
 
+@pytest.mark.slow
 def test_he_beats_random():
     games = [play_game(Rules(), [Mason(), RandomBot()], seed) for seed in range(100)]
     assert sum(game.outcome.winner == 0 for game in games) >= 99

@@ -15,6 +15,7 @@ from tests.check.checking import having, run_check, write_raw_bot
 from tests.support import write_bot
 
 
+@pytest.mark.slow
 def test_a_bot_with_every_hook_passes_every_step():
     bot = write_bot(
         "hooks.py",

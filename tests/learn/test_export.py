@@ -25,6 +25,7 @@ def record(name="m.jsonl", header=HEADER):
     return save(header, play_game(header, 0), play_game(header, 1), name=name)
 
 
+@pytest.mark.slow
 def test_rows_are_the_decisions_of_the_finished_games():
     second = save(HEADER, play_game(HEADER, 2, (1, 9)), play_game(HEADER, 3), name="n.jsonl")
     second.write_text(second.read_text() + '{"game": 1, "pa')

@@ -86,6 +86,7 @@ def test_result_callbacks_agree_with_the_record():
     assert sorted(logged(summary, "x")) == sorted(expected)
 
 
+@pytest.mark.slow
 def test_blind_nil_is_offered_without_cards():
     body = "def blind_nil(self, view): return view.hand == [] and view.seat == 0"
     summary = match(write_bot("x.py", body), "mason", *SHORT)

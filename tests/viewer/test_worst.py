@@ -31,6 +31,16 @@ def test_the_terminal_lists_the_worst_hands_with_commands_that_show_them():
     assert "mason, mine" in run_inside("replay", record, "--worst", "nobody", status=2).stderr
 
 
+def test_a_bots_losing_swings_are_its_opponents_gains():
+    header, lines = match_lines(8)
+    data = data_of(render_page(save(header, *lines)))
+    swings = [swing for game in data["games"][::2] for swing in game["swings"]]
+    mason, mine = (causes[-1] for causes in data["worst"]["lists"])
+    losses = sorted(swing for swing in swings if swing < 0)
+    assert [float(cells[0]) for *_, cells in mine[0]["rows"]] == losses != []
+    assert [-float(cells[0]) for *_, cells in mason[1]["rows"]] == losses
+
+
 @pytest.mark.slow
 def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     monkeypatch.setattr(selection, "MAX_GAMES", 20)
@@ -51,13 +61,3 @@ def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     game = link.inner_text().partition(",")[0]
     link.click()
     expect(page.locator(".status b").first).to_have_text(f"{game} · Hand 0")
-
-
-def test_a_bots_losing_swings_are_its_opponents_gains():
-    header, lines = match_lines(8)
-    data = data_of(render_page(save(header, *lines)))
-    swings = [swing for game in data["games"][::2] for swing in game["swings"]]
-    mason, mine = (causes[-1] for causes in data["worst"]["lists"])
-    losses = sorted(swing for swing in swings if swing < 0)
-    assert [float(cells[0]) for *_, cells in mine[0]["rows"]] == losses != []
-    assert [-float(cells[0]) for *_, cells in mason[1]["rows"]] == losses
