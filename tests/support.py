@@ -13,8 +13,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-import pytest
-
 from referee.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -52,10 +50,12 @@ def run_inside(*args, status=0, env=None, input=""):
         undo.enter_context(
             patch.multiple(sys, argv=argv, stdin=stdin, stdout=stdout, stderr=stderr)
         )
-        with pytest.raises(SystemExit) as ending:
+        try:  # No pytest.raises: release/make.py runs this where there is no pytest.
             main()
+        except SystemExit as ending:
+            code = ending.code or 0
     printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
-    done = subprocess.CompletedProcess(argv, ending.value.code or 0, *printed)
+    done = subprocess.CompletedProcess(argv, code, *printed)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 

@@ -8,6 +8,7 @@ import re
 import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ from zipfile import ZipFile
 
 from tests.release.pins import STORED, keys_of, pinned, without
 from tests.release.playing import columns, run_json
-from tests.support import REFEREE, referee, wait_until
+from tests.support import REFEREE, run_inside, wait_until
 
 FORM = "application/x-www-form-urlencoded"
 
@@ -42,6 +43,10 @@ class Site:
         reply = self.send("POST" if body else "GET", f"/api/v1{path}", body, token=token, kind=kind)
         assert reply.status == status, (path, reply.body)
         return json.loads(reply.body)
+
+    def until(self, path, condition):
+        """Asks seldom, since each answer takes the processor from what is awaited."""
+        wait_until(lambda: condition(self.api(path)) or time.sleep(0.2), 200)
 
     def submit(self, token, *args, status=0):
         return run_json("submit", *args, "--url", self.url, "--token", token, status=status)
@@ -100,7 +105,7 @@ def unpack_folder(name):
 
 def observe_host(folder):
     def export(*flags):
-        return columns(referee("ladder", "export", folder, *flags).stdout)
+        return columns(run_inside("ladder", "export", folder, *flags).stdout)
 
     status = run_json("ladder", "status", folder)
     return {"status": status, "export": export(), "archived": export("--season", 1)}
@@ -200,7 +205,7 @@ def observe_actions(site, folder):
         for name, reply in replies.items()
     }
     seen["queue"] = keys_of(without(site.api("/queue"), "checking"))
-    referee("ladder", "freeze", folder)
-    wait_until(lambda: not site.api("/queue")["checking"])
+    run_inside("ladder", "freeze", folder)
+    site.until("/queue", lambda queue: not queue["checking"])
     seen["final"] = keys_of(run_json("ladder", "final", folder, "--top", 2, "--games", 2))
     return seen

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from tests.release.pins import keys_of, without
-from tests.support import read_record, referee
+from tests.support import read_record, run_inside
 
 PATIENT = ("--move-time", "60s", "--startup-time", "120s")
 RUNS = {
@@ -20,7 +20,7 @@ RUNS = {
 
 
 def run_json(*args, **kwargs):
-    return json.loads(referee(*args, "--json", **kwargs).stdout)
+    return json.loads(run_inside(*args, "--json", **kwargs).stdout)
 
 
 def play(name, words=None, seed=None):

@@ -5,14 +5,13 @@ import importlib
 import inspect
 import re
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import spades_sdk
 from spades_sdk.v1 import spades_pb2, spades_pb2_grpc
 from tests.release.pins import keys_of, unzipped
 from tests.release.playing import run_json
-from tests.support import referee
+from tests.support import run_inside
 
 PUBLIC = (
     "referee.cli:main",
@@ -27,7 +26,7 @@ PUBLIC = (
 
 def help_of(command):
     """The flags that `--help` lists, each with whether it takes a value, and its subcommands."""
-    text = referee(*command.split(), "--help", env={"COLUMNS": "200"}).stdout
+    text = run_inside(*command.split(), "--help", env={"COLUMNS": "200"}).stdout
     flags = {}
     for term in re.findall(r"(?m)^  (-\S+(?: \S+)*)", text):
         words = term.replace(",", " ").split()
@@ -37,8 +36,7 @@ def help_of(command):
 
 
 def helps_of(commands):
-    with ThreadPoolExecutor(2) as pool:
-        return dict(zip(commands, pool.map(help_of, commands), strict=True))
+    return {command: help_of(command) for command in commands}
 
 
 def observe_commands():
@@ -168,7 +166,7 @@ def observe_functions():
 
 
 def observe_new_ladder():
-    referee("ladder", "invite", "fresh", "ada")
+    run_inside("ladder", "invite", "fresh", "ada")
     return tomllib.loads(Path("fresh/ladder.toml").read_text(encoding="utf-8"))
 
 
@@ -179,7 +177,7 @@ def observe_doctor():
 def observe_starters():
     seen = {}
     for language in ("python", "typescript", "go", "rust", "java"):
-        referee("new", f"my-{language}", "--lang", language)
+        run_inside("new", f"my-{language}", "--lang", language)
         manifest = Path(f"my-{language}/bot.toml").read_text(encoding="utf-8")
         seen[language] = tomllib.loads(manifest)["name"]
     return seen

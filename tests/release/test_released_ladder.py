@@ -3,9 +3,11 @@
 import gzip
 from pathlib import Path
 
+import pytest
+
 from tests.release import hosting
 from tests.release.pins import STORED, assert_kept, copy_inputs, pinned
-from tests.support import read_record, referee, wait_until
+from tests.support import read_record, run_inside
 
 
 def corrected_pins():
@@ -18,6 +20,7 @@ def corrected_pins():
     return ladder
 
 
+@pytest.mark.slow
 def test_the_folder_serves_every_route_and_plays_on():
     copy_inputs()
     ladder = corrected_pins()
@@ -30,9 +33,10 @@ def test_the_folder_serves_every_route_and_plays_on():
         assert_kept(ladder["actions"], hosting.observe_actions(site, "club"))
 
 
+@pytest.mark.slow
 def test_the_backup_restores_and_plays_on():
     ladder = corrected_pins()
-    referee("ladder", "restore", "club", STORED / "ladder-backup.zip")
+    run_inside("ladder", "restore", "club", STORED / "ladder-backup.zip")
     assert_kept(ladder["host"], hosting.observe_host("club"))
     with hosting.serving("club") as site:
         assert_kept(ladder["api"], hosting.observe_api(site))
@@ -43,13 +47,13 @@ def assert_uploads_play(site):
     """The release left a challenge between two uploaded bots in the queue."""
     [queued] = (m for m in site.api("/queue")["queued"] if m["kind"] == "challenge")
     path = f"/matches/{queued['id']}"
-    referee("ladder", "resume", "club")
-    wait_until(lambda: site.api(path)["state"] != "queued", 200)
-    referee("ladder", "pause", "club")
-    wait_until(lambda: site.api(path)["state"] != "running", 200)
+    run_inside("ladder", "resume", "club")
+    site.until(path, lambda match: match["state"] != "queued")
+    run_inside("ladder", "pause", "club")
+    site.until(path, lambda match: match["state"] != "running")
     assert site.api(path)["state"] == "done"
     Path("played.gz").write_bytes(site.send("GET", f"/api/v1{path}/record").body)
-    referee("verify", "played.gz")
+    run_inside("verify", "played.gz")
     Path("played.jsonl").write_bytes(gzip.decompress(Path("played.gz").read_bytes()))
     games = read_record("played.jsonl")[1]
     assert [(game["end"], game["faults"]) for game in games] == [("max_hands", [])] * 2

@@ -8,7 +8,9 @@ import pytest
 from referee import __version__
 from tests.release import surface
 from tests.release.pins import assert_kept, copy_inputs, pinned, unzipped
-from tests.support import referee
+from tests.support import referee, run_inside
+
+SLOW = ("new ladder", "doctor")
 
 
 def test_every_command_has_its_flags():
@@ -16,7 +18,9 @@ def test_every_command_has_its_flags():
     assert_kept(commands, surface.helps_of(list(commands)))
 
 
-@pytest.mark.parametrize("part", surface.PARTS)
+@pytest.mark.parametrize(
+    "part", [pytest.param(p, marks=pytest.mark.slow) if p in SLOW else p for p in surface.PARTS]
+)
 def test_it_is_as_released(part):
     assert_kept(pinned("surface")[part], surface.PARTS[part]())
 
@@ -58,9 +62,12 @@ def test_the_entry_point_and_the_version():
         (2, "ladder status missing"),
     ],
 )
+@pytest.mark.slow
 def test_exit_statuses(status, words):
     copy_inputs()
     record = unzipped("duplicate")
     Path("m.jsonl").write_bytes(record)
     Path("altered.jsonl").write_bytes(record.replace(b'"duplicate"', b'"other"', 1))
-    assert "Traceback" not in referee(*words.split(), status=status).stderr
+    # Each status is also seen from a real process.
+    run = referee if words.startswith(("proto", "verify")) else run_inside
+    assert "Traceback" not in run(*words.split(), status=status).stderr

@@ -7,7 +7,7 @@ import pytest
 from tests.release import playing
 from tests.release.pins import STORED, assert_kept, copy_inputs, pinned, unzipped, without
 from tests.release.playing import RUNS, content, figures, play, run_json
-from tests.support import read_record, referee
+from tests.support import read_record, run_inside
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +21,7 @@ def stored(name, path="old.jsonl"):
 
 
 @pytest.mark.parametrize("name", RUNS)
+@pytest.mark.slow
 def test_a_seed_gives_the_same_games_hashes_and_summary(name):
     seen = playing.observe_run(name)
     assert_kept(content(stored(name)), content(f"{name}.jsonl"))
@@ -29,12 +30,13 @@ def test_a_seed_gives_the_same_games_hashes_and_summary(name):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_record_verifies_and_gives_the_same_figures(name):
-    referee("verify", STORED / "records" / f"{name}.jsonl.gz")
+    run_inside("verify", STORED / "records" / f"{name}.jsonl.gz")
     summary = run_json("stats", stored(name, f"{name}.jsonl"))
     assert_kept(pinned("stats")[name], figures(summary))
 
 
 @pytest.mark.parametrize("name", ["deals", "notes"])
+@pytest.mark.slow
 def test_a_record_pools_with_a_new_one(name):
     words = RUNS[name].replace("--deals deals.pbn", "--games 2")
     old, new = pinned("stats")[name]["values"], play(name, words, seed="another")
@@ -43,9 +45,10 @@ def test_a_record_pools_with_a_new_one(name):
     assert pooled["teams"][0]["wins"] == old["teams"][0]["wins"] + new["teams"][0]["wins"]
 
 
+@pytest.mark.slow
 def test_a_torn_record_resumes_to_the_whole_one():
     assert not unzipped("cut").endswith(b"\n")
-    referee("match", "mason", "random", "--resume", stored("cut", "cut.jsonl"))
+    run_inside("match", "mason", "random", "--resume", stored("cut", "cut.jsonl"))
     assert_kept(content(stored("duplicate")), content("cut.jsonl"))
 
 
@@ -53,17 +56,19 @@ def test_a_torn_record_resumes_to_the_whole_one():
     ("name", "bot", "source"),
     [("notes", "noter.py", "habits.py"), ("folder", "folder", "folder/notes.txt")],
 )
+@pytest.mark.slow
 def test_a_users_bot_resumes_until_a_source_changes(name, bot, source):
     start = b"".join(unzipped(name).splitlines(keepends=True)[:2])
     for path in ("same.jsonl", "changed.jsonl"):
         Path(path).write_bytes(start)
-    referee("match", bot, "mason", "--resume", "same.jsonl")
+    run_inside("match", bot, "mason", "--resume", "same.jsonl")
     assert_kept(content(stored(name)), content("same.jsonl"))
     with Path(source).open("a") as file:
         file.write("# Changed.\n")
-    referee("match", bot, "mason", "--resume", "changed.jsonl", status=2)
+    run_inside("match", bot, "mason", "--resume", "changed.jsonl", status=2)
 
 
+@pytest.mark.slow
 def test_a_bot_on_the_released_sdk_plays_the_same_games():
     play("notes", RUNS["notes"].replace("noter.py", "noter=frozen.py"))
     games = content(stored("notes"))["games"]
@@ -73,6 +78,7 @@ def test_a_bot_on_the_released_sdk_plays_the_same_games():
 
 
 @pytest.mark.parametrize("tool", playing.TOOLS)
+@pytest.mark.slow
 def test_a_tool_prints_the_same_json(tool):
     stored("notes", "notes.jsonl")
     released = pinned("tools")[tool]
