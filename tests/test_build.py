@@ -128,6 +128,7 @@ def test_a_build_that_reads_input_or_leaves_a_child_still_ends():
     wait_until(child_is_gone, 10)
 
 
+@pytest.mark.slow
 def test_a_build_is_stopped_at_its_time_limit(monkeypatch):
     monkeypatch.setattr(build, "BUILD_SECONDS", 1.5)
     write_folder(HANG)
@@ -136,6 +137,7 @@ def test_a_build_is_stopped_at_its_time_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_stopping_the_referee_stops_the_build(stop):
     write_folder(HANG)
     before = resolve()

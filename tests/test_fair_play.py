@@ -4,6 +4,7 @@ import asyncio
 import functools
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,8 +13,9 @@ from referee.seats.clock import TimeControl
 from referee.seats.table import Table
 from spades_sdk import Game, Rules
 from spades_sdk.v1 import spades_pb2 as pb
+from tests.matches.live import match_inside
 from tests.sdk.table import any_rules, decision_message, lopsided_deal, view_of
-from tests.support import games_of, match
+from tests.support import games_of
 
 SAME = ("mason", "random", "--games", 12, "--target", 100, "--seed", "same")
 
@@ -72,6 +74,7 @@ def redealt(game, seed):
     return tuple(bytes(sorted(hand)) for hand in hands)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(rules=any_rules, seed=st.integers(0, 2**32 - 1), moves=st.integers(0, 50))
 def test_cards_that_a_seat_cannot_see_never_change_its_bytes(rules, seed, moves):
@@ -117,11 +120,12 @@ def test_a_seat_does_hear_its_own_cards_change():
 
 @functools.cache
 def plain_games():
-    return games_of(match(*SAME)["record"])
+    return games_of(match_inside(*SAME, "--shared-process")["record"])
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(tables=st.integers(1, 40), concurrency=st.integers(1, 8))
 def test_one_seed_gives_the_same_games_however_they_are_run(tables, concurrency):
-    other = match(*SAME, "--tables", tables, "--concurrency", concurrency)
+    other = match_inside(*SAME, "--tables", tables, "--concurrency", concurrency)
     assert plain_games() == games_of(other["record"])

@@ -8,15 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from referee.bots.environment.installer import find_uv, index_access
 from referee.kits.files import LANGUAGES
-from tests.support import REFEREE, ROOT
+from tests.support import ROOT, run_inside
 
 # Git's variables would point the commands below at another repository, as they do in a hook.
-CLEAN_ENV = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "PYTHON"))}
+UNWANTED = ("GIT_", "PYTHON")
+
+pytestmark = pytest.mark.slow
 
 
-def run(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=CLEAN_ENV)
+def run(*command, env=None):
+    env = {k: v for k, v in (env or os.environ).items() if not k.startswith(UNWANTED)}
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -38,25 +42,27 @@ def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
-def wheel(repository):
-    # This builds the wheel from the source archive, so it shows that both are complete.
-    run(sys.executable, "-m", "build", "--outdir", "dist", repository)
-    (path,) = Path("dist").glob("*.whl")
-    return path
-
-
-def git_url(repository):
-    return f"git+{repository.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_referee_plays_and_verifies_a_match(source, repository, tmp_path):
+def test_a_referee_from_a_wheel_or_a_git_url_plays_and_verifies_a_match(repository, tmp_path):
     venv = tmp_path / "fresh é venv"
-    python, referee = venv / "bin/python", venv / "bin/referee"
+    python = venv / "bin/python"
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    pip = (sys.executable, "-m", "pip", "--python", python)
-    run(*pip, "install", "--no-compile", source(repository))
+    # This builds the wheel from the source archive, so it shows that both are complete.
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", repository)
+    (wheel,) = Path("dist").glob("*.whl")
+    access, variables = index_access()
+    run(find_uv(), "pip", "install", "--python", python, *access, wheel, env=variables)
+    assert_it_plays(venv)
+    assert_it_has_the_kits(venv / "bin/referee")
 
+    # The dependencies stay. pip builds in isolation, so it shows that the build's own are named.
+    run(find_uv(), "pip", "uninstall", "--python", python, "spades-referee")
+    assert not [*venv.rglob("referee"), *venv.rglob("spades_*")]
+    run(python, "-m", "pip", "install", "--no-compile", f"git+{repository.as_uri()}")
+    assert_it_plays(venv)
+
+
+def assert_it_plays(venv):
+    python, referee = venv / "bin/python", venv / "bin/referee"
     for package in ("referee", "spades_sdk", "spades_bots"):
         location = run(python, "-c", f"import {package}; print({package}.__file__)")
         assert Path(location.strip()).is_relative_to(venv)
@@ -65,14 +71,12 @@ def test_an_installed_referee_plays_and_verifies_a_match(source, repository, tmp
     assert [team["name"] for team in summary["teams"]] == ["mason", "random"]
     assert not any(count for team in summary["teams"] for count in team["faults"].values())
     run(referee, "verify", summary["record"])
-    if source is wheel:
-        assert_it_has_the_kits(referee)
 
 
 def assert_it_has_the_kits(referee):
     assert "service RefereeService" in run(referee, "proto")
     for language in LANGUAGES:
         run(referee, "new", f"installed/{language}", "--lang", language)
-        run(*REFEREE, "new", f"checkout/{language}", "--lang", language)
+        run_inside("new", f"checkout/{language}", "--lang", language)
     assert files_in("installed") == files_in("checkout")
     run(referee, "match", "installed/python", "mason", "--games", "2", "--shared-process")

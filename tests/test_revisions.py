@@ -16,7 +16,8 @@ from referee.matches.run import Match
 from referee.matches.settings import Settings
 from referee.reports.commands import ask_commands, pinned_bots
 from referee.submit.bundle import resolve_entry
-from tests.support import commit, git, read_record, referee, write_bot
+from tests.matches.live import inside
+from tests.support import commit, git, read_record, write_bot
 
 TINY = {"games": 2, "target": 1, "shared_process": True, "concurrency": 1, "no_clock": True}
 BUILD = 'build = "cp ../common/core.py built.py"\n'
@@ -89,6 +90,7 @@ def test_a_bad_revision_is_one_clear_line(text, problem):
     assert "\n" not in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_revision_is_built_once_from_its_own_commit_and_resumed_after_head_moves():
     Path("t").mkdir()
     write_bot("t/bot.py", "def bid(self, view): return built.BID", "import built")
@@ -103,10 +105,10 @@ def test_a_revision_is_built_once_from_its_own_commit_and_resumed_after_head_mov
         "BID = 2",
     ]
     asked = ("ask", "t@HEAD", "../m", "--hand", 0, "--decision", 0, "--json")
-    kept = referee(*asked)
+    kept = inside(*asked)
     assert json.loads(kept.stdout)["answer"]["choice"] == 2
     assert re.search("Kept the build of t@HEAD.*--rebuild", kept.stderr)
-    assert "Building t@HEAD" in referee(*asked, "--rebuild").stderr
+    assert "Building t@HEAD" in inside(*asked, "--rebuild").stderr
 
     pasted = pinned_bots(["t", "t@HEAD"], opened(["t", "t@HEAD"], resume="../m").header)
     commit({})

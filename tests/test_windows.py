@@ -13,14 +13,15 @@ import psutil
 import pytest
 
 from tests.matches.live import QUICK, write_stalling_bot
-from tests.support import ROOT, games_of, match, wait_until, write_bot
+from tests.support import ROOT, games_of, run_inside, wait_until, write_bot
 
-PYTHON = ["sh", str(ROOT / "scripts/wine_python.sh")]
+# Its packages come without bytecode, which each process would otherwise compile again.
+PYTHON = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "sh", str(ROOT / "scripts/wine_python.sh")]
 PATIENCE = 200
 SLOW_START = ("--startup-time", PATIENCE)
 
 # The first test also waits for the set-up.
-pytestmark = pytest.mark.timeout(5 * PATIENCE)
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wine"), pytest.mark.timeout(5 * PATIENCE)]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -103,7 +104,7 @@ def test_a_match_that_is_interrupted_killed_and_resumed_has_the_games_of_linux()
     Path("stall").unlink()
     # More games mean a new header, for which the open record is replaced.
     on_windows("match", *flags, "--resume", "m.jsonl", "--games", 40, "--concurrency", 2)
-    match(*flags, "--out", "linux.jsonl", "--seed", 1, "--games", 40)
+    run_inside("match", *flags, "--out", "linux.jsonl", "--seed", 1, "--games", 40)
     assert len(games_of("m.jsonl")) == 40
     assert games_of("m.jsonl") == games_of("linux.jsonl")
 

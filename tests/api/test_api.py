@@ -22,6 +22,7 @@ from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Bot, Game, Rules, View
 from tests import support
+from tests.matches.live import closed_address, inside, match_inside
 from tests.records.games import make_header, play_game, save
 
 SHORT = {"games": 4, "seed": "1", "target": 100}
@@ -40,13 +41,14 @@ def figures(result):
     return result.teams[0].wins, result.hands, result.points_per_hand
 
 
+@pytest.mark.slow
 def test_a_result_has_the_keys_of_json_and_leaves_nothing_behind(capfd):
     before = gc.get_threshold(), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
-    result = referee.match("mason", "random", sprt=(0, 10), **SHORT)
+    result = referee.match("mason", "random", sprt=(0, 10), shared_process=True, **SHORT)
     after = gc.get_threshold(), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
     assert (after, capfd.readouterr(), list(Path().iterdir())) == (before, ("", ""), [])
-    flags = ("--games", 4, "--seed", 1, "--target", 100, "--sprt", "0,10")
-    printed = support.match("mason", "random", *flags)
+    flags = ("--games", 4, "--seed", 1, "--target", 100, "--sprt", "0,10", "--shared-process")
+    printed = match_inside("mason", "random", *flags)
     given = json.loads(json.dumps(result.to_dict()))
     assert given.keys() == printed.keys()
     same = printed.keys() - {"record", "records", "logs", "seconds", "scouting"}
@@ -56,15 +58,17 @@ def test_a_result_has_the_keys_of_json_and_leaves_nothing_behind(capfd):
 
 
 def test_a_tournament_rates_its_bots_and_shows_names_as_text():
-    result = referee.tournament([RandomBot, "<b>=mason"], csv="t.csv", out="t.jsonl", **SHORT)
+    bots = [RandomBot, "<b>=mason"]
+    result = referee.tournament(bots, csv="t.csv", out="t.jsonl", shared_process=True, **SHORT)
     assert [bot.name for bot in result.bots] == ["<b>", "RandomBot"]
     assert result.bots[0].rating.value > result.bots[1].rating.value
     assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
-    printed = json.loads(support.referee("stats", "t.jsonl", "--json").stdout)
+    printed = json.loads(inside("stats", "t.jsonl", "--json").stdout)
     assert {**result.to_dict(), "logs": {}} == printed
     assert Path("t.csv").read_text().startswith("rank,")
 
 
+@pytest.mark.slow
 def test_a_class_makes_the_moves_that_it_makes_from_its_file():
     referee.match(Mason, RandomBot, out="classes.jsonl", **SHORT)
     referee.match("Mason=mason", "RandomBot=random", out="files.jsonl", **SHORT)
@@ -95,6 +99,7 @@ def test_a_class_that_fails_forfeits_in_silence(capfd):
         referee.match(Faulty, RandomBot)
 
 
+@pytest.mark.slow
 def test_it_works_in_a_running_loop_and_from_three_threads_at_once(capfd):
     async def in_a_notebook():
         return referee.match(Mason, RandomBot, **SHORT)
@@ -108,6 +113,7 @@ def test_it_works_in_a_running_loop_and_from_three_threads_at_once(capfd):
 
 
 @pytest.mark.parametrize("first", ["'mason'", "Stuck"])
+@pytest.mark.slow
 def test_ctrl_c_in_a_script_leaves_no_bot(first):
     support.write_bot("slow.py", "def bid(self, view): Path('asked').touch(); time.sleep(60)")
     script = f"""if True:
@@ -148,13 +154,17 @@ def test_ctrl_c_in_a_script_leaves_no_bot(first):
         ((Mason, Mason), {"rules": Rules(bag_limit=0)}, "bag_limit"),
         ((Mason, Mason), {"options": {"depth": 2}}, "must look like"),
         ((Mason, Mason), {"options": {"mason": {"a": 1}}}, "did you mean Mason"),
-        ((Mason, Mason), {"cluster": "localhost:1"}, "this machine only"),
         ((Mason, Mason), {"gauntlet": True}, "tournament"),
     ],
 )
 def test_bad_input_is_named(bots, keywords, message):
     with pytest.raises(referee.InputError, match=message):
         referee.match(*bots, **keywords)
+
+
+def test_a_class_cannot_play_on_a_cluster():
+    with closed_address() as address, pytest.raises(referee.InputError, match="this machine only"):
+        referee.match(Mason, Mason, cluster=address)
 
 
 def test_every_setting_is_a_typed_keyword():
@@ -192,6 +202,7 @@ def test_decisions_are_what_the_seats_saw_and_replay_the_game():
         referee.read_record("absent")
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs_run():
     page = (support.ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))

@@ -5,13 +5,17 @@ import hashlib
 import random
 from pathlib import Path
 
+import pytest
+
 from referee.bots.naming import resolve_bots
 from referee.matches.cluster import open_cluster
 from referee.matches.cluster.bundles import CHUNK_BYTES
 from referee.matches.shard import Shard
 from referee.records.reader import RecordReader
-from tests.matches.live import QUICK
-from tests.support import referee, write_bot
+from tests.matches.live import QUICK, inside
+from tests.support import write_bot
+
+pytestmark = pytest.mark.slow
 
 # It crashes if another bot is thinking on its worker, or if its large file came damaged.
 TOP = """
@@ -46,7 +50,7 @@ class Listener:
 def test_new_bots_and_new_workers_are_used_and_no_thread_is_shared(empty_cluster, tmp_path):
     cluster = empty_cluster
     cluster.add_workers("a")
-    referee("match", "mine=random", "random", *QUICK, "--games", 16, "--out", "m.jsonl")
+    inside("match", "mine=random", "random", *QUICK, "--games", 16, "--out", "m.jsonl")
     with RecordReader(Path("m.jsonl")) as reader:
         header = reader.header
     weights = random.Random(0).randbytes(CHUNK_BYTES + 1)

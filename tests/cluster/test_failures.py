@@ -1,6 +1,5 @@
 """Clusters that are missing, wrong, or break in mid-match."""
 
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,9 @@ from tests.matches.live import (
     HANG_GUARD,
     QUICK,
     assert_no_bot_is_left,
+    closed_address,
     games_in,
+    inside,
     messages,
     running,
 )
@@ -35,11 +36,12 @@ def write_held_bot(folder):
     return write_bot("held.py", body, top)
 
 
+@pytest.mark.slow
 def test_killing_a_worker_in_mid_shard_loses_and_doubles_nothing(empty_cluster, tmp_path):
     cluster = empty_cluster
     cluster.add_workers("a", "b")
     settings = (write_held_bot(tmp_path), "random", *QUICK, "--games", 32, "--seed", 7)
-    referee("match", *settings, "--out", "local.jsonl")
+    inside("match", *settings, "--out", "local.jsonl")
     flags = ("--tables", 2, "--out", "m.jsonl", "--cluster", cluster.address)
     with running(*settings, *flags) as process:
         wait_until(lambda: games_in("m.jsonl") == 8)
@@ -55,6 +57,7 @@ def test_killing_a_worker_in_mid_shard_loses_and_doubles_nothing(empty_cluster, 
     assert_no_bot_is_left()
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_dies_is_a_clear_error_and_the_games_are_kept(empty_cluster, tmp_path):
     empty_cluster.add_workers("a")
     flags = ("--tables", 1, "--out", "m.jsonl", "--cluster", empty_cluster.address)
@@ -69,18 +72,18 @@ def test_a_scheduler_that_dies_is_a_clear_error_and_the_games_are_kept(empty_clu
     assert_no_bot_is_left()
 
 
+@pytest.mark.slow
 def test_no_workers_and_then_a_worker_of_another_version(empty_cluster):
     command = ("match", "random", "random", "--cluster", empty_cluster.address)
-    assert "has no workers; start one" in referee(*command, status=1).stderr
+    assert "has no workers; start one" in inside(*command, status=1).stderr
     preload = "import referee\nreferee.__version__ = '0.0.1'"
     empty_cluster.add_workers("old", flags=("--preload", preload))
-    assert "has referee '0.0.1', but this is referee" in referee(*command, status=1).stderr
+    assert "has referee '0.0.1', but this is referee" in inside(*command, status=1).stderr
 
 
+@pytest.mark.slow
 def test_an_unreachable_cluster_is_a_clear_error():
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{closed.getsockname()[1]}"
+    with closed_address() as address:
         done = referee("match", "random", "random", "--cluster", address, status=1)
     assert f"cannot reach a Dask scheduler at tcp://{address}: " in done.stderr
     assert "Traceback" not in done.stderr
@@ -88,8 +91,9 @@ def test_an_unreachable_cluster_is_a_clear_error():
 
 def test_without_dask_the_command_says_what_to_install():
     code = "import sys; sys.modules['distributed'] = None; from referee.cli import main; main()"
-    args = ("match", "random", "random", "--cluster", "127.0.0.1:1")
-    done = subprocess.run([sys.executable, "-c", code, *args], capture_output=True, text=True)
+    with closed_address() as address:
+        args = ("match", "random", "random", "--cluster", address)
+        done = subprocess.run([sys.executable, "-c", code, *args], capture_output=True, text=True)
     assert done.returncode == 2
     assert "pip install '.[cluster]'" in done.stderr
 

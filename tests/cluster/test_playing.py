@@ -3,17 +3,23 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.matches.live import (
     QUICK,
     assert_no_bot_is_left,
     games_in,
+    inside,
+    match_inside,
     messages,
     running,
     signed_in,
     stop,
 )
 from tests.stdio.test_stdio import documented, folder
-from tests.support import commit, games_of, git, match, referee, wait_until, write_bot
+from tests.support import commit, games_of, git, referee, wait_until, write_bot
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
 
 def write_folder(build):
@@ -38,11 +44,11 @@ def test_every_form_of_bot_is_shipped_once_and_plays_as_it_does_locally(cluster,
     settings = (*bots, *QUICK, "--games", 16, "--seed", 1)
     before = [cluster.shipments(name) for name in "ab"]
 
-    for record in ("first.jsonl", "second.jsonl"):
-        done = referee("match", *settings, "--out", record, "--cluster", cluster.address)
+    for run, record in ((referee, "first.jsonl"), (inside, "second.jsonl")):
+        done = run("match", *settings, "--out", record, "--cluster", cluster.address)
         assert "distributed" not in done.stderr
         assert [cluster.shipments(name) - 4 for name in "ab"] == before
-    referee("match", *settings, "--out", "local.jsonl")
+    inside("match", *settings, "--out", "local.jsonl")
 
     assert len(games_of("local.jsonl")) == 16
     assert games_of("first.jsonl") == games_of("second.jsonl") == games_of("local.jsonl")
@@ -86,7 +92,7 @@ def test_workers_build_a_revision_and_build_again_for_each_rebuild(cluster, tmp_
     flags = (*QUICK, "--games", 2, "--cluster", cluster.address)
     builds = []
     for extra in ((), ("--rebuild",), ("--rebuild",)):
-        referee("match", "folder@HEAD", "random", *flags, *extra, env={"XDG_CACHE_HOME": "cache"})
+        inside("match", "folder@HEAD", "random", *flags, *extra, env={"XDG_CACHE_HOME": "cache"})
         builds.append(len(Path("builds").read_text()))
     assert 0 < builds[0] < builds[1] < builds[2]
 
@@ -94,7 +100,7 @@ def test_workers_build_a_revision_and_build_again_for_each_rebuild(cluster, tmp_
 def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
     folder = write_folder('[ -z "$WORKER" ] || { echo no compiler; exit 3; }')
     assert "WORKER" not in os.environ
-    done = referee("match", folder, "random", *QUICK, "--cluster", cluster.address, status=1)
+    done = inside("match", folder, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "on the worker tcp://127.0.0.1:" in done.stderr
     assert "the build of built exited with status 3" in done.stderr
     assert "no compiler" in done.stderr
@@ -103,27 +109,27 @@ def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
 def test_a_bot_on_standard_input_plays_on_a_worker(cluster):
     bot = folder(documented("perl"))
     settings = (*QUICK, "--games", 2, "--out", "m.jsonl", "--cluster", cluster.address)
-    match(bot, "random", *settings)
+    match_inside(bot, "random", *settings)
     assert [game["faults"] for game in games_of("m.jsonl")] == [[], []]
 
 
 def test_a_bot_that_never_starts_is_a_clear_error(cluster):
     bot = write_bot("broken.py", top="sys.exit('no weights')")
-    done = referee("match", bot, "random", *QUICK, "--cluster", cluster.address, status=1)
+    done = inside("match", bot, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "error: broken exited with status 1 before it connected (on the worker" in done.stderr
     assert "| no weights" in done.stderr
 
 
 def test_sprt_stops_at_a_verdict(cluster):
-    summary = match("mason", "random", *QUICK, "--sprt", "0,100", "--cluster", cluster.address)
+    summary = match_inside(
+        "mason", "random", *QUICK, "--sprt", "0,100", "--cluster", cluster.address
+    )
     assert summary["sprt"]["verdict"] == "H1"
 
 
 def test_a_tournament_goes_on_without_bots_that_do_not_build_or_start_on_a_worker(cluster):
     Path("dead.py").write_text("syntax error")
     bots = (write_folder("exit 3"), "dead.py", "mason", "random")
-    done = referee(
-        "tournament", *bots, *QUICK, "--games", 2, "--cluster", cluster.address, status=1
-    )
+    done = inside("tournament", *bots, *QUICK, "--games", 2, "--cluster", cluster.address, status=1)
     assert "ended without built, dead" in done.stderr
     assert done.stdout.count("on the worker") == 2 and "\n2 games" in done.stdout

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.faults.raw_bot import VICTIMS_FILE
-from tests.support import read_record, referee, write_bot
+from tests.matches.live import inside
+from tests.support import read_record, write_bot
 
 RECORD = Path("m.jsonl")
 LOG = Path("m.logs/bad.log")
@@ -81,7 +82,7 @@ class Played:
 
 def play(*flags, games=24, status=0, env=None, **setup):
     """Run the match, and check what must hold however the bot behaves."""
-    done = referee(*arguments(*flags, games=games, **setup), status=status, env=env)
+    done = inside(*arguments(*flags, games=games, **setup), status=status, env=env)
     played = Played(verified_games() if status == 0 or RECORD.exists() else [], done.stderr)
     assert status or len(played.games) == games
     assert "never retrieved" not in done.stderr
@@ -90,7 +91,7 @@ def play(*flags, games=24, status=0, env=None, **setup):
 
 
 def verified_games():
-    referee("verify", RECORD)
+    inside("verify", RECORD)
     games = read_record(RECORD)[1]
     for game in games:
         for fault in game["faults"]:

@@ -22,6 +22,7 @@ def test_an_illegal_card_is_named_with_the_legal_ones():
         assert set(fault["detail"].split("legal: ")[1].split()) == set(fault["legal"])
 
 
+@pytest.mark.slow
 def test_a_revoke_says_which_suit_was_held():
     sdk_bot("""
         def play(self, view):
@@ -41,6 +42,7 @@ def test_a_revoke_says_which_suit_was_held():
     assert f"bad ({fault['seat']}) {fault['detail']}" in played.stderr
 
 
+@pytest.mark.slow
 def test_an_illegal_bid_is_named_with_the_legal_ones():
     raw_bot("""
         victim_count, victim_kind = 2, pb.DECISION_KIND_BID
@@ -53,6 +55,7 @@ def test_an_illegal_bid_is_named_with_the_legal_ones():
     ]
 
 
+@pytest.mark.slow
 def test_the_wrong_field_is_named():
     raw_bot("""
         victim_count = 4
@@ -87,6 +90,7 @@ def test_an_exception_is_reported_with_its_traceback_and_needs_no_restart():
     assert LOG.read_text().count("started") == 1
 
 
+@pytest.mark.slow
 def test_an_error_is_cut_short_and_cannot_steer_the_terminal():
     raw_bot(r"""
         def misbehave(self, decision, number):
@@ -99,6 +103,7 @@ def test_an_error_is_cut_short_and_cannot_steer_the_terminal():
     assert "\x1b" not in played.stderr
 
 
+@pytest.mark.slow
 def test_only_the_first_answer_counts():
     raw_bot("""
         def handle(self, decisions):
@@ -110,6 +115,7 @@ def test_only_the_first_answer_counts():
     assert play(*PATIENT, games=4).faults == []
 
 
+@pytest.mark.slow
 def test_a_card_of_another_seat_is_illegal():
     raw_bot("""
         def behave(self, decision):
@@ -124,6 +130,7 @@ def test_a_card_of_another_seat_is_illegal():
     assert "does not hold" in fault["detail"]
 
 
+@pytest.mark.slow
 def test_a_process_cannot_answer_for_its_partner():
     """Whatever ids it tries, they name its own decisions or none."""
     raw_bot("""
@@ -147,6 +154,7 @@ BROKEN_MESSAGES = {
 }
 
 
+@pytest.mark.slow
 def test_a_broken_message_costs_the_game_that_caused_it():
     raw_bot(f"""
         victim_count = {len(BROKEN_MESSAGES)}
@@ -159,6 +167,7 @@ def test_a_broken_message_costs_the_game_that_caused_it():
         assert fault["detail"].startswith(detail)
 
 
+@pytest.mark.slow
 def test_a_message_of_exactly_the_limit_is_taken():
     raw_bot("""
         def misbehave(self, decision, number):
@@ -174,6 +183,7 @@ def test_a_message_of_exactly_the_limit_is_taken():
 
 
 @pytest.mark.parametrize("then", ["pass", "time.sleep(600)"])
+@pytest.mark.slow
 def test_a_message_over_the_transports_cap_costs_one_game(then):
     raw_bot(f"""
         def misbehave(self, decision, number):

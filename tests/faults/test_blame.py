@@ -35,6 +35,7 @@ def match_and_bot(*flags):
     assert [game["faults"] for game in verified_games()] == [[], []]
 
 
+@pytest.mark.slow
 def test_a_bot_may_stay_frozen_for_longer_than_grpc_waits_for_a_ping():
     sdk_bot(
         f"""
@@ -51,6 +52,7 @@ def test_a_bot_may_stay_frozen_for_longer_than_grpc_waits_for_a_ping():
         os.kill(bot, signal.SIGCONT)
 
 
+@pytest.mark.slow
 def test_a_suspended_referee_does_not_use_up_the_start_up_time():
     sdk_bot(top=f"{SAYS_PID}\nwhile not Path('go').exists(): time.sleep(0.02)")
     with match_and_bot("--startup-time", "8s") as (process, _):
@@ -60,6 +62,7 @@ def test_a_suspended_referee_does_not_use_up_the_start_up_time():
         Path("go").touch()
 
 
+@pytest.mark.slow
 def test_a_bot_that_hangs_up_on_a_suspended_referee_is_asked_again():
     sdk_bot(f"""
         def play(self, view):
@@ -76,6 +79,7 @@ def test_a_bot_that_hangs_up_on_a_suspended_referee_is_asked_again():
 
 
 @pytest.mark.parametrize(("given", "seen"), [({}, "1 1"), ({"OMP_NUM_THREADS": "3"}, "3 None")])
+@pytest.mark.slow
 def test_numeric_libraries_get_one_thread_unless_told(given, seen, monkeypatch):
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
@@ -97,6 +101,7 @@ def test_an_integer_that_is_a_card_is_that_card():
 
 
 @pytest.mark.parametrize("most", [8, 16, 40])
+@pytest.mark.slow
 def test_too_few_open_files_is_one_clear_line(most):
     def limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
@@ -106,6 +111,7 @@ def test_too_few_open_files_is_one_clear_line(most):
 
 
 @pytest.mark.parametrize("module", ["typer", "grpc", "rich"])
+@pytest.mark.slow
 def test_ctrl_c_during_imports_has_no_traceback(module):
     script = f"""if True:
         import signal, sys

@@ -23,6 +23,7 @@ SILENCES = {
 
 
 @pytest.mark.parametrize("deed", SILENCES.values(), ids=SILENCES)
+@pytest.mark.slow
 def test_a_hang_in_a_batch_costs_its_own_game(deed):
     raw_bot(f"""
         def misbehave(self, decision, number):
@@ -36,6 +37,7 @@ def test_a_hang_in_a_batch_costs_its_own_game(deed):
     assert fault["trace"] == "thinking hard"
 
 
+@pytest.mark.slow
 def test_a_timeout_mentions_an_answer_that_went_to_a_closed_decision():
     raw_bot("""
         def misbehave(self, decision, number):
@@ -46,6 +48,7 @@ def test_a_timeout_mentions_an_answer_that_went_to_a_closed_decision():
     assert "it answered id 1, which was already closed" in fault["detail"]
 
 
+@pytest.mark.slow
 def test_a_bot_that_stops_reading_but_goes_on_writing_costs_one_game():
     raw_bot("""
         def handle(self, decisions):
@@ -59,6 +62,7 @@ def test_a_bot_that_stops_reading_but_goes_on_writing_costs_one_game():
     assert fault["kind"] == "timeout"
 
 
+@pytest.mark.slow
 def test_a_slow_decision_in_a_batch_draws_on_its_own_bank_only():
     sdk_bot("""
         bids = 0
@@ -85,6 +89,7 @@ def test_a_slow_decision_in_a_batch_draws_on_its_own_bank_only():
     assert sum(time > 500_000 for time in times) == 1
 
 
+@pytest.mark.slow
 def test_the_bank_runs_out_over_several_late_answers():
     sdk_bot("""
         def play(self, view):
@@ -98,6 +103,7 @@ def test_the_bank_runs_out_over_several_late_answers():
     assert "1.5 s in the bank" not in fault["detail"]
 
 
+@pytest.mark.slow
 def test_without_a_clock_the_referee_waits_and_says_for_whom():
     sdk_bot("""
         def bid(self, view):
@@ -134,6 +140,7 @@ def test_the_referees_own_work_is_not_billed():
     assert billed <= idle
 
 
+@pytest.mark.slow
 def test_a_slow_batch_hook_is_told_its_size_and_the_fix():
     sdk_bot("""
         @classmethod

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
-from tests.support import referee
+from tests.matches.live import inside
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("clock", [PATIENT, ("--no-clock",)], ids=["clock", "no-clock"])
@@ -165,5 +167,5 @@ def test_scattered_faults_on_eight_processes_each_cost_exactly_one_game():
 
 def test_a_broken_bot_against_itself_stops_the_match():
     sdk_bot("def bid(self, view): return 14")
-    done = referee("match", "bad.py", "bad.py", "--shared-process", *PATIENT, status=1)
+    done = inside("match", "bad.py", "bad.py", "--shared-process", *PATIENT, status=1)
     assert "the bots are broken" in done.stderr

@@ -10,7 +10,10 @@ import pytest
 
 from tests.faults.matches import LOG, PATIENT, arguments, play, raw_bot, sdk_bot, verified_games
 from tests.faults.raw_bot import hello, open_stream
+from tests.matches.live import inside
 from tests.support import REFEREE, referee, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_flood_of_output_is_capped_and_keeps_its_start_and_end():
@@ -23,7 +26,7 @@ def test_a_flood_of_output_is_capped_and_keeps_its_start_and_end():
         """,
         top="import atexit; print('first words'); atexit.register(print, 'last words')",
     )
-    assert play(*PATIENT).faults == []
+    assert play(*PATIENT, games=4).faults == []
     log = LOG.read_bytes()
     assert 2**19 < len(log) <= 2**20
     assert log.startswith(b"[bad] first words\n")
@@ -53,7 +56,7 @@ def test_a_bot_that_never_connects_stops_the_match():
     Path("bad.py").write_text("import time\nprint('loading')\ntime.sleep(600)\n")
     command = arguments("--startup-time", "2s")
     command[2] = "twin=bad.py"  # A sound opponent might miss so short a limit too.
-    stderr = referee(*command, status=1).stderr
+    stderr = inside(*command, status=1).stderr
     assert "did not connect within 2 s" in stderr
     assert "--startup-time" in stderr
     assert "  | loading" in stderr
@@ -73,10 +76,10 @@ def test_a_bot_that_exits_at_once_is_noticed_at_once(source, expected):
         assert text in stderr
 
 
-@pytest.mark.parametrize("version", [0, 2])
-def test_the_wrong_protocol_version_is_named(version):
+@pytest.mark.parametrize(("version", "shared"), [(0, True), (2, False)])
+def test_the_wrong_protocol_version_is_named(version, shared):
     raw_bot(f"version = {version}")
-    stderr = play(status=1, shared=False).stderr
+    stderr = play(status=1, shared=shared).stderr
     assert f"bad speaks protocol version {version}; this referee needs" in stderr
 
 

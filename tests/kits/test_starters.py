@@ -1,6 +1,7 @@
 """Every kit, from `referee new` to a match."""
 
 import functools
+import json
 import subprocess
 import tomllib
 
@@ -13,11 +14,13 @@ from tests.diff.first_starter import Starter as FirstStarter
 from tests.kits.toolchains import (
     PROGRAMS,
     UNIT_TESTS,
+    build_variables,
     built_project,
     each_grpc_language,
     each_language,
+    each_of,
 )
-from tests.support import ROOT, games_of, match, read_record, referee
+from tests.support import ROOT, games_of, read_record, run_inside
 
 PYTHON_STARTER = f"mybot={ROOT / 'sample_bots/python/starter'}"
 OPTIONS = ("--option", "mybot.boldness=0.3", "--option", "mybot.max_nil_risk=12")
@@ -37,6 +40,10 @@ FLAGS = (
 @pytest.fixture
 def project(language, tmp_path_factory):
     return built_project(language, tmp_path_factory).root
+
+
+def match(*args):
+    return json.loads(run_inside("match", *args, "--json").stdout)
 
 
 @functools.cache
@@ -63,14 +70,14 @@ def test_it_plays_the_same_games_and_writes_the_same_notes_as_python(project):
 
 @each_language
 def test_it_beats_random_and_is_not_built_again(project):
-    done = referee("match", project, "random", "--games", 12, *FLAGS)
+    done = run_inside("match", project, "random", "--games", 12, *FLAGS)
     assert "mybot is better than random" in done.stdout
     assert "Building" not in done.stderr
 
 
 @each_language
 def test_it_passes_the_check(project):
-    done = referee("check", project, "--move-time", 10, "--startup-time", 200)
+    done = run_inside("check", project, "--move-time", 10, "--startup-time", 200)
     assert "deterministic" in done.stdout
 
 
@@ -85,13 +92,14 @@ def test_an_exception_is_reported_with_its_trace(project):
 
 @each_language
 def test_its_unit_test_passes(project, language):
-    done = subprocess.run(UNIT_TESTS[language], cwd=project, capture_output=True, text=True)
+    command, env = UNIT_TESTS[language], build_variables(language)
+    done = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_an_exception_in_cpp_ends_the_program_with_its_message(tmp_path_factory):
-    project = built_project("cpp", tmp_path_factory).root
-    done = referee("check", project, "--option", "mybot.boldness=very", status=1)
+@each_of(["cpp"])
+def test_an_exception_in_cpp_ends_the_program_with_its_message(project):
+    done = run_inside("check", project, "--option", "mybot.boldness=very", status=1)
     assert "boldness must be a number: very" in done.stdout + done.stderr
 
 

@@ -38,6 +38,7 @@ def test_a_program_is_compared_with_what_its_kit_needs(language, program, says, 
     assert problem_with(language, program, says) == problem
 
 
+@pytest.mark.slow
 def test_the_programs_that_build_the_kits_in_these_tests_will_do():
     assert [find_toolchain(name, Limits()).problem for name in LANGUAGES] == [""] * 6
 

@@ -1,17 +1,16 @@
-"""Projects made by `referee new`, built once for the whole run of the tests."""
+"""Projects made by `referee new`, each built once by the worker that runs all the kits' tests."""
 
 import asyncio
-import fcntl
 import os
 import shutil
 import sys
-from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
-from tests.support import ROOT, referee
+from tests.support import ROOT, run_inside
 
 PROGRAMS = {
     "python": [],
@@ -24,21 +23,31 @@ PROGRAMS = {
 UNIT_TESTS = {
     "python": [sys.executable, "-m", "unittest"],
     "typescript": ["npm", "test"],
-    "go": ["go", "test", "./..."],
+    "go": ["go", "test", "-vet=off", "./..."],  # `make lint` vets it.
     "rust": ["cargo", "test", "--release"],
     "java": ["mvn", "--quiet", "--batch-mode", "test"],
     "cpp": ["sh", "-c", "c++ -std=c++17 -I sdk -o bot_test bot_test.cpp && ./bot_test"],
 }
+# Optimising these kits' libraries would take minutes and show nothing more.
+QUICK_BUILD = {
+    "go": {"GOFLAGS": "-trimpath '-gcflags=all=-N -l -dwarf=false'", "GOGC": "400"},
+    "rust": {"CARGO_PROFILE_RELEASE_OPT_LEVEL": "0"},
+}
+GO_CACHE = "target/go-cache"
+# By language, the folder that a ladder has built in this run, whose libraries are used again.
+ladder_builds = {}
+_projects = {}
+
+# A first build downloads and compiles a gRPC library.
+BUILDING = [pytest.mark.slow, pytest.mark.xdist_group("kits"), pytest.mark.timeout(900)]
 
 
-def _each_of(languages):
-    # A first build downloads and compiles a gRPC library.
-    slow = pytest.mark.timeout(900)
-    return pytest.mark.parametrize("language", [pytest.param(n, marks=slow) for n in languages])
+def each_of(languages):
+    return pytest.mark.parametrize("language", [pytest.param(n, marks=BUILDING) for n in languages])
 
 
-each_language = _each_of(PROGRAMS)
-each_grpc_language = _each_of(name for name in PROGRAMS if name != "cpp")
+each_language = each_of(PROGRAMS)
+each_grpc_language = each_of(name for name in PROGRAMS if name != "cpp")
 
 
 def require_toolchain(language):
@@ -47,25 +56,24 @@ def require_toolchain(language):
             pytest.skip(f"the {language} kit needs {program}, which is not installed")
 
 
-def _lend_compiled_crates(folder):
-    """They take minutes, so they are compiled once, where `make lint` will find them too."""
-    (starter,) = resolve_bots([str(ROOT / "sample_bots/rust")])
-    asyncio.run(ensure_built(starter, print))
-    shutil.copytree(starter.root / "target", folder / "target")
-    (folder / "target/release/bot").unlink()
+def build_variables(language):
+    variables = {**os.environ, **QUICK_BUILD.get(language, {})}
+    lender = ladder_builds.get(language)
+    if lender and language == "go":
+        variables["GOCACHE"] = str(lender / GO_CACHE)
+    if lender and language == "rust":
+        variables["LENDER"] = str(lender)
+        variables["RUSTC_WRAPPER"] = str(ROOT / "tests/kits/lend_crates.sh")
+    return variables
 
 
 def built_project(language, tmp_path_factory):
     require_toolchain(language)
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
-    folder = Path(shared, f"kits é {language}", "mybot")
-    with (shared / f"{language}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
-            referee("new", folder, "--lang", language)
-            if language == "rust":
-                _lend_compiled_crates(folder)
+    if language not in _projects:
+        folder = tmp_path_factory.mktemp("kit") / f"kits é {language}" / "mybot"
+        run_inside("new", folder, "--lang", language)
         (bot,) = resolve_bots([str(folder)])
-        asyncio.run(ensure_built(bot, print))
-    return bot
+        with patch.dict(os.environ, build_variables(language)):
+            asyncio.run(ensure_built(bot, print))
+        _projects[language] = bot
+    return _projects[language]

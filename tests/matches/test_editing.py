@@ -13,8 +13,8 @@ from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.errors import RefereeError
 from referee.matches.cluster.bundles import Bundles
-from tests.matches.live import QUICK
-from tests.support import match, referee, write_bot
+from tests.matches.live import QUICK, inside, match_inside
+from tests.support import write_bot
 
 # The first bid of all has another process play the author, and then crashes to force a restart.
 EDITED = """
@@ -75,31 +75,35 @@ def output_after(edit, bot):
     ],
     ids=["shards", "pairings"],
 )
+@pytest.mark.slow
 def test_edits_reach_no_restart_shard_or_pairing(command, temporary):
     write(lazy_py="VERSION = 'old'", edit_sh="echo 'broken(' > mine.py; rm -f lazy.py")
     write_bot("mine.py", EDITED)
-    summary = json.loads(referee(*command, *QUICK, "--json").stdout)
+    summary = json.loads(inside(*command, *QUICK, "--json").stdout)
     assert Path("mine.py").read_text() == "broken(\n"
     assert set(Path("seen.txt").read_text().split()) == {"old"}
     assert summary["warnings"] == []
     assert not list(temporary.glob("referee-snapshot-*"))
 
 
+@pytest.mark.slow
 def test_a_replaced_model_stops_the_match():
     write(lazy_py="VERSION = 1", weights_dat="1", edit_sh="echo 22 > weights.dat")
     write_bot("mine.py", EDITED, top="Path('weights.dat').read_text()")
-    done = referee("match", "mine.py", "random", "--games", 2, *QUICK, status=1)
+    done = inside("match", "mine.py", "random", "--games", 2, *QUICK, status=1)
     assert "weights.dat' changed while mine was playing" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_bot_may_rewrite_its_own_data():
     write_bot("bot.py", top="Path('n.txt').write_text(Path('n.txt').read_text() + 'x')")
     folder_bot("python bot.py", n_txt="")
-    assert match(".", "random", "--games", 2, *QUICK)["warnings"] == []
+    assert match_inside(".", "random", "--games", 2, *QUICK)["warnings"] == []
     assert "x" in Path("n.txt").read_text()
 
 
 @pytest.mark.parametrize("run", ["python bot.py", "python -m bot", "sh run.sh"])
+@pytest.mark.slow
 def test_python_sees_what_it_sees_without_a_snapshot(run):
     code = (
         "import sys, multiprocessing as m\n"
@@ -163,8 +167,9 @@ def test_the_next_run_removes_what_a_killed_one_left(temporary):
     assert not list(temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_a_module_that_no_hash_covers_is_frozen_at_its_first_import():
     write(lazy_py="VERSION = 'old'", edit_sh="echo 'broken(' | tee mine.py > lazy.py")
     write_bot("mine.py", EDITED, top="import lazy")
-    match(f"{sys.executable} -m mine", "random", "--games", 2, *QUICK)
+    match_inside(f"{sys.executable} -m mine", "random", "--games", 2, *QUICK)
     assert set(Path("seen.txt").read_text().split()) == {"old"}

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.matches.live import ONE_HAND, QUICK
-from tests.support import games_of, match, read_record, referee, write_bot
+from tests.matches.live import QUICK, inside, match_inside
+from tests.support import games_of, read_record, referee, write_bot
 
 DEALS = [
     "N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432",
@@ -22,6 +22,7 @@ def seating(game):
     return [game["seats"][seat] for seat in "NESW"]
 
 
+@pytest.mark.slow
 def test_two_bots_play_duplicate_pairs_and_the_summary_agrees_with_the_record():
     done = referee("match", "mason", "random", "--games", 3, "--target", 100, "--json")
     summary = json.loads(done.stdout)
@@ -43,17 +44,20 @@ def test_two_bots_play_duplicate_pairs_and_the_summary_agrees_with_the_record():
     ]
     assert header["clock"] == {"move_time": 1, "time_bank": 5}
     assert (header["startup_time"], header["strict"]) == (30, False)
-    referee("verify", summary["record"])
+    inside("verify", summary["record"])
 
 
+@pytest.mark.slow
 def test_four_bots_move_one_seat_clockwise():
-    summary = match(*(f"{name}=random" for name in "abcd"), *QUICK, "--games", 2, "--out", "m")
+    summary = match_inside(
+        *(f"{name}=random" for name in "abcd"), *QUICK, "--games", 2, "--out", "m"
+    )
     assert [seating(game) for game in games_of("m")] == [list("abcd"), list("dabc")]
     assert [team["name"] for team in summary["teams"]] == ["a+c", "b+d"]
 
 
 def test_without_duplicate_seats_swap_on_fresh_deals_and_odd_games_stay_odd():
-    match("mason", "random", *ONE_HAND, "--no-duplicate", "--games", 3, "--out", "m")
+    match_inside("mason", "random", *QUICK, "--no-duplicate", "--games", 3, "--out", "m")
     games = games_of("m")
     assert [game["seats"]["N"] for game in games] == ["mason", "random", "mason"]
     assert [game["pair"] for game in games] == [None] * 3
@@ -61,14 +65,15 @@ def test_without_duplicate_seats_swap_on_fresh_deals_and_odd_games_stay_odd():
 
 
 @pytest.mark.parametrize(("flags", "repeats"), [((), 2), (("--no-duplicate",), 1)])
+@pytest.mark.slow
 def test_given_deals_are_all_played_and_no_more(flags, repeats):
     Path("deals.txt").write_text("\n".join(DEALS))
     args = ("random", "random", *QUICK, *flags, "--deals", "deals.txt")
-    refusal = referee("match", *args, "--games", 2 * repeats + 1, "--out", "m", status=2)
+    refusal = inside("match", *args, "--games", 2 * repeats + 1, "--out", "m", status=2)
     assert f"enough for {2 * repeats} games" in refusal.stderr
-    match(*args, "--out", "m")
+    match_inside(*args, "--out", "m")
     assert first_deals(games_of("m")) == [deal for deal in DEALS for _ in range(repeats)]
-    referee("verify", "m")
+    inside("verify", "m")
 
 
 def test_rules_options_and_durations_reach_the_bot_and_the_record():
@@ -80,7 +85,9 @@ def test_rules_options_and_durations_reach_the_bot_and_the_record():
     """
     flags = "--rules house.toml --target 40 --option tuned.bid=6 --games 2 --shared-process"
     clock = "--move-time 250ms --time-bank 60 --startup-time 1.5m --strict"
-    match(write_bot("tuned.py", body), "random", *flags.split(), *clock.split(), "--out", "m")
+    match_inside(
+        write_bot("tuned.py", body), "random", *flags.split(), *clock.split(), "--out", "m"
+    )
     header, games = read_record("m")
     assert (header["rules"]["target"], header["rules"]["bag_limit"]) == (40, 7)
     assert header["clock"] == {"move_time": 0.25, "time_bank": 60}
@@ -90,6 +97,7 @@ def test_rules_options_and_durations_reach_the_bot_and_the_record():
     assert games[0]["notes"][0]["text"] == "40 7 60.25"
 
 
+@pytest.mark.slow
 def test_each_match_gets_a_new_record_and_seed_and_keeps_bots_output_out_of_its_own():
     bot = write_bot("loud.py", top="print('chatter'); print('chatter', file=sys.stderr)")
     text = referee("match", bot, "random", *QUICK, "--games", 1)
@@ -98,7 +106,7 @@ def test_each_match_gets_a_new_record_and_seed_and_keeps_bots_output_out_of_its_
     assert "rounded up" in text.stderr
     assert "rounded up" not in text.stdout
     assert "chatter" not in text.stdout + text.stderr
-    second = match(bot, "random", *QUICK)
+    second = match_inside(bot, "random", *QUICK)
     assert second["games"] == 100
     assert set(Path("records").glob("*.jsonl")) == {first, Path(second["record"])}
     assert second["seed"] != read_record(first)[0]["seed"]
@@ -107,7 +115,7 @@ def test_each_match_gets_a_new_record_and_seed_and_keeps_bots_output_out_of_its_
 
 def test_out_never_overwrites():
     Path("m").write_text("precious")
-    assert "never overwritten" in referee("match", "mason", "random", "--out", "m", status=2).stderr
+    assert "never overwritten" in inside("match", "mason", "random", "--out", "m", status=2).stderr
     assert Path("m").read_text() == "precious"
 
 
@@ -131,7 +139,7 @@ def test_out_never_overwrites():
     ],
 )
 def test_a_bad_flag_is_named_and_nothing_is_written(flags, named):
-    done = referee("match", "mason", "random", *flags, status=2)
+    done = inside("match", "mason", "random", *flags, status=2)
     assert named in done.stderr
     assert done.stdout == ""
     assert list(Path().iterdir()) == []

@@ -18,6 +18,7 @@ from referee.records.writer import RecordWriter
 from spades_sdk import Bot, Rules
 from spades_sdk.deals import Dealer
 from spades_sdk.pbn import format_deal
+from tests.matches.live import inside
 from tests.records.games import make_header, play_game, save
 from tests.support import games_of, read_record, referee, write_bot
 
@@ -50,11 +51,12 @@ def ratings(result):
     return [(bot.name, bot.rating, bot.games, bot.scouting["hands"]) for bot in result.bots]
 
 
+@pytest.mark.slow
 def test_a_capped_sprt_prints_the_command_that_goes_on():
     flags = ("--sprt", "0,5", "--seed", 1, "--target", 50, "--shared-process", "--no-clock")
     done = referee("match", "mason", "random", *flags, "--games", 2, "--out", "short")
     subprocess.run(shlex.split(done.stderr.splitlines()[-1]), check=True, timeout=120)
-    referee("match", "mason", "random", *flags, "--games", 4, "--out", "long")
+    inside("match", "mason", "random", *flags, "--games", 4, "--out", "long")
     assert read_record("short")[0] == read_record("long")[0]
     assert games_of("short") == games_of("long")
 
@@ -100,6 +102,7 @@ def test_a_tournament_that_loses_every_pairing_still_reports_unless_it_is_strict
         api.tournament([Broken, Plain], strict=True, games=2, **QUICK)
 
 
+@pytest.mark.slow
 def test_a_tournament_goes_on_without_its_broken_bots_with_more_games_and_with_one_mended():
     Path("unbuilt").mkdir()
     Path("unbuilt/bot.toml").write_text('name = "unbuilt"\nrun = "./x"\nbuild = "false"')
@@ -107,7 +110,7 @@ def test_a_tournament_goes_on_without_its_broken_bots_with_more_games_and_with_o
     Path("mine.py").write_text("syntax error")
     bots = ["mine.py", "mason", "random"]
     flags = ("--seed", 1, "--rules", "one.toml", "--shared-process", "--no-clock", "--games", 2)
-    done = referee("tournament", *bots, "unbuilt", *flags, "--out", "t", "--json", status=1)
+    done = inside("tournament", *bots, "unbuilt", *flags, "--out", "t", "--json", status=1)
     summary = json.loads(done.stdout)
     assert [bot["name"] for bot in summary["withdrawn"]] == ["mine", "unbuilt"]
     assert summary["games"] == summary["scheduled_games"] == 2
@@ -120,6 +123,7 @@ def test_a_tournament_goes_on_without_its_broken_bots_with_more_games_and_with_o
     assert verify_record(Path("t")).games == 12
 
 
+@pytest.mark.slow
 def test_repeated_deals_are_dropped_from_a_new_record_and_warned_of_in_an_old_one():
     Path("deals").write_text(f"{format_deal(Dealer('x').deal(0, 0))}\n" * 2)
     result = api.match("mason", "random", deals="deals", out="new", **QUICK)

@@ -14,8 +14,8 @@ from referee.viewer.page import render_page
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Bot, Rules
-from tests import support
 from tests.browser import chromium, page  # noqa: F401
+from tests.matches.live import inside, match_inside
 from tests.support import read_record, write_bot
 from tests.viewer.pages import data_of
 
@@ -76,6 +76,7 @@ def test_a_reader_of_the_released_keys_verifies_the_real_games(mode):
 @pytest.mark.parametrize(
     "flags", ["--hand-pairs", "--against c=spy.py", "--hand-pairs --against c=spy.py"]
 )
+@pytest.mark.slow
 def test_no_process_is_sent_two_hands_of_one_deal(flags):
     write_bot(
         "spy.py",
@@ -87,7 +88,7 @@ def test_no_process_is_sent_two_hands_of_one_deal(flags):
     )
     arguments = f"a=spy.py b=spy.py --games 4 --no-clock --out m.jsonl {flags}"
     Path("one.toml").write_text("max_hands = 1")
-    support.match(*arguments.split(), "--rules", "one.toml")
+    match_inside(*arguments.split(), "--rules", "one.toml")
     visits = defaultdict(list)
     for line in read_record("m.jsonl")[1]:
         for table in filter(None, [line, line.get("second_table")]):
@@ -96,6 +97,7 @@ def test_no_process_is_sent_two_hands_of_one_deal(flags):
         assert len(processes) == len(set(processes)) == (8 if "--hand-pairs" in flags else 16)
 
 
+@pytest.mark.slow
 def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
     referee.match(FailsEast, Mason, games=2, hand_pairs=True, **THREE_HANDS)
     first, second = read_record("m.jsonl")[1]
@@ -104,10 +106,10 @@ def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
     assert ["score" in hand for hand in second["second_table"]["hands"]] == [True, True]
     assert verify_record(Path("m.jsonl")).forfeits == 2
 
-    replay = support.referee("replay", "m.jsonl").stdout
+    replay = inside("replay", "m.jsonl").stdout
     assert "not in the East" in replay.partition("Second table: Mason (N/S)")[2]
     assert "Mason (N/S) wins this table's hand by forfeit" in replay
-    asked = support.referee("ask", "mason", "m.jsonl", "--second-table", "--json").stdout
+    asked = inside("ask", "mason", "m.jsonl", "--second-table", "--json").stdout
     assert [json.loads(asked)[key] for key in ("hand", "seat")] == [1, "E"]
 
     Path("m.html").write_text(render_page(Path("m.jsonl")), encoding="utf-8")
@@ -169,6 +171,7 @@ def test_damage_at_the_second_table_is_found():
         verify_record(Path("m.jsonl"))
 
 
+@pytest.mark.slow
 def test_a_resume_adds_games_and_replays_those_without_a_second_table():
     quick = {"against": "c=random", "shared_process": True, "no_clock": True}
     referee.match("mason", "random", games=3, hand_pairs=True, **quick, **THREE_HANDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -14,7 +15,7 @@ from referee.matches.shard import Planner
 from referee.records.reader import GameNumbers
 from referee.seats.slots import Slots
 from tests.matches import live
-from tests.support import games_of, match, referee, wait_until, write_bot
+from tests.support import games_of, wait_until, write_bot
 
 TWO_LANES = (*live.ONE_HAND, "--no-clock", "--games", 24, "--concurrency", 9, "--seed", "lanes")
 
@@ -39,23 +40,17 @@ def test_shards_cover_each_missing_game_once(matches, games, played, lanes, seco
     assert planned == [game for game in range(matches * games) if game not in played]
 
 
-def test_several_referee_processes_play_the_same_games_as_one():
-    bot = write_bot("x.py", top="print('parent', os.getppid())")
-    spread, single = (
-        match(bot, "mason", *TWO_LANES),
-        match(bot, "mason", *TWO_LANES, "--concurrency", 1),
-    )
+@pytest.mark.slow
+def test_two_lanes_keep_their_bots_and_play_the_same_games_as_one():
+    bot = write_bot("x.py", top="print('started by', os.getppid())")
+    args = (bot, "mason", *TWO_LANES, "--games", 400)
+    spread = live.match_inside(*args)
+    single = live.match_inside(*args, "--concurrency", 1, "--shared-process")
+    assert spread["games"] == 400
     assert games_of(spread["record"]) == games_of(single["record"])
-    with Path(spread["logs"]["x"]).open() as log:
-        assert len({line.split()[-1] for line in log}) > 1
-
-
-def test_a_lane_keeps_its_bots_for_the_whole_match():
-    bot = write_bot("x.py", top="print('started')")
-    summary = match(bot, "mason", *TWO_LANES, "--games", 400)
-    assert summary["games"] == 400
-    # Two lanes, with four seats for this bot in each.
-    assert Path(summary["logs"]["x"]).read_text().count("started") == 8
+    starts = Path(spread["logs"]["x"]).read_text().splitlines()
+    # Two referee processes, with four seats for this bot in each.
+    assert list(Counter(line.split()[-1] for line in starts).values()) == [4, 4]
 
 
 def test_the_longest_queue_thinks_first():
@@ -89,12 +84,14 @@ def test_fewer_slots_hold_back_newcomers_until_there_is_room():
     assert asyncio.run(serve())
 
 
+@pytest.mark.slow
 def test_an_error_in_another_process_reaches_the_user():
     bot = write_bot("x.py", top="sys.exit('no model file')")
-    assert "| no model file" in referee("match", bot, "mason", *TWO_LANES, status=1).stderr
+    assert "| no model file" in live.inside("match", bot, bot, *TWO_LANES, status=1).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_process_outlives_the_coordinator(number):
     bot = write_bot("x.py", "def bid(self, view): time.sleep(600)", top=live.SIGN_IN)
     with live.running(bot, "mason", *TWO_LANES) as process:

@@ -1,6 +1,5 @@
 """Which processes play, how many think at once, and the surroundings that they must bear."""
 
-import socket
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
@@ -11,13 +10,16 @@ import pytest
 from tests.matches.live import (
     ONE_HAND,
     QUICK,
+    closed_address,
     games_in,
+    inside,
+    match_inside,
     messages,
     running,
     stop,
     write_stalling_bot,
 )
-from tests.support import games_of, match, read_record, referee, wait_until, write_bot
+from tests.support import games_of, match, read_record, wait_until, write_bot
 
 SIGNS_ITS_BIDS = """
 def bid(self, view):
@@ -29,7 +31,7 @@ def bid(self, view):
 def hands_seen(*flags):
     """By process: the deal of each hand that it held."""
     bot = write_bot("signer.py", SIGNS_ITS_BIDS)
-    match(bot, bot, *ONE_HAND, "--no-clock", "--games", 6, "--out", "m", *flags)
+    match_inside(bot, bot, *ONE_HAND, "--no-clock", "--games", 6, "--out", "m", *flags)
     seen = defaultdict(list)
     for game in read_record("m")[1]:
         for note in game["notes"]:
@@ -39,6 +41,7 @@ def hands_seen(*flags):
 
 
 @pytest.mark.parametrize(("flags", "processes"), [((), 8), (("--no-duplicate",), 4)])
+@pytest.mark.slow
 def test_no_process_sees_two_hands_of_one_deal(flags, processes):
     seen = hands_seen(*flags)
     assert len(seen) == processes
@@ -50,6 +53,7 @@ def test_shared_process_runs_each_bot_once():
 
 
 @pytest.mark.parametrize("concurrency", [1, 2])
+@pytest.mark.slow
 def test_concurrency_bounds_the_bots_that_think_at_once(concurrency):
     body = """
     def bid(self, view):
@@ -61,11 +65,12 @@ def test_concurrency_bounds_the_bots_that_think_at_once(concurrency):
     top = "diary = os.open('diary', os.O_WRONLY | os.O_CREAT | os.O_APPEND)"
     bot = write_bot("slow.py", body, top)
     flags = ("--no-duplicate", "--no-clock", "--games", 8, "--tables", 8)
-    match(bot, bot, *ONE_HAND, *flags, "--concurrency", concurrency)
+    match_inside(bot, bot, *ONE_HAND, *flags, "--concurrency", concurrency)
     thinking = accumulate(1 if mark == "+" else -1 for mark in Path("diary").read_text())
     assert max(thinking) == concurrency
 
 
+@pytest.mark.slow
 def test_without_a_clock_it_says_whom_it_waits_for_and_goes_on():
     with running(write_stalling_bot(), "random", *QUICK, "--games", 8, "--out", "m") as process:
         wait_until(lambda: "Waiting for stall" in messages())
@@ -80,23 +85,24 @@ def test_paths_with_spaces_and_accents_and_two_bots_of_one_name():
         Path(folder).mkdir()
         bots.append(write_bot(f"{folder}/mon bôt.py", f"def bid(self, view): return {bid}"))
     out = "mes résultats/match à deux.jsonl"
-    summary = match(*bots, *QUICK, "--games", 2, "--out", out)
+    summary = match_inside(*bots, *QUICK, "--games", 2, "--out", out)
     assert summary["record"] == out
     assert [team["name"] for team in summary["teams"]] == ["mon bôt", "mon bôt-2"]
     assert games_of(out)[0]["hands"][0]["bids"] == {"N": 2, "E": 5, "S": 2, "W": 5}
     assert len({log for log in summary["logs"].values() if Path(log).is_file()}) == 2
 
 
+@pytest.mark.slow
 def test_proxy_variables_do_not_divert_the_bots():
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        proxy = f"http://127.0.0.1:{reserved.getsockname()[1]}"
+    with closed_address() as address:
+        proxy = f"http://{address}"
         env = {f"{kind}_proxy": proxy for kind in ("http", "https", "grpc", "all")}
         env["no_proxy"] = ""
         env |= {name.upper(): value for name, value in env.items()}
         assert match("mason", "random", *QUICK, "--games", 2, "--strict", env=env)["games"] == 2
 
 
+@pytest.mark.slow
 def test_two_matches_at_once_keep_apart():
     meet = """
     Path(f"here-{os.environ['SPADES_ADDRESS']}").touch()
@@ -111,6 +117,7 @@ def test_two_matches_at_once_keep_apart():
     assert games_of(first) == games_of(second)
 
 
+@pytest.mark.slow
 def test_a_billion_games_start_at_once_and_take_no_more_memory_as_they_go():
     def kilobytes_after(games):
         wait_until(lambda: games_in("m") >= games, seconds=200)
@@ -124,4 +131,4 @@ def test_a_billion_games_start_at_once_and_take_no_more_memory_as_they_go():
         assert stop(process) == 130
     assert early < 500_000
     assert late - early < 3000
-    referee("verify", "m")
+    inside("verify", "m")

@@ -15,6 +15,8 @@ from tests.matches.live import (
     assert_no_bot_is_left,
     disk_of,
     games_in,
+    inside,
+    match_inside,
     messages,
     printed_command,
     run_in_shell,
@@ -23,7 +25,9 @@ from tests.matches.live import (
     stop,
     write_stalling_bot,
 )
-from tests.support import REFEREE, games_of, match, referee, wait_until, write_bot
+from tests.support import REFEREE, games_of, referee, wait_until, write_bot
+
+pytestmark = pytest.mark.slow
 
 TEN_GAMES = (*QUICK, "--games", 10, "--seed", "s", "--tables", 1)
 SCRIPT = [str(Path(sys.executable).with_name("referee"))]
@@ -44,14 +48,14 @@ def test_ctrl_c_while_a_bot_hangs_keeps_the_finished_games_and_says_how_to_go_on
     assert json.loads(Path("stdout").read_text())["games"] == len(kept) == 4
     Path("stall").unlink()
     assert json.loads(run_in_shell(printed_command(messages())).stdout)["games"] == 10
-    match(*args, "--out", "unbroken")
+    match_inside(*args, "--out", "unbroken")
     assert games_of("my match.jsonl") == games_of("unbroken")
 
 
 def test_the_summary_of_an_interrupted_match_stops_at_the_first_gap():
     bots = (write_stalling_bot(), "random")
     Path("stall").unlink()
-    match(*bots, *TEN_GAMES, "--out", "m")
+    match_inside(*bots, *TEN_GAMES, "--out", "m")
     lines = Path("m").read_text().splitlines(keepends=True)
     Path("m").write_text(lines[0] + lines[-1])
     Path("stall").touch()
@@ -116,7 +120,7 @@ def test_a_record_that_is_being_written_cannot_be_resumed():
     bots = (write_stalling_bot(), "random")
     with running(*bots, *TEN_GAMES, "--out", "m"):
         wait_until(Path("stalled").exists)
-        assert "another referee" in referee("match", *bots, "--resume", "m", status=2).stderr
+        assert "another referee" in inside("match", *bots, "--resume", "m", status=2).stderr
 
 
 def test_a_full_disk_is_an_error_and_the_match_can_go_on():

@@ -17,7 +17,7 @@ from referee.bots.naming import resolve_bots
 from referee.errors import BuildError, InputError
 from tests.cluster.dask_cluster import Cluster
 from tests.packages.wheels import TOML, make_wheel, needy_bot
-from tests.support import ROOT, commit, games_of, git, referee, write_bot
+from tests.support import ROOT, commit, games_of, git, referee, run_inside, write_bot
 
 SHORT = ("--games", "2", "--rules", "short.toml", "--concurrency", "1")
 
@@ -32,6 +32,7 @@ def mark(place, module="tiny"):
     return subprocess.check_output([python_in(place), "-c", code], text=True).strip()
 
 
+@pytest.mark.slow
 def test_two_revisions_play_each_with_its_own_packages(index):
     make_wheel(index, "tiny", "2.0")
     make_wheel(index, "numpy", "0.1")
@@ -48,9 +49,10 @@ def test_two_revisions_play_each_with_its_own_packages(index):
     needy_bot(
         "\ufeffTiny==2.0\r\n\r\nnumpy\r\n", new, 'build = ["sh", "-c", "python -c \'import tiny\'"]'
     )
-    assert referee("match", "mine", "mine@HEAD", *SHORT).stderr.count("Installing the") == 2
+    assert run_inside("match", "mine", "mine@HEAD", *SHORT).stderr.count("Installing the") == 2
 
 
+@pytest.mark.slow
 def test_an_environment_is_made_again_only_for_a_change_or_a_rebuild(index):
     needy_bot("-r more.txt")
     Path("mine/more.txt").write_text("tiny")
@@ -66,6 +68,7 @@ def test_an_environment_is_made_again_only_for_a_change_or_a_rebuild(index):
     assert (first.exists(), second.exists()) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_bots_protobuf_wins_unless_the_sdk_cannot_use_it(index):
     for version in ("3.20", "6.0"):
         make_wheel(index, "protobuf", version, module="google/protobuf")
@@ -86,16 +89,18 @@ def test_requirements_must_be_among_the_sources(name):
         resolve_bots(["mine"])
 
 
+@pytest.mark.slow
 def test_a_worker_installs_the_packages(index, tmp_path):
     needy_bot("tiny")
     Path("cluster").mkdir()
     with Cluster(tmp_path / "cluster") as cluster:
         cluster.add_workers("a")
-        done = referee("match", "mine", "random", *SHORT[:4], "--cluster", cluster.address)
+        done = run_inside("match", "mine", "random", *SHORT[:4], "--cluster", cluster.address)
         assert "Installing the packages" not in done.stderr
         assert cluster.log("a").count("Installing the packages of mine") == 1
 
 
+@pytest.mark.slow
 def test_the_referee_and_its_bots_play_the_same_at_the_floors():
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert set(SDK_FLOORS) <= set(needs)
@@ -105,7 +110,7 @@ def test_the_referee_and_its_bots_play_the_same_at_the_floors():
     subprocess.run([*install, *access, *floors], env=variables, check=True)
     Path("short.toml").write_text("max_hands = 2")
     play = ("match", write_bot("a.py"), "mason", *SHORT, "--seed", "1", "--out")
-    referee(*play, "new.jsonl")
+    run_inside(*play, "new.jsonl")
     versions = "f'grpcio=={grpc.__version__} protobuf=={protobuf.__version__}'"
     write_bot(
         "a.py",

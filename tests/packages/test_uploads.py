@@ -16,7 +16,7 @@ from referee.submit.client import UploadLimits
 from referee.submit.wheels import PythonTarget
 from tests.ladder.support import Server, bearer
 from tests.packages.wheels import make_wheel, needy_bot
-from tests.support import referee
+from tests.support import referee, run_inside
 
 ARM = PythonTarget("3.13", ("manylinux_2_28_aarch64", "manylinux_2_17_aarch64"))
 
@@ -29,6 +29,7 @@ def bundled(python):
         return {name: files.read(name) for name in files.namelist()}
 
 
+@pytest.mark.slow
 def test_wheels_fit_another_platform_and_the_index_stays_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     needs = [
@@ -59,6 +60,7 @@ def test_wheels_fit_another_platform_and_the_index_stays_secret(tmp_path, monkey
     assert not [name for name, data in files.items() if b"secret" in data or b"127.0" in data]
 
 
+@pytest.mark.slow
 def test_a_package_without_a_fitting_wheel_is_named(index):
     make_wheel(index, "mac", "1.0", tag="cp313-cp313-macosx_11_0_arm64")
     needy_bot("mac")
@@ -82,6 +84,7 @@ def test_an_authors_own_python_is_caught_before_the_upload(program):
         resolve_entry(".")
 
 
+@pytest.mark.slow
 def test_a_ladder_installs_what_submit_sends_and_refuses_a_bare_zip(index, tmp_path):
     make_wheel(index, "numpy", "0.1")
     top = "import tiny, numpy; assert numpy.MARK and Path('made').exists()"
@@ -90,21 +93,23 @@ def test_a_ladder_installs_what_submit_sends_and_refuses_a_bare_zip(index, tmp_p
     nothing = {"PIP_FIND_LINKS": ""}
     with Server(tmp_path / "ladder", paused=True, env=nothing) as server:
         token = server.invite("amber")
-        done = referee("submit", "mine", "--url", server.url, "--token", token)
+        done = run_inside("submit", "mine", "--url", server.url, "--token", token)
         assert "mine v1 is on the ladder" in done.stdout
         bare = Path(shutil.make_archive("bare", "zip", "mine")).read_bytes()
         refusal = server.client.post("/api/v1/versions", content=bare, headers=bearer(token))
         assert "no wheels" in refusal.json()["detail"]
 
 
+@pytest.mark.slow
 def test_as_ladder_checks_the_bundle_in_the_sandbox(index, tmp_path):
     needy_bot("tiny", f"import tiny; print(tiny.__file__); open({str(tmp_path / 'short.toml')!r})")
-    done = referee("check", "mine", "--as-ladder", status=1)
+    done = run_inside("check", "mine", "--as-ladder", status=1)
     assert "Checking in the sandbox" in done.stderr
     assert "/environment/lib" in done.stdout
     assert "short.toml" in done.stdout
 
 
+@pytest.mark.slow
 def test_as_ladder_says_when_there_is_no_sandbox(index, tmp_path):
     broken = tmp_path / "bin/bwrap"
     broken.parent.mkdir()

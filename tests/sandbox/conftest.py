@@ -12,10 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.sandbox.drive import drive
+
 NOBODY = 65534
 LIBRARIES = ["grpc", "google.protobuf", "charset_normalizer", "filelock", "pathspec"]
 LIBRARIES += ["pydantic", "pydantic_core", "annotated_types", "typing_inspection"]
 USERS = ["root", "nobody"] if os.geteuid() == 0 else ["user"]
+MARKS = [pytest.mark.slow, pytest.mark.xdist_group("sandbox")]
 
 
 @dataclass
@@ -37,6 +40,9 @@ class Host:
         )
 
     def run(self, task, limits, **arguments):
+        """In this process, which spares the start-up, unless the user or PATH differs."""
+        if "user" not in self.options and self.options["env"]["PATH"] == os.environ["PATH"]:
+            return json.loads(drive(json.dumps([task, limits, arguments])))
         with self.start(task, limits, **arguments) as process:
             output, errors = process.communicate()
         assert process.returncode == 0, errors
@@ -59,14 +65,14 @@ def public_copy():
         yield folder
 
 
-@pytest.fixture(params=USERS)
+@pytest.fixture(params=[pytest.param(user, marks=MARKS) for user in USERS])
 def host(request, monkeypatch):
     with tempfile.TemporaryDirectory() as name:
         monkeypatch.chdir(name)
-        env = {**os.environ, "HOST_SECRET": "hunter2"}
+        monkeypatch.setenv("HOST_SECRET", "hunter2")
         if request.param != "nobody":
             driver = Path(__file__).with_name("drive.py")
-            yield Host(Path(name), [sys.executable, driver], {"env": env})
+            yield Host(Path(name), [sys.executable, driver], {"env": dict(os.environ)})
             return
         copy = request.getfixturevalue("public_copy")
         os.chown(name, NOBODY, NOBODY)

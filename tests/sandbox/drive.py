@@ -59,8 +59,9 @@ def protections(result, limits):
     result.protections = [asdict(protection) for protection in probe(limits)]
 
 
-if __name__ == "__main__":
-    task, settings, arguments = json.loads(sys.argv[1])
+def drive(request):
+    """The request and the answer are JSON."""
+    task, settings, arguments = json.loads(request)
     if settings is not None:
         settings = Limits(**{k: tuple(v) if type(v) is list else v for k, v in settings.items()})
     result = Listener()
@@ -68,4 +69,8 @@ if __name__ == "__main__":
         globals()[task](result, settings, **arguments)
     except RefereeError as error:
         result.error = f"{type(error).__name__}: {error}"
-    print(json.dumps(vars(result)))
+    return json.dumps(vars(result))
+
+
+if __name__ == "__main__":
+    print(drive(sys.argv[1]))

@@ -99,6 +99,7 @@ def test_a_command_that_cannot_run_is_the_bots_fault(host, command, reason):
     assert error.startswith("BotStartError") and reason in error
 
 
+@pytest.mark.slow
 def test_two_builders_build_once_and_the_log_is_capped():
     write_source("yes 'a line of a long log' | head -c 3M; echo; echo done")
     (spec,) = resolve_bots(["source"])

@@ -13,6 +13,7 @@ from tests.sandbox.drive import Listener, shard_of
 from tests.support import write_bot
 
 
+@pytest.mark.slow
 def test_a_worker_builds_and_plays_sandboxed_or_refuses(tmp_path):
     Path("mine").mkdir()
     Path("mine/build.sh").write_text('echo "built on ${WORKER:-nothing known}" > made')

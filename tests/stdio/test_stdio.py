@@ -55,6 +55,7 @@ class Plain(Bot):
         return view.legal_cards[0]
 
 
+@pytest.mark.slow
 def test_the_documented_bots_play_as_the_same_bot_in_python():
     body = """
     def bid(self, view): return sum(card.rank > 12 for card in view.hand) or 1
@@ -72,6 +73,7 @@ def test_the_documented_bots_play_as_the_same_bot_in_python():
     assert "aces and kings" in json.dumps(read_record(records[1])[1])
 
 
+@pytest.mark.slow
 def test_a_revision_passes_the_check_with_blind_nil():
     perl(r'print /"kind":"blind_nil"/ ? "No" : lc $a, "\r\n\n"', more="blind_nil = true")
     git("init", "-q")
@@ -81,6 +83,7 @@ def test_a_revision_passes_the_check_with_blind_nil():
     assert len(having(report, "passed")) == len(report.steps), report
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_version_through_a_restart():
     edit = 'open F, ">", "bot.pl"; print F "die"; close F; print "oops\n"; next'
     bot = perl(rf'if ($n == 1 && -s "bot.pl" > 9) {{ {edit} }} print "$a\n"')
@@ -143,12 +146,14 @@ def test_other_words_are_refused(kind, text):
         ("kill 'TERM', $$; sleep 9", "", "crash", "killed by signal 15"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_named(body, top, kind, detail):
     faults = faults_of(play(perl(body, top), move_time=4, time_bank=0))
     assert [fault["kind"] for fault in faults] == [kind, kind], faults
     assert detail in faults[0]["detail"]
 
 
+@pytest.mark.slow
 def test_a_late_extra_line_is_never_the_next_answer():
     late = r'if ($n == 3 && mkdir "once") { select undef, undef, undef, 0.05; print "5\n" }'
     record = play(perl(rf'print "$a\n"; {late}'), 8)
@@ -156,11 +161,13 @@ def test_a_late_extra_line_is_never_the_next_answer():
     assert "extra line, '5', after '3'" in fault["detail"]
 
 
+@pytest.mark.slow
 def test_a_hang_is_a_timeout():
     faults = faults_of(play(perl("sleep 99"), move_time=0.2, time_bank=0))
     assert [fault["kind"] for fault in faults] == ["timeout"] * 2
 
 
+@pytest.mark.slow
 def test_a_slow_first_answer_is_not_taken_for_a_missing_flush():
     assert not faults_of(play(perl(r'select undef, undef, undef, 1.2 if $n == 1; print "$a\n"')))
 

@@ -81,6 +81,7 @@ FIELDS = {
 
 
 @pytest.mark.parametrize("field", FIELDS)
+@pytest.mark.slow
 def test_intervals_cover_the_truth(field):
     strengths, pairs, tied, most = FIELDS[field]
     truth, random = dict(zip("abcd", strengths, strict=False)), np.random.default_rng(2)
@@ -104,6 +105,7 @@ def test_a_rare_upset_does_not_pull_the_interval_off_the_truth(lead):
     assert np.mean(hits) >= 0.93
 
 
+@pytest.mark.slow
 def test_common_deals_are_not_taken_for_independent_evidence():
     """Four copies of a bot meet the same luck, so together they tell no more than one."""
     random, naive, resampled = np.random.default_rng(3), [], []
@@ -117,6 +119,7 @@ def test_common_deals_are_not_taken_for_independent_evidence():
     assert np.mean(resampled) >= 0.93
 
 
+@pytest.mark.slow
 def test_a_large_sparse_field_is_recovered():
     random = np.random.default_rng(4)
     truth = random.normal(0, 200, 500)

@@ -131,7 +131,7 @@ def test_the_optuna_example_runs():
     write_folder(BOLD.replace("0.3", "-1"))
     page = (ROOT / "docs/guides/tuning.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    shorter = code.replace("games=200", "games=2, target=50, shared_process=True")
-    names = {}
+    shorter = code.replace("games=200", "games=2, rules=ONE_HAND, shared_process=True")
+    names = {"ONE_HAND": ROOT / "tests/matches/one-hand.toml"}
     exec(shorter.replace("n_trials=30", "n_trials=2"), names)
     assert [0 <= trial.value <= 1 for trial in names["study"].trials] == [True, True]
