@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,9 +118,10 @@ def choose_pairing(players: Sequence[Candidate], rng: random.Random) -> tuple[in
     if waiting:
         row = min(waiting, key=lambda row: players[row].id)
         # A long first match ties the rating to the anchor, which narrows every later interval.
-        for column in np.flatnonzero(allowed[row] & (both[row] <= _QUICK_SECONDS_PER_GAME)):
-            if players[column].margin == 0 and seconds[row]:
-                return players[row].id, players[column].id
+        is_quick = allowed[row] & (both[row] <= _QUICK_SECONDS_PER_GAME) & (seconds[row] > 0)
+        for opponent in compress(players, is_quick):
+            if opponent.margin == 0:
+                return players[row].id, opponent.id
     else:
         row = _draw(chances.sum(axis=1), rng)
     return players[row].id, players[_draw(chances[row], rng)].id
