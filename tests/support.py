@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -30,9 +31,7 @@ def referee(*args, status=0, env=None, **kwargs):
         env={**os.environ, **(env or {})},
         **kwargs,
     )
-    assert done.returncode == status, done.stdout + done.stderr
-    assert f'File "{ROOT / "referee"}' not in done.stderr
-    return done
+    return _checked(done, status)
 
 
 def run_inside(*args, status=0, env=None, input=""):
@@ -50,19 +49,36 @@ def run_inside(*args, status=0, env=None, input=""):
         undo.enter_context(
             patch.multiple(sys, argv=argv, stdin=stdin, stdout=stdout, stderr=stderr)
         )
+        # pytest would swallow the complaints that a process logs on its standard error.
+        complaints = logging.StreamHandler(stderr)
+        complaints.setLevel(logging.WARNING)
+        logging.root.addHandler(complaints)
+        undo.callback(logging.root.removeHandler, complaints)
+        gc.freeze()
+        undo.callback(gc.unfreeze)
         try:  # No pytest.raises: release/make.py runs this where there is no pytest.
             main()
         except SystemExit as ending:
             code = ending.code or 0
+        gc.collect()  # asyncio reports a task's lost error only when the task is freed.
     printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
-    done = subprocess.CompletedProcess(argv, code, *printed)
+    return _checked(subprocess.CompletedProcess(argv, code, *printed), status)
+
+
+def _checked(done, status):
     assert done.returncode == status, done.stdout + done.stderr
+    assert f'File "{ROOT / "referee"}' not in done.stderr
     return done
 
 
 def match(*args, **kwargs):
     """Run a match and return its JSON summary."""
     return json.loads(referee("match", *args, "--json", **kwargs).stdout)
+
+
+def match_inside(*args, **kwargs):
+    """Like `match`, but in this process."""
+    return json.loads(run_inside("match", *args, "--json", **kwargs).stdout)
 
 
 def read_record(path):

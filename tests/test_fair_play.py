@@ -13,9 +13,8 @@ from referee.seats.clock import TimeControl
 from referee.seats.table import Table
 from spades_sdk import Game, Rules
 from spades_sdk.v1 import spades_pb2 as pb
-from tests.matches.live import match_inside
 from tests.sdk.table import any_rules, decision_message, lopsided_deal, view_of
-from tests.support import games_of
+from tests.support import games_of, match_inside
 
 SAME = ("mason", "random", "--games", 12, "--target", 100, "--seed", "same")
 

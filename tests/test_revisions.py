@@ -16,8 +16,7 @@ from referee.matches.run import Match
 from referee.matches.settings import Settings
 from referee.reports.commands import ask_commands, pinned_bots
 from referee.submit.bundle import resolve_entry
-from tests.matches.live import inside
-from tests.support import commit, git, read_record, write_bot
+from tests.support import commit, git, read_record, run_inside, write_bot
 
 TINY = {"games": 2, "target": 1, "shared_process": True, "concurrency": 1, "no_clock": True}
 BUILD = 'build = "cp ../common/core.py built.py"\n'
@@ -105,10 +104,10 @@ def test_a_revision_is_built_once_from_its_own_commit_and_resumed_after_head_mov
         "BID = 2",
     ]
     asked = ("ask", "t@HEAD", "../m", "--hand", 0, "--decision", 0, "--json")
-    kept = inside(*asked)
+    kept = run_inside(*asked)
     assert json.loads(kept.stdout)["answer"]["choice"] == 2
     assert re.search("Kept the build of t@HEAD.*--rebuild", kept.stderr)
-    assert "Building t@HEAD" in inside(*asked, "--rebuild").stderr
+    assert "Building t@HEAD" in run_inside(*asked, "--rebuild").stderr
 
     pasted = pinned_bots(["t", "t@HEAD"], opened(["t", "t@HEAD"], resume="../m").header)
     commit({})

@@ -22,8 +22,9 @@ from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Bot, Game, Rules, View
 from tests import support
-from tests.matches.live import closed_address, inside, match_inside
+from tests.matches.live import closed_address
 from tests.records.games import make_header, play_game, save
+from tests.support import match_inside, run_inside
 
 SHORT = {"games": 4, "seed": "1", "target": 100}
 
@@ -63,7 +64,7 @@ def test_a_tournament_rates_its_bots_and_shows_names_as_text():
     assert [bot.name for bot in result.bots] == ["<b>", "RandomBot"]
     assert result.bots[0].rating.value > result.bots[1].rating.value
     assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
-    printed = json.loads(inside("stats", "t.jsonl", "--json").stdout)
+    printed = json.loads(run_inside("stats", "t.jsonl", "--json").stdout)
     assert {**result.to_dict(), "logs": {}} == printed
     assert Path("t.csv").read_text().startswith("rank,")
 

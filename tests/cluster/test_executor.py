@@ -12,8 +12,8 @@ from referee.matches.cluster import open_cluster
 from referee.matches.cluster.bundles import CHUNK_BYTES
 from referee.matches.shard import Shard
 from referee.records.reader import RecordReader
-from tests.matches.live import QUICK, inside
-from tests.support import write_bot
+from tests.matches.live import QUICK
+from tests.support import run_inside, write_bot
 
 pytestmark = pytest.mark.slow
 
@@ -50,7 +50,7 @@ class Listener:
 def test_new_bots_and_new_workers_are_used_and_no_thread_is_shared(empty_cluster, tmp_path):
     cluster = empty_cluster
     cluster.add_workers("a")
-    inside("match", "mine=random", "random", *QUICK, "--games", 16, "--out", "m.jsonl")
+    run_inside("match", "mine=random", "random", *QUICK, "--games", 16, "--out", "m.jsonl")
     with RecordReader(Path("m.jsonl")) as reader:
         header = reader.header
     weights = random.Random(0).randbytes(CHUNK_BYTES + 1)

@@ -14,11 +14,10 @@ from tests.matches.live import (
     assert_no_bot_is_left,
     closed_address,
     games_in,
-    inside,
     messages,
     running,
 )
-from tests.support import games_of, referee, wait_until, write_bot
+from tests.support import games_of, referee, run_inside, wait_until, write_bot
 
 
 def write_held_bot(folder):
@@ -41,7 +40,7 @@ def test_killing_a_worker_in_mid_shard_loses_and_doubles_nothing(empty_cluster, 
     cluster = empty_cluster
     cluster.add_workers("a", "b")
     settings = (write_held_bot(tmp_path), "random", *QUICK, "--games", 32, "--seed", 7)
-    inside("match", *settings, "--out", "local.jsonl")
+    run_inside("match", *settings, "--out", "local.jsonl")
     flags = ("--tables", 2, "--out", "m.jsonl", "--cluster", cluster.address)
     with running(*settings, *flags) as process:
         wait_until(lambda: games_in("m.jsonl") == 8)
@@ -75,10 +74,10 @@ def test_a_scheduler_that_dies_is_a_clear_error_and_the_games_are_kept(empty_clu
 @pytest.mark.slow
 def test_no_workers_and_then_a_worker_of_another_version(empty_cluster):
     command = ("match", "random", "random", "--cluster", empty_cluster.address)
-    assert "has no workers; start one" in inside(*command, status=1).stderr
+    assert "has no workers; start one" in run_inside(*command, status=1).stderr
     preload = "import referee\nreferee.__version__ = '0.0.1'"
     empty_cluster.add_workers("old", flags=("--preload", preload))
-    assert "has referee '0.0.1', but this is referee" in inside(*command, status=1).stderr
+    assert "has referee '0.0.1', but this is referee" in run_inside(*command, status=1).stderr
 
 
 @pytest.mark.slow

@@ -10,14 +10,15 @@ from referee.matches.cluster import ClusterError, connection, open_cluster
 from referee.matches.shard import Shard
 from referee.records.reader import RecordReader
 from tests.cluster.test_executor import Listener
-from tests.matches.live import HANG_GUARD, QUICK, inside
+from tests.matches.live import HANG_GUARD, QUICK
+from tests.support import run_inside
 
 pytestmark = pytest.mark.slow
 
 
 def test_games_leave_a_paused_worker_and_a_paused_cluster_is_named(empty_cluster, monkeypatch):
     empty_cluster.add_workers("a", "b")
-    inside("match", "mine=random", "random", *QUICK, "--games", 2, "--out", "m.jsonl")
+    run_inside("match", "mine=random", "random", *QUICK, "--games", 2, "--out", "m.jsonl")
     with RecordReader(Path("m.jsonl")) as reader:
         header = reader.header
     bots = {bot.name: bot for bot in resolve_bots(["mine=random", "random"])}

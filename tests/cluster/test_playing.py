@@ -9,15 +9,22 @@ from tests.matches.live import (
     QUICK,
     assert_no_bot_is_left,
     games_in,
-    inside,
-    match_inside,
     messages,
     running,
     signed_in,
     stop,
 )
 from tests.stdio.test_stdio import documented, folder
-from tests.support import commit, games_of, git, referee, wait_until, write_bot
+from tests.support import (
+    commit,
+    games_of,
+    git,
+    match_inside,
+    referee,
+    run_inside,
+    wait_until,
+    write_bot,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
@@ -44,11 +51,11 @@ def test_every_form_of_bot_is_shipped_once_and_plays_as_it_does_locally(cluster,
     settings = (*bots, *QUICK, "--games", 16, "--seed", 1)
     before = [cluster.shipments(name) for name in "ab"]
 
-    for run, record in ((referee, "first.jsonl"), (inside, "second.jsonl")):
+    for run, record in ((referee, "first.jsonl"), (run_inside, "second.jsonl")):
         done = run("match", *settings, "--out", record, "--cluster", cluster.address)
         assert "distributed" not in done.stderr
         assert [cluster.shipments(name) - 4 for name in "ab"] == before
-    inside("match", *settings, "--out", "local.jsonl")
+    run_inside("match", *settings, "--out", "local.jsonl")
 
     assert len(games_of("local.jsonl")) == 16
     assert games_of("first.jsonl") == games_of("second.jsonl") == games_of("local.jsonl")
@@ -92,7 +99,9 @@ def test_workers_build_a_revision_and_build_again_for_each_rebuild(cluster, tmp_
     flags = (*QUICK, "--games", 2, "--cluster", cluster.address)
     builds = []
     for extra in ((), ("--rebuild",), ("--rebuild",)):
-        inside("match", "folder@HEAD", "random", *flags, *extra, env={"XDG_CACHE_HOME": "cache"})
+        run_inside(
+            "match", "folder@HEAD", "random", *flags, *extra, env={"XDG_CACHE_HOME": "cache"}
+        )
         builds.append(len(Path("builds").read_text()))
     assert 0 < builds[0] < builds[1] < builds[2]
 
@@ -100,7 +109,7 @@ def test_workers_build_a_revision_and_build_again_for_each_rebuild(cluster, tmp_
 def test_a_build_that_fails_on_a_worker_is_a_clear_error(cluster):
     folder = write_folder('[ -z "$WORKER" ] || { echo no compiler; exit 3; }')
     assert "WORKER" not in os.environ
-    done = inside("match", folder, "random", *QUICK, "--cluster", cluster.address, status=1)
+    done = run_inside("match", folder, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "on the worker tcp://127.0.0.1:" in done.stderr
     assert "the build of built exited with status 3" in done.stderr
     assert "no compiler" in done.stderr
@@ -115,7 +124,7 @@ def test_a_bot_on_standard_input_plays_on_a_worker(cluster):
 
 def test_a_bot_that_never_starts_is_a_clear_error(cluster):
     bot = write_bot("broken.py", top="sys.exit('no weights')")
-    done = inside("match", bot, "random", *QUICK, "--cluster", cluster.address, status=1)
+    done = run_inside("match", bot, "random", *QUICK, "--cluster", cluster.address, status=1)
     assert "error: broken exited with status 1 before it connected (on the worker" in done.stderr
     assert "| no weights" in done.stderr
 
@@ -130,6 +139,8 @@ def test_sprt_stops_at_a_verdict(cluster):
 def test_a_tournament_goes_on_without_bots_that_do_not_build_or_start_on_a_worker(cluster):
     Path("dead.py").write_text("syntax error")
     bots = (write_folder("exit 3"), "dead.py", "mason", "random")
-    done = inside("tournament", *bots, *QUICK, "--games", 2, "--cluster", cluster.address, status=1)
+    done = run_inside(
+        "tournament", *bots, *QUICK, "--games", 2, "--cluster", cluster.address, status=1
+    )
     assert "ended without built, dead" in done.stderr
     assert done.stdout.count("on the worker") == 2 and "\n2 games" in done.stdout

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.faults.raw_bot import VICTIMS_FILE
-from tests.matches.live import inside
-from tests.support import read_record, write_bot
+from tests.support import read_record, run_inside, write_bot
 
 RECORD = Path("m.jsonl")
 LOG = Path("m.logs/bad.log")
@@ -82,7 +81,7 @@ class Played:
 
 def play(*flags, games=24, status=0, env=None, **setup):
     """Run the match, and check what must hold however the bot behaves."""
-    done = inside(*arguments(*flags, games=games, **setup), status=status, env=env)
+    done = run_inside(*arguments(*flags, games=games, **setup), status=status, env=env)
     played = Played(verified_games() if status == 0 or RECORD.exists() else [], done.stderr)
     assert status or len(played.games) == games
     assert "never retrieved" not in done.stderr
@@ -91,7 +90,7 @@ def play(*flags, games=24, status=0, env=None, **setup):
 
 
 def verified_games():
-    inside("verify", RECORD)
+    run_inside("verify", RECORD)
     games = read_record(RECORD)[1]
     for game in games:
         for fault in game["faults"]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
-from tests.matches.live import inside
+from tests.support import run_inside
 
 pytestmark = pytest.mark.slow
 
@@ -167,5 +167,5 @@ def test_scattered_faults_on_eight_processes_each_cost_exactly_one_game():
 
 def test_a_broken_bot_against_itself_stops_the_match():
     sdk_bot("def bid(self, view): return 14")
-    done = inside("match", "bad.py", "bad.py", "--shared-process", *PATIENT, status=1)
+    done = run_inside("match", "bad.py", "bad.py", "--shared-process", *PATIENT, status=1)
     assert "the bots are broken" in done.stderr

@@ -10,8 +10,7 @@ import pytest
 
 from tests.faults.matches import LOG, PATIENT, arguments, play, raw_bot, sdk_bot, verified_games
 from tests.faults.raw_bot import hello, open_stream
-from tests.matches.live import inside
-from tests.support import REFEREE, referee, wait_until
+from tests.support import REFEREE, referee, run_inside, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +55,7 @@ def test_a_bot_that_never_connects_stops_the_match():
     Path("bad.py").write_text("import time\nprint('loading')\ntime.sleep(600)\n")
     command = arguments("--startup-time", "2s")
     command[2] = "twin=bad.py"  # A sound opponent might miss so short a limit too.
-    stderr = inside(*command, status=1).stderr
+    stderr = run_inside(*command, status=1).stderr
     assert "did not connect within 2 s" in stderr
     assert "--startup-time" in stderr
     assert "  | loading" in stderr

@@ -1,7 +1,6 @@
 """Every kit, from `referee new` to a match."""
 
 import functools
-import json
 import subprocess
 import tomllib
 
@@ -20,7 +19,7 @@ from tests.kits.toolchains import (
     each_language,
     each_of,
 )
-from tests.support import ROOT, games_of, read_record, run_inside
+from tests.support import ROOT, games_of, match_inside, read_record, run_inside
 
 PYTHON_STARTER = f"mybot={ROOT / 'sample_bots/python/starter'}"
 OPTIONS = ("--option", "mybot.boldness=0.3", "--option", "mybot.max_nil_risk=12")
@@ -42,13 +41,9 @@ def project(language, tmp_path_factory):
     return built_project(language, tmp_path_factory).root
 
 
-def match(*args):
-    return json.loads(run_inside("match", *args, "--json").stdout)
-
-
 @functools.cache
 def played(bot):
-    summary = match(bot, "mason", "--games", 12, *OPTIONS, *FLAGS)
+    summary = match_inside(bot, "mason", "--games", 12, *OPTIONS, *FLAGS)
     games = read_record(summary["record"])[1]
     return games_of(summary["record"]), [game["notes"] for game in games]
 
@@ -83,7 +78,9 @@ def test_it_passes_the_check(project):
 
 @each_grpc_language
 def test_an_exception_is_reported_with_its_trace(project):
-    summary = match(project, "random", "--games", 2, "--option", "mybot.boldness=very", *FLAGS)
+    summary = match_inside(
+        project, "random", "--games", 2, "--option", "mybot.boldness=very", *FLAGS
+    )
     for game in read_record(summary["record"])[1]:
         (fault,) = game["faults"]
         assert (fault["kind"], fault["detail"][:7]) == ("crash", "raised ")

@@ -1,9 +1,5 @@
-"""A match in this process or in one that is still running, and the processes that it starts."""
+"""A match that is still running, and the processes that it starts."""
 
-import gc
-import io
-import json
-import logging
 import os
 import resource
 import signal
@@ -12,7 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support import REFEREE, ROOT, run_inside, wait_until, write_bot
+from tests.support import REFEREE, ROOT, wait_until, write_bot
 
 HANG_GUARD = 60
 # One hand a game, two processes, and no timeouts on a busy machine.
@@ -23,28 +19,6 @@ SIGN_IN = """
 Path("pids").mkdir(exist_ok=True)
 Path(f"pids/{os.getpid()}").touch()
 """
-
-
-def inside(*args, **kwargs):
-    """`run_inside`, with the logged complaints that a process would have put on standard error."""
-    complaints = logging.StreamHandler(io.StringIO())
-    complaints.setLevel(logging.WARNING)
-    logging.root.addHandler(complaints)
-    gc.freeze()
-    try:
-        done = run_inside(*args, **kwargs)
-        gc.collect()  # asyncio reports a task's lost error only when the task is freed.
-    finally:
-        gc.unfreeze()
-        logging.root.removeHandler(complaints)
-    done.stderr += complaints.stream.getvalue()
-    assert f'File "{ROOT / "referee"}' not in done.stderr
-    return done
-
-
-def match_inside(*args, **kwargs):
-    """Run a match in this process and return its JSON summary."""
-    return json.loads(inside("match", *args, "--json", **kwargs).stdout)
 
 
 @contextmanager

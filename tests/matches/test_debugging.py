@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.matches import live
-from tests.support import read_record, wait_until, write_bot
+from tests.support import read_record, run_inside, wait_until, write_bot
 
 SHORT = (*live.ONE_HAND, "--shared-process", "--games", 2, "--out", "m.jsonl")
 
@@ -43,7 +43,7 @@ def test_a_manual_seat_is_off_the_clock_and_can_be_taken_again_after_a_crash():
         assert process.wait(60) == 0
     summary = json.loads(Path("stdout").read_text())
     assert (summary["games"], sum(summary["teams"][0]["faults"].values())) == (2, 1)
-    live.inside("verify", "m.jsonl")
+    run_inside("verify", "m.jsonl")
 
 
 @pytest.mark.slow
@@ -57,7 +57,7 @@ def test_a_manual_seat_takes_its_address_and_token_from_the_environment(monkeypa
 
 
 def test_a_manual_seat_listens_on_loopback_only():
-    done = live.inside(
+    done = run_inside(
         "match", "manual", "mason", env={"SPADES_ADDRESS": "tls://127.0.0.2:0"}, status=2
     )
     assert "listens only on 127.0.0.1:PORT" in done.stderr
@@ -65,13 +65,13 @@ def test_a_manual_seat_listens_on_loopback_only():
 
 def test_logs_are_shown_live_in_whole_lines_and_as_text():
     top = r"print('half', end=''); time.sleep(0.1); print(' a \x1b[2J line'); print('end', end='')"
-    done = live.inside("match", write_bot("x.py", top=top), "mason", *SHORT, "--show-logs")
+    done = run_inside("match", write_bot("x.py", top=top), "mason", *SHORT, "--show-logs")
     assert "[x] half a \\x1b[2J line\n" in done.stderr
     assert "\n[x] end\n" in done.stderr
 
 
 def test_the_trace_shows_every_decision_and_answer_but_no_token():
-    done = live.inside("match", write_bot("x.py"), "random", *SHORT, "--trace", "--no-clock")
+    done = run_inside("match", write_bot("x.py"), "random", *SHORT, "--trace", "--no-clock")
     first_card = read_record("m.jsonl")[1][0]["hands"][0]["plays"][:2]
     assert done.stderr.count("<-   decision {") == done.stderr.count("->   answer {") == 2 * 56
     assert re.search(rf"x ->   answer {{ id: \d+ card: {first_card} }}", done.stderr)

@@ -13,8 +13,8 @@ from referee.bots.naming import resolve_bots
 from referee.bots.ready import ready_bots
 from referee.errors import RefereeError
 from referee.matches.cluster.bundles import Bundles
-from tests.matches.live import QUICK, inside, match_inside
-from tests.support import write_bot
+from tests.matches.live import QUICK
+from tests.support import match_inside, run_inside, write_bot
 
 # The first bid of all has another process play the author, and then crashes to force a restart.
 EDITED = """
@@ -79,7 +79,7 @@ def output_after(edit, bot):
 def test_edits_reach_no_restart_shard_or_pairing(command, temporary):
     write(lazy_py="VERSION = 'old'", edit_sh="echo 'broken(' > mine.py; rm -f lazy.py")
     write_bot("mine.py", EDITED)
-    summary = json.loads(inside(*command, *QUICK, "--json").stdout)
+    summary = json.loads(run_inside(*command, *QUICK, "--json").stdout)
     assert Path("mine.py").read_text() == "broken(\n"
     assert set(Path("seen.txt").read_text().split()) == {"old"}
     assert summary["warnings"] == []
@@ -90,7 +90,7 @@ def test_edits_reach_no_restart_shard_or_pairing(command, temporary):
 def test_a_replaced_model_stops_the_match():
     write(lazy_py="VERSION = 1", weights_dat="1", edit_sh="echo 22 > weights.dat")
     write_bot("mine.py", EDITED, top="Path('weights.dat').read_text()")
-    done = inside("match", "mine.py", "random", "--games", 2, *QUICK, status=1)
+    done = run_inside("match", "mine.py", "random", "--games", 2, *QUICK, status=1)
     assert "weights.dat' changed while mine was playing" in done.stderr
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.matches.live import QUICK, inside, match_inside
-from tests.support import games_of, read_record, referee, write_bot
+from tests.matches.live import QUICK
+from tests.support import games_of, match_inside, read_record, referee, run_inside, write_bot
 
 DEALS = [
     "N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432",
@@ -44,7 +44,7 @@ def test_two_bots_play_duplicate_pairs_and_the_summary_agrees_with_the_record():
     ]
     assert header["clock"] == {"move_time": 1, "time_bank": 5}
     assert (header["startup_time"], header["strict"]) == (30, False)
-    inside("verify", summary["record"])
+    run_inside("verify", summary["record"])
 
 
 @pytest.mark.slow
@@ -69,11 +69,11 @@ def test_without_duplicate_seats_swap_on_fresh_deals_and_odd_games_stay_odd():
 def test_given_deals_are_all_played_and_no_more(flags, repeats):
     Path("deals.txt").write_text("\n".join(DEALS))
     args = ("random", "random", *QUICK, *flags, "--deals", "deals.txt")
-    refusal = inside("match", *args, "--games", 2 * repeats + 1, "--out", "m", status=2)
+    refusal = run_inside("match", *args, "--games", 2 * repeats + 1, "--out", "m", status=2)
     assert f"enough for {2 * repeats} games" in refusal.stderr
     match_inside(*args, "--out", "m")
     assert first_deals(games_of("m")) == [deal for deal in DEALS for _ in range(repeats)]
-    inside("verify", "m")
+    run_inside("verify", "m")
 
 
 def test_rules_options_and_durations_reach_the_bot_and_the_record():
@@ -115,7 +115,9 @@ def test_each_match_gets_a_new_record_and_seed_and_keeps_bots_output_out_of_its_
 
 def test_out_never_overwrites():
     Path("m").write_text("precious")
-    assert "never overwritten" in inside("match", "mason", "random", "--out", "m", status=2).stderr
+    assert (
+        "never overwritten" in run_inside("match", "mason", "random", "--out", "m", status=2).stderr
+    )
     assert Path("m").read_text() == "precious"
 
 
@@ -139,7 +141,7 @@ def test_out_never_overwrites():
     ],
 )
 def test_a_bad_flag_is_named_and_nothing_is_written(flags, named):
-    done = inside("match", "mason", "random", *flags, status=2)
+    done = run_inside("match", "mason", "random", *flags, status=2)
     assert named in done.stderr
     assert done.stdout == ""
     assert list(Path().iterdir()) == []

@@ -18,9 +18,8 @@ from referee.records.writer import RecordWriter
 from spades_sdk import Bot, Rules
 from spades_sdk.deals import Dealer
 from spades_sdk.pbn import format_deal
-from tests.matches.live import inside
 from tests.records.games import make_header, play_game, save
-from tests.support import games_of, read_record, referee, write_bot
+from tests.support import games_of, read_record, referee, run_inside, write_bot
 
 QUICK = {"seed": 1, "rules": Rules(max_hands=1), "shared_process": True, "no_clock": True}
 
@@ -56,7 +55,7 @@ def test_a_capped_sprt_prints_the_command_that_goes_on():
     flags = ("--sprt", "0,5", "--seed", 1, "--target", 50, "--shared-process", "--no-clock")
     done = referee("match", "mason", "random", *flags, "--games", 2, "--out", "short")
     subprocess.run(shlex.split(done.stderr.splitlines()[-1]), check=True, timeout=120)
-    inside("match", "mason", "random", *flags, "--games", 4, "--out", "long")
+    run_inside("match", "mason", "random", *flags, "--games", 4, "--out", "long")
     assert read_record("short")[0] == read_record("long")[0]
     assert games_of("short") == games_of("long")
 
@@ -110,7 +109,7 @@ def test_a_tournament_goes_on_without_its_broken_bots_with_more_games_and_with_o
     Path("mine.py").write_text("syntax error")
     bots = ["mine.py", "mason", "random"]
     flags = ("--seed", 1, "--rules", "one.toml", "--shared-process", "--no-clock", "--games", 2)
-    done = inside("tournament", *bots, "unbuilt", *flags, "--out", "t", "--json", status=1)
+    done = run_inside("tournament", *bots, "unbuilt", *flags, "--out", "t", "--json", status=1)
     summary = json.loads(done.stdout)
     assert [bot["name"] for bot in summary["withdrawn"]] == ["mine", "unbuilt"]
     assert summary["games"] == summary["scheduled_games"] == 2

@@ -15,8 +15,7 @@ from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Bot, Rules
 from tests.browser import chromium, page  # noqa: F401
-from tests.matches.live import inside, match_inside
-from tests.support import read_record, write_bot
+from tests.support import match_inside, read_record, run_inside, write_bot
 from tests.viewer.pages import data_of
 
 THREE_HANDS = {"rules": Rules(max_hands=3), "seed": "s", "out": "m.jsonl"}
@@ -106,10 +105,10 @@ def test_a_fault_at_the_second_table_costs_one_hand_and_can_be_found(page):
     assert ["score" in hand for hand in second["second_table"]["hands"]] == [True, True]
     assert verify_record(Path("m.jsonl")).forfeits == 2
 
-    replay = inside("replay", "m.jsonl").stdout
+    replay = run_inside("replay", "m.jsonl").stdout
     assert "not in the East" in replay.partition("Second table: Mason (N/S)")[2]
     assert "Mason (N/S) wins this table's hand by forfeit" in replay
-    asked = inside("ask", "mason", "m.jsonl", "--second-table", "--json").stdout
+    asked = run_inside("ask", "mason", "m.jsonl", "--second-table", "--json").stdout
     assert [json.loads(asked)[key] for key in ("hand", "seat")] == [1, "E"]
 
     Path("m.html").write_text(render_page(Path("m.jsonl")), encoding="utf-8")

@@ -15,7 +15,7 @@ from referee.matches.shard import Planner
 from referee.records.reader import GameNumbers
 from referee.seats.slots import Slots
 from tests.matches import live
-from tests.support import games_of, wait_until, write_bot
+from tests.support import games_of, match_inside, run_inside, wait_until, write_bot
 
 TWO_LANES = (*live.ONE_HAND, "--no-clock", "--games", 24, "--concurrency", 9, "--seed", "lanes")
 
@@ -44,8 +44,8 @@ def test_shards_cover_each_missing_game_once(matches, games, played, lanes, seco
 def test_two_lanes_keep_their_bots_and_play_the_same_games_as_one():
     bot = write_bot("x.py", top="print('started by', os.getppid())")
     args = (bot, "mason", *TWO_LANES, "--games", 400)
-    spread = live.match_inside(*args)
-    single = live.match_inside(*args, "--concurrency", 1, "--shared-process")
+    spread = match_inside(*args)
+    single = match_inside(*args, "--concurrency", 1, "--shared-process")
     assert spread["games"] == 400
     assert games_of(spread["record"]) == games_of(single["record"])
     starts = Path(spread["logs"]["x"]).read_text().splitlines()
@@ -87,7 +87,7 @@ def test_fewer_slots_hold_back_newcomers_until_there_is_room():
 @pytest.mark.slow
 def test_an_error_in_another_process_reaches_the_user():
     bot = write_bot("x.py", top="sys.exit('no model file')")
-    assert "| no model file" in live.inside("match", bot, bot, *TWO_LANES, status=1).stderr
+    assert "| no model file" in run_inside("match", bot, bot, *TWO_LANES, status=1).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -12,14 +12,20 @@ from tests.matches.live import (
     QUICK,
     closed_address,
     games_in,
-    inside,
-    match_inside,
     messages,
     running,
     stop,
     write_stalling_bot,
 )
-from tests.support import games_of, match, read_record, wait_until, write_bot
+from tests.support import (
+    games_of,
+    match,
+    match_inside,
+    read_record,
+    run_inside,
+    wait_until,
+    write_bot,
+)
 
 SIGNS_ITS_BIDS = """
 def bid(self, view):
@@ -131,4 +137,4 @@ def test_a_billion_games_start_at_once_and_take_no_more_memory_as_they_go():
         assert stop(process) == 130
     assert early < 500_000
     assert late - early < 3000
-    inside("verify", "m")
+    run_inside("verify", "m")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.matches.live import QUICK, SIGN_IN, inside, match_inside, signed_in
-from tests.support import games_of, read_record, write_bot
+from tests.matches.live import QUICK, SIGN_IN, signed_in
+from tests.support import games_of, match_inside, read_record, run_inside, write_bot
 
 pytestmark = pytest.mark.xdist_group("resume")
 
@@ -51,7 +51,7 @@ def test_it_plays_the_missing_games_with_the_recorded_settings(whole, numbers):
 
 def test_it_drops_a_torn_last_line_and_accepts_the_first_flags_again(whole):
     write_part([0, 1], ending='{"game":2,"pair":1,"se')
-    assert "torn" in inside("match", *BOTS, *FLAGS, "--out", "m", "--resume", "m").stderr
+    assert "torn" in run_inside("match", *BOTS, *FLAGS, "--out", "m", "--resume", "m").stderr
     assert games_of("m") == whole
 
 
@@ -77,16 +77,16 @@ def test_a_finished_record_is_summed_up_and_left_alone(whole):
 def test_it_refuses_a_changed_flag_and_touches_nothing(whole, change):
     write_part([0], ending='{"ga')
     before = Path("m").read_bytes()
-    done = inside("match", *BOTS, "--resume", "m", *change.split(), status=2)
+    done = run_inside("match", *BOTS, "--resume", "m", *change.split(), status=2)
     assert change.split()[0] in done.stderr
     assert Path("m").read_bytes() == before
 
 
 def test_it_refuses_swapped_or_changed_bots(whole):
     write_part([0])
-    assert "same order" in inside("match", *BOTS[::-1], "--resume", "m", status=2).stderr
+    assert "same order" in run_inside("match", *BOTS[::-1], "--resume", "m", status=2).stderr
     write_bot("tuned.py")
-    assert "tuned has changed" in inside("match", *BOTS, "--resume", "m", status=2).stderr
+    assert "tuned has changed" in run_inside("match", *BOTS, "--resume", "m", status=2).stderr
 
 
 @pytest.mark.slow
@@ -101,7 +101,7 @@ def test_it_never_runs_a_recorded_command(whole):
 @pytest.mark.slow
 def test_the_startup_time_comes_from_the_record_unless_it_is_given(whole):
     write_part([0], startup_time=0.001)
-    assert "within 1 ms" in inside("match", *BOTS, "--resume", "m", status=1).stderr
+    assert "within 1 ms" in run_inside("match", *BOTS, "--resume", "m", status=1).stderr
     match_inside(*BOTS, "--resume", "m", "--startup-time", 60)
     assert games_of("m") == whole
 
@@ -109,8 +109,8 @@ def test_the_startup_time_comes_from_the_record_unless_it_is_given(whole):
 @pytest.mark.slow
 def test_strict_comes_from_the_record_unless_it_is_given():
     bots = (write_bot("greedy.py", "def bid(self, view): return 14"), "random")
-    inside("match", *bots, *QUICK, "--games", 4, "--strict", "--out", "whole", status=1)
+    run_inside("match", *bots, *QUICK, "--games", 4, "--strict", "--out", "whole", status=1)
     write_part([])
-    assert "stopped by --strict" in inside("match", *bots, "--resume", "m", status=1).stderr
-    assert "--no-strict" in inside("match", *bots, "--resume", "m", status=1).stderr
+    assert "stopped by --strict" in run_inside("match", *bots, "--resume", "m", status=1).stderr
+    assert "--no-strict" in run_inside("match", *bots, "--resume", "m", status=1).stderr
     assert match_inside(*bots, "--resume", "m", "--no-strict")["teams"][0]["faults"]["illegal"] == 4

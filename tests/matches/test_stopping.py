@@ -15,8 +15,6 @@ from tests.matches.live import (
     assert_no_bot_is_left,
     disk_of,
     games_in,
-    inside,
-    match_inside,
     messages,
     printed_command,
     run_in_shell,
@@ -25,7 +23,15 @@ from tests.matches.live import (
     stop,
     write_stalling_bot,
 )
-from tests.support import REFEREE, games_of, referee, wait_until, write_bot
+from tests.support import (
+    REFEREE,
+    games_of,
+    match_inside,
+    referee,
+    run_inside,
+    wait_until,
+    write_bot,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -120,7 +126,7 @@ def test_a_record_that_is_being_written_cannot_be_resumed():
     bots = (write_stalling_bot(), "random")
     with running(*bots, *TEN_GAMES, "--out", "m"):
         wait_until(Path("stalled").exists)
-        assert "another referee" in inside("match", *bots, "--resume", "m", status=2).stderr
+        assert "another referee" in run_inside("match", *bots, "--resume", "m", status=2).stderr
 
 
 def test_a_full_disk_is_an_error_and_the_match_can_go_on():

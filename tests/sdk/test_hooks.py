@@ -7,13 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import games_of, read_record, run_inside, write_bot
+from tests.support import games_of, match_inside, read_record, run_inside, write_bot
 
 SHORT = ("--shared-process", "--games", 8, "--target", 100, "--seed", "hooks")
-
-
-def match(*args, **keywords):
-    return json.loads(run_inside("match", *args, "--json", **keywords).stdout)
 
 
 def logged(summary, name):
@@ -30,8 +26,8 @@ def test_a_batch_hook_gets_many_tables_and_plays_the_same_games():
             print(len(views))
             return [view.legal_cards[0] for view in views]
     """
-    batched = match(f"x={write_bot('batched.py', body)}", "mason", *SHORT, "--tables", 8)
-    plain = match(f"x={write_bot('plain.py')}", "mason", *SHORT)
+    batched = match_inside(f"x={write_bot('batched.py', body)}", "mason", *SHORT, "--tables", 8)
+    plain = match_inside(f"x={write_bot('plain.py')}", "mason", *SHORT)
     assert games_of(batched["record"]) == games_of(plain["record"])
     assert max(logged(batched, "x")) in (2, 3)
 
@@ -48,9 +44,9 @@ def test_one_bad_view_in_a_batch_hook_costs_one_game():
             return [3] * len(views)
     """
     bot = write_bot("x.py", body)
-    clean = read_record(match(bot, "mason", *SHORT, env={"POISON": ""})["record"])[1]
+    clean = read_record(match_inside(bot, "mason", *SHORT, env={"POISON": ""})["record"])[1]
     poison = clean[2]["notes"][0]["text"]
-    games = read_record(match(bot, "mason", *SHORT, env={"POISON": poison})["record"])[1]
+    games = read_record(match_inside(bot, "mason", *SHORT, env={"POISON": poison})["record"])[1]
     assert [game["game"] for game in games if game["faults"]] == [2]
     assert "KeyError: 'poison'" in games[2]["faults"][0]["trace"]
 
@@ -62,7 +58,7 @@ def test_options_arrive_and_notes_are_recorded_to_their_limit():
             view.note(view.options["word"] * 300)
             return 3
     """
-    summary = match(write_bot("x.py", body), "mason", *SHORT, "--option", "x.word=é=")
+    summary = match_inside(write_bot("x.py", body), "mason", *SHORT, "--option", "x.word=é=")
     first_note = read_record(summary["record"])[1][0]["notes"][0]
     assert first_note == {"hand": 0, "decision": 0, "text": "é=" * 250}
 
@@ -76,7 +72,7 @@ def test_result_callbacks_agree_with_the_record():
         def on_game_end(self, result):
             sys.stdout.write(json.dumps([self.hands, result.score, result.won]) + "\\n")
     """
-    summary = match(write_bot("x.py", body), "mason", *SHORT)
+    summary = match_inside(write_bot("x.py", body), "mason", *SHORT)
     expected = [
         [len(game["hands"]), list(game["hands"][-1]["score"].values()), seat in game["winner"]]
         for game in read_record(summary["record"])[1]
@@ -89,7 +85,7 @@ def test_result_callbacks_agree_with_the_record():
 @pytest.mark.slow
 def test_blind_nil_is_offered_without_cards():
     body = "def blind_nil(self, view): return view.hand == [] and view.seat == 0"
-    summary = match(write_bot("x.py", body), "mason", *SHORT)
+    summary = match_inside(write_bot("x.py", body), "mason", *SHORT)
     bids = read_record(summary["record"])[1][0]["hands"][0]["bids"]
     assert (bids["N"], bids["S"]) == ("blind_nil", 3)
     run_inside("verify", summary["record"])

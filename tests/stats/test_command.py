@@ -17,7 +17,7 @@ from referee.stats.totals import Digest, MatchTotals
 from spades_sdk import Rules
 from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
-from tests.support import ROOT, read_record, referee, run_inside
+from tests.support import ROOT, match_inside, read_record, referee, run_inside
 
 FIGURES = ("games", "hands", "decisions", "teams", "score", "elo", "points_per_hand", "scouting")
 QUICK = ("--rules", ROOT / "tests/matches/one-hand.toml")
@@ -25,10 +25,6 @@ QUICK = ("--rules", ROOT / "tests/matches/one-hand.toml")
 
 def stats(*args):
     return json.loads(run_inside("stats", *args, "--json").stdout)
-
-
-def match(*args):
-    return json.loads(run_inside("match", *args, "--json").stdout)
 
 
 def played(header, numbers=None):
@@ -236,22 +232,24 @@ def test_bad_sprt_flags(flags, words):
 @pytest.mark.slow
 def test_an_sprt_runs_to_a_verdict_resumes_and_agrees_with_stats():
     bots = ("mason", "random", "--shared-process")
-    whole = match(*bots, "--sprt", "-20,100", *QUICK, "--seed", 1, "--out", "m.jsonl")
+    whole = match_inside(*bots, "--sprt", "-20,100", *QUICK, "--seed", 1, "--out", "m.jsonl")
     assert whole["sprt"]["verdict"] == "H1"
     assert stats("m.jsonl") == whole | {"logs": {}}
     header, games = read_record("m.jsonl")
     save(header, *games[:5], name="cut.jsonl")
     assert stats("cut.jsonl")["sprt"]["verdict"] is None
     run_inside("match", *bots, "--resume", "cut.jsonl", "--alpha", 0.1, status=2)
-    resumed = match(*bots, "--resume", "cut.jsonl")
+    resumed = match_inside(*bots, "--resume", "cut.jsonl")
     assert (resumed["games"], resumed["sprt"]) == (whole["games"], whole["sprt"])
     before = Path("cut.jsonl").read_bytes()
-    assert match(*bots, "--resume", "cut.jsonl")["sprt"] == whole["sprt"]
+    assert match_inside(*bots, "--resume", "cut.jsonl")["sprt"] == whole["sprt"]
     assert Path("cut.jsonl").read_bytes() == before
 
 
 @pytest.mark.slow
 def test_games_cap_an_sprt():
-    summary = match("random", "random", "--shared-process", *QUICK, "--sprt", "0,5", "--games", 2)
+    summary = match_inside(
+        "random", "random", "--shared-process", *QUICK, "--sprt", "0,5", "--games", 2
+    )
     assert (summary["games"], summary["sprt"]["verdict"]) == (2, None)
     assert summary["conclusion"].startswith("Too close to call")

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from referee.reports.csv_files import as_text
-from tests.matches.live import inside
-from tests.support import REFEREE, games_of, read_record, wait_until, write_bot
+from tests.support import REFEREE, games_of, read_record, run_inside, wait_until, write_bot
 
 pytestmark = pytest.mark.xdist_group("tournament")
 
@@ -19,7 +18,7 @@ BOTS = ("mason", "random", "twin=mason")
 
 
 def tournament(*args):
-    return json.loads(inside("tournament", *args, "--json").stdout)
+    return json.loads(run_inside("tournament", *args, "--json").stdout)
 
 
 def results(summary):
@@ -47,7 +46,7 @@ def test_a_round_robin_plays_common_deals_and_counts_them(played):
     mason, twin, _ = summary["bots"]
     assert mason["opponents"]["twin"]["score"] == 0.5
     assert mason["lead"]["low"] < 0 < mason["lead"]["high"] and twin["lead"]["low"] > 0
-    inside("verify", record)
+    run_inside("verify", record)
 
 
 @pytest.mark.slow
@@ -60,9 +59,9 @@ def test_stats_gives_the_same_report_whatever_the_order_of_the_games(played):
     header, *lines = record.read_text().splitlines(keepends=True)
     random.Random(1).shuffle(lines)
     Path("shuffled.jsonl").write_text(header + "".join(lines))
-    again = json.loads(inside("stats", "shuffled.jsonl", "--json").stdout)
+    again = json.loads(run_inside("stats", "shuffled.jsonl", "--json").stdout)
     assert again == {**summary, "record": "shuffled.jsonl", "logs": {}}
-    text = inside("stats", "shuffled.jsonl").stdout
+    text = run_inside("stats", "shuffled.jsonl").stdout
     assert "too close to call between mason and twin" in text and "Score against" in text
 
 
@@ -72,12 +71,14 @@ def test_a_resume_fills_the_gaps(played):
     header, *lines = record.read_text().splitlines(keepends=True)
     kept = [line for line in lines if json.loads(line)["game"] in (0, 1, 2, 4, 5, 13)]
     Path("cut.jsonl").write_text(header + "".join(kept))
-    partial = json.loads(inside("stats", "cut.jsonl", "--json").stdout)
+    partial = json.loads(run_inside("stats", "cut.jsonl", "--json").stdout)
     assert partial["games"] == 2
     assert [bot["name"] for bot in partial["bots"] if not bot["connected"]] == ["twin"]
-    assert "Too few pairings" in inside("stats", "cut.jsonl").stdout
+    assert "Too few pairings" in run_inside("stats", "cut.jsonl").stdout
     for command in (("tournament", *BOTS, "--gauntlet"), ("match", *BOTS[:2])):
-        assert "holds a round robin" in inside(*command, "--resume", "cut.jsonl", status=2).stderr
+        assert (
+            "holds a round robin" in run_inside(*command, "--resume", "cut.jsonl", status=2).stderr
+        )
     assert results(tournament(*BOTS, "--resume", "cut.jsonl")) == results(summary)
     assert games_of("cut.jsonl") == games_of(record)
 
@@ -100,7 +101,7 @@ def test_a_formula_is_marked_as_text(name):
 def test_names_stay_text_and_single_games_are_rated():
     bot = write_bot('=1+1,"[red].py')
     args = (bot, "mason", *QUICK, "--no-duplicate", "--games", 3, "--csv", "new/s.csv")
-    text = inside("tournament", *args).stdout
+    text = run_inside("tournament", *args).stdout
     assert '=1+1,"[red]' in text and "3 games" in text
     with Path("new/s.csv").open(newline="") as file:
         assert {row["name"] for row in csv.DictReader(file)} == {"mason", "'=1+1,\"[red]"}
@@ -143,7 +144,7 @@ def test_an_interrupted_gauntlet_says_how_to_go_on():
 )
 def test_bad_usage_is_refused_before_any_game(args, message):
     Path("notes.txt").write_text("mine")
-    assert message in inside("tournament", *args, status=2).stderr
+    assert message in run_inside("tournament", *args, status=2).stderr
     assert Path("notes.txt").read_text() == "mine" and not Path("records").exists()
 
 
@@ -151,7 +152,7 @@ def test_a_schedule_that_is_no_tournament_is_refused(played):
     header, _ = read_record(played[1])
     header["schedule"]["lineups"] *= 2
     Path("odd.jsonl").write_text(json.dumps(header) + "\n")
-    assert "no two of them twice" in inside("stats", "odd.jsonl", status=1).stderr
+    assert "no two of them twice" in run_inside("stats", "odd.jsonl", status=1).stderr
     header, games = read_record(played[1])
     Path("odd.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps({**games[0], 'game': 1})}\n")
-    assert "but the schedule has" in inside("stats", "odd.jsonl", status=1).stderr
+    assert "but the schedule has" in run_inside("stats", "odd.jsonl", status=1).stderr

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import sys
 import tracemalloc
@@ -16,7 +17,7 @@ from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
 from spades_sdk import Rules
 from tests.records.games import make_header, play_game, save
-from tests.support import referee, run_inside
+from tests.support import ROOT, referee, run_inside
 from tests.viewer.pages import data_of, match_lines
 
 
@@ -124,9 +125,13 @@ def test_selecting_takes_flat_memory():
     for number in range(6000):
         selection.add({**lines[number % 2], "game": number, "pair": number // 2})
         if number in (999, 5999):
-            used[number] = tracemalloc.get_traced_memory()[0]
+            gc.collect()
+            # Threads that earlier tests left behind allocate too.
+            own = [tracemalloc.Filter(True, f"{ROOT / name}/*") for name in ("referee", "tests")]
+            traces = tracemalloc.take_snapshot().filter_traces(own).traces
+            used[number] = sum(trace.size for trace in traces)
     tracemalloc.stop()
-    assert used[5999] - used[999] < 50_000
+    assert used[5999] < used[999] + 50_000 and used[999] > 0
 
 
 def test_an_impossible_game_is_refused():
