@@ -2,7 +2,7 @@
 
 With hand pairs, a game scores 1/2 plus its evidence, and intervals and the SPRT work as for whole
 games. To allow for the model's error, the interval is stretched by 15%. If both of an SPRT's bounds
-are on one side of 0, the nearer moves outward by 15% too; if it passes the other, real games decide.
+are on one side of 0, the nearer moves out by 15% too; if it passes the other, real games decide.
 """
 
 from __future__ import annotations
