@@ -54,6 +54,16 @@ def test_one_state_is_told_from_the_deadline_to_the_winner(web):
     assert told(web)["notice"] == "Entries are open. The host has paused the matches."
 
 
+def test_a_final_takes_away_the_forms_that_would_be_refused(web):
+    web.enter(web.red, "a"), web.enter(web.blue, "b")
+    browser = web.browser(web.red)
+    assert all(word in text_of(browser, "/account") for word in ("Retire", "Opponent"))
+    host("final", web.ladder.folder.root, "--top", 2)
+    during = text_of(browser, "/account")
+    assert "no challenge is taken" in during
+    assert not any(word in during for word in ("Retire", "Opponent"))
+
+
 def test_the_time_of_arrival_decides_the_phase(web):
     web.change(Season, 1, entries_close_at=1000.0)
     with web.ladder.db.read() as session:

@@ -153,8 +153,9 @@ class Session:
         is_ours = isinstance(error, wire.StdioError)  # The adapter's stack would only mislead.
         trace = "" if is_ours else "".join(traceback.format_exception(error))
         self._log(trace)
+        summary = f"{type(error).__name__}: {error}".removesuffix(": ")
         return pb.Error(
-            message=_encodable(f"{type(error).__name__}: {error}"[: wire.MAX_ERROR_CHARS]),
+            message=_encodable(summary[: wire.MAX_ERROR_CHARS]),
             trace=_encodable(trace[-wire.MAX_TRACE_CHARS :]),
         )
 
