@@ -14,6 +14,7 @@ import numpy as np
 from referee.analysis.npz import growing_npz
 from referee.errors import InputError, RefereeError
 from referee.records.games import RecordedGame, games_in
+from referee.records.lines import totals_after
 from referee.records.reader import RecordReader
 from referee.records.rerun import GameError
 from referee.text import describe, some_of
@@ -104,8 +105,7 @@ def _rows(
     totals = [Totals()]
     for view, choice, bot, hand, number, _ in game.decisions():
         if hand + 1 == len(totals):
-            score, bags = game.line["hands"][hand]["score"], game.line["hands"][hand]["bags"]
-            totals.append(Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"])))
+            totals.append(totals_after(game.line["hands"][hand]))
         if wanted in (None, bot):
             yield (
                 encode(view),

@@ -21,6 +21,7 @@ from referee.viewer.frames import Json, game_frames
 from referee.viewer.names import stem_of
 from referee.viewer.overview import Overview
 from referee.viewer.selection import Group, Selection, hand_swings, second_table_swings
+from spades_sdk.scoring import bag_cost
 
 MAX_GAME_BYTES = 4_000_000
 """For all of a page's games together. The opening game and its pair are there regardless."""
@@ -83,7 +84,7 @@ def render_page(
             "target": rules.target,
             "bagLimit": rules.bag_limit,
             "bagPenalty": rules.bag_penalty,
-            "bagCost": round(rules.bag_penalty / rules.bag_limit, 1),
+            "bagCost": round(bag_cost(rules), 1),
         },
         "swings": [
             {"game": swing.games[0], "hand": swing.hand} for swing in selection.swings_within(shown)

@@ -8,11 +8,12 @@ from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple, TypeVar
 
 from referee.records.header import Header
-from referee.records.lines import GameLine, HandLine, tables_of
+from referee.records.lines import GameLine, HandLine, tables_of, totals_after
 from referee.stats.totals import Digest
 from referee.text import count_of
 from referee.viewer.worst import GameHands, WorstHands
 from spades_sdk import Rules
+from spades_sdk.scoring import lead_in_worth
 
 MAX_GAMES = 200
 MAX_SWINGS = 100
@@ -50,8 +51,7 @@ def second_table_swings(line: GameLine, rules: Rules) -> list[float | None]:
     """What the real table's North and South gained on the second's, where both finished."""
 
     def lead(hand: HandLine) -> float:
-        score, bags, bag_cost = hand["score"], hand["bags"], rules.bag_penalty / rules.bag_limit
-        return score["NS"] - score["EW"] - bag_cost * (bags["NS"] - bags["EW"])
+        return lead_in_worth(rules, totals_after(hand))
 
     return [
         round(lead(ours) - lead(theirs), 1) if "score" in ours and "score" in theirs else None

@@ -53,9 +53,10 @@ def _lasting_bytes(session: Session) -> int:
     return int(uploads + session.scalar(database))
 
 
-def has_room(session: Session, settings: Settings, upload_bytes: int = 0) -> bool:
+def has_room(session: Session, settings: Settings) -> bool:
+    """Whether another upload may be taken."""
     room = settings.disk.max_mb * MB * (1 - _RECORDS_LEAST_SHARE)
-    return _lasting_bytes(session) + upload_bytes <= room
+    return _lasting_bytes(session) <= room
 
 
 def enforce_cap(ladder: Ladder) -> None:
