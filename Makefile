@@ -8,7 +8,7 @@ BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 # An editable install points at this folder, so a moved checkout is installed again.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: help demo compiled test test-quick tutorial bench lint stubs
+.PHONY: help demo compiled test test-quick tutorial bench linters lint stubs
 .NOTPARALLEL:
 
 help:
@@ -49,7 +49,9 @@ bench:
 	rm -rf .tools/bench/benchmarks && cp -r benchmarks .tools/bench/
 	cd .tools/bench && venv/bin/python -m benchmarks $(BENCH)
 
-lint: $(INSTALLED)-dev $(BUF)
+linters: $(INSTALLED)-dev $(BUF)
+
+lint: linters
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
