@@ -103,6 +103,13 @@ def test_a_quick_newcomer_meets_the_anchor_first(field):
     assert [set(pair) for pair in pairings(field)] == [{"new", "mason"}]
 
 
+def test_a_waiting_comparison_does_not_keep_a_new_version_from_its_first_match(field):
+    field.enter("new", "old")
+    field.change("old", state=VersionState.SUPERSEDED)
+    field.match("new", "old", kind=MatchKind.COMPARISON)
+    assert pairings(field) == {("new", "mason")}
+
+
 def test_the_ladder_plays_on_without_the_anchor(field):
     field.enter("one", "two")
     field.change("mason", state=VersionState.BENCHED)

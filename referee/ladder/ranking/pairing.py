@@ -21,7 +21,15 @@ from sqlalchemy.orm import Session
 from referee.ladder.ranking.ratings import ENOUGH_GAMES, SETTLED_MARGIN
 from referee.ladder.settings import USUAL_GAMES, Settings
 from referee.ladder.store import queries
-from referee.ladder.store.tables import Bot, BotKind, Match, MatchState, Version, VersionState
+from referee.ladder.store.tables import (
+    Bot,
+    BotKind,
+    Match,
+    MatchKind,
+    MatchState,
+    Version,
+    VersionState,
+)
 from referee.stats.ratings import ELO_PER_LOG_ODDS, UNKNOWN_MARGIN
 from referee.stats.ratings.fit import Floats, expected_score
 
@@ -238,7 +246,9 @@ def _is_untried(version: Version) -> bool:
 def _under_way(session: Session) -> tuple[set[int], Counter[int]]:
     """The versions in unfinished matches, and the rated games that those will give each."""
     query = select(Match.first_id, Match.second_id, Match.games, Match.rated)
-    unfinished = Match.state.in_(queries.UNPLAYED)
+    # A queued comparison waits for its version's first rated match, so it must not hold that up.
+    waits = (Match.kind == MatchKind.COMPARISON) & (Match.state == MatchState.QUEUED)
+    unfinished = Match.state.in_(queries.UNPLAYED) & ~waits
     coming: Counter[int] = Counter()
     for first, second, games, rated in session.execute(query.where(unfinished)):
         coming.update(dict.fromkeys((first, second), games if rated else 0))
