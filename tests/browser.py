@@ -6,12 +6,14 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
+# The first is Chromium without its windows and menus, which halves the cost.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
 @pytest.fixture(scope="module")
 def chromium():
     """One for each module: while Playwright runs, other tests could not start an event loop."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
         pytest.skip("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
