@@ -8,8 +8,9 @@ home=$root/.tools/wine
 python=${PYTHON:-python3}
 version=3.12
 export WINEPREFIX="$home/prefix" WINEDEBUG=-all
-# No offers to download Mono or Gecko; and NumPy needs Microsoft's C library, which conda brings.
-export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b"
+# No offers to download Mono or Gecko, and no device drivers, which slow every look at a file.
+# NumPy needs Microsoft's C library, which conda brings.
+export WINEDLLOVERRIDES="mscoree,mshtml,winedevice.exe=;ucrtbase=n,b"
 unset DISPLAY WAYLAND_DISPLAY PYTHONPATH
 # Debian's wrapper asks for 32-bit Wine at every start.
 wine=$(command -v /usr/lib/wine/wine64 || command -v wine)
