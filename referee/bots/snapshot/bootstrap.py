@@ -4,7 +4,7 @@ It also notes which data files the bot reads and writes. It is copied into the s
 in whichever Python the bot uses, so it needs only modules that every start-up loads anyway.
 """
 
-# ruff: noqa: PTH100, PTH103, PTH112, PTH113, PTH116, PTH118, PTH120, PTH123, PTH206
+# ruff: noqa: PTH100, PTH103, PTH112, PTH113, PTH114, PTH116, PTH118, PTH120, PTH123, PTH206
 from __future__ import annotations
 
 import _imp
@@ -30,6 +30,7 @@ _get_code = machinery.SourceFileLoader.get_code
 _open_code = io.open_code
 _noted: set[tuple[str, bool]] = set()
 _roots: list[str] = []
+_is_copied: dict[str, bool] = {}
 
 
 def inside(folder: str, path: str) -> str:
@@ -59,7 +60,7 @@ def _copy_of(path: str) -> str:
 def _frozen(path: str) -> str:
     """The file to read for this module. One that nobody foresaw is frozen at its first use."""
     if path.startswith(_LIBRARY) or not _INSTALLED.isdisjoint(path.split(os.sep)):
-        return _copy_of(path) if _has_copy(path) else path
+        return _copy_of(path) if _may_have_copy(path) and _has_copy(path) else path
     copy = _copy_of(path)
     if not os.path.isfile(copy) and _is_authored(os.path.realpath(path)):
         draft = f"{copy}.{os.urandom(8).hex()}"
@@ -75,6 +76,14 @@ def _frozen(path: str) -> str:
 
 def _has_copy(path: str) -> bool:
     return os.path.isfile(_copy_of(path))
+
+
+def _may_have_copy(path: str) -> bool:
+    """A quick no for the hundreds of library modules, whose real paths are slow to work out."""
+    folder = os.path.dirname(path)
+    if folder not in _is_copied:
+        _is_copied[folder] = os.path.isdir(_copy_of(folder))
+    return _is_copied[folder] or os.path.islink(path)
 
 
 def _frozen_code(loader: machinery.SourceFileLoader, name: str) -> CodeType | None:

@@ -25,10 +25,14 @@ def run(bot_class: type[Bot]) -> None:
     # gRPC reads these on import, which waits until here so that the rules load without it.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    # What is loaded by now stays for good; the collector need not walk it, now or on the clock.
+    collects = gc.isenabled()
+    gc.disable()
     from spades_sdk.client import RefereeGoneError, play
 
-    # What is loaded by now stays for good; the collector need not walk it on the clock.
     gc.freeze()
+    if collects:
+        gc.enable()
     try:
         play(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
     except RefereeGoneError as error:
