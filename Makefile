@@ -1,6 +1,6 @@
 # Each target sets up what it needs in .venv. Paths stay relative, so spaces in them do no harm.
 PYTHON ?= python3
-PYTEST_ARGS ?= -n 3 --dist loadgroup
+PYTEST_ARGS ?= -n 4 --dist loadgroup
 BUF_VERSION := 1.76.0
 
 BIN := .venv/bin

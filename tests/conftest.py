@@ -1,9 +1,21 @@
 import os
+from contextlib import nullcontext
 from functools import cache
 
 import pytest
 import typer.main
 from hypothesis import HealthCheck, settings
+
+from referee.processes.machine import one_thread_each, relax_garbage_collector
+from tests.seating import seated_inside
+
+LONGEST = (
+    "test_submit_kits.py",
+    "test_blame.py",
+    "test_engine_kills.py",
+    "test_install.py",
+    "test_tune.py",
+)
 
 settings.register_profile(
     "seeded",
@@ -16,6 +28,9 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
 # At each call Typer reads every command's signature, which is half of a quick `run_inside`.
 typer.main.get_command = cache(typer.main.get_command)
+# NumPy's idle threads spin, which takes the processor from the other workers' tests.
+os.environ.update(one_thread_each())
+relax_garbage_collector()
 
 
 @pytest.fixture(autouse=True)
@@ -23,9 +38,16 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def bots_inside(request):
+    mark = request.node.get_closest_marker("inside")
+    with seated_inside(mark.args) if mark else nullcontext():
+        yield
+
+
 def pytest_collection_modifyitems(items):
-    """The longest builds go first, so that no worker is left alone with them at the end."""
-    items.sort(key=lambda item: item.path.name != "test_submit_kits.py")
+    """The longest tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 @pytest.hookimpl(wrapper=True)

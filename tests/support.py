@@ -125,8 +125,10 @@ def commit(files, folder="."):
 
 
 def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """The longer it has waited, the less often it looks, as each look takes the processor."""
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the condition never came true"
+        time.sleep(min(0.02 + waited / 30, 0.5))
     return value

@@ -58,15 +58,15 @@ def test_a_referee_from_a_wheel_or_a_git_url_plays_and_verifies_a_match(reposito
     run(find_uv(), "pip", "uninstall", "--python", python, "spades-referee")
     assert not [*venv.rglob("referee"), *venv.rglob("spades_*")]
     run(python, "-m", "pip", "install", "--no-compile", f"git+{repository.as_uri()}")
-    assert_it_plays(venv)
+    assert_it_plays(venv, "--shared-process")
 
 
-def assert_it_plays(venv):
+def assert_it_plays(venv, *flags):
     python, referee = venv / "bin/python", venv / "bin/referee"
     for package in ("referee", "spades_sdk", "spades_bots"):
         location = run(python, "-c", f"import {package}; print({package}.__file__)")
         assert Path(location.strip()).is_relative_to(venv)
-    summary = json.loads(run(referee, "match", "mason", "random", "--games", "2", "--json"))
+    summary = json.loads(run(referee, "match", "mason", "random", "--games", "2", "--json", *flags))
     assert summary["games"] == 2
     assert [team["name"] for team in summary["teams"]] == ["mason", "random"]
     assert not any(count for team in summary["teams"] for count in team["faults"].values())

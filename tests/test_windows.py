@@ -83,13 +83,15 @@ def pythons_here():
     ]
 
 
+@pytest.mark.inside("mason")
 def test_a_match_that_is_interrupted_killed_and_resumed_has_the_games_of_linux():
     helper = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(280)'])"
     bot = write_stalling_bot(top=helper)
-    flags = (bot, "mason", *QUICK, *SLOW_START, "--tables", 1)
+    flags = (bot, "mason", *QUICK, *SLOW_START)
+    in_turn = ("--tables", 1, "--concurrency", 1)
     for number, status, more in (
-        (signal.SIGINT, 130, ("--out", "m.jsonl", "--seed", 1, "--games", 24, "--concurrency", 1)),
-        (signal.SIGKILL, -signal.SIGKILL, ("--resume", "m.jsonl", "--concurrency", 1)),
+        (signal.SIGINT, 130, ("--out", "m.jsonl", "--seed", 1, "--games", 24, *in_turn)),
+        (signal.SIGKILL, -signal.SIGKILL, ("--resume", "m.jsonl", *in_turn)),
     ):
         with started("match", *flags, *more) as process:
             wait_until(lambda: Path("stalled").exists() or process.poll() is not None, PATIENCE)

@@ -43,6 +43,7 @@ def figures(result):
 
 
 @pytest.mark.slow
+@pytest.mark.inside("random")
 def test_a_result_has_the_keys_of_json_and_leaves_nothing_behind(capfd):
     before = gc.get_threshold(), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
     result = referee.match("mason", "random", sprt=(0, 10), shared_process=True, **SHORT)
@@ -58,6 +59,7 @@ def test_a_result_has_the_keys_of_json_and_leaves_nothing_behind(capfd):
     assert repr(result).endswith(result.conclusion[-20:])
 
 
+@pytest.mark.inside("mason")
 def test_a_tournament_rates_its_bots_and_shows_names_as_text():
     bots = [RandomBot, "<b>=mason"]
     result = referee.tournament(bots, csv="t.csv", out="t.jsonl", shared_process=True, **SHORT)

@@ -43,6 +43,7 @@ def test_a_bot_that_uses_its_seed_does_not_differ_from_itself_and_the_record_is_
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason", "new.py")
 def test_a_bidding_bug_shows_under_bids_on_a_screen_of_80_columns():
     new = write_mason("new.py", OVERBIDS)
     screen = run_inside("diff", "mason", new, *SHORT, "--games", 16, env={"COLUMNS": "80"}).stdout
@@ -129,6 +130,7 @@ def test_a_swing_is_what_a_match_gives_when_only_that_decision_changes():
 
 
 @pytest.mark.slow
+@pytest.mark.inside("plain.py", "blind.py")
 def test_blind_nil_is_compared_when_only_one_of_the_two_may_bid_it():
     class Blind(Plain):
         def blind_nil(self, view):

@@ -121,6 +121,7 @@ def _is_alive(process):
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason")
 def test_bad_input_is_refused_and_nothing_is_lost():
     Path("kept.jsonl").write_text("mine")
     for args, problem in (

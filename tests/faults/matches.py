@@ -30,14 +30,14 @@ def raw_bot(body):
     )
 
 
-def arguments(*flags, games=24, hands=1, shared=True, opponent="pass"):
+def arguments(*flags, games=24, hands=1, shared=True, opponent=None):
     """Short games, all open at once, with the bots in turn so that batches are large."""
     Path("rules.toml").write_text(f"max_hands = {hands}\n")
     return [
         *(
             "match",
             "bad.py",
-            write_bot("good.py", opponent),
+            opponent or write_bot("good.py"),
             "--rules",
             "rules.toml",
             "--seed",

@@ -6,6 +6,8 @@ import pytest
 
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
 
+pytestmark = pytest.mark.inside("good.py")
+
 
 def test_an_illegal_card_is_named_with_the_legal_ones():
     raw_bot("""

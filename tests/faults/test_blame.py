@@ -19,6 +19,8 @@ from spades_sdk import Card, Rules, Suit
 from tests.faults.matches import LOG, arguments, play, sdk_bot, verified_games
 from tests.support import REFEREE, referee, wait_until
 
+pytestmark = pytest.mark.inside("good.py")
+
 SAYS_PID = "Path('pid.new').write_text(str(os.getpid())); os.rename('pid.new', 'pid')"
 
 

@@ -13,6 +13,8 @@ from referee.seats.clock import BotClock
 from tests.faults.matches import arguments, play, raw_bot, sdk_bot, verified_games
 from tests.support import REFEREE, wait_until
 
+pytestmark = pytest.mark.inside("good.py")
+
 SHORT = ("--move-time", "500ms", "--time-bank", "500ms")
 
 SILENCES = {

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
-from tests.support import run_inside
+from tests.support import run_inside, write_bot
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.inside("good.py")]
 
 
 @pytest.mark.parametrize("clock", [PATIENT, ("--no-clock",)], ids=["clock", "no-clock"])
@@ -95,7 +95,7 @@ def test_a_death_while_idle_is_charged_at_the_next_decision():
                     time.sleep(0.3)
             return 3
     """
-    (fault,) = play(*PATIENT, opponent=killer).faults
+    (fault,) = play(*PATIENT, opponent=write_bot("killer.py", killer)).faults
     assert fault["kind"] == "crash"
     assert re.fullmatch(r"was killed by signal 9 \(.*\) before it was asked", fault["detail"])
 
@@ -145,7 +145,7 @@ def test_strict_stops_at_the_first_fault(deed, reason):
     assert fault["detail"] in played.stderr
 
 
-def test_scattered_faults_on_eight_processes_each_cost_exactly_one_game():
+def test_scattered_faults_on_a_process_for_each_seat_each_cost_exactly_one_game():
     """Every bad decision leaves a file, named alike however often it is asked."""
     sdk_bot("""
         def blind_nil(self, view): return self.decide(view, 0.015, False, None)

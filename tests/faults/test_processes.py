@@ -12,7 +12,7 @@ from tests.faults.matches import LOG, PATIENT, arguments, play, raw_bot, sdk_bot
 from tests.faults.raw_bot import hello, open_stream
 from tests.support import REFEREE, referee, run_inside, wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.inside("good.py")]
 
 
 def test_a_flood_of_output_is_capped_and_keeps_its_start_and_end():

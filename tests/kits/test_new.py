@@ -11,6 +11,8 @@ import pytest
 from tests.kits.toolchains import PROGRAMS
 from tests.support import ROOT, run_inside
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 
 @pytest.mark.parametrize("language", PROGRAMS)
 def test_a_project_is_self_contained(language):

@@ -1,6 +1,7 @@
 """Every kit, from `referee new` to a match."""
 
 import functools
+import json
 import subprocess
 import tomllib
 
@@ -20,6 +21,8 @@ from tests.kits.toolchains import (
     each_of,
 )
 from tests.support import ROOT, games_of, match_inside, read_record, run_inside
+
+pytestmark = pytest.mark.inside("mason", "random")
 
 PYTHON_STARTER = f"mybot={ROOT / 'sample_bots/python/starter'}"
 OPTIONS = ("--option", "mybot.boldness=0.3", "--option", "mybot.max_nil_risk=12")
@@ -43,13 +46,14 @@ def project(language, tmp_path_factory):
 
 @functools.cache
 def played(bot):
-    summary = match_inside(bot, "mason", "--games", 12, *OPTIONS, *FLAGS)
-    games = read_record(summary["record"])[1]
-    return games_of(summary["record"]), [game["notes"] for game in games]
+    done = run_inside("match", bot, "mason", "--games", 12, *OPTIONS, *FLAGS, "--json")
+    assert "Building" not in done.stderr
+    record = json.loads(done.stdout)["record"]
+    return games_of(record), [game["notes"] for game in read_record(record)[1]]
 
 
 @each_language
-def test_it_plays_the_same_games_and_writes_the_same_notes_as_python(project):
+def test_it_is_not_built_again_and_plays_the_same_games_with_the_same_notes_as_python(project):
     games, notes = played(project)
     assert (games, notes) == played(PYTHON_STARTER)
     assert not any(game["faults"] for game in games)
@@ -63,11 +67,11 @@ def test_it_plays_the_same_games_and_writes_the_same_notes_as_python(project):
     assert "nil" in bids
 
 
-@each_language
-def test_it_beats_random_and_is_not_built_again(project):
+@each_of(["python"])
+def test_it_beats_random(project):
+    """And so does every other kit, since they play the same games."""
     done = run_inside("match", project, "random", "--games", 12, *FLAGS)
     assert "mybot is better than random" in done.stdout
-    assert "Building" not in done.stderr
 
 
 @each_language

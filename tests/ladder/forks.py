@@ -27,9 +27,9 @@ def _run(argv, env, log):
 class Fork:
     """Like a `Popen` whose output is added to the file `log`."""
 
-    def __init__(self, args, log):
+    def __init__(self, args, env, log):
         argv = ["referee", *map(str, args)]
-        self._process = FORKS.Process(target=_run, args=(argv, dict(os.environ), log), daemon=True)
+        self._process = FORKS.Process(target=_run, args=(argv, env, log), daemon=True)
         self._process.start()
         self.pid = self._process.pid
 

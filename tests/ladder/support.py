@@ -14,7 +14,6 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from functools import cache
 from pathlib import Path
 
@@ -26,7 +25,7 @@ from referee.ladder.ladder import open_ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, Version, VersionState
 from tests.ladder.forks import Fork
-from tests.support import REFEREE
+from tests.support import REFEREE, wait_until
 
 QUICK = {
     "matches": {
@@ -74,7 +73,7 @@ def bearer(token):
 class Server:
     """`paused=True` plays no match, which saves the processor; uploads are still checked.
 
-    It is forked after its imports, unless it has an `env` or is `cold`: started as a host does it.
+    It is forked after its imports, unless it is `cold`: started as a host does it.
     """
 
     def __init__(
@@ -94,6 +93,7 @@ class Server:
             return self.start()
         except BaseException:
             self.stop(signal.SIGKILL)
+            print(self.log)
             raise
 
     def __exit__(self, *_):
@@ -105,12 +105,12 @@ class Server:
         """Also after `stop`; the port, and so `url` and `client`, are then new."""
         seen = len(self.log)
         words = ["ladder", "serve", self.folder, "--port", "0", *self.flags]
-        if self.cold or self.env:
+        env = {**os.environ, **self.env}
+        if self.cold:
             with self._log.open("ab") as log:
-                env = {**os.environ, **self.env}
                 self.process = subprocess.Popen([*REFEREE, *words], stdout=log, stderr=log, env=env)
         else:
-            self.process = Fork(words, self._log)
+            self.process = Fork(words, env, self._log)
         self.url = self.until(lambda: re.search(r" at (http://\S+)\n", self.log[seen:]))[1]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         return self
@@ -130,13 +130,14 @@ class Server:
         return self._log.read_text(errors="replace") if self._log.exists() else ""
 
     def until(self, condition, seconds=240):
-        """Like `wait_until`, but it gives up if the server ends, and shows the server's log."""
-        deadline = time.monotonic() + seconds
-        while not (value := condition()):
-            assert self.process.poll() is None, f"the server ended:\n{self.log}"
-            assert time.monotonic() < deadline, f"the condition never came true:\n{self.log}"
-            time.sleep(0.1)
-        return value
+        """Like `wait_until`, but it gives up if the server ends."""
+
+        def is_met():
+            value = condition()
+            assert value or self.process.poll() is None, f"the server ended:\n{self.log}"
+            return value
+
+        return wait_until(is_met, seconds)
 
     def invite(self, name):
         """A new owner's token."""

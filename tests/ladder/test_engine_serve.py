@@ -162,7 +162,7 @@ def test_a_second_server_is_refused_and_an_invitation_names_the_first(server):
 
 def test_a_busy_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = referee("ladder", "serve", "new", "--port", taken.getsockname()[1], status=2)
+        done = host("serve", "new", "--port", taken.getsockname()[1], status=2)
     assert "the port is in use" in done.stderr
 
 

@@ -10,7 +10,7 @@ import pytest
 from referee.ladder.store.tables import Match
 from tests.ladder.host_support import host, host_json, rows
 from tests.ladder.support import Server, bearer
-from tests.support import referee, run_inside, write_bot
+from tests.support import run_inside, write_bot
 
 # Longer than the server takes to notice a change.
 SETTLING_SECONDS = 1.5
@@ -28,7 +28,7 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
 
         host("resume", "club")
         server.until(lambda: server.matches(state="done"))
-        referee("ladder", "backup", "club", "midway.zip")
+        host("backup", "club", "midway.zip")
         host("pause", "club")
         server.until(lambda: not server.matches(state="running"))
         started = len([match for match in server.matches() if match.started_at])

@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import ROOT, match, run_inside, write_bot
+from tests.support import ROOT, match_inside, run_inside, write_bot
+
+pytestmark = pytest.mark.inside("random", "plain.py")
 
 
 def python(*words, **keywords):
@@ -30,7 +32,7 @@ def test_a_tiny_training_run_learns_to_beat_a_plain_bot():
     with np.load("learner/weights.npz") as weights:
         assert all(np.isfinite(weight).all() for weight in weights.values())
     flags = "--games", 8, "--seed", 1, "--strict", "--shared-process", "--no-clock"
-    assert match("learner", write_bot("plain.py"), *flags)["teams"][0]["wins"] >= 7
+    assert match_inside("learner", write_bot("plain.py"), *flags)["teams"][0]["wins"] >= 7
 
 
 @pytest.mark.slow
@@ -39,7 +41,7 @@ def test_the_first_bot_in_the_docs_plays():
     loop, bot = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[:2]
     exec(loop, {})
     Path("mine.py").write_text(bot, encoding="utf-8")
-    summary = match(
+    summary = match_inside(
         "mine.py",
         "random",
         "--games",

@@ -8,6 +8,8 @@ import pytest
 from tests.matches.live import QUICK
 from tests.support import games_of, match_inside, read_record, referee, run_inside, write_bot
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 DEALS = [
     "N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432",
     "N:AKQJ.AKQ.AKQ.AKQ T98.JT98.JT9.JT9 765.765.8765.876 432.432.432.5432",

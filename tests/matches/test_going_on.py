@@ -21,6 +21,8 @@ from spades_sdk.pbn import format_deal
 from tests.records.games import make_header, play_game, save
 from tests.support import games_of, read_record, referee, run_inside, write_bot
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 QUICK = {"seed": 1, "rules": Rules(max_hands=1), "shared_process": True, "no_clock": True}
 
 

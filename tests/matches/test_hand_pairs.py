@@ -171,6 +171,7 @@ def test_damage_at_the_second_table_is_found():
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason", "random")
 def test_a_resume_adds_games_and_replays_those_without_a_second_table():
     quick = {"against": "c=random", "shared_process": True, "no_clock": True}
     referee.match("mason", "random", games=3, hand_pairs=True, **quick, **THREE_HANDS)

@@ -41,6 +41,7 @@ def test_shards_cover_each_missing_game_once(matches, games, played, lanes, seco
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason")
 def test_two_lanes_keep_their_bots_and_play_the_same_games_as_one():
     bot = write_bot("x.py", top="print('started by', os.getppid())")
     args = (bot, "mason", *TWO_LANES, "--games", 400)

@@ -10,7 +10,7 @@ import pytest
 from tests.matches.live import QUICK, SIGN_IN, signed_in
 from tests.support import games_of, match_inside, read_record, run_inside, write_bot
 
-pytestmark = pytest.mark.xdist_group("resume")
+pytestmark = [pytest.mark.xdist_group("resume"), pytest.mark.inside("mason", "random")]
 
 BOTS = ("tuned.py", "random")
 FLAGS = (*QUICK, "--games", 8, "--seed", "s", "--option", "tuned.bid=1", "--option", "tuned.bid=5")

@@ -33,7 +33,7 @@ from tests.support import (
     write_bot,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.inside("mason", "random")]
 
 TEN_GAMES = (*QUICK, "--games", 10, "--seed", "s", "--tables", 1)
 SCRIPT = [str(Path(sys.executable).with_name("referee"))]

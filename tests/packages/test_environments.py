@@ -101,6 +101,7 @@ def test_a_worker_installs_the_packages(index, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason")
 def test_the_referee_and_its_bots_play_the_same_at_the_floors():
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert set(SDK_FLOORS) <= set(needs)

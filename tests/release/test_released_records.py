@@ -9,6 +9,9 @@ from tests.release.pins import STORED, assert_kept, copy_inputs, pinned, unzippe
 from tests.release.playing import RUNS, content, figures, play, run_json
 from tests.support import read_record, run_inside
 
+# The first test holds the sample bots' own processes to the release.
+SAMPLES_INSIDE = pytest.mark.inside("mason", "random")
+
 
 @pytest.fixture(autouse=True)
 def inputs(in_scratch_folder):
@@ -37,6 +40,7 @@ def test_a_record_verifies_and_gives_the_same_figures(name):
 
 @pytest.mark.parametrize("name", ["deals", "notes"])
 @pytest.mark.slow
+@SAMPLES_INSIDE
 def test_a_record_pools_with_a_new_one(name):
     words = RUNS[name].replace("--deals deals.pbn", "--games 2")
     old, new = pinned("stats")[name]["values"], play(name, words, seed="another")
@@ -46,6 +50,7 @@ def test_a_record_pools_with_a_new_one(name):
 
 
 @pytest.mark.slow
+@SAMPLES_INSIDE
 def test_a_torn_record_resumes_to_the_whole_one():
     assert not unzipped("cut").endswith(b"\n")
     run_inside("match", "mason", "random", "--resume", stored("cut", "cut.jsonl"))
@@ -57,6 +62,7 @@ def test_a_torn_record_resumes_to_the_whole_one():
     [("notes", "noter.py", "habits.py"), ("folder", "folder", "folder/notes.txt")],
 )
 @pytest.mark.slow
+@SAMPLES_INSIDE
 def test_a_users_bot_resumes_until_a_source_changes(name, bot, source):
     start = b"".join(unzipped(name).splitlines(keepends=True)[:2])
     for path in ("same.jsonl", "changed.jsonl"):
@@ -69,6 +75,7 @@ def test_a_users_bot_resumes_until_a_source_changes(name, bot, source):
 
 
 @pytest.mark.slow
+@SAMPLES_INSIDE
 def test_a_bot_on_the_released_sdk_plays_the_same_games():
     play("notes", RUNS["notes"].replace("noter.py", "noter=frozen.py"))
     games = content(stored("notes"))["games"]
@@ -79,6 +86,7 @@ def test_a_bot_on_the_released_sdk_plays_the_same_games():
 
 @pytest.mark.parametrize("tool", playing.TOOLS)
 @pytest.mark.slow
+@SAMPLES_INSIDE
 def test_a_tool_prints_the_same_json(tool):
     stored("notes", "notes.jsonl")
     released = pinned("tools")[tool]

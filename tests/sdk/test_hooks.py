@@ -9,6 +9,8 @@ import pytest
 
 from tests.support import games_of, match_inside, read_record, run_inside, write_bot
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 SHORT = ("--shared-process", "--games", 8, "--target", 100, "--seed", "hooks")
 
 
@@ -89,6 +91,14 @@ def test_blind_nil_is_offered_without_cards():
     bids = read_record(summary["record"])[1][0]["hands"][0]["bids"]
     assert (bids["N"], bids["S"]) == ("blind_nil", 3)
     run_inside("verify", summary["record"])
+
+
+@pytest.mark.parametrize(("top", "collects"), [("", "True"), ("gc.disable()", "False")])
+@pytest.mark.slow
+def test_garbage_is_collected_unless_the_bot_has_turned_that_off(top, collects):
+    body = "def bid(self, view): view.note(gc.isenabled()); return 3"
+    summary = match_inside(write_bot("x.py", body, f"import gc; {top}"), "mason", *SHORT)
+    assert read_record(summary["record"])[1][0]["notes"][0]["text"] == collects
 
 
 def test_a_bot_started_by_hand_says_how_to_run_it():

@@ -19,6 +19,8 @@ from spades_sdk.deals import Dealer
 from tests.records.games import make_header, play_game, save
 from tests.support import ROOT, match_inside, read_record, referee, run_inside
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 FIGURES = ("games", "hands", "decisions", "teams", "score", "elo", "points_per_hand", "scouting")
 QUICK = ("--rules", ROOT / "tests/matches/one-hand.toml")
 

@@ -15,6 +15,8 @@ from spades_sdk.wire import StdioError
 from tests.check.checking import having, run_check
 from tests.support import ROOT, commit, games_of, git, read_record, write_bot
 
+pytestmark = pytest.mark.inside("mason", "random")
+
 ONE_HAND = Rules(max_hands=1)
 
 

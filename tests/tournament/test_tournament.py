@@ -11,7 +11,7 @@ import pytest
 from referee.reports.csv_files import as_text
 from tests.support import REFEREE, games_of, read_record, run_inside, wait_until, write_bot
 
-pytestmark = pytest.mark.xdist_group("tournament")
+pytestmark = [pytest.mark.xdist_group("tournament"), pytest.mark.inside("mason", "random")]
 
 QUICK = ("--seed", "t", "--target", 100, "--shared-process", "--no-clock")
 BOTS = ("mason", "random", "twin=mason")

@@ -1,7 +1,10 @@
 """The command, on a clock that counts work, so that a busy machine changes no tuning."""
 
+import os
+
 from referee.analysis.tune import arena, run, search
 from referee.cli import main
+from tests.seating import seated_inside
 
 now = 0.0
 play = arena.Arena._play
@@ -15,4 +18,5 @@ async def play_and_count(self, shard, ended):
 
 arena.Arena._play = play_and_count
 run.monotonic = search.monotonic = lambda: now
-main()
+with seated_inside(os.environ.get("INSIDE", "").split()):
+    main()

@@ -44,7 +44,7 @@ def write_folder(body=BOLD, manifest=MANIFEST):
 
 
 @pytest.mark.slow
-def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
+def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained(monkeypatch):
     write_folder()
     flags = [*map(str, QUICK), "--time", "1500", "--write", "--json"]
     command = [*TUNE, *flags]
@@ -56,6 +56,7 @@ def test_an_interrupted_tuning_goes_on_and_writes_what_it_gained():
     assert process.returncode == 130
     before = json.loads(file.read_text())
 
+    monkeypatch.setenv("INSIDE", "bot.py")
     result = json.loads(tune("--resume", file, "--write", "--json"))
     assert result["seconds"] <= 1500
     best = result["options"]["boldness"]
@@ -127,6 +128,7 @@ def test_another_file_is_not_resumed(text):
 
 
 @pytest.mark.slow
+@pytest.mark.inside("mason")
 def test_the_optuna_example_runs():
     write_folder(BOLD.replace("0.3", "-1"))
     page = (ROOT / "docs/guides/tuning.md").read_text(encoding="utf-8")
