@@ -102,6 +102,16 @@ def test_a_bot_may_rewrite_its_own_data():
     assert "x" in Path("n.txt").read_text()
 
 
+@pytest.mark.parametrize("link", ["helper.py", "."])
+def test_a_source_that_is_installed_as_a_link_is_frozen_too(link, tmp_path_factory):
+    installed = tmp_path_factory.mktemp("environment") / "site-packages"
+    (installed / link).parent.mkdir(exist_ok=True)
+    (installed / link).symlink_to(Path(link).resolve())
+    code = f"import sys; sys.path[0] = {str(installed)!r}; import helper"
+    bot = folder_bot("python bot.py", bot_py=code, helper_py="print('old')")
+    assert output_after(lambda: write(helper_py="print('new')"), bot) == ("old\n", [])
+
+
 @pytest.mark.parametrize("run", ["python bot.py", "python -m bot", "sh run.sh"])
 @pytest.mark.slow
 def test_python_sees_what_it_sees_without_a_snapshot(run):
