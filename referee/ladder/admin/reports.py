@@ -40,6 +40,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
     with ladder.db.read() as session:
         season = queries.current_season(session)
         state = ladder_state(session, settings=ladder.settings)
+        used = usage(session)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         pending = select(func.count()).where(Version.state == VersionState.PENDING)
@@ -52,8 +53,8 @@ def overview(ladder: Ladder) -> dict[str, Any]:
             "final_started_at": _iso(season.final_started_at),
             "matches": {str(state): counts.get(state, 0) for state in MatchState},
             "checking": session.scalar(pending),
-            "stored_mb": round(usage(session).records / MB, 1),
-            "used_mb": round(usage(session).total / MB, 1),
+            "stored_mb": round(used.records / MB, 1),
+            "used_mb": round(used.total / MB, 1),
             "max_mb": ladder.settings.disk.max_mb,
             "bots": [
                 leaderboard_row(version) | {"reason": version.reason or None}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from sqlalchemy.orm import Session
 from referee.errors import ForbiddenError, InputError
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.queries import current_season
+from referee.processes.system import hold_folder, is_held
 
 GRACE_SECONDS = 300
 """How long after the deadline an upload that began in time may still be arriving."""
@@ -20,9 +20,15 @@ GRACE_SECONDS = 300
 
 @contextmanager
 def under_way(ladder: Ladder) -> Iterator[None]:
-    """Let the host's commands see that an upload is not yet stored."""
-    with _scratch_lock(ladder, fcntl.LOCK_SH):
+    """Let the host's commands see that an upload is not yet stored.
+
+    A hold ends with its process, so a server that was killed holds up nothing.
+    """
+    hold = hold_folder(ladder.folder.scratch)
+    try:
         yield
+    finally:
+        os.close(hold)
 
 
 def check_grace(session: Session, received_at: float) -> None:
@@ -39,27 +45,13 @@ def check_none_under_way(ladder: Ladder, session: Session) -> None:
     # The second grace is for unpacking. After it, a trickle can hold up the final no longer.
     if _is_past_deadline(session, time.time() - 2 * GRACE_SECONDS):
         return
-    try:
-        with _scratch_lock(ladder, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            pass
-    except BlockingIOError:
+    if is_held(ladder.folder.scratch):
         raise InputError(
             "an upload is still arriving, and must be checked before the final; "
             "freeze entries, leave the server running and try again"
-        ) from None
+        )
 
 
 def _is_past_deadline(session: Session, moment: float) -> bool:
     deadline = current_season(session).entries_close_at
     return deadline is not None and moment >= deadline
-
-
-@contextmanager
-def _scratch_lock(ladder: Ladder, mode: int) -> Iterator[None]:
-    """A lock ends with its process, so a server that was killed holds up nothing."""
-    descriptor = os.open(ladder.folder.scratch, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, mode)
-        yield
-    finally:
-        os.close(descriptor)
