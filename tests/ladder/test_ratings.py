@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 from referee.ladder.ranking import ratings
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     BotKind,
     Match,
@@ -64,6 +65,19 @@ def test_the_order_of_matches_and_of_refits_does_not_matter(tmp_path):
             other.match(second, first, counts[::-1])
         other.refit()
         assert [row(one[name]) for name in names] == [row(other[name]) for name in names]
+
+
+def test_bots_with_the_same_results_stand_in_the_order_of_their_entry(field):
+    twins = list("hgfedcba")
+    field.enter(*twins)
+    for twin in twins:
+        field.match(twin, "mason", [3, 1, 4, 1, 5])
+        field.match(twin, "random", [0, 0, 1, 0, 6])
+    field.refit()
+    assert len({row(field[twin]) for twin in twins}) == 1
+    with field.ladder.db.read() as session:
+        names = [version.bot.name for version in queries.leaderboard(session)]
+    assert [name for name in names if name in twins] == twins
 
 
 @pytest.mark.parametrize("state", [VersionState.SUPERSEDED, VersionState.RETIRED])

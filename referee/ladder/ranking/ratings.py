@@ -130,4 +130,6 @@ def _extend_charts(session: Session, season: _Season, ratings: dict[int, Rating]
 
 
 def _columns(rating: Rating) -> dict[str, float]:
-    return {"rating": rating.value, "low": rating.low, "high": rating.high}
+    """Rounded, or the fit's last digits, which differ by processor, would rank equal bots."""
+    columns = {"rating": rating.value, "low": rating.low, "high": rating.high}
+    return {name: round(value, 5) for name, value in columns.items()}
