@@ -29,7 +29,9 @@ def test_the_model_finds_a_noisy_peak_and_keeps_off_failures():
         failed += [each for each in proposed if each["x"] < 0.2]
         tried = [each for each in proposed if each["x"] >= 0.2]
         covariance = 200 * (np.eye(len(tried)) + 1)
-        gains = random.multivariate_normal([elo(each) - elo(start) for each in tried], covariance)
+        means = [elo(each) - elo(start) for each in tried]
+        # The default method draws other numbers on other processors.
+        gains = random.multivariate_normal(means, covariance, method="cholesky")
         rounds.append(Round(tried, gains.tolist(), covariance.tolist()))
     best, mattered = Model(ranges, start, rounds, failed).conclude()
     assert elo(best) > -10
