@@ -123,7 +123,6 @@ def plain_games():
 
 
 @pytest.mark.slow
-@pytest.mark.inside("mason")
 @settings(max_examples=3)
 @given(tables=st.integers(1, 40), concurrency=st.integers(1, 8))
 def test_one_seed_gives_the_same_games_however_they_are_run(tables, concurrency):

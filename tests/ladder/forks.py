@@ -1,25 +1,17 @@
 """The `referee` command in a process of its own, forked from one that has done the imports.
 
-Importing is most of what starting a ladder's server costs, and starting bots most of a short match.
+Importing is most of what starting a ladder's server costs.
 """
 
 import multiprocessing
 import os
 import signal
 import sys
-from functools import partial
-from unittest.mock import patch
 
 from referee.cli import main
-from referee.records.header import Header
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["referee.cli.app", "referee.ladder.server"])
-
-
-def one_process_for_each_bot():
-    """A ladder's matches, as with `--shared-process`."""
-    return patch("referee.ladder.engine.playing.Header", partial(Header, shared_process=True))
 
 
 def _run(argv, env, log):
@@ -29,8 +21,7 @@ def _run(argv, env, log):
     os.environ.clear()
     os.environ.update(env)
     sys.argv = argv
-    with one_process_for_each_bot():
-        main()
+    main()
 
 
 class Fork:

@@ -73,8 +73,7 @@ def bearer(token):
 class Server:
     """`paused=True` plays no match, which saves the processor; uploads are still checked.
 
-    It is forked after its imports and starts two bot processes for a match, unless it is `cold`:
-    started as a host does it.
+    It is forked after its imports, unless it is `cold`: started as a host does it.
     """
 
     def __init__(

@@ -20,18 +20,10 @@ from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, MatchState, Version
 from tests.ladder.engine_rows import read
-from tests.ladder.forks import one_process_for_each_bot
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, Web, web_fixture  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("ladder-comparisons")
-
-
-@pytest.fixture(autouse=True)
-def few_processes():
-    """Except for `worse`, which is played before this."""
-    with one_process_for_each_bot():
-        yield
 
 
 def mason_but(body):
