@@ -21,8 +21,8 @@ from referee.bots.environment.installer import (
     offline_arguments,
 )
 from referee.bots.environment.paths import python_in
-from referee.bots.environment.requirements import WHEELS, local_paths, with_included
-from referee.bots.sources import digest_file, exists, is_file
+from referee.bots.environment.requirements import WHEELS, local_files, with_included
+from referee.bots.sources import digest_file
 from referee.bots.spec import BotSpec, quoted
 from referee.errors import BuildError, InputError, RefereeError
 
@@ -69,18 +69,13 @@ def _read(spec: BotSpec) -> tuple[list[str], str]:
     assert spec.root and spec.requirements
     if _is_bundled(spec):
         return [], environment_key(spec.hash)
-    root = spec.root.resolve()
     try:
-        lines = [x for each in with_included(root / spec.requirements).values() for x in each]
+        lines = [x for each in with_included(spec.root / spec.requirements).values() for x in each]
+        files = local_files(spec.root, spec.requirements)
     except InputError as error:
         raise BuildError(f"the requirements of {spec.name}: {error}") from None
-    paths = list(filter(exists, local_paths(lines, root)))
-    named = [name for name in spec.files if any(map((root / name).is_relative_to, paths))]
-    files = [*(root / name for name in named), *filter(is_file, paths)]
-    # An editable project is used from where it lies.
-    is_tied = any(line.startswith(("-e", "--editable")) for line in lines)
-    places = [str(path) for path in paths if is_tied or not path.is_relative_to(root)]
-    return lines, environment_key(lines, list(map(digest_file, files)), places, spec.build_id)
+    digests = [(str(file), digest_file(file)) for file in files]
+    return lines, environment_key(lines, digests, spec.build_id)
 
 
 async def _make(spec: BotSpec, environment: Path, lines: list[str], refresh: bool) -> None:
