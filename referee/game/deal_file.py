@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.text import count_of, read_text
+from referee.text import count_of, read_text, shorten
 from spades_sdk.deals import Deal
 from spades_sdk.pbn import IncompleteDealError, parse_deal
 
@@ -26,43 +26,69 @@ _TOKEN = re.compile(
 )
 _DEAL_START = re.compile(r"[NESW]\s*:\s*\S*\.", re.IGNORECASE)
 _DEAL_TAG = re.compile(r"\bdeal\b", re.IGNORECASE)
+# Four suits of ranks. The picture card and the length tell a hand from a date or a version.
+_HAND = re.compile(
+    r"(?<![\w.]) (?=[\w.,-]{13}) (?=[\d.,-]{0,16}[TJQKA]) (?:[\dTJQKA-]{0,14}+[.,]){3}",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LINES_NAMED = 5
 
 
 def load_deals(path: Path, warn: Callable[[str], None] = lambda _: None) -> tuple[Deal, ...]:
     """The file's whole deals in order, each once. Raises `InputError`, naming the line."""
     text = read_text(path, MAX_DEAL_FILE_BYTES)
 
+    def line_at(offset: int) -> int:
+        return text.count("\n", 0, offset) + 1
+
     def refusal(offset: int, reason: object) -> InputError:
-        line = text.count("\n", 0, offset) + 1
-        return InputError(f"{path}, line {line}: {reason}")
+        return InputError(f"{path}, line {line_at(offset)}: {reason}")
+
+    def lines_at(offsets: Sequence[int]) -> str:
+        lines = ", ".join(str(line_at(offset)) for offset in offsets[:_LINES_NAMED])
+        more = " and more" if offsets[_LINES_NAMED:] else ""
+        return f"line{'s' if offsets[1:] else ''} {lines}{more}"
 
     found: list[tuple[int, str]] = []
+    commented: list[int] = []
     try:
-        for entry in _deal_strings(text):
+        for entry in _deal_strings(text, commented.append):
             if len(found) == MAX_DEALS:
                 raise refusal(entry[0], f"more than {MAX_DEALS:,} deals; split the file")
             found.append(entry)
     except _SyntaxError as error:
         raise refusal(*error.args) from None
-    listed: list[Deal | None] = []
-    for offset, deal in found:
+    deals: dict[Deal, None] = {}
+    unknown: list[int] = []
+    repeats: list[int] = []
+    deal = None
+    for offset, written in found:
         try:
             # In PBN a tag's value of "#" repeats the one before.
-            listed.append(listed[-1] if deal == "#" and listed else _known_deal(deal))
+            if written != "#" or not (deals or unknown):
+                deal = _known_deal(written)
         except ValueError as error:
             raise refusal(offset, error) from None
-    whole = [deal for deal in listed if deal]
-    if not whole:
+        if deal is None:
+            unknown.append(offset)
+        elif deal in deals:
+            repeats.append(offset)
+        else:
+            deals[deal] = None
+    if commented:
+        warn(f"skipped the cards in comments of {path} ({lines_at(commented)})")
+    if not deals:
         raise InputError(
             f"{path} holds no deals with all their cards; "
             'write one a line, or as [Deal "N:..."] tags'
         )
-    if unknown := len(listed) - len(whole):
-        warn(f"skipped {count_of(unknown, 'deal')} of {path} whose cards are not given")
-    deals = tuple(dict.fromkeys(whole))
-    if repeats := len(whole) - len(deals):
-        warn(f"dropped {count_of(repeats, 'repeated deal')} of {path}, which leaves {len(deals):,}")
-    return deals
+    if unknown:
+        skipped = count_of(len(unknown), "deal")
+        warn(f"skipped {skipped} of {path} whose cards are not given ({lines_at(unknown)})")
+    if repeats:
+        dropped = count_of(len(repeats), "repeated deal")
+        warn(f"dropped {dropped} of {path} ({lines_at(repeats)}), which leaves {len(deals):,}")
+    return tuple(deals)
 
 
 def _known_deal(text: str) -> Deal | None:
@@ -79,21 +105,32 @@ class _SyntaxError(Exception):
     """Its arguments are an offset in the text and what is wrong there."""
 
 
-def _deal_strings(text: str) -> Iterator[tuple[int, str]]:
-    """Each deal string with its offset."""
+def _deal_strings(text: str, in_comment: Callable[[int], None]) -> Iterator[tuple[int, str]]:
+    """Each deal string with its offset. Whatever else is passed over is searched for cards."""
     after_tag = False
     for token in _TOKEN.finditer(text):
-        if token["tag"]:
-            after_tag = True
-            if token["tag"].lower() == "deal":
-                yield token.start(), token["value"]
-        elif broken := token["broken"]:
+        after_tag |= bool(token["tag"])
+        line = (token["text"] or "").strip().strip('",').strip()
+        if broken := token["broken"]:
             if broken.startswith("{"):
                 raise _SyntaxError(token.start(), "this comment is never closed; add a }")
             raise _SyntaxError(token.start(), 'a tag is written [Name "value"], in straight quotes')
-        elif token["text"] and (line := token["text"].strip().strip('",').strip()):
-            # Auctions, play and score tables follow their tags as bare lines.
-            if not after_tag or _DEAL_START.match(line):
-                yield token.start(), line
-            elif _DEAL_TAG.match(line):
-                raise _SyntaxError(token.start(), 'a deal\'s tag is written [Deal "N:..."]')
+        if (token["tag"] or "").lower() == "deal":
+            yield token.start(), token["value"]
+        # Auctions, play and score tables follow their tags as bare lines.
+        elif line and (not after_tag or _DEAL_START.match(line)):
+            yield token.start(), line
+        elif _DEAL_TAG.match(line):
+            raise _SyntaxError(token.start(), 'a deal\'s tag is written [Deal "N:..."]')
+        elif hand := _HAND.search(token[0]):
+            if not token["comment"]:
+                raise _SyntaxError(token.start(), _why_unread(token["tag"], token["value"]))
+            in_comment(token.start() + hand.start())
+
+
+def _why_unread(tag: str | None, value: str) -> str:
+    if not tag:
+        return 'a deal must start its line, as N:..., or be in a tag, as [Deal "N:..."]'
+    if _DEAL_START.match(value.strip()):
+        return f'a deal\'s tag is written [Deal "N:..."], not {shorten(tag)!r}'
+    return f'the tag {shorten(tag)!r} runs into a deal; end it with "] and write [Deal "N:..."]'
