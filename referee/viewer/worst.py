@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
-from operator import sub
+from operator import itemgetter
 from typing import NamedTuple
 
 from referee.records.lines import GameLine
@@ -17,10 +17,42 @@ from referee.text import count_of
 from referee.viewer.frames import Json
 from referee.viewer.names import display_name
 from spades_sdk import Rules
-from spades_sdk.spelling import SEATS, TEAMS
+from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
+from spades_sdk.spelling import SEATS
 
 MAX_LISTED = 50
 CAUSES = {"all": "all causes", **SOURCES, "swing": "the swing over both tables"}
+_by_seat = itemgetter(*SEATS)
+_NILS = {"nil": NIL_POINTS, "blind_nil": BLIND_NIL_POINTS}
+_CONTRACTS = ("contracts_made", "contracts_set")
+
+
+class ScoredHand(NamedTuple):
+    """A finished hand. Points are by team, and the rest by seat."""
+
+    points: tuple[Points, Points]
+    bids: tuple[int | str, ...]
+    tricks: tuple[int, ...]
+
+    def nil_points(self, seat: int, cause: str) -> int:
+        if self.bids[seat] != cause:
+            return 0
+        return -_NILS[cause] if self.tricks[seat] else _NILS[cause]
+
+    def itemised(self, team: int) -> str:
+        """The team's points by source, with the seats that earned them."""
+        seats, parts = (team, team + 2), []
+        for (cause, words), value in zip(SOURCES.items(), self.points[team], strict=True):
+            if cause in _NILS:
+                nils = ((SEATS[seat], self.nil_points(seat, cause)) for seat in seats)
+                parts += [f"{words} {points:+} by {seat}" for seat, points in nils if points]
+            elif value and cause in _CONTRACTS:
+                bidders = (seat for seat in seats if self.bids[seat] not in _NILS)
+                shares = (f"{SEATS[s]} won {self.tricks[s]} of {self.bids[s]}" for s in bidders)
+                parts.append(f"{words} {value:+} ({', '.join(shares)})")
+            elif value:
+                parts.append(f"{words} {value:+}")
+        return ", ".join(parts) or "nothing"
 
 
 class GameHands(NamedTuple):
@@ -28,28 +60,33 @@ class GameHands(NamedTuple):
 
     game: int
     seats: tuple[str, ...]
-    points: list[tuple[Points, Points]]
+    hands: list[ScoredHand]
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> GameHands:
-        seats = tuple(line["seats"][seat] for seat in SEATS)
-        return cls(line["game"], seats, hand_points(line, rules))
+        finished = (hand for hand in line["hands"] if "score" in hand)
+        hands = [
+            ScoredHand(points, _by_seat(hand["bids"]), _by_seat(hand["tricks"]))
+            for hand, points in zip(finished, hand_points(line, rules), strict=True)
+        ]
+        return cls(line["game"], _by_seat(line["seats"]), hands)
 
 
 class Listed(NamedTuple):
-    """A hand in a list. These sort largest first, and then by the team's own share."""
+    """A hand in a list. These sort largest first, and then by the bot's own share."""
 
     order: tuple[float, float]
     game: int
     hand: int
-    team: int
+    seats: tuple[int, ...]
+    """The bot's: one, or both of a team."""
     gap: float
-    ours: Points
-    theirs: Points
+    scored: ScoredHand
     group: tuple[int, ...]
 
     def cells(self) -> list[str]:
-        return [f"{self.gap:+g}", TEAMS[self.team], _itemised(self.ours), _itemised(self.theirs)]
+        team, seats = self.seats[0] % 2, "".join(SEATS[seat] for seat in self.seats)
+        return [f"{self.gap:+g}", seats, self.scored.itemised(team), self.scored.itemised(1 - team)]
 
 
 @dataclass
@@ -59,11 +96,15 @@ class HandList:
 
 
 class WorstHands:
-    """A hand's gap on a cause is the team's points from it, less the other team's."""
+    """A hand's gap on a cause is the team's points from it, less the other team's.
+
+    Where a bot's partner is another bot, its lists of nils hold only those that it bid.
+    """
 
     def __init__(self) -> None:
         self.bots: set[str] = set()
         self._has_pairs = False
+        self._partnered: set[str] = set()
         self.lists: defaultdict[tuple[str, str, bool], HandList] = defaultdict(HandList)
         """By bot, cause, and whether the hands are gains."""
 
@@ -75,17 +116,17 @@ class WorstHands:
             # A swing is listed once, at the pair's first game.
             swung = dict(enumerate(swings)) if game is games[0] else {}
             for team in (0, 1):
-                bots = self._admit(game.seats[team::2])
-                for hand, points in enumerate(game.points):
-                    ours, theirs = points[team], points[1 - team]
-                    own = (sum(ours), *ours)
-                    gaps: list[float] = list(map(sub, own, (sum(theirs), *theirs)))
-                    gaps.append(swung.get(hand, 0) * (-1 if team else 1))
-                    for cause, gap, share in zip(CAUSES, gaps, (*own, 0), strict=True):
-                        if gap:
-                            order = -abs(gap), -share if gap > 0 else share
-                            listed = Listed(order, game.game, hand, team, gap, ours, theirs, group)
-                            self._offer(bots, cause, listed)
+                for bot in self._admit(game.seats[team::2]):
+                    seats = tuple(seat for seat in (team, team + 2) if game.seats[seat] == bot)
+                    if len(seats) == 1:
+                        self._partnered.add(bot)
+                    for number, hand in enumerate(game.hands):
+                        swing = swung.get(number, 0) * (-1 if team else 1)
+                        for cause, gap, share in _gaps(hand, seats, swing):
+                            if gap:
+                                order = -abs(gap), -share if gap > 0 else share
+                                listed = Listed(order, game.game, number, seats, gap, hand, group)
+                                self._offer(bot, cause, listed)
 
     def extent(self, bot: str, cause: str, is_gain: bool, shown: int = MAX_LISTED) -> str:
         """How many hands a list stands for, in words that follow the bot's name."""
@@ -94,6 +135,9 @@ class WorstHands:
         count = self.lists[bot, cause, is_gain].count
         verb = "gained" if is_gain else "lost"
         text = f"{verb} on {CAUSES[cause]} in {count_of(count, 'hand')} of the record."
+        if bot in self._partnered:
+            whose = "only its own bids count" if cause in _NILS else "the points are the team's"
+            text += f" Where its partner is another bot, {whose}."
         return text + (f" The list is cut to the largest {shown}." if count > shown else "")
 
     def groups(self) -> list[tuple[int, ...]]:
@@ -123,15 +167,28 @@ class WorstHands:
             self.bots.update(team)
         return self.bots.intersection(team)
 
-    def _offer(self, bots: Iterable[str], cause: str, listed: Listed) -> None:
-        for bot in bots:
-            found = self.lists[bot, cause, listed.gap > 0]
-            found.count += 1
-            if len(found.hands) < MAX_LISTED or listed < found.hands[-1]:
-                insort(found.hands, listed)
-                del found.hands[MAX_LISTED:]
+    def _offer(self, bot: str, cause: str, listed: Listed) -> None:
+        found = self.lists[bot, cause, listed.gap > 0]
+        found.count += 1
+        if len(found.hands) < MAX_LISTED or listed < found.hands[-1]:
+            insort(found.hands, listed)
+            del found.hands[MAX_LISTED:]
 
 
-def _itemised(points: Points) -> str:
-    parts = zip(SOURCES.values(), points, strict=True)
-    return ", ".join(f"{words} {value:+}" for words, value in parts if value) or "nothing"
+def _gaps(
+    hand: ScoredHand, seats: tuple[int, ...], swing: float
+) -> Iterator[tuple[str, float, int]]:
+    """Each cause, with the gap of the bot in these seats and its own points in that gap."""
+    seat, has_other_partner = seats[0], len(seats) == 1
+    ours, theirs = hand.points[seat % 2], hand.points[1 - seat % 2]
+    yield "all", sum(ours) - sum(theirs), sum(ours)
+    yield "swing", swing, 0
+    for cause, won, conceded in zip(SOURCES, ours, theirs, strict=True):
+        if has_other_partner and cause in _NILS:
+            own = hand.nil_points(seat, cause)
+            yield cause, own, own
+        # Beside a nil, the contract is the partner's alone.
+        elif has_other_partner and cause in _CONTRACTS and hand.bids[seat] in _NILS:
+            yield cause, -conceded, 0
+        else:
+            yield cause, won - conceded, won

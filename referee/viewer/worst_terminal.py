@@ -36,7 +36,7 @@ def print_worst(console: Console, record: Path, bot: str, typed_cause: str) -> N
         console.print(
             f"\n{gap:>6}  game {listed.game}, hand {listed.hand}, as {side}", style="bold"
         )
-        console.print(f"        Its team: {ours}\n        The other: {theirs}")
+        console.print(f"        Its team: {ours}\n        The other: {theirs}", soft_wrap=True)
         for game in listed.group if cause == "swing" else (listed.game,):
             flags = ["--game", str(game), "--hand", str(listed.hand)]
             command = printable(command_to_paste("replay", [str(record)], flags))

@@ -1,11 +1,14 @@
 # ruff: noqa: F811
+import re
 import shlex
 
 import pytest
 from playwright.sync_api import expect
 
+from referee.game.schedule import Schedule
 from referee.viewer import selection
 from referee.viewer.page import render_page
+from referee.viewer.worst import CAUSES
 from spades_sdk import Rules
 from tests.browser import chromium, page  # noqa: F401
 from tests.records.games import save
@@ -61,3 +64,27 @@ def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     game = link.inner_text().partition(",")[0]
     link.click()
     expect(page.locator(".status b").first).to_have_text(f"{game} · Hand 0")
+
+
+def test_beside_another_bot_a_bot_answers_for_its_own_nils_and_contracts():
+    schedule = Schedule((("me", "mason", "mate", "mason"),), 20)
+    header, lines = match_lines(20, schedule=schedule)
+    record = save(header, *lines)
+    worst = data_of(render_page(record))["worst"]
+    mine = dict(zip(CAUSES, worst["lists"][worst["bots"].index("me")], strict=True))
+    seats = [next(s for s, bot in line["seats"].items() if bot == "me") for line in lines]
+    for cause, points in (("nil", -100), ("blind_nil", -200)):
+        failed = [
+            (line["game"], number, f"{points}", seat)
+            for line, seat in zip(lines, seats, strict=True)
+            for number, hand in enumerate(line["hands"])
+            if hand["bids"][seat] == cause and hand["tricks"][seat]
+        ]
+        rows = mine[cause][0]["rows"]
+        assert [(game, hand, *cells[:2]) for game, hand, cells in rows] == failed != []
+        assert all(f"nil {points} by {cells[1]}" in cells[2] for *_, cells in rows)
+    for game, number, (_, seat, ours, _) in mine["contracts_set"][0]["rows"]:
+        hand = lines[game]["hands"][number]
+        assert f"{seat} won {hand['tricks'][seat]} of {hand['bids'][seat]}" in ours
+    listed = run_inside("replay", record, "--worst", "me", "--cause", "nil").stdout
+    assert set(re.findall(r", as (\w+)", listed)) == {"N", "E"}
