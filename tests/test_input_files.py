@@ -95,6 +95,22 @@ def test_bad_rules_are_named(text, message):
     assert message in refusal(load_rules, text)
 
 
+@pytest.mark.parametrize(
+    ("variant", "texts"),
+    [
+        ("jokers", ["jokers = true", "useJokers = false", "[jokers]", "deck = 'Joker-Joker-Ace'"]),
+        ("deuces", ["deuces_high = true", "two_of_diamonds = true", "twos-high = true"]),
+        ("passing", ["blind_nil_pass = 2", "nil_exchange = 1", "swap_cards = 2", "passing = 1"]),
+        ("two teams", ["solo = true", "mode = 'Cut-throat'", "players = 3", "teams = false"]),
+        ("unless", ["blind_six = true", "nil_bonus = 50", "blind_nil_bonus = 1", "boston = 1"]),
+    ],
+)
+def test_a_variant_is_not_taken_for_a_misspelt_key(variant, texts):
+    for text in texts:
+        message = refusal(load_rules, text)
+        assert "variant is not supported" in message and variant in message
+
+
 @SAVED_AS
 def test_one_deal_a_line(encoding, newline):
     text = f'# Café\n{ONE}  ; first\n\n  {TWO.lower().replace("t", "10")}\t\n"{THREE}"'
@@ -105,6 +121,7 @@ def test_one_deal_a_line(encoding, newline):
 def test_a_pbn_file(encoding, newline):
     text = f"""% PBN 2.1
 [Event "Café; {{the \\"big\\" one"]
+[Date "2020.01.02"] [Site "192.168.100.200"] [Generator "Dealer 1.2.3.4a"]
 [Board "1"] [Deal "{ONE}"]
 [Auction "N"]
 1S Pass 4S {{a comment
@@ -128,6 +145,39 @@ def test_repeats_and_unknown_deals_are_left_out_and_counted():
     text = "".join(f'[Deal\n"{value}"\n]\n' for value in values)
     assert load_deals(write(text), said.append) == DEALS[:2]
     assert "skipped 4 deals" in said[0] and "dropped 2 repeated deals" in said[1]
+    assert "(lines 11, 14, 17, 20)" in said[0] and "(lines 4, 7)" in said[1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f'[Dael "{TWO}"]',
+        f'[Board "2" [Deal "{TWO}"]',
+        f'[Event "Club night [Deal "{TWO}"]',
+        f'[Event "Club night\n{TWO}"]',
+        f"2. {TWO}",
+        f"Board 2: {TWO.lower().replace('t', '10')}",
+        TWO[2:],
+        TWO.replace(".", ","),
+    ],
+)
+def test_a_deal_that_cannot_be_read_after_a_tag_is_named_by_its_line(line):
+    assert refusal(load_deals, f'[Deal "{ONE}"]\n{line}\n').startswith("input, line 2: ")
+
+
+AROUND_DEALS = ['[Deal "', '[Site "', '"]', "2. ", *'[]{}"#;%,\t\n ']
+
+
+@given(*[st.lists(st.sampled_from(AROUND_DEALS), max_size=4).map("".join)] * 2)
+def test_a_deal_is_read_or_a_line_is_named(before, after):
+    said = []
+    try:
+        deals = load_deals(write(f'[Deal "{ONE}"]{before}{TWO}{after}'), said.append)
+    except InputError as error:
+        assert ", line " in str(error)
+    else:
+        line = 1 + before.count("\n")
+        assert deals == DEALS[:2] or f"comments of input (line {line})" in said[0]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +12,22 @@ from typing_extensions import TypedDict
 
 from referee.errors import InputError
 from referee.text import printable, read_toml, shorten
-from referee.validation import Rule, ShapeError, checked, refuse_unknown, wanted, within
+from referee.validation import Rule, ShapeError, checked, wanted, within
 from spades_sdk import Rules
 from spades_sdk.rules import FailedNilTricks
 
 _MAX_POINTS = 1_000_000
+# Variants that people play, by the words in their keys and values.
+_UNSUPPORTED = {
+    "jokers": "joker|jjd|jja|wild",
+    "deuces as trumps": "deuce|duece|twos(high|wild|trump|$)|(two|2)(of)?(spade|diamond)",
+    "passing cards": "pass|exchang|swap|trad(e|ing)",
+    "anything but two teams of two": (
+        "solo|cutthroat|individual|singles|partnership|nopartner|^partners$|teams|player|handed"
+    ),
+}
+# At difflib's usual 0.6, a rule that is missing here is taken for another one, misspelt.
+_TYPO_LIKENESS = 0.8
 
 
 def _whole(low: int, high: int) -> Rule:
@@ -50,15 +63,27 @@ def parse_rules(table: Mapping[str, object], source: str) -> Rules:
     """The rules that a table sets. Raises `InputError`, naming `source` and the key."""
     try:
         for key, value in table.items():
-            if isinstance(value, dict) and key not in RULE_KEYS:
-                raise ShapeError(f"rules have no sections; remove [{printable(shorten(key))}]")
-        refuse_unknown(table, RULE_KEYS)
+            if key not in RULE_KEYS:
+                raise ShapeError(_why_unknown(key, value))
         rules = Rules(**checked(_RulesTable, dict(table)))
     except ShapeError as error:
         raise InputError(f"{source}: {error}") from None
     if rules.floor is not None and rules.floor >= rules.target:
         raise InputError(f"{source}: floor ({rules.floor}) must be below target ({rules.target})")
     return rules
+
+
+def _why_unknown(key: str, value: object) -> str:
+    words = [key, value] if isinstance(value, str) else [key]
+    for variant, pattern in _UNSUPPORTED.items():
+        if any(re.search(pattern, re.sub(r"[\W_]", "", word.lower())) for word in words):
+            return f"that variant is not supported ({variant}); remove {shorten(key)!r}"
+    if isinstance(value, dict):
+        return f"rules have no sections; remove [{printable(shorten(key))}]"
+    unknown = f"unknown key {shorten(key)!r}"
+    if close := difflib.get_close_matches(key, RULE_KEYS, 1, _TYPO_LIKENESS):
+        return f"{unknown}; did you mean {close[0]}?"
+    return f"{unknown}; a variant is not supported unless these keys set it: {', '.join(RULE_KEYS)}"
 
 
 def _tidy(word: object) -> object:

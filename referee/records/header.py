@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from referee import __version__
 from referee.errors import InputError
 from referee.game.deal_file import MAX_DEALS
-from referee.game.rules_file import RULE_KEYS, parse_rules
+from referee.game.rules_file import parse_rules
 from referee.game.schedule import MAX_GAMES, Schedule
 from referee.seats.clock import TimeControl
 from referee.validation import Seconds, ShapeError, checked, length, one_of, then, within
@@ -111,13 +111,12 @@ class Header:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Header:
-        """Read a header, ignoring unknown keys. Raises `ShapeError` with what is wrong."""
+        """Read a header, ignoring unknown keys outside its rules. Raises `ShapeError`."""
         table: dict[str, Any] = {"referee": "", **checked(_HeaderLine, data)}
         del table["version"]
         table["schedule"] = _take_schedule(table)
-        rules = {key: value for key, value in table.pop("rules").items() if key in RULE_KEYS}
         try:
-            return cls(rules=parse_rules(rules, "rules"), **table)
+            return cls(rules=parse_rules(table.pop("rules"), "rules"), **table)
         except InputError as error:
             raise ShapeError(str(error)) from None
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import InputError
-from referee.records.header import BotEntry
+from referee.records.header import BotEntry, Header
 from referee.records.reader import GameNumbers, RecordError
 from referee.seats.clock import TimeControl
 from spades_sdk import Rules
 from spades_sdk.deals import Dealer
-from spades_sdk.record_file import MAX_LINE_BYTES
+from spades_sdk.record_file import MAX_LINE_BYTES, RecordFile
 from tests.records.games import make_header, play_game, read, save
 
 HEADER = make_header(
@@ -47,10 +47,22 @@ def test_a_record_reads_the_same_however_it_was_saved(resave):
 
 
 def test_a_minimal_header_with_unknown_keys():
-    header = {**MINIMAL, "rules": {"max_hands": 3, "jokers": 2}, "venue": []}
+    header = {**MINIMAL, "rules": {"max_hands": 3}, "venue": []}
     reader, games = read(save(header, {**GAMES[0], "weather": None}))
     assert (reader.header.rules, reader.header.schedule) == (Rules(max_hands=3), None)
     assert games[0]["hands"] == GAMES[0]["hands"]
+
+
+@pytest.mark.parametrize("rules", [{"jokers": 2}, {"failed_nil_tricks": "double"}])
+def test_every_reader_refuses_an_unknown_rule(rules):
+    header, (key,) = {**MINIMAL, "rules": rules}, rules
+    path = save(header, GAMES[0])
+    with pytest.raises(InputError, match=f"under the rule '{key} = .*does not know"):
+        read(path)
+    with pytest.raises(ValueError, match=f"under the rule '{key} = "):
+        RecordFile(path)
+    with pytest.raises(ValueError, match=key):
+        Header.from_json(header)
 
 
 @given(st.integers(1, len(json.dumps(GAMES[1])) - 1))

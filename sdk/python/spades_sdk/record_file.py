@@ -8,9 +8,12 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import fields
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+from spades_sdk.rules import FailedNilTricks, Rules
 
 FORMAT = "spades-record"
 VERSION = 1
@@ -94,6 +97,11 @@ class RecordFile:
                 f"{self.path} is a record of version {str(version)[:20]}, but this referee "
                 f"reads up to version {VERSION}; install a newer spades-referee"
             )
+        if unknown := _unknown_rule(data.get("rules")):
+            raise NotARecordError(
+                f"{self.path} was played under the rule {unknown[:60]!r}, which this version "
+                "does not know; install a newer spades-referee, or the program that wrote it"
+            )
         return data
 
     def _next_line(self) -> bytes:
@@ -118,6 +126,18 @@ class RecordFile:
             self.intact_bytes += len(line)
             if not line or len(line) > MAX_LINE_BYTES or line.removeprefix(codecs.BOM_UTF8).strip():
                 return line
+
+
+def _unknown_rule(rules: object) -> str | None:
+    """Other unknown keys are ignored, but without a rule the games would be another game's."""
+    if not isinstance(rules, dict):
+        return None
+    known = {rule.name for rule in fields(Rules)}
+    for key, value in rules.items():
+        is_new_choice = key == "failed_nil_tricks" and value not in get_args(FailedNilTricks)
+        if key not in known or is_new_choice:
+            return f"{key} = {value}"
+    return None
 
 
 def _parse(line: bytes) -> object:

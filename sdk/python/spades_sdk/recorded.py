@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import closing
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +58,7 @@ def _hand_at(header: Json, line: Json, number: int, decision: int) -> Hand:
     last = min(55, len(recorded["bids"]) + len(plays))
     if not 0 <= decision <= last:
         raise ValueError(f"hand {number} has decisions 0 to {last}, not {decision}")
-    known = header["rules"].keys() & {rule.name for rule in fields(Rules)}
-    rules = Rules(**{key: header["rules"][key] for key in known})
+    rules = Rules(**header["rules"])
     before = Totals()
     if number:
         ns, ew = TEAMS
