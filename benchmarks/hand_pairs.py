@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.changed_mason import CHANGES, ChangedMason
+from referee.stats.chances import gains
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import Z95
 from spades_bots.mason import Mason
@@ -26,18 +27,21 @@ class _Deals:
 
     def __init__(self, sequence: int) -> None:
         self._sequence = sequence
-        self._endings: dict[object, Totals] = {}
+        self._endings: dict[object, tuple[Totals, Totals]] = {}
 
     def game(self, change: str, side: int) -> tuple[list[HandPair], float]:
         """The hands of a game with the changed bot on this side, and its result."""
         totals, hands = Totals(), list[HandPair]()
         while not (outcome := game_outcome(_RULES, totals.score, len(hands))):
-            real, second = (self._play(change, s, len(hands), totals) for s in (side, 1 - side))
-            hands.append(HandPair(real, second))
+            (real, gained), (second, _) = (
+                self._play(change, s, len(hands), totals) for s in (side, 1 - side)
+            )
+            hands.append(HandPair(real, second, gained))
             totals = real
         return hands, 0.5 if outcome.winner is None else float(outcome.winner == side)
 
-    def _play(self, change: str, side: int, number: int, before: Totals) -> Totals:
+    def _play(self, change: str, side: int, number: int, before: Totals) -> tuple[Totals, Totals]:
+        """The totals after a hand, and its gains."""
         deal, seeds = (
             _DEALER.deal(self._sequence, number),
             _DEALER.bot_seeds(self._sequence, number),
@@ -55,7 +59,9 @@ class _Deals:
         if opening not in self._endings:
             while hand.totals is None:
                 step()
-            self._endings[opening] = hand.totals
+            bids = [bid or 0 for bid in hand.bids]
+            gained = gains(_RULES, bids, hand.position.tricks, hand.blind_nils)
+            self._endings[opening] = hand.totals, gained
         return self._endings[opening]
 
 

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, cast
 
 from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, totals_after
-from referee.stats.chances import Chances
+from referee.stats.chances import Chances, gains
+from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
+from spades_sdk.rules import game_outcome
 from spades_sdk.scoring import Totals, lead_in_worth
 
 Ending = Totals | int
@@ -20,6 +22,8 @@ class HandPair(NamedTuple):
 
     real: Ending
     second: Ending
+    gained: Totals | None = None
+    """The real hand's `gains`, if it was finished."""
 
 
 class Evidence(NamedTuple):
@@ -43,39 +47,51 @@ class HandPairScorer:
     def score(self, game: Sequence[HandPair], side: int) -> Evidence:
         """The evidence for a side: 0 is North and South. It must not be the `same_opponent`."""
         if side:
-            game = [HandPair(turned(real), turned(second)) for real, second in game]
+            game = [HandPair(turned(a), turned(b), gain and turned(gain)) for a, b, gain in game]
         wins, points, hands = 0.0, 0.0, 0
-        for played, (real, second) in enumerate(game, 1):
+        for played, (real, second, _) in enumerate(game, 1):
             wins += self.credit(real, second, played)
             if isinstance(real, Totals) and isinstance(second, Totals):
                 points += lead_in_worth(self._rules, real) - lead_in_worth(self._rules, second)
                 hands += 1
-        before = Totals()
-        for real, _ in game:
-            if isinstance(real, Totals):
-                self._chances.learn(before, real)
-                before = real
+        self._learn(game)
         return Evidence(wins / 2, points / 2, hands)
 
     def credit(self, real: Ending, second: Ending, played: int) -> float:
         """How much likelier North and South are to win after one ending than after the other."""
         return 0.0 if real == second else self._chance(real, played) - self._chance(second, played)
 
+    def _learn(self, game: Sequence[HandPair]) -> None:
+        last = game[-1].real if game else None
+        if isinstance(last, Totals) and game_outcome(self._rules, last.score, len(game)):
+            scores = [pair.real for pair in game[:-1] if isinstance(pair.real, Totals)]
+            self._chances.learn_result(scores, self._chances.of(last, len(game)))
+        for pair in game:
+            if pair.gained:
+                self._chances.learn_hand(pair.gained)
+
     def _chance(self, ending: Ending, played: int) -> float:
         return self._chances.of(ending, played) if isinstance(ending, Totals) else float(ending)
 
 
-def hand_pairs_of(line: GameLine) -> tuple[HandPair, ...]:
+def hand_pairs_of(line: GameLine, rules: Rules) -> tuple[HandPair, ...]:
     """A recorded game's hands at both tables."""
     second = line.get("second_table")
     if second is None or len(second["hands"]) != len(line["hands"]):
         raise RecordError(f"game {line['game']} needs a hand at the second table for each real one")
     return tuple(
         HandPair(
-            ending_of(line, n, real, line["faults"]), ending_of(line, n, other, second["faults"])
+            ending_of(line, n, real, line["faults"]),
+            ending_of(line, n, other, second["faults"]),
+            gains_of(real, rules) if "score" in real else None,
         )
         for n, (real, other) in enumerate(zip(line["hands"], second["hands"], strict=True))
     )
+
+
+def gains_of(hand: HandLine, rules: Rules) -> Totals:
+    """The `gains` of a finished hand."""
+    return gains(rules, *bids_and_tricks(hand))
 
 
 def ending_of(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, field
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, HandLine, totals_after
 from referee.stats.intervals import Z95, PointsPerHand
 from spades_sdk import Rules
 from spades_sdk.scoring import points_by_source
@@ -30,18 +30,28 @@ _WIDENING = 2.576 / Z95
 _by_seat = itemgetter(*"NESW")
 
 
-def hand_points(line: GameLine, rules: Rules) -> list[tuple[Points, Points]]:
+def bids_and_tricks(hand: HandLine) -> tuple[list[int], Sequence[int], list[bool]]:
+    """By seat, a finished hand's bids (a nil is 0), its tricks, and which nils were blind."""
+    spelled = _by_seat(hand["bids"])
+    bids = [bid if isinstance(bid, int) else 0 for bid in spelled]
+    return bids, _by_seat(hand["tricks"]), [bid == "blind_nil" for bid in spelled]
+
+
+def hand_points(
+    line: GameLine, rules: Rules, *, second_table: bool = False
+) -> list[tuple[Points, Points]]:
     """For each finished hand, North and South's points, then East and West's."""
     hands: list[tuple[Points, Points]] = []
+    table = line["second_table"] if second_table else line
     ns_bags = ew_bags = 0
-    for hand in line["hands"]:
+    for hand, real in zip(table["hands"], line["hands"], strict=True):
         if "score" in hand:
-            spelled, tricks = _by_seat(hand["bids"]), _by_seat(hand["tricks"])
-            bids = [bid if isinstance(bid, int) else 0 for bid in spelled]
-            blind = [bid == "blind_nil" for bid in spelled]
-            ns, ns_bags = points_by_source(rules, 0, bids, tricks, blind, ns_bags)
-            ew, ew_bags = points_by_source(rules, 1, bids, tricks, blind, ew_bags)
+            played = bids_and_tricks(hand)
+            ns, _ = points_by_source(rules, 0, *played, ns_bags)
+            ew, _ = points_by_source(rules, 1, *played, ew_bags)
             hands.append((ns, ew))
+        if "score" in real:  # Both tables go on from the real one's bags.
+            ns_bags, ew_bags = totals_after(real).bags
     return hands
 
 
@@ -53,9 +63,9 @@ class GamePoints(NamedTuple):
     theirs: Points = _NO_POINTS
 
     @classmethod
-    def of(cls, line: GameLine, rules: Rules) -> GamePoints:
+    def of(cls, line: GameLine, rules: Rules, *, second_table: bool = False) -> GamePoints:
         """From North and South's side."""
-        hands = hand_points(line, rules)
+        hands = hand_points(line, rules, second_table=second_table)
         return cls(len(hands), *map(_summed, zip(*hands, strict=True)))
 
     def seen_by(self, team: int) -> GamePoints:

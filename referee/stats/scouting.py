@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from operator import add, itemgetter
 from typing import Any, NamedTuple
 
-from referee.records.lines import GameLine, HandLine
+from referee.records.lines import GameLine, HandLine, TableLine
 from referee.seats.faults import FaultKind
 from spades_sdk import Rules
 from spades_sdk.scoring import settle_contract
@@ -156,9 +156,18 @@ class Scouting:
 
 
 def seat_figures(line: GameLine, rules: Rules) -> list[SeatFigures]:
-    """What a game shows of each of its seats."""
-    hands = [hand for hand in line["hands"] if "score" in hand]
-    names, timings = line["seats"], line.get("think_us", {})
+    """What a game shows of each seat, at each of its tables. Only the real one is timed."""
+    seen = _table_figures(line, line.get("think_us", {}), rules)
+    if second := line.get("second_table"):
+        seen += _table_figures(second, {}, rules)
+    return seen
+
+
+def _table_figures(
+    table: TableLine, timings: Mapping[str, Sequence[int]], rules: Rules
+) -> list[SeatFigures]:
+    hands = [hand for hand in table["hands"] if "score" in hand]
+    names = table["seats"]
     own = {seat: _seat_counts(hands, seat) for seat in "NESW"}
     seen = []
     teams = _team_counts(hands, rules)
@@ -170,7 +179,7 @@ def seat_figures(line: GameLine, rules: Rules) -> list[SeatFigures]:
         again = (0,) * len(team) if names[partner] == names[seat] else team
         for who, shared in ((seat, team), (partner, again)):
             times = timings.get(who, ())
-            faults = tuple(str(fault["kind"]) for fault in line["faults"] if fault["seat"] == who)
+            faults = tuple(str(fault["kind"]) for fault in table["faults"] if fault["seat"] == who)
             counts, buckets = Counts._make(shared + own[who]), bytes(map(_bucket_of, times))
             seen.append(SeatFigures(names[who], counts, buckets, max(times, default=0), faults))
     return seen

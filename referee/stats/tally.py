@@ -10,6 +10,7 @@ from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers, RecordError
 from referee.stats.estimate import update_sprt
 from referee.stats.hand_pairs import hand_pairs_of
+from referee.stats.ledger import GamePoints
 from referee.stats.sprt import Sprt
 from referee.stats.totals import Digest, MatchTotals, Sample
 from spades_sdk.spelling import SEATS
@@ -119,9 +120,10 @@ class MatchTally:
         if self.header.against:
             game = game._replace(outsider=1 - line["game"] % 2)
         if self.header.hand_pairs:
-            pairs = hand_pairs_of(line)
+            pairs = hand_pairs_of(line, self.header.rules)
             cut = sum(isinstance(pair.second, int) for pair in pairs)
-            game = game._replace(hand_pairs=pairs, second_faults=cut)
+            second = GamePoints.of(line, self.header.rules, second_table=True)
+            game = game._replace(hand_pairs=pairs, second_faults=cut, second_sources=second)
         return game
 
     def _place_against(self, line: GameLine) -> tuple[int, bool]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from referee.records.lines import GameLine, totals_after
@@ -30,6 +30,7 @@ class Digest(NamedTuple):
     seats: list[SeatFigures]
     sources: GamePoints = GamePoints()
     hand_pairs: tuple[HandPair, ...] = ()
+    second_sources: GamePoints = GamePoints()
     second_faults: int = 0
     """How many hands a fault cut short at the second table."""
     outsider: int | None = None
@@ -118,9 +119,7 @@ class MatchTotals:
                 lead = game.leads[shared_hands - 1] * (-1 if swapped else 1)
                 self._points_by_game.add(lead, shared_hands)
                 points += lead
-        # Against a third bot, the ledger is that of the first team's own games.
-        if own := [game.sources.seen_by(side) for game, side in sample if game.outsider != side]:
-            self.ledger.add(own)
+        self.ledger.add(points for seated in sample for points in _own_points(*seated))
         self.counts[half_wins] += 1
         points /= len(sample)
         if self.scorer:
@@ -153,6 +152,14 @@ class MatchTotals:
             _share_removed(2 * by_pair, by_game),
             _share_removed(4 * self.points.scatter, self._points_by_game.scatter),
         )
+
+
+def _own_points(game: Digest, side: int) -> Iterator[GamePoints]:
+    """The first team's points at each table where it sat. A third bot keeps its seats at both."""
+    if game.outsider != side:
+        yield game.sources.seen_by(side)
+    if game.outsider in (None, side):
+        yield game.second_sources.seen_by(1 - side)
 
 
 def _share_removed(paired: float, unpaired: float) -> float | None:

@@ -3,6 +3,7 @@
 
 import json
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 
 import referee
 from referee.records.verify import verify_record
+from referee.stats.ledger import SOURCES
 from referee.viewer.page import render_page
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
@@ -59,6 +61,34 @@ def test_identical_bots_with_memory_play_identical_hands(third):
         assert line["second_table"]["hands"] == line["hands"]
         assert line["second_table"]["seats"] != line["seats"]
         assert line["hands"][2]["bids"]["E" if line["game"] % 2 else "N"] == 3
+
+
+class Twin(Counter):
+    pass
+
+
+def test_the_ledger_and_the_scouting_of_twins_are_level():
+    result = referee.match(Counter, Twin, games=3, hand_pairs=True, **THREE_HANDS)
+    assert result.largest_gap["source"] is None
+    first, second = ({**bot, "name": "", "think_seconds": 0} for bot in result.scouting)
+    assert first == second
+    assert first["hands"] == 2 * result.hands
+
+
+@pytest.mark.parametrize("third", [{}, {"against": RandomBot}])
+def test_the_ledger_adds_up_to_the_first_teams_points_at_both_tables(third):
+    options = THREE_HANDS | {"rules": Rules(max_hands=3, bag_limit=3)}
+    result = referee.match(Counter, Mason, games=3, hand_pairs=True, **third, **options)
+    points = []
+    for line in read_record("m.jsonl")[1]:
+        before = [{"NS": 0, "EW": 0}] + [hand["score"] for hand in line["hands"]]
+        for table, team in product((line, line["second_table"]), ("NS", "EW")):
+            if table["seats"][team[0]] == "Counter":
+                hands = zip(table["hands"], before, strict=False)
+                points += [hand["score"][team] - score[team] for hand, score in hands]
+    ours = sum(result.ledger[0][source] for source in SOURCES)
+    assert ours == pytest.approx(sum(points) / len(points))
+    assert result.scouting[0]["hands"] == len(points)
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -24,14 +24,14 @@ def gambler(tricks, bid, luck, state):
 
 
 def _hand(rules, bots, deal, score, bags):
-    score, bags, before = score.copy(), bags.copy(), score
+    """The score and bags after the hand, and its points and new bags."""
+    points, over = np.zeros((2, *score.shape), int)
     for team, (bot, tricks, bid, luck) in enumerate(zip(bots, *deal, strict=True)):
-        bid, extra = bot(tricks, bid, luck, (before[team], before[1 - team]))
-        over = np.maximum(tricks - bid, 0)
-        penalties, bags[team] = np.divmod(bags[team] + over, rules.bag_limit)
-        score[team] += np.where(tricks >= bid, 10, -10) * bid + over + extra
-        score[team] -= penalties * rules.bag_penalty
-    return score, bags
+        bid, extra = bot(tricks, bid, luck, (score[team], score[1 - team]))
+        over[team] = np.maximum(tricks - bid, 0)
+        points[team] = np.where(tricks >= bid, 10, -10) * bid + over[team] + extra
+    penalties, bags = np.divmod(bags + over, rules.bag_limit)
+    return score + points - penalties * rules.bag_penalty, bags, points, over
 
 
 def play(rules, bots, games, seed, second=None):
@@ -51,11 +51,11 @@ def play(rules, bots, games, seed, second=None):
         if second:
             ends = [
                 map(Totals, *(zip(*part.tolist(), strict=True) for part in table))
-                for table in tables
+                for table in (tables[0][:2], tables[1][:2], tables[0][2:])
             ]
             for game, pair in zip(going.tolist(), map(HandPair, *ends), strict=True):
                 hands[game].append(pair)
-        score, bags = tables[0]
+        score, bags = tables[0][:2]
         results[going] = (1 + np.sign(score[0] - score[1])) / 2
         is_over = score.max(axis=0) >= rules.target
         if rules.floor is not None:

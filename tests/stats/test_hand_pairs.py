@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from referee.records.header import SprtSettings
-from referee.stats.chances import Chances
+from referee.stats.chances import Chances, gains
 from referee.stats.estimate import Estimate, best_estimate, update_sprt
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import elo_interval, elo_of
@@ -149,11 +149,22 @@ def test_the_chance_is_exact_once_the_game_is_over(rules, score, chance):
 
 
 def test_a_game_is_scored_by_earlier_games_only():
-    game = [HandPair(Totals((200, -100)), Totals((60, 60)))]
+    game = [HandPair(Totals((200, -100)), Totals((60, 60)), Totals((200, -100)))]
     scorer, untaught = HandPairScorer(Rules()), Chances(Rules())
     expected = (untaught.of(game[0].real, 1) - 0.5) / 2
     assert scorer.score(game, 0).wins == expected
     assert scorer.score(game, 0).wins != expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "bags"),
+    [(Rules(bag_limit=3), 3), (Rules(bag_limit=1, bag_penalty=11), 4), (Rules(), 11)],
+)
+def test_a_hand_is_learnt_as_it_was_however_often_it_passes_the_bag_limit(rules, bags):
+    bid = min(4, 13 - bags)
+    tricks = (bid + bags - 1, 13 - bid - bags, 1, 0)
+    hand = gains(rules, (bid - 1, 7, 1, 0), tricks, (False, False, False, True))
+    assert hand == Totals((10 * bid + bags, 200 - 70), (bags, 0))
 
 
 def test_a_forfeit_is_a_certain_loss():

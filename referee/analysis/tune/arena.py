@@ -21,7 +21,7 @@ from referee.processes.loop import run_together
 from referee.records.header import Header
 from referee.records.lines import GameLine, tables_of
 from referee.seats.launch import BotStartError
-from referee.stats.hand_pairs import ending_of, turned
+from referee.stats.hand_pairs import ending_of, gains_of, turned
 from referee.stats.tally import MatchTally
 from spades_sdk.scoring import Totals
 
@@ -36,6 +36,8 @@ class Trial:
     options: Options | None
     endings: dict[int, Totals | None] = field(default_factory=dict)
     """By hand, with the tuned bot as team 0; `None` if another bot forfeited."""
+    gains: dict[int, Totals] = field(default_factory=dict)
+    """What each finished hand added, in the same way."""
     failure: str = ""
 
 
@@ -127,6 +129,8 @@ class Arena:
                 ending = ending_of(line, 0, line["hands"][0], [])
                 assert isinstance(ending, Totals)
                 trial.endings[number] = _seen_by(number % 2, ending)
+                gained = gains_of(line["hands"][0], self._header.rules)
+                trial.gains[number] = _seen_by(number % 2, gained)
 
         if trial.failure:
             return

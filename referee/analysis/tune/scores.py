@@ -9,7 +9,6 @@ import numpy as np
 
 from referee.analysis.tune.model import Array
 from referee.game.single_hand import Start
-from referee.stats.chances import gains
 from referee.stats.hand_pairs import HandPair, HandPairScorer, turned
 from spades_sdk import Rules
 from spades_sdk.rules import game_outcome
@@ -35,8 +34,8 @@ class Scores:
         starts = self._imagine(np.random.default_rng(0))
         return len(starts) / sum(start.number == 0 for start in starts)
 
-    def learn(self, start: Start, after: Totals) -> None:
-        self._seen.append(gains(self._rules, start.before, after))
+    def learn(self, gained: Totals) -> None:
+        self._seen.append(gained)
 
     def sample(self, count: int, random: np.random.Generator) -> tuple[list[Start], Array]:
         """Starts, and for each the Elo that a whole win there stands for.
@@ -72,8 +71,9 @@ class Scores:
             while not game_outcome(self._rules, totals.score, len(game)):
                 starts.append(Start(len(game), totals))
                 hand = self._seen[int(random.integers(len(self._seen)))]
-                totals = self._after(totals, turned(hand) if random.random() < 0.5 else hand)
-                game.append(HandPair(totals, totals))
+                hand = turned(hand) if random.random() < 0.5 else hand
+                totals = self._after(totals, hand)
+                game.append(HandPair(totals, totals, hand))
             self._scorer.score(game, 0)  # Teaches it the pace of these bots.
         return starts
 

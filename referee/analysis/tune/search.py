@@ -150,9 +150,8 @@ class Search:
         return Round(options, elos.mean(1).round(2).tolist(), covariance.round(2).tolist())
 
     def _learn(self, starts: Sequence[Start], base: Trial) -> None:
-        for number, start in enumerate(starts):
-            if ending := base.endings[number]:
-                self._scores_of(number, starts).learn(start, ending)
+        for number, gained in sorted(base.gains.items()):
+            self._scores_of(number, starts).learn(gained)
 
     def _scores_of(self, hand: int, starts: Sequence[Start]) -> Scores:
         return self._scores[hand * len(self._scores) // len(starts)]
