@@ -29,15 +29,6 @@ def show_diff(console: Console, summary: Json) -> None:
     )
     counts = (count_of(summary[f"{n}s"], n) for n in ("game", "hand", "position", "difference"))
     console.print(f"{', '.join(counts)}, {summary['seconds']:,.1f} s", style="dim")
-    if summary["top"]:
-        console.print(f"\nLargest swings, in points for {summary['new']}", style="bold")
-        console.print(
-            "A choice nets its team's points in the hand less the other's, with bags counted."
-            f"\n{summary['new']} plays on after either choice, but each plays out its own nils.",
-            style="dim",
-        )
-    for row in summary["top"]:
-        _show_difference(console, summary, row)
     if summary["total"]["differences"]:
         console.print(f"\nSwings by kind, in points for {summary['new']}\n", style="bold")
         kinds = {**summary["kinds"], "all": summary["total"]}
@@ -46,9 +37,21 @@ def show_diff(console: Console, summary: Json) -> None:
         console.print(_indented(_sums("Situation", summary["situations"], {}), 2))
         console.print(
             f"\nOld on: per hand if {summary['old']} plays on instead. A nil includes the play "
-            "after it.\nPoints are not wins: a match says which bot wins more.",
+            "after it.\nA verdict needs more than its interval, since luck has many rows to try."
+            "\nPoints are not wins: a match says which bot wins more.",
             style="dim",
         )
+    if summary["top"]:
+        console.print(
+            "\nLargest single swings: examples, which luck may have turned round", style="bold"
+        )
+        console.print(
+            "A choice nets its team's points in the hand less the other's, with bags counted."
+            f"\n{summary['new']} plays on after either choice, but each plays out its own nils.",
+            style="dim",
+        )
+    for row in summary["top"]:
+        _show_difference(console, summary, row)
     if summary["faults"]:
         _show_faults(console, summary)
     for caveat in _caveats(summary):

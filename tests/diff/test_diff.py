@@ -49,6 +49,7 @@ def test_a_bidding_bug_shows_under_bids_on_a_screen_of_80_columns():
     screen = run_inside("diff", "mason", new, *SHORT, "--games", 16, env={"COLUMNS": "80"}).stdout
     lines = screen.splitlines()
     assert lines[-1].endswith("fewer points a hand than mason. It loses on bids.")
+    assert screen.index("Swings by kind") < screen.index("Largest single swings")
     assert sum(" ask new.py " in line for line in lines) == 5
     assert max(len(line) for line in lines if " ask " not in line) <= 80
     assert "[bold]greedy\\x1b[2J" in screen and "counts " in screen
@@ -70,7 +71,7 @@ def test_a_lead_bug_shows_under_leads():
     deals, rules = write_nil_deals(20), Rules(max_hands=1)
     summary = diff_of(Old, LeadsHigh, top=3, games=40, deals=deals, rules=rules)
     assert kinds_seen(summary) == {"lead"}
-    assert summary["conclusion"].endswith("than Old. It loses on leads.")
+    assert "than Old. It loses on leads" in summary["conclusion"]
     assert summary["replayed_hands"] == summary["changed_answers"] == 0
     swings = [abs(row["swing"]) for row in summary["top"]]
     assert len(swings) == 3 and swings == sorted(swings, reverse=True)

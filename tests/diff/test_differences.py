@@ -1,5 +1,9 @@
 """Kinds, sums and the closing sentence."""
 
+import random
+from collections import Counter
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +14,7 @@ from referee.analysis.diff.differences import (
     DiffTally,
     Findings,
     Kind,
+    Situation,
     kind_of,
     situation_of,
 )
@@ -69,6 +74,55 @@ def test_a_kind_that_turns_round_when_the_old_bot_plays_on_is_not_claimed():
         "new nets 4.0 more points a hand than old. It gains on nils. "
         "On bids, the result may depend on which bot plays on."
     )
+
+
+def tally_of(pairs):
+    """Each pair is a list of a kind, a situation and a swing."""
+    tally = DiffTally(0)
+    for pair in pairs:
+        found = [
+            SimpleNamespace(kind=Kind(kind), situation=Situation(where), swing=swing, place=())
+            for kind, where, swing in pair
+        ]
+        tally.add_pair([Findings(20, 560, found, found, situations=Counter(Situation))])
+    return tally
+
+
+@pytest.mark.parametrize(
+    ("swings", "claim"),
+    [
+        ("ruff attacking_nil 50", "gains when attacking nil"),
+        ("lead covering_nil -50, follow covering_nil -50", "loses when covering nil"),
+        ("discard contract_made 50", "gains when its contract is made"),
+        ("follow contract_open -50", "loses on follows when its contract is open"),
+        (
+            "ruff playing_nil 50, ruff covering_nil 50",
+            "gains when playing nil or when covering nil",
+        ),
+        ("ruff attacking_nil 50, lead attacking_nil -50", "gains on ruffs when attacking nil and"),
+        ("lead contract_open -50, lead contract_made 0", "loses on leads."),
+        ("ruff contract_open 0, ruff attacking_nil 50", "gains on ruffs, and when attacking nil"),
+    ],
+)
+def test_a_change_to_one_situation_is_named_by_it(swings, claim):
+    pair = [(kind, where, int(swing)) for kind, where, swing in map(str.split, swings.split(","))]
+    assert f". It {claim}" in conclusion(tally_of([pair] * 20), "old", "new")
+
+
+def test_a_change_without_a_clear_effect_is_still_placed():
+    tally = tally_of([("ruff", "attacking_nil", swing)] for swing in (50, -50) * 10)
+    assert "decisions, all when attacking nil, with no clear" in conclusion(tally, "old", "new")
+
+
+def test_luck_alone_seldom_gets_a_kind_or_a_situation_named():
+    rng = random.Random(5)
+    cells = [("bid", "bidding"), ("nil", "bidding")]
+    cells += zip([*Kind][2:] * 2, [*Situation][1:] * 2, strict=False)
+    named = 0
+    for _ in range(200):
+        pairs = [[(*cell, rng.gauss(0, 150)) for cell in cells] for _ in range(20)]
+        named += not conclusion(tally_of(pairs), "old", "new").endswith(("show one.", "is clear."))
+    assert named <= 10
 
 
 def test_many_swings_in_one_pair_are_one_piece_of_evidence():

@@ -123,6 +123,7 @@ class Comparison:
             return  # A forfeit cut it short, so there is no result to compare with.
         self._findings.hands += 1
         self._findings.positions += len(spots)
+        self._findings.situations.update(situation_of(spot.before) for spot in spots)
         answers = await asyncio.gather(*map(self._ask_new, spots))
         forks = [
             _Fork(spot, answer)

@@ -134,6 +134,8 @@ class Findings:
     changed_answers: int = 0
     """Differences at which the new bot chose something else when it was asked again."""
     faults: list[tuple[Stage, Forfeit]] = field(default_factory=list)
+    situations: Counter[Situation] = field(default_factory=Counter)
+    """Of all the positions."""
 
 
 @dataclass
@@ -157,6 +159,7 @@ class Reading:
         self.kinds = {kind: KindTotals() for kind in Kind}
         self.situations = {situation: KindTotals() for situation in Situation}
         self.total = KindTotals()
+        self.counts: Counter[tuple[Kind, Situation]] = Counter()
         self.largest: list[Difference] = []
         self.unscored = 0
         self._top = top
@@ -166,15 +169,17 @@ class Reading:
         self.unscored += len(differences) - len(found)
         for kind, totals in self.kinds.items():
             totals.add_pair([each.swing for each in found if each.kind is kind], hands)
-        placed = [(each.situation, each.swing) for each in found]
+        placed = [(each.situation, each) for each in found]
         for situation, totals in self.situations.items():
-            totals.add_pair([swing for where, swing in placed if where is situation], hands)
+            totals.add_pair([each.swing for where, each in placed if where is situation], hands)
+        self.counts.update((each.kind, where) for where, each in placed)
         self.total.add_pair([difference.swing for difference in found], hands)
         self.largest = heapq.nsmallest(
             self._top, self.largest + found, key=lambda each: (-abs(each.swing), each.place)
         )
 
     def add_without_swing(self, kind: Kind, situation: Situation) -> None:
+        self.counts[kind, situation] += 1
         for totals in (self.kinds[kind], self.situations[situation], self.total):
             totals.differences += 1
 
@@ -186,6 +191,7 @@ class DiffTally:
         self.games = self.hands = self.positions = 0
         self.replayed_hands = self.changed_answers = self.failed_takeovers = 0
         self.gain, self.old_plays_on = Reading(top), Reading(top)
+        self.situations: Counter[Situation] = Counter()
         self.fault_counts: Counter[tuple[str, Stage, str]] = Counter()
         """By bot, stage and kind of fault."""
         self.first_faults: dict[Stage, list[Forfeit]] = {stage: [] for stage in Stage}
@@ -201,6 +207,7 @@ class DiffTally:
             for kind, situation in game.after_nils + game.failed_takeovers:
                 self.gain.add_without_swing(kind, situation)
             self.positions += game.positions
+            self.situations += game.situations
             self.replayed_hands += game.replayed_hands
             self.changed_answers += game.changed_answers
             for stage, fault in sorted(game.faults, key=lambda f: (f[1].hand, f[1].decision)):

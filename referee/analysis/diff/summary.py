@@ -15,6 +15,7 @@ from referee.analysis.diff.differences import (
     Stage,
 )
 from referee.analysis.diff.run import Diff
+from referee.analysis.diff.verdicts import Verdicts, direction
 from referee.matches.forfeits import Forfeit
 from referee.records.lines import hand_line
 from referee.text import count_of
@@ -27,6 +28,7 @@ AskCommand = Callable[[str, int, int, int], str]
 
 def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
     tally, gain = diff.tally, diff.tally.gain
+    verdicts = Verdicts(tally)
     old, new, against = (bot.name for bot in diff.bots)
     return {
         "record": str(diff.recording.path),
@@ -44,18 +46,17 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
         "differences": gain.total.differences + gain.unscored,
         "unscored": gain.unscored,
         "kinds": {
-            kind.value: _totals(totals, _verdict(tally, kind))
-            for kind, totals in gain.kinds.items()
+            kind.value: _totals(totals, verdicts.kinds[kind]) for kind, totals in gain.kinds.items()
         },
         "situations": {
-            situation.value: _totals(totals, _direction(totals))
+            situation.value: _totals(totals, verdicts.situations[situation])
             for situation, totals in gain.situations.items()
         },
-        "total": _totals(gain.total, _direction(gain.total)),
+        "total": _totals(gain.total, direction(gain.total)),
         "old_plays_on": {
             kind.value: {
                 "points_per_hand": totals.points.interval().value,
-                "mixed": kind in _mixed_kinds(tally),
+                "mixed": kind in verdicts.mixed,
             }
             for kind, totals in tally.old_plays_on.kinds.items()
             if kind is not Kind.NIL
@@ -84,55 +85,17 @@ def conclusion(tally: DiffTally, old: str, new: str) -> str:
     opening = f"{new} differs in {count_of(differences, 'decision')}"
     if not total.differences - tally.failed_takeovers:
         return f"{opening}, but faults left none with a swing.{warning}"
-    by_kind = _claims_by_kind(tally)
-    if overall := _direction(total):
+    verdicts = Verdicts(tally)
+    claims = verdicts.sentences()
+    if overall := direction(total):
         points = abs(total.points.points) / tally.hands
         more = "more" if overall == "better" else "fewer"
         opening = f"{new} nets {points:,.1f} {more} points a hand than {old}"
-        by_kind = by_kind or " No one kind is clear."
+        claims = claims or " No one kind or situation is clear."
     else:
+        opening += verdicts.only_situation()
         opening += ", with no clear gain or loss overall; more --games may show one"
-    return f"{opening}.{by_kind}{warning}"
-
-
-def _claims_by_kind(tally: DiffTally) -> str:
-    claims = [
-        f"{verb} on {_listed(kinds)}"
-        for verb, verdict in (("gains", "better"), ("loses", "worse"))
-        if (kinds := [kind for kind in Kind if _verdict(tally, kind) == verdict])
-    ]
-    joint = ", and " if any(" and " in claim for claim in claims) else " and "
-    text = f" It {joint.join(claims)}." if claims else ""
-    if mixed := _mixed_kinds(tally):
-        text += f" On {_listed(mixed)}, the result may depend on which bot plays on."
-    return text
-
-
-def _listed(kinds: Sequence[Kind]) -> str:
-    words = [f"{kind}s" for kind in kinds]
-    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]
-
-
-def _verdict(tally: DiffTally, kind: Kind) -> str | None:
-    return None if kind in _mixed_kinds(tally) else _direction(tally.gain.kinds[kind])
-
-
-def _mixed_kinds(tally: DiffTally) -> list[Kind]:
-    """Those whose clear result turns round if OLD plays on. Each bot plays out its own nils."""
-    return [
-        kind
-        for kind, totals in tally.gain.kinds.items()
-        if kind is not Kind.NIL
-        and _direction(totals)
-        and totals.points.points * tally.old_plays_on.kinds[kind].points.points < 0
-    ]
-
-
-def _direction(totals: KindTotals) -> str | None:
-    _, low, high = totals.points.interval()
-    if low is None or high is None:
-        return None
-    return "better" if low > 0 else "worse" if high < 0 else None
+    return f"{opening}.{claims}{warning}"
 
 
 def _totals(totals: KindTotals, verdict: str | None) -> dict[str, Any]:
