@@ -1,4 +1,7 @@
-"""The tuner's model beside Optuna's TPE and SPSA, on a simulated bot with equally many trials."""
+"""The tuner's model beside Optuna's TPE and SPSA, on a simulated bot with equally many trials.
+
+Then how often the model moves each option, of which the last has no effect.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from referee.analysis.tune.model import Array, Model, Round
 from referee.bots.ranges import Range
 
 SEEDS, ROUNDS, ROUND = 12, 10, 7
+MOVE_SEEDS = range(1000, 1200)
 NOISE = 35.0
 """The standard error of a trial, in Elo."""
 _KEYS = "abcde"
@@ -33,10 +37,10 @@ class _Bot:
         return self.loss(self.start) - self.loss(point) + self.random.normal(0, NOISE)
 
 
-def _own(bot: _Bot) -> Array:
+def _own(bot: _Bot, count: int = ROUNDS) -> Array:
     ranges, rounds = dict.fromkeys(_KEYS, Range(0.0, 1.0)), list[Round]()
     start = dict(zip(_KEYS, bot.start, strict=True))
-    for _ in range(ROUNDS):
+    for _ in range(count):
         options = Model(ranges, start, rounds).propose(ROUND, bot.random)
         gains = [bot.trial(np.array([*each.values()])) for each in options]
         rounds.append(Round(options, gains, (NOISE**2 * np.eye(len(gains))).tolist()))
@@ -72,3 +76,7 @@ def report(_: Path) -> None:
     for name, optimise in (("referee tune", _own), ("Optuna TPE", _tpe), ("SPSA", _spsa)):
         losses = np.array([bot.loss(optimise(bot)) for bot in map(_Bot, range(SEEDS))])
         print(f"| {name} | {np.median(losses):.0f} | {sum(losses < 20)} of {SEEDS} |", flush=True)
+    print("\n| Trials | Tunings that moved each option, steepest first |")
+    for count in (3, ROUNDS):
+        moved = np.mean([_own(bot, count) != bot.start for bot in map(_Bot, MOVE_SEEDS)], axis=0)
+        print(f"| {count * ROUND} | {', '.join(f'{each:.1%}' for each in moved)} |", flush=True)

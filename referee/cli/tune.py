@@ -67,7 +67,7 @@ def tune(
     again = command_to_paste("tune", [own], flags + ["--write"] * write + ["--json"] * as_json)
 
     def how_to_go_on() -> str:
-        return f"{tuning.path} keeps {count_of(state.trials, 'trial')}. To go on:\n  {again}"
+        return f"{tuning.path} keeps {count_of(tuning.saved_trials, 'trial')}. To go on:\n  {again}"
 
     try:
         interrupt_on_signals()
@@ -75,7 +75,7 @@ def tune(
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption, f"Interrupted. {how_to_go_on()}")
     except RefereeError:
-        if state.rounds or resume:
+        if (state.rounds and tuning.saved_trials) or resume:
             say(how_to_go_on())
         else:
             tuning.path.unlink(missing_ok=True)
@@ -88,5 +88,5 @@ def tune(
     finally:
         print_summary(summary, show_tuning, as_json)
     if write:
-        done = "now has these options" if summary["written"] else "is unchanged: nothing was gained"
+        done = "now has these options" if summary["written"] else "is unchanged: no gain was shown"
         say(f"{tuning.manifest.path} {done}.")

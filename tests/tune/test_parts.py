@@ -1,15 +1,20 @@
 """The tuner's model, its single hands and its writing, without bots."""
 
+import errno
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from referee.analysis.tune.model import Model, Round
+from referee.analysis.tune.state import State
 from referee.analysis.tune.writing import ManifestFile
 from referee.bots.ranges import Range
 from referee.errors import RefereeError
 from referee.game.single_hand import SingleHand, Start
+from referee.matches.settings import Settings
+from referee.records.header import Header
 from spades_sdk import Rules
 from spades_sdk.scoring import Totals
 
@@ -72,7 +77,41 @@ def test_a_file_that_changed_meanwhile_is_not_written():
     assert path.read_text() == TEXT + "\n# mine"
 
 
-def test_an_option_with_a_likely_gain_is_moved_but_not_said_to_matter():
-    trials = Round([{"x": 1.0}], [60.0], [[30.0**2]])
-    best, mattered = Model({"x": Range(0.0, 1.0)}, {"x": 0.0}, [trials]).conclude()
-    assert (best["x"] > 0.5, mattered) == (True, [])
+def full_disk(_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_full_disk_leaves_the_manifest_and_the_tunings_file_as_they_were(monkeypatch):
+    Path("bot.toml").write_text(TEXT)
+    state = State(Header(seed="1", rules=Rules()), 60.0)
+    state.create(Settings(out=Path("t.json")), "a")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(RefereeError, match="not written: No space"):
+        ManifestFile(Path("bot.toml")).write({"x": 0.25})
+    state.fresh_seed()
+    with pytest.raises(RefereeError, match="No space"):
+        state.save(Path("t.json"))
+    with pytest.raises(RefereeError, match="No space"):
+        state.create(Settings(out=Path("other.json")), "a")
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def conclusion_after(trials, seed):
+    ranges, start = dict.fromkeys(("x", "idle"), Range(0.0, 1.0)), {"x": 0.9, "idle": 0.3}
+    random = np.random.default_rng(seed)
+    tried = Model(ranges, start, []).propose(trials, random)
+    means = np.array([225 - 900 * (each["x"] - 0.4) ** 2 for each in tried])
+    gains = means + 25 * (random.normal(size=trials) + random.normal())
+    covariance = 25**2 * (np.eye(trials) + 1)
+    return Model(ranges, start, [Round(tried, gains.tolist(), covariance.tolist())]).conclude()
+
+
+def test_an_option_without_effect_stays_while_one_that_matters_moves():
+    found = [conclusion_after(20, seed)[0] for seed in range(100)]
+    assert sum(best["idle"] == 0.3 for best in found) >= 95
+    assert sum(abs(best["x"] - 0.4) < 0.2 for best in found) >= 95
+
+
+def test_five_trials_move_nothing():
+    assert conclusion_after(5, 0) == ({"x": 0.9, "idle": 0.3}, [])

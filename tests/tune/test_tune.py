@@ -83,11 +83,26 @@ def test_an_idle_option_gains_nothing_on_a_cluster_against_two_bots(tmp_path_fac
     against = ("--against", "random", "--against", "mybot@HEAD")
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
         cluster.add_workers("a", "b")
-        flags = ("--cluster", cluster.address, "--time", "450", "--write")
+        flags = ("--cluster", cluster.address, "--time", "600", "--write")
         output = tune(*QUICK, *against, *flags)
     assert re.search(r"boldness +2.0 +2.0 +none seen", output)
     assert "Nothing was gained" in output
     assert Path("mybot/bot.toml").read_text() == MANIFEST
+
+
+@pytest.mark.slow
+def test_a_short_tuning_says_too_few_and_only_a_longer_time_takes_it_further(monkeypatch):
+    write_folder(BOLD.replace("0.3", "-1"))
+    monkeypatch.setenv("INSIDE", "bot.py")
+    output = tune(*QUICK, "--time", 300, "--write", "--out", "t.json")
+    assert "Too few trials to say" in output and "mattered" not in output
+    longer = json.loads(tune("--resume", "t.json", "--time", 1000, "--write", "--json"))
+    assert (longer["too_few"], longer["elo"]["value"], longer["gained"]) == ("games", None, False)
+    assert Path("mybot/bot.toml").read_text() == MANIFEST
+    saved = Path("t.json").read_text()
+    again = run_inside("tune", "mybot", "--resume", "t.json").stdout
+    assert f"Too few games to say if these are better: the test finished {longer['games']}" in again
+    assert Path("t.json").read_text() == saved
 
 
 @pytest.mark.slow

@@ -28,6 +28,8 @@ _CANDIDATES = 400
 _STEPS = np.linspace(0, 1, 41)
 _LIKELY, _CLEAR = 0.75, 2.5
 """Standard errors."""
+# Twice the log of the likelihood ratio. An option without effect passes it in 1 to 3% of tunings.
+_EVIDENCE = 4.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Round:
     options: list[Options]
     gains: list[float]
     covariance: list[list[float]]
+
+
+def fewest_trials(options: int) -> int:
+    """How many must have a score before one option's effect can be told from another's."""
+    return 2 * options + 5
 
 
 class Model:
@@ -60,6 +67,10 @@ class Model:
         self._shape = [80.0] * len(ranges) + [0.05, 0.5]
         self._fit()
 
+    @property
+    def has_enough_trials(self) -> bool:
+        return len(self._gains) >= fewest_trials(len(self._ranges))
+
     def propose(self, count: int, random: np.random.Generator) -> list[Options]:
         """Evenly spread at first; then each the best of one draw from the model."""
         size = len(self._ranges)
@@ -67,7 +78,9 @@ class Model:
             cells = np.array([random.permutation(count) for _ in range(size)]).T
             return list(map(self._options, (cells + random.random(cells.shape)) / count))
         shape = (_CANDIDATES, size)
-        near = self._peak() + random.normal(size=shape) * random.uniform(0.03, 0.3, (shape[0], 1))
+        near = self._peak(range(size)) + random.normal(size=shape) * random.uniform(
+            0.03, 0.3, (shape[0], 1)
+        )
         points = np.where(random.random(shape) < 0.2, random.random(shape), near.clip(0, 1))
         points = np.unique(self._points(list(map(self._options, points))), axis=0)
         if (is_safe := self._is_safe(points)).any():
@@ -85,44 +98,62 @@ class Model:
     def conclude(self) -> tuple[Options, list[str]]:
         """The best options, and those that clearly mattered, most first.
 
-        An option keeps its start if moving it is not even likely to gain.
+        An option keeps its start unless the trials show that it has an effect, and moving it is
+        likely to gain.
         """
-        peak, drops, moved = self._peak(), {}, set()
-        for axis, key in enumerate(self._ranges):
+        if not self.has_enough_trials:
+            return self._start, []
+        keys = list(self._ranges)
+        effective = [axis for axis in range(len(keys)) if self._evidence_for(axis) > _EVIDENCE]
+        peak, drops, moved = self._peak(effective), {}, []
+        for axis in effective:
             unmoved = peak.copy()
             unmoved[axis] = self._origin[0, axis]
             mean, covariance = self._predict(np.vstack([peak, unmoved, self._line(peak, axis)]))
             error = np.sqrt(1 + covariance[0, 0] + covariance.diagonal() - 2 * covariance[0])
             if (drop := (mean[0] - mean - _CLEAR * error).max()) > 0:
-                drops[key] = drop
-            if key in drops or mean[0] - mean[1] > _LIKELY * error[1]:
-                moved.add(key)
+                drops[keys[axis]] = drop
+            if drop > 0 or mean[0] - mean[1] > _LIKELY * error[1]:
+                moved.append(axis)
+        peak = self._peak(moved)
         found = self._options(peak)
-        best = {key: (found if key in moved else self._start)[key] for key in found}
-        is_safe = self._is_safe(self._points([best]))[0]
-        return best if is_safe else found, sorted(drops, key=drops.__getitem__, reverse=True)
+        best = {
+            key: self._start[key] if peak[axis] == self._origin[0, axis] else found[key]
+            for axis, key in enumerate(keys)
+        }
+        return best, sorted(drops, key=drops.__getitem__, reverse=True)
 
     def _fit(self) -> None:
         """Choose the likeliest shape, one number at a time."""
         grids = [*[_EFFECTS] * len(self._ranges), _PAIRINGS, _LENGTHS]
         for index in [*range(len(grids))] * 2:
-            surprises = {}
+            costs = {}
             for value in grids[index]:
                 self._shape[index] = value
-                surprises[value] = self._surprise()
-            self._shape[index] = min(surprises, key=surprises.__getitem__)
+                # An option is presumed to matter until the trials say otherwise.
+                prior = sum(math.log(each / 80) ** 2 for each in self._shape[:-2]) / 8
+                costs[value] = self._deviance(self._shape) + prior
+            self._shape[index] = min(costs, key=costs.__getitem__)
         self._inverse = np.linalg.inv(self._kernel(self._tried, self._tried) + self._noise)
         self._weights = self._inverse @ self._gains
 
-    def _surprise(self) -> float:
-        total = self._kernel(self._tried, self._tried) + self._noise
-        fit = self._gains @ np.linalg.solve(total, self._gains) + np.linalg.slogdet(total)[1]
-        # An option is presumed to matter until the trials say otherwise.
-        return float(fit + sum(math.log(each / 80) ** 2 for each in self._shape[:-2]) / 8)
+    def _deviance(self, shape: Sequence[float]) -> float:
+        """Minus twice the log likelihood of the trials, less a constant."""
+        total = self._kernel(self._tried, self._tried, shape) + self._noise
+        return float(
+            self._gains @ np.linalg.solve(total, self._gains) + np.linalg.slogdet(total)[1]
+        )
 
-    def _kernel(self, left: Array, right: Array) -> Array:
+    def _evidence_for(self, axis: int) -> float:
+        """How much worse the trials fit if this option does nothing."""
+        *effects, pairing, _ = self._shape
+        effects[axis] = 0
+        without = min(self._deviance([*effects, pairing, length]) for length in _LENGTHS)
+        return without - self._deviance(self._shape)
+
+    def _kernel(self, left: Array, right: Array, shape: Sequence[float] = ()) -> Array:
         """The prior covariance of gains, which are 0 at the start."""
-        *effects, pairing, length = self._shape
+        *effects, pairing, length = shape or self._shape
         left, right = np.vstack([left, self._origin]), np.vstack([right, self._origin])
         plain, squares = np.zeros((2, len(left), len(right)))
         singles = np.zeros_like(plain)
@@ -138,15 +169,16 @@ class Model:
         cross = self._kernel(points, self._tried)
         return cross @ self._weights, self._kernel(points, points) - cross @ self._inverse @ cross.T
 
-    def _peak(self) -> Array:
-        """Climb from the best trial, one option at a time."""
+    def _peak(self, axes: Sequence[int]) -> Array:
+        """Climb from the best trial, one option at a time. The other axes keep their start."""
 
         def best_of(points: Array) -> Array:
             worth = self._kernel(points, self._tried) @ self._weights
             return np.asarray(points[np.where(self._is_safe(points), worth, -np.inf).argmax()])
 
-        peak = best_of(np.vstack([self._origin, self._tried]))
-        for axis in [*range(len(self._ranges))] * 3:
+        is_free = np.isin(range(len(self._ranges)), axes)
+        peak = best_of(np.vstack([self._origin, np.where(is_free, self._tried, self._origin)]))
+        for axis in [*axes] * 3:
             peak = best_of(np.vstack([peak, self._line(peak, axis)]))
         return peak
 

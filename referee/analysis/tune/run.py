@@ -10,7 +10,7 @@ from time import monotonic
 from referee.analysis.tune.arena import Arena
 from referee.analysis.tune.model import Options
 from referee.analysis.tune.search import Search
-from referee.analysis.tune.state import Failure, State
+from referee.analysis.tune.state import Failure, Result, State
 from referee.analysis.tune.writing import ManifestFile
 from referee.bots.doubts import doubts_about
 from referee.bots.manifest import MANIFEST, read_manifest
@@ -34,6 +34,7 @@ from referee.text import count_of, printable
 DEFAULT_TIME = 300.0
 MAX_OPPONENTS = 16
 _TEST_SHARE = 0.25
+_FEWEST_TEST_GAMES = 20
 _FAILURES_SHOWN = 3
 
 
@@ -70,7 +71,10 @@ class Tuning:
             self.state, self.path = State.load(settings.resume), settings.resume
             self.bots = plan.resumed_bots(settings, self.state.header, self.bots, lineups)
             self._check_trials()
-            self.state.time = time or self.state.time
+            if time and time > self.state.time:
+                self.state.result = None
+            if not self.state.result:
+                self.state.time = time or self.state.time
         else:
             header = plan.new_header(
                 replace(settings, games=MAX_GAMES), self.bots, lineups, observer.say
@@ -79,6 +83,7 @@ class Tuning:
         self._start = _starting_options(self.bots[0], self._ranges)
         if not settings.resume:
             self.path = self.state.create(settings, own.name)
+        self.saved_trials = self.state.trials
         self._failures_told = len(self.state.failures)
         self._warnings: list[str] = []
         for doubt in doubts_about(self.bots):
@@ -86,9 +91,28 @@ class Tuning:
 
     def play(self) -> Summary:
         """What `--json` prints. However it ends, the file has every finished trial."""
-        return run_blocking(self._play())
+        state = self.state
+        self._began, self._is_testing = monotonic() - state.searched, False
+        if not state.result:
+            state.result = run_blocking(self._play())
+            try:
+                self._save()
+            except RefereeError as error:
+                self._warn(str(error))
+        return {
+            "bot": self.bots[0].name,
+            "start": self._start,
+            **state.result,
+            "against": [each.name for each in self.bots[1:]],
+            "trials": state.trials,
+            "failures": state.failures,
+            "seconds": round(self._seconds, 3),
+            "seed": state.header.seed,
+            "record": str(self.path),
+            "warnings": self._warnings,
+        }
 
-    async def _play(self) -> Summary:
+    async def _play(self) -> Result:
         settings, observer, header = self._settings, self._observer, self.state.header
         header = replace(header, startup_time=settings.startup_time or header.startup_time)
         is_local = settings.cluster is None
@@ -100,13 +124,13 @@ class Tuning:
         ):
             bot, *opponents = (bots[each.name] for each in self.bots)
             arena = Arena(executor, header, bot, opponents, observer, self._warn)
-            self._began, self._is_testing = monotonic() - self.state.searched, False
+            self._began = monotonic() - self.state.searched  # Building the bots is not timed.
             with observer.playing(bot.name, 0, MAX_GAMES, self._standing, "hands"):
                 return await self._tune(
                     Search(arena, self.state, self._ranges, self._start, self._save)
                 )
 
-    async def _tune(self, search: Search) -> Summary:
+    async def _tune(self, search: Search) -> Result:
         state = self.state
         await search.warm_up()
         await search.run((1 - _TEST_SHARE) * state.time - self._seconds)
@@ -117,33 +141,31 @@ class Tuning:
                     "narrow the ranges under [tune], or fix the bot"
                 )
             raise RefereeError(f"no trial fitted into {state.time:g}s; raise --time")
-        options, mattered = search.model().conclude()
+        model = search.model()
+        options, mattered = model.conclude()
         self._is_testing = True
         tests: list[MatchTally] = []
         if options != self._start:
             # A resumed tuning whose search was over needs the time for a whole test.
             least = _TEST_SHARE * state.time if self._settings.resume else 0
             tests = await search.test(options, max(state.time - self._seconds, least))
-        rate = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5)
+        games = sum(test.games for test in tests)
+        rate, too_few = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5), None
+        if not model.has_enough_trials:
+            rate, too_few = UNKNOWN, "trials"
+        elif tests and (games < _FEWEST_TEST_GAMES or rate.value is None):
+            rate, too_few = UNKNOWN, "games"
         for test in tests:
             for name, faults in zip(test.lineup, test.totals.faults, strict=False):
                 if count := faults.total():
                     self._warn(f"{name} forfeited {count_of(count, 'game')} of the test")
         return {
-            "bot": self.bots[0].name,
             "options": options,
-            "start": self._start,
             "mattered": mattered,
             "elo": elo_interval(rate)._asdict(),
             "gained": (rate.low or 0) > 0.5,
-            "games": sum(test.games for test in tests),
-            "against": [each.name for each in self.bots[1:]],
-            "trials": state.trials,
-            "failures": state.failures,
-            "seconds": round(self._seconds, 3),
-            "seed": state.header.seed,
-            "record": str(self.path),
-            "warnings": self._warnings,
+            "games": games,
+            "too_few": too_few,
         }
 
     @property
@@ -158,6 +180,7 @@ class Tuning:
         if not self._is_testing:
             self.state.searched = round(self._seconds, 3)
         self.state.save(self.path)
+        self.saved_trials = self.state.trials
         for failure in self.state.failures[self._failures_told : _FAILURES_SHOWN]:
             self._observer.say(f"Failed with {describe_failure(failure)}")
         self._failures_told = len(self.state.failures)
@@ -169,6 +192,7 @@ class Tuning:
     def _check_trials(self) -> None:
         tried = [options for one in self.state.rounds for options in one.options]
         tried += [failure["options"] for failure in self.state.failures]
+        tried += [self.state.result["options"]] if self.state.result else []
         if any(options.keys() != self._ranges.keys() for options in tried):
             raise InputError(f"{self.path} has trials of other options; start a new tuning")
 

@@ -7,17 +7,19 @@ import re
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from referee.analysis.tune.model import Options, Round
 from referee.errors import InputError, RefereeError
+from referee.files import written_whole
 from referee.matches.settings import MAX_SECONDS, Settings
 from referee.records.header import Header
+from referee.stats.intervals import Interval
 from referee.text import read_text
-from referee.validation import Count, ShapeError, checked, length, one_of, then, within
+from referee.validation import Count, ShapeError, checked, keyed, length, one_of, then, within
 
 FORMAT = "spades-tuning-1"
 MAX_TRIALS = 500
@@ -27,6 +29,17 @@ MAX_BYTES = 8 * 1024**2
 class Failure(TypedDict):
     options: Options
     reason: str
+
+
+class Result(TypedDict):
+    """What the search found and the test measured, as the summary has it."""
+
+    options: dict[str, int | float]
+    mattered: list[str]
+    elo: Annotated[dict[str, float | None], keyed(Interval._fields)]
+    gained: bool
+    games: Count
+    too_few: Annotated[str | None, one_of("trials", "games", None)]
 
 
 @dataclass
@@ -39,6 +52,8 @@ class State:
     """How many sets of deals have been used, so that none comes again."""
     rounds: list[Round] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+    result: Result | None = None
+    """Kept so that resuming cannot repeat the test until luck shows a gain."""
 
     @property
     def trials(self) -> int:
@@ -59,15 +74,18 @@ class State:
             raise InputError(
                 f"cannot create {path}: {error.strerror}; give another --out"
             ) from None
-        self.save(path)
+        try:
+            self.save(path)
+        except RefereeError:
+            path.unlink()
+            raise
         return path
 
     def save(self, path: Path) -> None:
         table = {"format": FORMAT, **vars(self), "header": self.header.to_json()}
-        draft = path.with_name(f".{path.name}")
         try:
-            draft.write_text(json.dumps(table, default=asdict) + "\n", encoding="utf-8")
-            draft.replace(path)
+            with written_whole(path) as file:
+                file.write(f"{json.dumps(table, default=asdict)}\n".encode())
         except OSError as error:
             raise RefereeError(f"cannot write {path}: {error.strerror}") from None
 
@@ -111,3 +129,4 @@ class _File(TypedDict):
     draws: Count
     rounds: Annotated[list[Annotated[_Round, then(_read_round)]], length(0, MAX_TRIALS)]
     failures: Annotated[list[Failure], length(0, MAX_TRIALS)]
+    result: NotRequired[Result | None]

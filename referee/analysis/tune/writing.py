@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 from pathlib import Path
 
 import tomlkit
@@ -10,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from referee.analysis.tune.model import Options
 from referee.errors import RefereeError
+from referee.files import written_whole
 from referee.text import MAX_TOML_BYTES, decode, read_bytes, toml_text
 
 # Unlike plain UTF-16, these keep the byte order, and its mark as a character.
@@ -27,7 +29,10 @@ class ManifestFile:
         try:
             if not self.path.exists() or self.path.read_bytes() != self._data:
                 raise self._refusal("it changed during the tuning")
-            self.path.write_bytes(self._edited(options))
+            if not os.access(self.path, os.W_OK):
+                raise self._refusal("it is read-only")
+            with written_whole(self.path) as file:
+                file.write(self._edited(options))
         except OSError as error:
             raise self._refusal(str(error.strerror)) from None
         except TOMLKitError as error:
