@@ -1,26 +1,90 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all. Every file of a user's is replaced in this way."""
 
 from __future__ import annotations
 
+import errno
 import os
 import secrets
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+
+_DRAFT = ".referee-{}.part"
+_STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """A draft that takes the place of `path` if the block succeeds, and is removed otherwise."""
+    """A draft that takes the place of `path` if the block succeeds, and is removed otherwise.
+
+    The file keeps its mode and the links to it. Drafts that killed runs left in its folder go.
+    """
+    if is_stream(path):
+        with path.open("wb") as stream:
+            yield stream
+        return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".referee-{secrets.token_hex(8)}.part")
+    is_there = target.exists()
+    if is_there and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    _remove_abandoned(target.parent)
+    draft, file = _new_draft(target.parent, 0o600 if is_there else 0o666)
     try:
-        with draft.open("xb") as file:
+        with file:
+            if is_there:
+                _copy_rights(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+            if sys.platform == "win32":  # There, an open file cannot be renamed.
+                file.close()
+            draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, such as /dev/stdout, which has nothing to replace."""
+    return path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file())
+
+
+def _new_draft(folder: Path, mode: int) -> tuple[Path, BinaryIO]:
+    """It is locked while it is open, which tells it from a killed run's."""
+    from filelock import lock_descriptor
+
+    while True:
+        draft = folder / _DRAFT.format(secrets.token_hex(8))
+        file = open(draft, "xb", opener=partial(os.open, mode=mode))  # noqa: SIM115
+        with suppress(OSError):  # Where locks do not work, nobody removes drafts either.
+            lock_descriptor(file.fileno())
+        if draft.exists():
+            return draft, file
+        file.close()  # Another run removed it before it was locked.
+
+
+def _remove_abandoned(folder: Path) -> None:
+    from filelock import lock_descriptor
+
+    for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 16)):
+        with suppress(OSError):
+            if sys.platform == "win32":  # There, this fails while its writer has it open.
+                draft.unlink()
+                continue
+            with draft.open("r+b") as file:
+                if lock_descriptor(file.fileno(), blocking=False):
+                    draft.unlink()
+
+
+def _copy_rights(target: Path, draft: Path) -> None:
+    if sys.platform != "win32":
+        old = target.stat()
+        for user in (-1, old.st_uid):  # Only root can keep another user's file theirs.
+            with suppress(OSError):
+                os.chown(draft, user, old.st_gid)
+    with suppress(PermissionError):  # Some file systems have no modes.
+        shutil.copymode(target, draft)

@@ -14,6 +14,7 @@ from referee.bots.manifest import MANIFEST
 from referee.bots.naming import BUILT_INS, resolve_bots
 from referee.bots.spec import quoted
 from referee.errors import InputError
+from referee.files import written_whole
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.database import Database
@@ -65,7 +66,8 @@ def _prepare(folder: Folder, where: str) -> None:
     # It will hold deal keys, private code and logs.
     folder.root.chmod(0o700)
     if not folder.settings.exists():
-        shutil.copyfile(TEMPLATE, folder.settings)
+        with written_whole(folder.settings) as file:
+            file.write(TEMPLATE.read_bytes())
 
 
 def _enter_samples(session: Session, folder: Folder) -> None:

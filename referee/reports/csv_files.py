@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError, RefereeError
+from referee.files import is_stream, written_whole
 from referee.text import printable
 
 _COLUMNS = ("rank", "name", "rating", "low", "high", "games", "wins", "draws", "losses", "score")
@@ -31,7 +34,8 @@ def check_csv_path(path: Path | None, record: Path | None) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another --csv") from None
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    needed = [path] if is_stream(path) else [path, path.resolve().parent]
+    if not all(os.access(place, os.W_OK) for place in needed if place.exists()):
         raise InputError(f"cannot write {path}: permission denied; choose another --csv")
 
 
@@ -53,12 +57,16 @@ def write_csv(path: Path | None, summary: dict[str, Any]) -> None:
             reason = bot["reason"].partition("\n")[0]
             rows.append(["", as_text(bot["name"]), *blanks, as_text(reason)])
     try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
+        save_rows(path, rows)
     except OSError as error:
         raise RefereeError(
             f"cannot write {path}: {error.strerror}; the games are in {summary['record']}"
         ) from None
+
+
+def save_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    with written_whole(path) as file:
+        csv.writer(codecs.getwriter("utf-8")(file)).writerows(rows)
 
 
 def as_text(cell: str) -> str:
