@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import difflib
 import json
-import math
 import os
 import re
 import sys
 import tomllib
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TextIO
 
 from referee.errors import InputError
 
 MAX_TOML_BYTES = 64 * 1024
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_WESTERN = "cp1252"
+# A reading that scores this share of the best one's may as well be the true one. Most files that
+# are not Unicode are Western, so it takes more to doubt that reading.
+_RIVAL_SHARE, _RIVAL_SHARE_OF_WESTERN = 0.65, 0.85
 
 # Strings and comments are matched whole, closed or not, so that only a space outside them is found.
 _TOML_SPACE = re.compile(
@@ -44,16 +50,39 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     return data
 
 
-def decode(data: bytes, path: Path) -> tuple[str, str]:
-    """A file's text, without a byte order mark, and its encoding."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes, path: Path, code_pages: Sequence[str] = ()) -> tuple[str, str]:
+    """A file's text, without a byte order mark, and its encoding.
 
-    # Judged by how it looks, short UTF-8 with a symbol in it often passes for cp1252, or for noise.
-    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None:
-        raise InputError(f"{path} does not read as text; save it as UTF-8")
-    return str(text), text.encoding
+    That is Unicode, Western Windows' or one of `code_pages`. Text that could be two is refused.
+    """
+    import chardet
+
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=(*_UNICODE, _WESTERN, *code_pages),
+    )
+    scores = {guess["encoding"] or "utf-8": guess["confidence"] for guess in guesses}
+    best = next(iter(scores))
+    try:
+        readings = {name: data.decode(name) for name in scores}
+    except UnicodeError:
+        raise InputError(f"{path} does not read as text; save it as UTF-8") from None
+    text = readings[best]
+    share = _RIVAL_SHARE_OF_WESTERN if text == readings.get(_WESTERN) else _RIVAL_SHARE
+    rivals = [
+        x for name, x in readings.items() if x != text and scores[name] >= share * scores[best]
+    ]
+    if rivals:
+        words = zip_longest(text.split(), rivals[0].split(), fillvalue="")
+        one, other = next((pair for pair in words if pair[0] != pair[1]), (text, rivals[0]))
+        raise InputError(
+            f"the encoding of {path} is unclear, so {describe(one)} could be {describe(other)}; "
+            "save it as UTF-8, which a spreadsheet calls CSV UTF-8"
+        )
+    return text, best.replace("ascii", "utf-8")
 
 
 def toml_text(path: Path) -> str:

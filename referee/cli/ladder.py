@@ -89,6 +89,13 @@ def invite(
         Path | None,
         typer.Option(metavar="FILE.csv", help="Invite a class list, and print the tokens as CSV."),
     ] = None,
+    name_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HEADING",
+            help="With --roster: the names' column, by heading or number. Repeat it to join two.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="With --roster: a new, private file for the tokens."),
@@ -103,11 +110,13 @@ def invite(
     from referee.ladder.admin import invitations
 
     if roster is not None and name is None:
-        invitations.invite_roster(folder, roster, out, as_json=as_json)
-    elif name is not None and roster is None and out is None:
+        invitations.invite_roster(folder, roster, out, name_column or (), as_json=as_json)
+    elif name is not None and roster is None and out is None and not name_column:
         invitations.invite(folder, name, as_json=as_json)
     else:
-        raise InputError("give either a NAME, or --roster FILE.csv and perhaps --out FILE")
+        raise InputError(
+            "give either a NAME, or --roster FILE.csv and perhaps --out or --name-column"
+        )
 
 
 @ladder_app.command()

@@ -15,7 +15,7 @@ import pytest
 from tests.sandbox.drive import drive
 
 NOBODY = 65534
-LIBRARIES = ["grpc", "google.protobuf", "charset_normalizer", "filelock", "pathspec"]
+LIBRARIES = ["grpc", "google.protobuf", "chardet", "filelock", "pathspec"]
 LIBRARIES += ["pydantic", "pydantic_core", "annotated_types", "typing_inspection"]
 USERS = ["root", "nobody"] if os.geteuid() == 0 else ["user"]
 MARKS = [pytest.mark.slow, pytest.mark.xdist_group("sandbox")]

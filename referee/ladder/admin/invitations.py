@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -43,8 +44,10 @@ def invite(folder: Path, name: str, *, as_json: bool) -> None:
         _store(ladder, {name: token}, None)
 
 
-def invite_roster(folder: Path, file: Path, out: Path | None, *, as_json: bool) -> None:
-    roster = read_roster(file, reserved=_OWN_COLUMNS)
+def invite_roster(
+    folder: Path, file: Path, out: Path | None, name_columns: Sequence[str] = (), *, as_json: bool
+) -> None:
+    roster = read_roster(file, _OWN_COLUMNS, name_columns)
     ladder = open_ladder(folder, create=True)
     with closing(ladder.db):
         with ladder.db.read() as session:
