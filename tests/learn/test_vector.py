@@ -119,6 +119,24 @@ def test_refusals_and_writes_to_a_step_change_nothing_and_steps_are_kept():
         assert all(map(np.array_equal, copy, original))
 
 
+def test_illegal_actions_are_replaced_on_request():
+    env, twin = (VectorEnv(50, illegal="random") for _ in range(2))
+    step, _ = env.reset(1), twin.reset(1)
+    strict = VectorEnv(50)
+    first = strict.reset(1)
+    with pytest.raises(ValueError, match="action 68 is illegal at table 0"):
+        env.step(np.full(50, 68))
+    for _ in range(60):
+        actions = step.masks.argmin(axis=1)
+        actions[0] = step.masks[0].argmax()
+        step = env.step(actions)
+        assert all(map(np.array_equal, step, twin.step(actions)))
+        if not env._state.hand_number.any():
+            first = strict.step(first.masks.argmax(axis=1))
+            assert (step.observations[0] == first.observations[0]).all()
+    assert (env._state.hand_number == 1).all() and len(np.unique(env._state.score)) > 10
+
+
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [

@@ -1,5 +1,6 @@
 """Train a Spades bot: one observation and action space, and environments that use them."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,11 @@ else:
         try:
             return getattr(import_module(f"{__name__}.{module}"), name)
         except ModuleNotFoundError as error:
+            if error.name == "pettingzoo" and sys.version_info >= (3, 15):
+                raise ImportError(
+                    "env needs PettingZoo, which has no release for Python 3.15 or later; use "
+                    "gym_env or VectorEnv, or Python 3.14"
+                ) from error
             raise ImportError(
                 f"{name} needs {error.name}; install the extra: pip install 'spades-referee[learn]'"
             ) from error

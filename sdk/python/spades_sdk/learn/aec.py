@@ -10,24 +10,33 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from spades_sdk.learn.encoding import ACTIONS, HIGH, LOW, OBSERVATION_SIZE
-from spades_sdk.learn.episodes import Episodes
+from spades_sdk.learn.episodes import Episodes, check_render_mode
+from spades_sdk.learn.illegal import Illegal
 from spades_sdk.learn.rewards import Reward
 from spades_sdk.rules import Rules
 
 _SEATS = {f"player_{seat}": seat for seat in range(4)}
 
 
-def env(rules: Rules | None = None, *, reward: Reward = "game") -> SpadesEnv:
+def env(
+    rules: Rules | None = None,
+    *,
+    reward: Reward = "game",
+    illegal: Illegal = "raise",
+    render_mode: None = None,
+) -> SpadesEnv:
     """A PettingZoo AEC environment. `player_0` to `player_3` sit at N, E, S and W.
 
     `reset(seed=7)` deals game 0 of `referee match --seed 7`, and each `reset()` after it deals the
     next pair's cards. `reward` is as for `VectorEnv`.
 
     An agent that is not on turn observes the table from its own seat, with no legal action. It
-    does not see its cards while a blind nil offer is still to come. An illegal action is replaced
-    by a random legal one, and the agent's info says so. A number that is no action raises.
+    does not see its cards while a blind nil offer is still to come. An illegal action raises
+    `ValueError` and changes nothing. With `illegal="random"` a random legal one is played instead,
+    and the agent's info says so.
     """
-    return SpadesEnv(Episodes(rules, reward))
+    check_render_mode(render_mode)
+    return SpadesEnv(Episodes(rules, reward, illegal))
 
 
 class SpadesEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no types.

@@ -14,6 +14,7 @@ from spades_sdk.facts import KIND_NUMBERS, Kind
 from spades_sdk.game import Game
 from spades_sdk.hand import Choice, Hand
 from spades_sdk.learn.encoding import ACTIONS, FIELDS, action_mask, choice_of, encode
+from spades_sdk.learn.illegal import Illegal, checked, refusal
 from spades_sdk.learn.rewards import Reward, game_reward, hand_reward
 from spades_sdk.rules import Rules, may_bid_blind_nil
 from spades_sdk.view import View
@@ -22,12 +23,12 @@ from spades_sdk.view import View
 class Episodes:
     """One game after another, on the deals that a match with the same seed gives its pairs."""
 
-    def __init__(self, rules: Rules | None, reward: Reward) -> None:
+    def __init__(self, rules: Rules | None, reward: Reward, illegal: Illegal) -> None:
         if not isinstance(rules, Rules | None):
             raise TypeError(f"rules must be a spades_sdk.Rules, not {rules!r}")
         if reward not in ("game", "hand"):
             raise ValueError(f'reward must be "game" or "hand", not {reward!r}')
-        self._rules, self._reward = rules or Rules(), reward
+        self._rules, self._reward, self._illegal = rules or Rules(), reward, checked(illegal)
         self._seed, self._sequence = random_seed(), 0
         self._game: Game | None = None
 
@@ -44,8 +45,11 @@ class Episodes:
         self._game = Game(self._rules, self._seed, sequence=self._sequence)
         self._sequence += 1
 
-    def choice_for(self, action: SupportsIndex) -> tuple[Choice, bool]:
-        """The choice to make, and whether it is a random one in place of an illegal action."""
+    def choice_for(self, action: SupportsIndex, *, is_any: bool = False) -> tuple[Choice, bool]:
+        """The choice to make, and whether it is a random one in place of an illegal action.
+
+        With `is_any`, the caller asked for a random action, and not for this one.
+        """
         if self.game.outcome:
             raise RuntimeError("the game is over; call reset()")
         number = index(action)
@@ -54,6 +58,8 @@ class Episodes:
         view = self.game.view()
         mask = action_mask(view)
         if is_illegal := not mask[number]:
+            if self._illegal == "raise" and not is_any:
+                raise refusal(number, mask)
             number = Random(view.seed).choice(np.flatnonzero(mask).tolist())
         return choice_of(view, number), is_illegal
 
@@ -102,3 +108,8 @@ def _waiting_view(hand: Hand, seat: int) -> View:
         seed=0,
     )
     return View(facts, hand.rules, {})
+
+
+def check_render_mode(render_mode: None) -> None:
+    if render_mode is not None:
+        raise ValueError(f"nothing is rendered, so render_mode must be None, not {render_mode!r}")

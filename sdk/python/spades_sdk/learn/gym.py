@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import Any
 
 import gymnasium
@@ -13,7 +12,8 @@ from numpy.typing import NDArray
 from spades_sdk.bot import Bot
 from spades_sdk.hand import Choice
 from spades_sdk.learn.encoding import ACTIONS, HIGH, LOW, OBSERVATION_SIZE
-from spades_sdk.learn.episodes import Episodes
+from spades_sdk.learn.episodes import Episodes, check_render_mode
+from spades_sdk.learn.illegal import Illegal
 from spades_sdk.learn.rewards import Reward
 from spades_sdk.learn.seated import SeatedBot
 from spades_sdk.rules import Rules
@@ -30,17 +30,23 @@ def gym_env(
     reward: Reward = "game",
     seat: int | None = None,
     options: Mapping[str, Mapping[str, object]] | None = None,
+    illegal: Illegal = "raise",
+    render_mode: None = None,
 ) -> SeatEnv:
     """A Gymnasium environment for `seat` (0 to 3), or for a seat drawn anew in each game.
 
     `opponents` is one class, or the left one and the right one. `options` has a dictionary for
-    each class's name. An illegal action is replaced by a random legal one, and the info says so.
-    `info["seat"]` is the learner's seat. Seeds and `reward` are as for `learn.env`.
+    each class's name. Seeds, `reward` and `illegal` are as for `learn.env`.
+
+    `info["seat"]` is the learner's seat. `info["action_mask"]` and `action_masks()` mark the legal
+    actions, from which `action_space.sample()` draws. After a game's last step they mark all,
+    since a wrapper that resets by itself wants one more action, and ignores it.
 
     The bots are called as in a match, without a clock: an instance for each seat of each game,
     batch hooks with one view, and result callbacks. A bot's exception or illegal choice is raised
     to the caller, since a forfeit would reward the learner for it.
     """
+    check_render_mode(render_mode)
     pair = opponents if isinstance(opponents, list | tuple) else [opponents] * 2
     if len(pair) != 2:
         raise ValueError(f"opponents must be one Bot class or two, not {len(pair)}")
@@ -59,7 +65,7 @@ def gym_env(
                 f"it has {name!r}: {values!r}"
             )
     players = [(each, _as_text(options.get(each.__name__, {}))) for each in classes]
-    return SeatEnv(Episodes(rules, reward), players, None if seat is None else int(seat))
+    return SeatEnv(Episodes(rules, reward, illegal), players, None if seat is None else int(seat))
 
 
 def _as_text(options: Mapping[str, object]) -> dict[str, str]:
@@ -67,11 +73,28 @@ def _as_text(options: Mapping[str, object]) -> dict[str, str]:
     return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in in_order}
 
 
+class _Drawn(np.int64):
+    """An action drawn at random. Gymnasium's checker draws one, resets, and only then takes it."""
+
+
+class LegalActions(gymnasium.spaces.Discrete[np.int64]):
+    """The actions. Asked for a random one without a mask, it gives one that is legal now."""
+
+    def __init__(self) -> None:
+        super().__init__(ACTIONS)
+        self.legal = np.ones(ACTIONS, np.int8)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        if mask is None and probability is None:
+            return _Drawn(super().sample(self.legal))
+        return super().sample(mask, probability)
+
+
 class SeatEnv(gymnasium.Env[_Observation, Any]):
     """`players` sit clockwise from the learner's left."""
 
     def __init__(self, episodes: Episodes, players: Sequence[_Player], seat: int | None) -> None:
-        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self.action_space = self._actions = LegalActions()
         self.observation_space = gymnasium.spaces.Box(LOW, HIGH, (OBSERVATION_SIZE,), np.float32)
         self._episodes, self._players, self._fixed_seat = episodes, players, seat
         self._seat = seat or 0
@@ -87,7 +110,7 @@ class SeatEnv(gymnasium.Env[_Observation, Any]):
         self._bots = {}
         for step, (bot_class, bot_options) in enumerate(self._players, 1):
             seat = (self._seat + step) % 4
-            self._bots[seat] = SeatedBot(bot_class, seat, MappingProxyType(bot_options))
+            self._bots[seat] = SeatedBot(bot_class, seat, bot_options)
         self._let_bots_play()
         return self._episodes.observation(self._seat), self._info(False)
 
@@ -95,17 +118,20 @@ class SeatEnv(gymnasium.Env[_Observation, Any]):
         game = self._episodes.game
         if game.turn != self._seat and not game.outcome:
             raise RuntimeError("a bot failed in this game; call reset()")
-        choice, is_illegal = self._episodes.choice_for(action)
+        choice, is_illegal = self._episodes.choice_for(action, is_any=isinstance(action, _Drawn))
         reward = self._apply(choice) + self._let_bots_play()
         observation = self._episodes.observation(self._seat)
         return observation, reward, game.outcome is not None, False, self._info(is_illegal)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Which actions are legal now. None is once the game is over."""
+        """Which actions are legal now. All are once the game is over."""
+        if self._episodes.game.outcome:
+            return np.ones(ACTIONS, np.bool_)
         return self._episodes.mask(self._seat)
 
     def _info(self, is_illegal: bool) -> dict[str, Any]:
-        return {"seat": self._seat, "illegal_action": is_illegal}
+        mask = self._actions.legal = self.action_masks().astype(np.int8)
+        return {"seat": self._seat, "illegal_action": is_illegal, "action_mask": mask.copy()}
 
     def _let_bots_play(self) -> float:
         """Play on to the learner's turn or the game's end, and give its reward on the way."""

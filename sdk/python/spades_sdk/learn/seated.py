@@ -25,7 +25,7 @@ class SeatedBot:
 
     def choose(self, game: Game) -> Choice:
         """The bot's choice. Raises `ValueError` if it is illegal."""
-        view = game.view(self._options)
+        view = game.view(dict(self._options))  # A read-only proxy could not be deep-copied.
         kind = view.kind
         if kind == "blind_nil":
             return overrides(self._class, kind) and bool(self._bot.blind_nil(view))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spades_sdk.learn.encoding import ACTIONS
+from spades_sdk.learn.illegal import Illegal, checked, refusal
 from spades_sdk.learn.observing import observe
 from spades_sdk.learn.rewards import Reward
 from spades_sdk.learn.tables import Bools, Ints, Tables
@@ -43,7 +44,14 @@ class VectorEnv:
     done          (tables,)      Whether it ended a game, so that the observation is the next game's
     """
 
-    def __init__(self, tables: int, rules: Rules | None = None, *, reward: Reward = "game") -> None:
+    def __init__(
+        self,
+        tables: int,
+        rules: Rules | None = None,
+        *,
+        reward: Reward = "game",
+        illegal: Illegal = "raise",
+    ) -> None:
         if not (isinstance(tables, int | np.integer) and 1 <= tables <= MAX_TABLES):
             raise ValueError(f"tables is a whole number from 1 to {MAX_TABLES:,}, not {tables!r}")
         if not isinstance(rules, Rules | None):
@@ -53,6 +61,7 @@ class VectorEnv:
         self.tables: int = int(tables)
         self.rules: Rules = rules or Rules()
         self.reward = reward
+        self._illegal = checked(illegal)
         self._state: Tables | None = None
 
     def reset(self, seed: int | None = None) -> Step:
@@ -60,11 +69,16 @@ class VectorEnv:
 
         The deals are not those of a match with that seed.
         """
-        self._state = Tables(self.tables, self.rules, np.random.default_rng(seed))
+        deals = np.random.default_rng(seed)
+        self._state = Tables(self.tables, self.rules, deals)
+        (self._replacements,) = deals.spawn(1)
         return self._observe(self._state)
 
     def step(self, actions: ArrayLike) -> Step:
-        """Take an action at every table. If any is illegal, raise and change nothing."""
+        """Take an action at every table. If any is illegal, raise `ValueError` and change nothing.
+
+        With `illegal="random"`, a random legal action is played in its place.
+        """
         state = self._state
         if state is None:
             raise ValueError("call reset() before step()")
@@ -104,8 +118,12 @@ class VectorEnv:
             raise TypeError(f"actions are whole numbers, not {given.dtype}")
         known = given.clip(0, ACTIONS - 1).astype(np.int64)
         is_legal = (known == given) & self._masks[np.arange(self.tables), known]
-        if not is_legal.all():
-            table = int(is_legal.argmin())
-            legal = np.flatnonzero(self._masks[table]).tolist()
-            raise ValueError(f"action {given[table]} is illegal at table {table}; legal: {legal}")
+        if is_legal.all():
+            return known
+        is_accepted = is_legal if self._illegal == "raise" else known == given
+        if not is_accepted.all():
+            table = int(is_accepted.argmin())
+            raise refusal(given[table], self._masks[table], f" at table {table}")
+        masks = self._masks[~is_legal]
+        known[~is_legal] = np.where(masks, self._replacements.random(masks.shape), -1).argmax(1)
         return known
