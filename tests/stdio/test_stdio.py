@@ -2,15 +2,19 @@
 
 import json
 import re
+import time
 from dataclasses import asdict
 from pathlib import Path
 
+import psutil
 import pytest
 
 import referee
 from referee.bots.manifest import read_manifest
 from spades_sdk import Bot, Card, Game, Rules, View
+from spades_sdk.stdio import activity
 from spades_sdk.stdio.lines import line_for, read_answer, text_of
+from spades_sdk.stdio.program import Program
 from spades_sdk.wire import StdioError
 from tests.check.checking import having, run_check
 from tests.support import ROOT, commit, games_of, git, read_record, write_bot
@@ -58,7 +62,8 @@ class Plain(Bot):
 
 
 @pytest.mark.slow
-def test_the_documented_bots_play_as_the_same_bot_in_python():
+def test_the_documented_bots_play_as_the_same_bot_in_python(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
     body = """
     def bid(self, view): return sum(card.rank > 12 for card in view.hand) or 1
     def play(self, view): return view.legal_cards[-1]
@@ -122,6 +127,8 @@ def test_a_line_has_every_attribute_of_the_view():
         ("play", b" 10h\tmy  note ", (Card.parse("HT"), "my  note")),
         ("bid", b"NIL \xff", (0, "\ufffd")),
         ("bid", b"14", (14, "")),
+        ("bid", b"\x1b[33m3\x1b[39m \x1b[1;38:5:9mwhy\x1b(B\x1b[m", (3, "why")),
+        ("play", b"\x1b]0;title\x1b\\\x1b[?25lS\x1b[KA\x1b[m\x0f", (Card.parse("SA"), "")),
         ("blind_nil", b"Yes", (True, "")),
     ],
 )
@@ -161,6 +168,38 @@ def test_a_late_extra_line_is_never_the_next_answer():
     record = play(perl(rf'print "$a\n"; {late}'), 8)
     (fault,) = faults_of(record)
     assert "extra line, '5', after '3'" in fault["detail"]
+
+
+def test_tools_are_not_told_to_colour_a_pipe(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("CLICOLOR_FORCE", "1")
+    assert Program(["sh", "-c", 'echo "-$FORCE_COLOR$CLICOLOR_FORCE-"']).next_line(20) == "--"
+
+
+@pytest.mark.parametrize(
+    ("start", "has_proc"),
+    [("sleep 60 &", False), ("env -i sleep 60 &", True), ("sh -c 'setsid sleep 60 &", True)],
+)
+def test_a_program_ends_with_all_that_it_started(start, has_proc, monkeypatch):
+    monkeypatch.setattr(activity, "IS_VISIBLE", has_proc)
+    script = start + " echo $!" + "'" * ("'" in start) + "; echo ready; read line"
+    ended, other = (Program(["sh", "-c", script]) for _ in range(2))
+    child, spared = (psutil.Process(int(each.next_line(20))) for each in (ended, other))
+    assert ended.next_line(20) == "ready"
+    ended.kill()
+    deadline = time.monotonic() + 20
+    while is_alive(child) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    states = is_alive(child), is_alive(spared)
+    other.kill()
+    assert states == (False, True)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @pytest.mark.slow

@@ -8,14 +8,25 @@ from pathlib import Path
 IS_VISIBLE = Path("/proc/self/task").is_dir()
 
 
+def parents() -> dict[int, int]:
+    """Each process's parent."""
+    states = {int(folder.name): _status(folder) for folder in Path("/proc").glob("[0-9]*")}
+    return {pid: int(status[1]) for pid, status in states.items() if status}
+
+
+def with_descendants(pids: list[int], parents: dict[int, int]) -> list[int]:
+    family = pids[:]
+    for member in family:
+        family += [pid for pid, parent in parents.items() if parent == member and pid not in family]
+    return family
+
+
 def threads_of(pid: int) -> list[Path]:
     """The folders in /proc of its threads, and of its descendants' threads."""
-    parents = {folder.name: _status(folder)[1:2] for folder in Path("/proc").glob("[0-9]*")}
-    family, threads = [str(pid)], list[Path]()
-    for member in family:
-        family += [child for child, parent in parents.items() if parent == [member]]
+    threads: list[Path] = []
+    for member in with_descendants([pid], parents()):
         with suppress(OSError):
-            threads += Path("/proc", member, "task").iterdir()
+            threads += Path(f"/proc/{member}/task").iterdir()
     return threads
 
 

@@ -20,6 +20,8 @@ _AS_THEY_ARE = (
     "blind_nils", "tricks", "spades_broken", "score", "bags", "seed",
 )  # fmt: skip
 _WANTED = {"blind_nil": "yes or no", "bid": "a bid such as 3 or nil", "play": "a card such as SA"}
+# What a terminal would act on and not show: colours, cursor moves, titles and character sets.
+_TERMINAL_CODE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|[ -/]*[0-~])|\x0f")
 _NAMES = {card: str(card) for card in DECK}
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _rules_table = lru_cache(maxsize=1)(asdict)
@@ -46,7 +48,7 @@ def line_for(view: View) -> bytes:
 
 
 def text_of(line: bytes) -> str:
-    return line.decode("utf-8-sig", errors="replace").strip()
+    return _TERMINAL_CODE.sub("", line.decode("utf-8-sig", errors="replace")).strip()
 
 
 def shown(text: str) -> str:

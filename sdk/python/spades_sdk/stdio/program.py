@@ -14,6 +14,7 @@ from time import monotonic, sleep
 
 from spades_sdk.stdio import activity
 from spades_sdk.stdio.lines import LOG_ADVICE, text_of
+from spades_sdk.stdio.tree import kill_tree
 from spades_sdk.wire import StdioError
 
 MAX_LINE_BYTES = 65536
@@ -22,6 +23,12 @@ _MOST_WAITING_LINES = 16
 _UNSEEN_START_SECONDS = 0.3
 _QUIET_LOOKS = 3
 _MOST_MISSES = 3
+# The adapter's own variables, and those that make tools colour what they print to a pipe.
+_WITHHELD = (
+    "SPADES_ADDRESS", "SPADES_TOKEN",
+    "FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS", "PYTHON_COLORS", "TTY_COMPATIBLE", "GREP_OPTIONS",
+    "DOTNET_SYSTEM_CONSOLE_ALLOW_ANSI_COLOR_REDIRECTION",
+)  # fmt: skip
 # The adapter writes these into the program's output, so each arrives behind all that was printed.
 _MARK, _EXIT = (b"\0" + os.urandom(8).hex().encode() for _ in range(2))
 
@@ -39,6 +46,7 @@ class Program:
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._readers: list[Path] = []
         self._misses = 0
+        self._tag = f"SPADES_PROGRAM_{os.urandom(8).hex()}"
         output, marks = os.pipe()
         self._marks = os.fdopen(marks, "wb", buffering=0)
         self._process = subprocess.Popen(
@@ -47,9 +55,7 @@ class Program:
             stdin=subprocess.PIPE,
             stdout=marks,
             stderr=subprocess.DEVNULL if quiet else None,
-            env={
-                k: v for k, v in os.environ.items() if k not in ("SPADES_ADDRESS", "SPADES_TOKEN")
-            },
+            env={k: v for k, v in os.environ.items() if k not in _WITHHELD} | {self._tag: "1"},
         )
         assert self._process.stdin
         self.input = self._process.stdin
@@ -122,6 +128,8 @@ class Program:
         return self._process.wait()
 
     def kill(self) -> None:
+        """End it and all that it started."""
+        kill_tree(None if self.has_exited else self._process.pid, self._tag)
         self._process.kill()
         self.close_input()
 
