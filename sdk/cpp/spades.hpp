@@ -140,8 +140,10 @@ inline std::string answer(Bot& bot, std::string_view line) {
   } else if (kind == "bid") {
     int bid = bot.bid(view);
     choice = bid == 0 ? "nil" : std::to_string(bid);
-  } else {
+  } else if (kind == "blind_nil") {
     choice = bot.blind_nil(view) ? "yes" : "no";
+  } else {
+    throw std::runtime_error("this SDK knows no decision of kind " + kind + "; update it");
   }
   std::replace(view.note.begin(), view.note.end(), '\n', ' ');
   return view.note.empty() ? choice : choice + " " + view.note;

@@ -39,6 +39,8 @@ int main() {
   assert(view.seed == 4294967295 && view.line["rules"]["target"].integer() == 500);
   Gambler bot;
   assert(spades::answer(bot, line) == "yes two lines");
+  std::string unknown = std::string(line).replace(line.find("blind_nil"), 9, "pass");
+  assert(throws([&] { spades::answer(bot, unknown); }));
   for (std::size_t size = 0; size < line.size(); ++size) {
     assert(throws([&] { spades::read_view(line.substr(0, size)); }));
   }

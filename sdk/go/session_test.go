@@ -152,3 +152,12 @@ func TestAViewHoldsTheWholeDecision(t *testing.T) {
 		t.Errorf("partner %d, team %d, trick %v", got.Partner(), got.Team(), got.Trick())
 	}
 }
+
+func TestAnUnknownKindIsRefused(t *testing.T) {
+	batch := bidsAt(0)
+	batch.Decisions[0].Kind = 9
+	got := answers(newSession(bidder(nil).make, io.Discard, &pb.Welcome{}), batch)
+	if !strings.Contains(got[0].GetError().GetMessage(), "no decision of kind 9") {
+		t.Errorf("the answer is %v", got[0])
+	}
+}

@@ -40,3 +40,12 @@ def test_cards_read_as_bytes_give_the_same_view():
     for plain, packed in zip(batch.decisions, quick.decisions, strict=True):
         assert Facts.copied_from(plain) == Facts.copied_from(packed)
         assert View(plain, Rules(), {}).voids == View(packed, Rules(), {}).voids
+
+
+def test_a_decision_of_an_unknown_kind_is_refused():
+    welcome = pb.PlayResponse.FromString(messages.welcome(Rules(), TimeControl(), {})).welcome
+    batch = batch_of_one_hand()
+    batch.decisions[0].kind, batch.decisions[1].kind = 0, 9
+    replies = Session(RandomBot, welcome).handle(batch)
+    errors = [answer.error.message for each in replies for answer in each.reply.answers]
+    assert "kind 0; update" in errors[0] and "kind 9; update" in errors[1] and not any(errors[2:])

@@ -86,8 +86,12 @@ class Session:
                     bot = bots.get(decision.table) or self._bot_at(decision.table)
                     if kind == _PLAY:
                         choice: Any = bot.play(view)
+                    elif kind == _BID:
+                        choice = bot.bid(view)
+                    elif kind == pb.DECISION_KIND_BLIND_NIL:
+                        choice = bot.blind_nil(view)
                     else:
-                        choice = bot.bid(view) if kind == _BID else bot.blind_nil(view)
+                        raise ValueError(f"this SDK knows no decision of kind {kind}; update it")
                     if type(choice) is Card and kind == _PLAY and not view._note:
                         add(id=decision.id, card=choice)
                     else:

@@ -185,6 +185,14 @@ mod tests {
     }
 
     #[test]
+    fn an_unknown_kind_is_refused() {
+        let mut asked = batch(&[(1, DecisionKind::Bid)]);
+        asked.decisions[0].kind = 9;
+        let made = choices(Session::new(Counter::default).handle(asked));
+        assert!(matches!(&made[..], [Choice::Error(e)] if e.message.contains("unknown kind")));
+    }
+
+    #[test]
     fn notes_are_cut_and_a_later_welcome_replaces_the_options() {
         let mut session = Session::new(Counter::default);
         for (note, kept) in [("♠".repeat(501), "♠".repeat(500)), ("a".into(), "a".into())] {

@@ -72,7 +72,9 @@ export class Session {
 
 function ask(bot: Bot, kind: pb.DecisionKind, view: View): unknown {
   if (kind === PLAY) return bot.play(view);
-  return kind === BID ? bot.bid(view) : bot.blindNil?.(view);
+  if (kind === BID) return bot.bid(view);
+  if (kind === pb.DecisionKind.DECISION_KIND_BLIND_NIL) return bot.blindNil?.(view);
+  throw new RangeError(`this SDK knows no decision of kind ${kind}; update it`);
 }
 
 function fillIn(answer: pb.Answer, kind: pb.DecisionKind, choice: unknown): void {

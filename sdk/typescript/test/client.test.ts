@@ -80,6 +80,13 @@ test("64-bit ids stay exact, and a table has its own bot until it closes", PATIE
   assert.deepEqual(await referee.ended, { code: 0, log: "" });
 });
 
+test("a decision of an unknown kind is refused", PATIENT, async (t) => {
+  const referee = await start(t);
+  referee.welcome();
+  const [answer] = await referee.ask([{ ...decision(Act.Count), kind: 9 as pb.DecisionKind }]);
+  assert.match(answer?.error?.message ?? "", /no decision of kind 9/);
+});
+
 test("an early reply arrives while the next decision blocks", PATIENT, async (t) => {
   const folder = mkdtempSync(join(tmpdir(), "spades-"));
   t.after(() => rmSync(folder, { recursive: true }));

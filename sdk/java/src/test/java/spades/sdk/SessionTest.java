@@ -79,6 +79,14 @@ class SessionTest {
   }
 
   @Test
+  void anUnknownKindIsRefused() throws Exception {
+    Wire.Batch.Builder batch = bids(PLAIN);
+    batch.getDecisionsBuilder(0).setKindValue(9);
+    Wire.Answer answer = answers(session(Scripted.class), batch).get(0);
+    assertTrue(answer.getError().getMessage().contains("no decision of kind 9"));
+  }
+
+  @Test
   void anErrorCostsOneDecision() throws Exception {
     List<Wire.Answer> answers = answers(session(Scripted.class), bids(THROWS, PLAIN));
     assertEquals(300, answers.get(0).getError().getMessage().length());
