@@ -195,6 +195,15 @@ def test_a_program_ends_with_all_that_it_started(start, has_proc, monkeypatch):
     assert states == (False, True)
 
 
+def test_a_programs_loading_is_awaited_without_proc_too(monkeypatch):
+    monkeypatch.setattr(activity, "IS_VISIBLE", False)
+    loading = "perl -e '1 while (times)[0] < 0.5; mkdir q(loaded)'"
+    program = Program(["sh", "-c", f"{loading}; read line"])
+    program.await_start(60)
+    program.kill()
+    assert Path("loaded").exists()
+
+
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE

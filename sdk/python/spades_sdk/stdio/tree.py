@@ -19,7 +19,8 @@ def kill_tree(pid: int | None, tag: str) -> None:
     """On Linux a process whose parent has gone is found too, by the variable `tag`."""
     if sys.platform == "win32":
         if pid:
-            _output("taskkill", "/F", "/T", "/PID", str(pid))
+            with suppress(OSError):
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
         return
     # All are stopped first, so that none starts another or leaves an orphan meanwhile.
     stopped: set[int] = set()
@@ -30,16 +31,11 @@ def kill_tree(pid: int | None, tag: str) -> None:
 
 
 def _members(pid: int | None, tag: str) -> set[int]:
-    roots = [pid] if pid else []
-    if activity.IS_VISIBLE:
-        parents = activity.parents()
-        for each in parents:
-            with suppress(OSError):
-                if tag.encode() in Path(f"/proc/{each}/environ").read_bytes():
-                    roots.append(each)
-    else:
-        rows = map(str.split, _output("ps", "-A", "-o", "pid=", "-o", "ppid=").splitlines())
-        parents = {int(child): int(parent) for child, parent in rows}
+    roots, parents = [pid] if pid else [], activity.parents()
+    for each in parents:
+        with suppress(OSError):
+            if tag.encode() in Path(f"/proc/{each}/environ").read_bytes():
+                roots.append(each)
     return set(activity.with_descendants(roots, parents))
 
 
@@ -47,10 +43,3 @@ def _send(pids: set[int], number: int) -> None:
     for pid in pids:
         with suppress(OSError):
             os.kill(pid, number)
-
-
-def _output(*command: str) -> str:
-    try:
-        return subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
-    except OSError:
-        return ""
