@@ -10,8 +10,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from referee.errors import RefereeError
-from referee.ladder.store import database
-from referee.ladder.store.tables import Table
+from referee.ladder.ladder import open_ladder
+from referee.ladder.store import database, disk
+from referee.ladder.store.tables import Table, Version
+from tests.ladder.host_support import files_under, host
 from tests.release.hosting import unpack_folder
 
 REBUILDS = """
@@ -71,3 +73,24 @@ def test_a_migration_that_loses_a_row_changes_nothing(file, monkeypatch):
     with pytest.raises(RefereeError, match="missing row of owners"):
         database.Database(file)
     assert contents(file) == before
+
+
+def test_a_full_ladder_loses_no_record_until_it_grows(file):
+    file.with_name("ladder.toml").write_text("[disk]\nmax_mb = 1")
+    with closing(sqlite3.connect(file)) as old, old:
+        old.execute("UPDATE versions SET size = 1000000")
+        (count,) = old.execute("SELECT count(*) FROM matches WHERE stored_bytes > 0").fetchone()
+        old.execute("UPDATE matches SET stored_bytes = ? WHERE stored_bytes > 0", [2**20 // count])
+    records = files_under("club/matches")
+    host("backup", "club", "club.zip")
+    host("restore", "restored", "club.zip")
+    for root in map(Path, ("club", "restored")):
+        ladder = open_ladder(root)
+        with closing(ladder.db):
+            disk.enforce_cap(ladder)
+            assert files_under(root / "matches") == records
+            with ladder.db.write() as session:
+                assert disk.has_room(session, ladder.settings)
+                session.get_one(Version, 1).size += 500_000
+            disk.enforce_cap(ladder)
+            assert len(files_under(root / "matches")) < len(records)

@@ -50,7 +50,9 @@ def usage(session: Session) -> Usage:
 def _lasting_bytes(session: Session) -> int:
     database = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     uploads = session.scalar(select(func.sum(Version.size))) or 0
-    return int(uploads + session.scalar(database))
+    # The KiB that a ladder of 0.1.0 held when it was upgraded. Its cap did not count them.
+    exempt = session.scalar(text("PRAGMA user_version")) * 1024
+    return max(0, int(uploads + session.scalar(database) - exempt))
 
 
 def has_room(session: Session, settings: Settings) -> bool:

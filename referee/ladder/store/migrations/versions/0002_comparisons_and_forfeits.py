@@ -20,3 +20,12 @@ def upgrade() -> None:
         table.add_column(sa.Column("first_forfeits", sa.Integer()))
         table.add_column(sa.Column("second_forfeits", sa.Integer()))
         table.add_column(sa.Column("comparison", sa.JSON(none_as_null=True)))
+    _exempt_what_is_there()
+
+
+def _exempt_what_is_there() -> None:
+    """The disk cap counted only records until now, and none may be removed for an upgrade."""
+    run = op.get_bind().exec_driver_sql
+    if (uploads := run("SELECT sum(size) FROM versions").scalar()) is not None:
+        pages = run("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        run(f"PRAGMA user_version = {-(-(uploads + pages.scalar()) // 1024)}")
