@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.bots.environment.installer import find_uv, index_access
+from referee.bots.environment.installer import find_uv, pip_install
 from referee.kits.files import LANGUAGES
 from tests.support import ROOT, run_inside
 
@@ -23,6 +23,11 @@ def run(*command, env=None):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def install(venv, package):
+    argv, variables = pip_install(venv, "--no-compile", package)
+    run(*argv, env=variables)
 
 
 @pytest.fixture
@@ -49,15 +54,14 @@ def test_a_referee_from_a_wheel_or_a_git_url_plays_and_verifies_a_match(reposito
     # This builds the wheel from the source archive, so it shows that both are complete.
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", repository)
     (wheel,) = Path("dist").glob("*.whl")
-    access, variables = index_access()
-    run(find_uv(), "pip", "install", "--python", python, *access, wheel, env=variables)
+    install(venv, wheel)
     assert_it_plays(venv)
     assert_it_has_the_kits(venv / "bin/referee")
 
     # The dependencies stay. pip builds in isolation, so it shows that the build's own are named.
     run(find_uv(), "pip", "uninstall", "--python", python, "spades-referee")
     assert not [*venv.rglob("referee"), *venv.rglob("spades_*")]
-    run(python, "-m", "pip", "install", "--no-compile", f"git+{repository.as_uri()}")
+    install(venv, f"git+{repository.as_uri()}")
     assert_it_plays(venv, "--shared-process")
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import platform
 import re
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,14 +15,13 @@ from packaging.tags import platform_tags
 from packaging.utils import parse_wheel_filename
 
 from referee.bots.build import run_build
-from referee.bots.environment.installer import PIP, find_uv, floors_arguments, index_access
-from referee.bots.environment.requirements import WHEELS, read_lines, with_included
+from referee.bots.environment.installer import PIP_FLAGS, floors
+from referee.bots.environment.requirements import WHEELS, Requirements
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError
 from referee.text import some_of
 
-# The versions of glibc 2 that uv has a name for.
-_GLIBC_MINORS = (17, 28, *range(31, 41))
+_DOWNLOADER = Path(__file__).with_name("downloader.py")
 _OWN_WHEEL = (
     "A ladder installs only wheels. For a package of pure Python that has none, make one with "
     "pip wheel, put it in the bot's folder, and give its path in the requirements"
@@ -43,33 +44,28 @@ def this_python() -> PythonTarget:
 def bundle_wheels(spec: BotSpec, copy: Path, scratch: Path, target: PythonTarget) -> None:
     """Put the wheels in the bot's copy, and leave only their versions in its requirements."""
     assert spec.root and spec.requirements
-    root, wheels, pins = spec.root.resolve(), copy / WHEELS, scratch / "pins.txt"
-    included = with_included(root / spec.requirements)
-    access, variables = index_access(line for lines in included.values() for line in lines)
-    # uv chooses, since pip would judge markers such as sys_platform by this machine.
-    choose = [find_uv(), "pip", "compile", spec.requirements, "--quiet", "--output-file", str(pins)]
-    choose += ["--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links"]
-    choose += ["--only-binary", ":all:", "--python", PIP[0], "--python-version", target.version]
-    choose += [*_uv_platform(target), *floors_arguments(scratch), *access]
-    # pip fetches, since uv keeps no wheel whole.
-    fetch = [*PIP, "download", "--quiet", "--no-deps", "--only-binary", ":all:", "-r", str(pins)]
-    fetch += ["--dest", str(wheels), "--python-version", target.version, "--implementation", "cp"]
-    fetch += [f"--platform={tag}" for tag in target.platforms]
+    root, wheels = spec.root.resolve(), copy / WHEELS
+    needs = Requirements(root, spec.requirements)
+    editable = [x for lines in needs.lines.values() for x in lines if x.startswith(("-e", "--ed"))]
+    _refuse_sources([path.name for path in needs.projects] or editable)
+    argv = [sys.executable, "-P", str(_DOWNLOADER), json.dumps(_markers(target)), *PIP_FLAGS]
+    argv += ["--quiet", "--only-binary", ":all:", "--dest", str(wheels), *floors(scratch)]
+    argv += ["--python-version", target.version, "--implementation", "cp"]
+    argv += [f"--platform={tag}" for tag in target.platforms]
+    argv += ["-r", str(needs.copy_to(scratch / "requirements"))]
     shutil.rmtree(wheels, ignore_errors=True)
     wheels.mkdir()
     what = f"fetching the wheels of {spec.name} for the ladder's Python {target.version}"
     try:
-        for argv in (choose, fetch):
-            asyncio.run(run_build(what, argv, root, key="requirements", env=variables))
+        asyncio.run(run_build(what, argv, root, key="requirements"))
     except BuildError as error:
-        raise BuildError(f"{error}\n{_OWN_WHEEL}") from None
-    versions = dict(parse_wheel_filename(file.name)[:2] for file in wheels.glob("*.whl"))
-    wanted = [x for x in read_lines(pins) if not x.startswith("-") or x.startswith("-e")]
-    if len(versions) != len(wanted):
-        projects = [x for x in wanted if "==" not in x and ".whl" not in x]
-        raise BuildError(f"there is no wheel of {some_of(projects or wanted)}. {_OWN_WHEEL}")
+        if "matching distribution" in str(error):
+            raise BuildError(f"{error}\n{_OWN_WHEEL}") from None
+        raise
+    _refuse_sources([file.name for file in wheels.iterdir() if file.suffix != ".whl"])
+    versions = dict(parse_wheel_filename(file.name)[:2] for file in wheels.iterdir())
     # These may name an index, or hold its password.
-    for file in (file for file in included if file.is_relative_to(root)):
+    for file in (file for file in needs.lines if file.is_relative_to(root)):
         (copy / file.relative_to(root)).unlink(missing_ok=True)
     for file in list(copy.rglob("*.whl")):
         if file.parent != wheels and (wheels / file.name).exists():
@@ -78,14 +74,25 @@ def bundle_wheels(spec: BotSpec, copy: Path, scratch: Path, target: PythonTarget
     (copy / spec.requirements).write_bytes(text.encode())
 
 
-def _uv_platform(target: PythonTarget) -> list[str]:
+def _refuse_sources(names: list[str]) -> None:
+    if names:
+        raise BuildError(f"there is no wheel of {some_of(names)}. {_OWN_WHEEL}")
+
+
+def _markers(target: PythonTarget) -> dict[str, str]:
+    """What a marker such as `sys_platform == "linux"` is to be judged by."""
+    full = f"{target.version}.0"
+    markers = {
+        "python_version": target.version,
+        "python_full_version": full,
+        "implementation_version": full,
+        "implementation_name": "cpython",
+        "platform_python_implementation": "CPython",
+    }
     if target.platforms == this_python().platforms:
-        return []
-    for minor in reversed(_GLIBC_MINORS):
-        for tag in target.platforms:
-            if found := re.fullmatch(rf"manylinux_2_{minor}_(\w+)", tag):
-                return ["--python-platform", f"{found[1]}-manylinux_2_{minor}"]
+        return markers
     for tag in target.platforms:
-        if found := re.fullmatch(r"musllinux_\d+_\d+_(\w+)", tag):
-            return ["--python-platform", f"{found[1]}-unknown-linux-musl"]
+        if found := re.fullmatch(r"(?:many|musl)linux_\d+_\d+_(\w+)", tag):
+            linux = {"os_name": "posix", "sys_platform": "linux", "platform_system": "Linux"}
+            return markers | linux | {"platform_machine": found[1]}
     raise BuildError(f"cannot choose wheels for the ladder's platform, {some_of(target.platforms)}")

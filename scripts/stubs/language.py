@@ -24,12 +24,10 @@ class Language:
     generate: Callable[[Path], None]
 
 
-def protoc(
-    *flags: str, python: Sequence[str] = (sys.executable,), env: dict[str, str] | None = None
-) -> None:
+def protoc(*flags: str, python: Sequence[str] = (sys.executable,)) -> None:
     """Run the compiler of that Python's grpcio-tools on every .proto file."""
     sources = sorted(str(path.relative_to(PROTO)) for path in PROTO.rglob("*.proto"))
-    run(*python, "-m", "grpc_tools.protoc", "-I.", *flags, *sources, cwd=PROTO, env=env)
+    run(*python, "-m", "grpc_tools.protoc", "-I.", *flags, *sources, cwd=PROTO)
 
 
 def run(*command: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> None:

@@ -1,35 +1,21 @@
 """A bot's requirements on this machine and on a cluster."""
 
-import asyncio
 import os
 import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from referee.bots.environment.base import SDK_FLOORS
-from referee.bots.environment.cache import with_environment
-from referee.bots.environment.installer import find_uv, index_access
-from referee.bots.environment.paths import python_in
+from referee.bots.environment.base import SDK_FLOORS, create_base
+from referee.bots.environment.installer import pip_install
 from referee.bots.naming import resolve_bots
 from referee.errors import BuildError, InputError
 from tests.cluster.dask_cluster import Cluster
-from tests.packages.wheels import TOML, make_wheel, needy_bot
+from tests.packages.wheels import TOML, environment, make_wheel, mark, needy_bot
 from tests.support import ROOT, commit, games_of, git, referee, run_inside, write_bot
 
 SHORT = ("--games", "2", "--rules", "short.toml", "--concurrency", "1")
-
-
-def environment(rebuild=False):
-    (spec,) = resolve_bots(["mine"])
-    return asyncio.run(with_environment(spec, print, rebuild=rebuild)).environment
-
-
-def mark(place, module="tiny"):
-    code = f"import {module}; print({module}.MARK.split()[0])"
-    return subprocess.check_output([python_in(place), "-c", code], text=True).strip()
 
 
 @pytest.mark.slow
@@ -105,10 +91,10 @@ def test_a_worker_installs_the_packages(index, tmp_path):
 def test_the_referee_and_its_bots_play_the_same_at_the_floors():
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert set(SDK_FLOORS) <= set(needs)
-    access, variables = index_access()
     floors = [floor.replace(">=", "==") for floor in SDK_FLOORS]
-    install = [find_uv(), "pip", "install", "--python", sys.executable, "--target", "floors"]
-    subprocess.run([*install, *access, *floors], env=variables, check=True)
+    create_base(place := Path("floors").absolute())
+    install, variables = pip_install(place, "--no-compile", *floors)
+    subprocess.run(install, env=variables, check=True)
     Path("short.toml").write_text("max_hands = 2")
     play = ("match", write_bot("a.py"), "mason", *SHORT, "--seed", "1", "--out")
     run_inside(*play, "new.jsonl")
@@ -117,6 +103,8 @@ def test_the_referee_and_its_bots_play_the_same_at_the_floors():
         "a.py",
         top=f"import grpc; from google import protobuf; assert {versions}.split() == {floors}",
     )
-    path = os.pathsep.join([str(Path("floors").absolute()), os.environ.get("PYTHONPATH", "")])
+    path = os.pathsep.join(
+        [*map(str, place.glob("lib/*/site-packages")), os.environ.get("PYTHONPATH", "")]
+    )
     referee(*play, "old.jsonl", env={"PYTHONPATH": path})
     assert games_of("old.jsonl") == games_of("new.jsonl")

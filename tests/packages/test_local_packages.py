@@ -1,11 +1,13 @@
 """Requirements that name projects and wheels on this machine."""
 
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from referee.bots.environment.requirements import local_files
-from tests.packages.wheels import make_wheel, needy_bot
+from tests.packages.wheels import environment, make_project, make_wheel, mark, needy_bot
 
 
 def write(files):
@@ -47,3 +49,24 @@ def test_included_files_and_wheels_are_listed():
     make_wheel("common/house", "other", "1.0")
     texts = {"common/all.txt", "common/pins.txt", "mine/engine/setup.py"}
     assert listed() == texts | set(map(str, wheels))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "folder"), [("./engine", "mine/engine"), ("-e '../our shared'", "our shared")]
+)
+def test_an_edit_reaches_the_next_run_and_not_this_one(line, folder, index):
+    make_wheel(index, "tool", "1.0", script="import sys, engine; print(engine.MARK)")
+    needy_bot("tool\n-r more.txt")
+    write({"mine/more.txt": line})
+    make_project(folder, "old")
+    files = set(Path(folder).iterdir())
+    first = environment()
+    assert set(Path(folder).iterdir()) == files
+    make_project(folder, "new")
+    shutil.rmtree(index)  # The other packages are not fetched again.
+    second = environment()
+    assert (mark(first, "engine"), mark(second, "engine")) == ("old", "new")
+    assert subprocess.check_output([second / "bin/tool"], text=True) == "new\n"
+    make_project(folder, "old")
+    assert environment() == first

@@ -1,7 +1,5 @@
 """What every environment has besides the bot's packages: the referee's Python, and the SDK."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import json
@@ -12,12 +10,17 @@ import venv
 from functools import cache
 from pathlib import Path
 
-from referee.bots.environment import lender
-
 # The SDK's own requirements, as in pyproject.toml. A bot's versions must meet them.
 SDK_FLOORS = ("grpcio>=1.66.2", "protobuf>=5.26.1")
 
 _LENT = ("spades_sdk", "spades_bots", "grpc", "google.protobuf", "numpy", "typing_extensions")
+# Runs as each environment's Python starts. The last finder is asked only for what the bot lacks,
+# and lends nothing else, so a package left out of the requirements is missed on every machine.
+_LENDER = """import sys, importlib.machinery as machinery
+class Lender:
+    def find_spec(name, path=None, target=None):
+        return machinery.PathFinder.find_spec(name, [lent[name]]) if name in lent else None
+sys.meta_path.append(Lender)"""
 
 
 def create_base(environment: Path) -> None:
@@ -33,8 +36,7 @@ def lend_sdk(environment: Path) -> None:
     if not (packages / "google/protobuf").exists():
         google = folders["google.protobuf"]
         folders |= {"google._upb": google, "google": str(Path(google).parent)}
-    (packages / "_spades_lender.py").write_bytes(Path(lender.__file__).read_bytes())
-    line = f"import _spades_lender; _spades_lender.lend({folders!a})\n"
+    line = f"import sys; exec({_LENDER!a}, dict(lent={folders!a}))\n"
     (packages / "_spades_lender.pth").write_text(line, encoding="ascii")
 
 

@@ -1,32 +1,65 @@
-"""Commands for uv, which finds packages where the user's pip does."""
+"""Filling an environment: by pip from a user's requirements, or by uv from an upload's wheels."""
 
-from __future__ import annotations
-
-import ast
+import asyncio
 import os
-import subprocess
+import shutil
 import sys
-from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from referee.bots.environment.base import SDK_FLOORS
+from referee.bots.build import run_build
+from referee.bots.environment.base import SDK_FLOORS, create_base, lend_sdk
+from referee.bots.environment.paths import python_in
 from referee.bots.environment.requirements import WHEELS
-from referee.bots.sources import exists
+from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 
-PIP = (sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "--no-input")
+PIP_FLAGS = ("--disable-pip-version-check", "--no-input", "--no-color")
+# In an environment: the mark that it was not cut short, and the copies of local packages.
+READY, SOURCES = "spades-ready", "spades-sources"
+_SETTINGS = "pip.ini" if os.name == "nt" else "pip.conf"
 
-# Each setting of pip, and the variable that says the same to uv.
-_VARIABLES = {
-    "index-url": "UV_INDEX_URL",
-    "extra-index-url": "UV_EXTRA_INDEX_URL",
-    "find-links": "UV_FIND_LINKS",
-    "trusted-host": "UV_INSECURE_HOST",
-    "cert": "SSL_CERT_FILE",
-    "client-cert": "SSL_CLIENT_CERT",
-    "proxy": "ALL_PROXY",
-}
-_ASK_SECONDS = 60
+
+async def install(spec: BotSpec, place: Path, requirements: Path | None, like: Path | None) -> None:
+    """Install what the file lists, or else the upload's wheels. `like` has most of it already."""
+    assert spec.root and spec.requirements
+    if like:
+        left_out = shutil.ignore_patterns(READY, SOURCES, "_spades_lender*")
+        copy = partial(shutil.copytree, ignore=left_out, copy_function=partial(_reuse, like, place))
+        await asyncio.to_thread(copy, like, place, symlinks=True, dirs_exist_ok=True)
+    create_base(place)
+    argv, env = pip_install(place, "--use-pep517", "-r", str(requirements))
+    if requirements is None:
+        argv = [find_uv(), "pip", "install", f"--python={python_in(place)}", "--no-cache"]
+        argv += ["--compile-bytecode", *offline_arguments(spec.requirements)]
+    with suppress(FileNotFoundError):  # pip reads the one beside the Python that it fills.
+        shutil.copy(Path(sys.prefix, _SETTINGS), place)
+    what = f"installing the packages of {spec.name}"
+    await run_build(what, argv + floors(place), spec.root, key="requirements", env=env)
+    (place / _SETTINGS).unlink(missing_ok=True)
+    lend_sdk(place)
+    (place / READY).touch()
+
+
+def pip_install(place: Path, *wanted: str) -> tuple[list[str], dict[str, str]]:
+    """A command and its variables. Settings say where packages come from, never where they go."""
+    argv = [sys.executable, "-P", "-m", "pip", *PIP_FLAGS, f"--python={python_in(place)}"]
+    argv += ["install", "--no-user", "--target=", f"--prefix={place}", f"--src={place / 'src'}"]
+    # What is on PYTHONPATH would count as installed, and _PIP_ can turn --python off.
+    env = {k: v for k, v in os.environ.items() if not k.startswith(("UV_", "_PIP_", "PYTHONPATH"))}
+    # As variables, these also reach the pip that fetches a build's tools.
+    return [*argv, *wanted], env | {"PIP_ROOT": place.anchor, "PIP_DRY_RUN": "0"}
+
+
+def _reuse(old: Path, new: Path, source: str, target: str) -> None:
+    """Packages are shared, since pip only ever replaces a file. Scripts name their environment."""
+    with suppress(OSError):
+        if "site-packages" in Path(source).relative_to(old).parts:
+            return os.link(source, target)
+    data = Path(source).read_bytes()
+    Path(target).write_bytes(data.replace(old.name.encode(), new.name.encode()))
+    return shutil.copymode(source, target)
 
 
 def find_uv() -> str:
@@ -44,45 +77,8 @@ def offline_arguments(requirements: str) -> list[str]:
     return [*alone, "--find-links", WHEELS, "--requirements", requirements]
 
 
-def floors_arguments(scratch: Path) -> list[str]:
-    """Arguments that keep uv from choosing a protobuf or a grpcio that the SDK cannot use."""
+def floors(scratch: Path) -> list[str]:
+    """Arguments that rule out a protobuf or a grpcio that the SDK cannot use."""
     file = scratch / "spades-sdk-floors.txt"
     file.write_text("\n".join(SDK_FLOORS), encoding="ascii")
-    return ["--constraints", file.as_uri()]  # uv would split a path at its spaces.
-
-
-def index_access(lines: Iterable[str] = ()) -> tuple[list[str], dict[str, str]]:
-    """uv's arguments and variables for pip's indexes. An index among `lines` wins, as in pip."""
-    settings = _pip_settings()
-    if any(line.startswith(("-i", "--index-url")) for line in lines):
-        settings.pop("index-url", None)
-    # pip passes over a folder that is not there, and uv does not.
-    links = settings.get("find-links", "").split()
-    settings["find-links"] = ",".join(link for link in links if "://" in link or exists(link))
-    variables = {
-        variable: settings[key].strip().replace("\n", " ")
-        for key, variable in _VARIABLES.items()
-        if settings.get(key)
-    }
-    has_no_index = settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    return ["--no-index"] * has_no_index, {**variables, **os.environ, "NO_COLOR": "1"}
-
-
-def _pip_settings() -> dict[str, str]:
-    try:
-        listing = subprocess.check_output(
-            [*PIP, "config", "list"],
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            env={**os.environ, "PYTHONIOENCODING": "utf-8", "PIP_QUIET": "0"},
-            timeout=_ASK_SECONDS,
-        )
-    except (OSError, subprocess.SubprocessError):
-        raise RefereeError("cannot read pip's settings; see what pip config list says") from None
-    given = dict(line.partition("=")[::2] for line in listing.splitlines())
-    return {
-        key.removeprefix(section): ast.literal_eval(value)
-        for section in ("global.", "install.", ":env:.")
-        for key, value in given.items()
-        if key.startswith(section)
-    }
+    return ["-c", file.as_uri()]  # uv would split a path at its spaces.

@@ -1,7 +1,5 @@
 """Running a command in a virtual environment."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from pathlib import Path

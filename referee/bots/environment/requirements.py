@@ -1,11 +1,10 @@
 """A bot's requirements file, and the files on this machine that it names."""
 
-from __future__ import annotations
-
-import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterator
+from os.path import expandvars
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -23,7 +22,7 @@ _LINE = re.compile(
     r"""["']?(?P<url>file:(?://(?:localhost)?)?)?(?P<place>[^-].*?|\.)"""
     r"""(?P<extras>\[[\w., -]*\])?["']?(?P<rest>(?:#|\s?;|\s--).*)?"""
 )
-_ARCHIVES = (".whl", ".tar.gz", ".zip")
+ARCHIVES = (".whl", ".tar.gz", ".zip")
 # What setuptools leaves in a project, and would pack again although the sources have changed.
 _LITTER = re.compile(r"build/(lib|bdist|temp)\b|(.*/)?[^/]*\.egg-info/")
 
@@ -31,73 +30,58 @@ _LITTER = re.compile(r"build/(lib|bdist|temp)\b|(.*/)?[^/]*\.egg-info/")
 def read_lines(file: Path) -> list[str]:
     """The lines that say something."""
     text = read_text(file, MAX_REQUIREMENTS_BYTES).replace("\\\n", "")
-    lines = (" ".join(_COMMENT.sub("", line).split()) for line in text.split("\n"))
-    return [re.sub(r"\$\{(\w+)}", lambda m: os.getenv(m[1], m[0]), x) for x in lines if x]
+    return [line for x in text.split("\n") if (line := " ".join(_COMMENT.sub("", x).split()))]
 
 
 class Requirements:
-    """A requirements file in `root`, where pip runs, and all that it names, directly or not."""
+    """A file in `root`, where pip runs: its lines, those it includes, and its local packages."""
 
     def __init__(self, root: Path, name: str) -> None:
         self.lines: dict[Path, list[str]] = {}
-        """Of the file itself, and then of each one that it includes."""
-        self.packages: dict[Path, list[Path]] = {}
-        """The files of each local project, archive and folder of archives."""
+        self.packages: dict[Path, list[Path]] = {}  # The files of each, or of a folder of wheels.
         self.projects: list[Path] = []
-        self._root = root = root.resolve()
-        pending = [(root / name).resolve()]
-        while pending:
-            if (file := pending.pop()) not in self.lines:
+        self._root = root.resolve()
+        for file in (pending := [(root / name).resolve()]):
+            if file not in self.lines:
                 self.lines[file] = read_lines(file)
-                pending += [p for line, p in self._named(file) if line["include"] and is_file(p)]
-        text = "\n".join(line for lines in self.lines.values() for line in lines)
-        words = set(re.findall(r"\w+", re.sub(r"[-.]", "_", text.lower())))
-        for line, path in (each for file in self.lines for each in self._named(file)):
-            if line["include"] or path in self.projects:
-                continue
-            if is_file(path):
+                pending += [path for line, path in self._named(file) if line["include"]]
+        words = re.findall(r"\w+", re.sub(r"[-.]", "_", str([*self.lines.values()]).lower()))
+        for line, path in (x for file in self.lines for x in self._named(file)):
+            if is_file(path) and not line["include"]:
                 self.packages[path] = [path]
-            elif line["links"]:
-                # One outside may be a whole mirror, so only the packages named here count.
-                found = (x for x in sorted(path.glob("*")) if x.name.endswith(_ARCHIVES))
-                is_own = path.is_relative_to(root)
-                self.packages[path] = [
-                    x for x in found if is_own or x.name.lower().split("-")[0] in words
-                ]
-            else:
+            elif line["links"]:  # One outside may be a whole mirror, so only named packages count.
+                found = [x for x in sorted(path.iterdir()) if x.name.endswith(ARCHIVES)]
+                named = [x for x in found if x.name.lower().split("-")[0] in words]
+                self.packages[path] = found if path.is_relative_to(self._root) else named
+            elif is_folder(path):
                 self.packages[path] = [path / x for x in sorted(walk(path)) if not _LITTER.match(x)]
                 self.projects.append(path)
 
     def copy_to(self, folder: Path) -> Path:
         """The same requirements, naming copies: pip builds in a project, and `-e` runs from it."""
-        copies = {x: folder / str(n) / x.name for n, x in enumerate([*self.lines, *self.packages])}
-        for path, files in self.packages.items():
-            if path not in self.projects and is_folder(path):
-                copies[path] = path
-                continue
-            for file in files:
-                copy = copies[path] / file.relative_to(path)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(file, copy)
-            if is_folder(path / ".git") and files:  # Its version may come from its tags.
-                (copies[path] / ".git").write_bytes(b"gitdir: " + bytes(path / ".git"))
+        copied = [*self.lines, *self.projects, *filter(is_file, self.packages)]
+        copies = {path: folder / str(number) / path.name for number, path in enumerate(copied)}
+        for path, copy in copies.items():
+            copy.parent.mkdir(parents=True)
+            for file in self.packages.get(path, ()):
+                (copy / file.relative_to(path)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, copy / file.relative_to(path))
+            if is_folder(path / ".git") and exists(copy):  # Its version may come from its tags.
+                (copy / ".git").write_bytes(b"gitdir: " + bytes(path / ".git"))
         for file, lines in self.lines.items():
             moved = {m[0]: _naming(m, copies.get(path, path)) for m, path in self._named(file)}
-            copies[file].parent.mkdir(parents=True, exist_ok=True)
             copies[file].write_text("\n".join(moved.get(x, x) for x in lines), "utf-8-sig")
-        return copies[next(iter(self.lines))]
+        return copies[copied[0]]
 
-    def _named(self, file: Path) -> list[tuple[re.Match[str], Path]]:
-        """The lines that name something on this machine, each with its path."""
-        named = []
+    def _named(self, file: Path) -> Iterator[tuple[re.Match[str], Path]]:
         for line in filter(None, map(_LINE.fullmatch, self.lines[file])):
-            place = url2pathname(line["place"]) if line["url"] else line["place"]
+            place = expandvars(url2pathname(line["place"]) if line["url"] else line["place"])
+            is_near = (line["include"] or line["links"]) and exists(file.parent / place)
+            path = (file.parent if is_near else self._root) / place
             # A bare word is a package, even if a folder has its name.
-            if line["head"] or line["url"] or re.search(r"^\.|[/\\]|\.(whl|gz|zip)$", place):
-                folders = [file.parent] * bool(line["include"] or line["links"]) + [self._root]
-                paths = [x / place for x in folders if exists(x / place)]
-                named += [(line, path.resolve()) for path in paths[:1]]
-        return named
+            is_path = re.search(r"^\.|[/\\]", place) or place.endswith(ARCHIVES)
+            if (is_path or line["head"] or line["url"]) and exists(path):
+                yield line, path.resolve()
 
 
 def local_files(root: Path, requirements: str) -> list[Path]:
@@ -110,7 +94,3 @@ def _naming(line: re.Match[str], path: Path) -> str:
     head, extras, rest = (line[part] or "" for part in ("head", "extras", "rest"))
     place = (path.as_uri() if line["url"] or "@" in head else str(path)) + extras
     return head + (shlex.quote(place) if head.startswith("-") else place) + rest
-
-
-def with_included(file: Path) -> dict[Path, list[str]]:
-    return Requirements(file.parent, file.name).lines
