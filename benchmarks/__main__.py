@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks import (
     budgets,
     hand_pairs,
+    intervals,
     kits,
     ladder,
     ladder_settling,
@@ -28,6 +29,7 @@ BENCHMARKS = {
     "timeouts": budgets.report_timeouts,
     "kits": kits.report,
     "hand-pairs": hand_pairs.report,
+    "intervals": intervals.report,
     "tune": tune.report,
     "optimisers": tune_optimisers.report,
     "vector": vector.report,

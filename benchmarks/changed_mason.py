@@ -4,9 +4,16 @@ from spades_bots import mason
 from spades_sdk import Card, Suit, View, run
 
 CHANGES = ("lower-bids", "bolder-nil", "minds-bags", "another-lead", "last-gamble")
+RARE_CHANGES = ("long-spades", "shy-nil", "eases-ahead", "wild-blind-nil")
+"""These took no part in shaping the intervals, and are kept for testing them."""
 
 
 class ChangedMason(mason.Mason):
+    def blind_nil(self, view: View) -> bool:
+        if view.options["change"] == "wild-blind-nil" and view.bids[view.partner] == 6:
+            return True
+        return super().blind_nil(view)
+
     def bid(self, view: View) -> int:
         change, bid = view.options["change"], super().bid(view)
         tricks = mason.count_tricks(view.hand)
@@ -16,6 +23,12 @@ class ChangedMason(mason.Mason):
             return min(max(1, mason.adjust_count(view, tricks + shift)[0]), view.legal_bids[-1])
         if change == "bolder-nil" and tricks < 2.5:
             return 0 if mason.nil_chance(view.hand) >= mason.nil_chance_needed(view) - 0.1 else bid
+        if change == "long-spades" and bid and len(mason.ranks_in(view.hand, Suit.SPADES)) == 7:
+            return min(bid + 1, view.legal_bids[-1])
+        if change == "shy-nil" and not bid and mason.nil_chance(view.hand) < 0.6:
+            return 1
+        if change == "eases-ahead" and bid > 3 and mason.deficit(view) < -150:
+            return bid - 1
         if change == "last-gamble" and view.bids[view.partner] != 0 and tricks < 3.5:
             is_lost = view.score[1 - view.team] + 40 >= view.rules.target
             return 0 if is_lost and mason.deficit(view) > 60 else bid

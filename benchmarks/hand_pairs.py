@@ -22,11 +22,11 @@ _RULES, _DEALER = Rules(), Dealer("hand-pairs")
 _ELO_PER_WIN = 1600 / np.log(10)
 
 
-class _Deals:
+class Deals:
     """One run of deals, played in this process."""
 
-    def __init__(self, sequence: int) -> None:
-        self._sequence = sequence
+    def __init__(self, dealer: Dealer, sequence: int) -> None:
+        self._dealer, self._sequence = dealer, sequence
         self._endings: dict[object, tuple[Totals, Totals]] = {}
 
     def game(self, change: str, side: int) -> tuple[list[HandPair], float]:
@@ -34,17 +34,17 @@ class _Deals:
         totals, hands = Totals(), list[HandPair]()
         while not (outcome := game_outcome(_RULES, totals.score, len(hands))):
             (real, gained), (second, _) = (
-                self._play(change, s, len(hands), totals) for s in (side, 1 - side)
+                self.play(change, s, len(hands), totals) for s in (side, 1 - side)
             )
             hands.append(HandPair(real, second, gained))
             totals = real
         return hands, 0.5 if outcome.winner is None else float(outcome.winner == side)
 
-    def _play(self, change: str, side: int, number: int, before: Totals) -> tuple[Totals, Totals]:
+    def play(self, change: str, side: int, number: int, before: Totals) -> tuple[Totals, Totals]:
         """The totals after a hand, and its gains."""
         deal, seeds = (
-            _DEALER.deal(self._sequence, number),
-            _DEALER.bot_seeds(self._sequence, number),
+            self._dealer.deal(self._sequence, number),
+            self._dealer.bot_seeds(self._sequence, number),
         )
         hand = Hand(_RULES, number, dealer_of(number), deal, seeds, before)
 
@@ -69,7 +69,7 @@ def report(_: Path) -> None:
     scorers = {change: HandPairScorer(_RULES) for change in CHANGES}
     results, evidence = np.zeros((2, len(CHANGES), PAIRS, 2))
     for sequence in range(PAIRS):
-        deals = _Deals(sequence)
+        deals = Deals(_DEALER, sequence)
         for number, change in enumerate(CHANGES):
             for side in (0, 1):
                 hands, results[number, sequence, side] = deals.game(change, side)

@@ -75,6 +75,7 @@ class HandPairs:
 
     real_score: Estimate
     real_elo: Estimate
+    differing_hands: int
     overruled: Literal["large_gap", "contradicted"] | None
     second_table_faults: int
 

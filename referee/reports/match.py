@@ -32,7 +32,8 @@ def show_match(console: Console, summary: Summary) -> None:
             console.print()
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
         _show_ledger(console, summary)
-        for note in filter(None, (estimate_note(summary), points_coverage(summary))):
+        tables = summary["hand_pairs"] and "The scouting and the ledger count both tables."
+        for note in filter(None, (tables, estimate_note(summary), points_coverage(summary))):
             console.print()
             console.print(printable(note), style="dim")
     console.print()
@@ -122,6 +123,9 @@ def _evidence(summary: Summary) -> Table:
             "Pairs", f"{sum(pairs[3:]):,} won, {pairs[2]:,} tied, {sum(pairs[:2]):,} lost"
         )
     if paired := summary["hand_pairs"]:
+        table.add_row(
+            "Hands that differed", f"{paired['differing_hands']:,} of {summary['hands']:,}"
+        )
         for label, key, form in (("win rate", "real_score", ".1%"), ("Elo", "real_elo", "+z,.0f")):
             value, low, high = paired[key].values()
             bounds = interval_text(low, high, form)

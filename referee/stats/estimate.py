@@ -1,8 +1,6 @@
 """A match's estimate of the first team's win rate: which scores it rests on, and in what units.
 
-With hand pairs, a game scores 1/2 plus its evidence, and intervals and the SPRT work as for whole
-games. To allow for the model's error, the interval is stretched by 15%. If both of an SPRT's bounds
-are on one side of 0, the nearer moves out by 15% too; if it passes the other, real games decide.
+With hand pairs, a game scores 1/2 plus its evidence, and the SPRT works as for whole games.
 """
 
 from __future__ import annotations
@@ -20,9 +18,6 @@ LARGE_GAP = 100
 """The Elo beyond which hand pairs overstate a difference."""
 LOPSIDED = 0.05
 """An opponent that wins or loses less than this share of its games tells little."""
-# Hand pairs rest on a model, so their interval is stretched by this share of its distance from
-# even. That never changes which side of even a bound is on.
-_MODEL_ERROR = 0.15
 # The real games overrule hand pairs from this many standard errors away: the 99.9% point.
 _CONTRADICTION = 3.29
 
@@ -34,24 +29,20 @@ class Estimate:
     counts: Counts
     par: float | None = None
     """The two bots' mean win rate against a third. A score is then 1/2 plus half their gap."""
-    is_modelled: bool = False
+    differing: int | None = None
+    """Where the scores are those of hand pairs, how many hands ended differently."""
     overruled: Overruled | None = None
     """Why the real games were taken in place of hand pairs."""
 
     def win_rate(self) -> Interval:
-        value, low, high = intervals.score_interval(self.counts)
+        value, low, high = intervals.score_interval(self.counts, self.differing)
         if value is None or low is None or high is None:
             return intervals.UNKNOWN
-        if self.is_modelled:
-            low -= _MODEL_ERROR * abs(low - 0.5)
-            high += _MODEL_ERROR * abs(high - 0.5)
         return Interval(*map(self._win_rate_of, (value, low, high)))
 
     def test(self, sprt: Sprt) -> None:
         """Bring an SPRT up to date with these scores."""
         elo0, elo1 = sprt.settings.elo0, sprt.settings.elo1
-        if self.is_modelled:
-            elo0, elo1 = _stretched(elo0, elo1)
         sprt.update(self.counts, (self.score_of(elo0), self.score_of(elo1)))
 
     def _win_rate_of(self, score: float) -> float:
@@ -81,8 +72,8 @@ def best_estimate(totals: MatchTotals) -> Estimate:
     """By hand pairs if there are any, unless the real games must speak."""
     if not totals.evidence:
         return whole_games(totals)
-    paired = Estimate(totals.evidence, totals.par, is_modelled=True)
-    value, error = intervals.centre_and_error(totals.evidence)
+    paired = Estimate(totals.evidence, totals.par, totals.differing_hands)
+    value, error = intervals.centre_and_error(paired.counts, paired.differing)
     real, real_error = intervals.centre_and_error(totals.counts)
     is_large = abs(value - 0.5) > paired.score_of(LARGE_GAP) - 0.5
     if is_large and abs(real - 0.5) > intervals.Z95 * real_error:
@@ -93,12 +84,6 @@ def best_estimate(totals: MatchTotals) -> Estimate:
 
 
 def update_sprt(sprt: Sprt, totals: MatchTotals) -> None:
-    """Call after each sample. Bounds that hand pairs cannot tell apart go by the real games."""
-    elo0, elo1 = _stretched(sprt.settings.elo0, sprt.settings.elo1)
-    suits_hand_pairs = -LARGE_GAP <= elo0 < elo1 <= LARGE_GAP
+    """Call after each sample. Bounds that are too far out for hand pairs go by the real games."""
+    suits_hand_pairs = max(-sprt.settings.elo0, sprt.settings.elo1) <= LARGE_GAP
     (best_estimate(totals) if suits_hand_pairs else whole_games(totals)).test(sprt)
-
-
-def _stretched(elo0: float, elo1: float) -> tuple[float, float]:
-    """An SPRT's bounds, such that overstating a gap does not favour the one further from 0."""
-    return max(elo0, elo0 * (1 + _MODEL_ERROR)), min(elo1, elo1 * (1 + _MODEL_ERROR))

@@ -5,15 +5,15 @@ A sample is one independent result: a duplicate pair, or a game where there are 
 for pairs (0, 1/4, 1/2, 3/4, 1) and three for single games (lost, drawn, won). Scores that
 are spaced otherwise, as those of hand pairs are, come as a mapping from score to count.
 
-The score's interval is Agresti and Coull's. With 1.92 lost and 1.92 won samples added, let m, v
-and n be the samples' mean, variance and number. The standard error is e = sqrt(v / (n - 2)), the
-interval is m +- 1.96 e, and the chance of being better is the normal distribution at (m - 1/2) / e.
-The score that is shown has no added samples. Elo's bounds are the score's, converted.
+Games won and lost have Agresti and Coull's interval. With 1.92 lost and 1.92 won samples added, let
+m, v and n be the samples' mean, variance and number. The standard error is e = sqrt(v / (n - 2)),
+the interval is m +- 1.96 e, and the chance of being better is the normal distribution at
+(m - 1/2) / e. The score that is shown has no added samples. Elo's bounds are the score's,
+converted.
 
-Points per hand is the change in a team's lead in worth (score less bags * bag_penalty / bag_limit),
-averaged over both tables. Let S be the sum of the squares of each sample's points less the value
-times its hands. Similar bots tie most samples, so S is raised by 3.84 * (S + 100^2) / (untied + 1).
-Its root, divided by the hands, is the standard error, which is multiplied by Student's t.
+Swings of any size, which are points or the scores of hand pairs, have Student's interval around
+their own mean, widened by `_margin`. Points per hand is the change in a team's lead in worth (score
+less bags * bag_penalty / bag_limit), averaged over both tables.
 """
 
 from __future__ import annotations
@@ -30,8 +30,13 @@ Counts = Sequence[float] | Mapping[float, float]
 # Imaginary samples, half of them lost and half won, as in the Agresti-Coull interval. They
 # stand for the upsets that a short or one-sided run has not shown yet.
 _PADDING = Z95**2
-# The size, in points, of the one imaginary swing that is there before any has been seen.
-_FIRST_SWING = 100.0
+# The swing to allow for before any has been seen: in points, and in a game's score.
+_FIRST_POINTS, _FIRST_SCORE = 100.0, 0.5
+# Up to the first count of either, a run is too short to show how large its swings get. From the
+# second of both, they speak for themselves.
+_DIFFERING_HANDS, _UNTIED_SAMPLES = (25, 30), (3, 7)
+# A heavy tail is then allowed for as this many more swings, up to a limit on the margin's growth.
+_TAIL_SWINGS, _MOST_WIDENING = 16, 1.18
 _T95 = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
 
 
@@ -76,12 +81,12 @@ def _moments(scores: Sequence[tuple[float, float]]) -> tuple[float, float, float
     return total, mean, sum(count * (score - mean) ** 2 for score, count in scores) / total
 
 
-def score_interval(counts: Counts) -> Interval:
-    """The share of the games won, with a draw as half."""
+def score_interval(counts: Counts, differing: float | None = None) -> Interval:
+    """The share of the games won, with a draw as half. See `centre_and_error` for `differing`."""
     if not scores_in(counts):
         return UNKNOWN
     value, _ = mean_and_variance(counts)
-    centre, error = centre_and_error(counts)
+    centre, error = centre_and_error(counts, differing)
     low, high = max(0.0, centre - Z95 * error), min(1.0, centre + Z95 * error)
     return Interval(value, min(low, value), max(high, value))
 
@@ -90,13 +95,13 @@ def elo_interval(win_rate: Interval) -> Interval:
     return Interval(*map(elo_of, win_rate))
 
 
-def chance_better(counts: Counts) -> float:
+def chance_better(counts: Counts, differing: float | None = None) -> float:
     """That the true score is over a half. It passes 97.5% just as the interval clears a half."""
-    centre, error = centre_and_error(counts)
+    centre, error = centre_and_error(counts, differing)
     return math.erfc((0.5 - centre) / error / math.sqrt(2)) / 2
 
 
-def samples_to_decide(counts: Counts) -> int | None:
+def samples_to_decide(counts: Counts, differing: float | None = None) -> int | None:
     """How many more samples like these would take the interval clear of a half, if any would."""
     scores = scores_in(counts)
     total = sum(count for _, count in scores)
@@ -104,9 +109,9 @@ def samples_to_decide(counts: Counts) -> int | None:
         return None
 
     def is_clear(more: int) -> bool:
-        centre, error = centre_and_error(
-            {score: count * (1 + more / total) for score, count in scores}
-        )
+        growth = 1 + more / total
+        grown = {score: count * growth for score, count in scores}
+        centre, error = centre_and_error(grown, differing and differing * growth)
         return abs(centre - 0.5) > Z95 * error
 
     too_few, enough = -1, 0
@@ -118,11 +123,41 @@ def samples_to_decide(counts: Counts) -> int | None:
     return enough
 
 
-def centre_and_error(counts: Counts) -> tuple[float, float]:
-    """The mean and its standard error, with the imaginary samples."""
-    total, mean, variance = _moments([(0, _PADDING / 2), *scores_in(counts), (1, _PADDING / 2)])
-    # Two fewer keeps the coverage up over a handful of samples, and soon stops mattering.
-    return mean, math.sqrt(variance / (total - 2))
+def centre_and_error(counts: Counts, differing: float | None = None) -> tuple[float, float]:
+    """The middle of the interval, and the standard error that its width stands for.
+
+    For the scores of hand pairs, give the number of hands whose two tables ended `differing`.
+    """
+    scores = scores_in(counts)
+    if differing is None:
+        total, mean, variance = _moments([(0, _PADDING / 2), *scores, (1, _PADDING / 2)])
+        # Two fewer keeps the coverage up over a handful of samples, and soon stops mattering.
+        return mean, math.sqrt(variance / (total - 2))
+    total, mean, variance = _moments(scores)
+    untied = sum(count for score, count in scores if score != 0.5)
+    return mean, _margin(total * variance, total, untied, differing, _FIRST_SCORE) / total / Z95
+
+
+def _margin(scatter: float, samples: float, untied: float, differing: float, first: float) -> float:
+    """The 95% margin of a sum of samples, most of which may be ties and a few of them large.
+
+    `scatter` is the sum of their squared distances from the mean. A short run may have missed the
+    swings that matter, so it is raised by 3.84 more, whose size is that of those seen and a `first`
+    one. As the run shows its own swings, that gives way to a share of `scatter` itself.
+    """
+    t = _student_95(max(1, round(samples) - 1))
+    early = t * math.sqrt(scatter + _PADDING * (scatter + first**2) / (untied + 1))
+    if scatter < 1e-12:
+        return early
+    widened = min(t * math.sqrt(1 + _TAIL_SWINGS / (untied or 1)), _MOST_WIDENING * Z95)
+    # In a handful of samples, Student's own margin is beyond the limit.
+    late = max(widened, t * math.sqrt(samples / max(1, samples - 1))) * math.sqrt(scatter)
+    shown = min(_progress(differing, *_DIFFERING_HANDS), _progress(untied, *_UNTIED_SAMPLES))
+    return early + shown * (late - early)
+
+
+def _progress(count: float, start: int, end: int) -> float:
+    return min(1.0, max(0.0, (count - start) / (end - start)))
 
 
 @dataclass
@@ -154,16 +189,16 @@ class PointsPerHand:
         scatter = self._points_squared - 2 * rate * self._products + rate**2 * self._hands_squared
         return max(0.0, scatter)
 
-    def interval(self) -> Interval:
+    def interval(self, differing: int = 0) -> Interval:
+        """Give the number of `differing` hands if it is known. Each untied sample holds one."""
         if not self.samples:
             return UNKNOWN
         value = self.points / self.hands
         if self.samples == 1:
             return Interval(value, None, None)
-        # Near twins tie most pairs, so allow for a few more swings of the size seen so far.
-        swing_squared = (self.scatter + _FIRST_SWING**2) / (self.untied + 1)
-        error = math.sqrt(self.scatter + _PADDING * swing_squared) / self.hands
-        margin = _student_95(self.samples - 1) * error
+        differing = max(differing, self.untied)
+        margin = _margin(self.scatter, self.samples, self.untied, differing, _FIRST_POINTS)
+        margin /= self.hands
         return Interval(value, value - margin, value + margin)
 
 

@@ -36,9 +36,9 @@ _SOURCES = {
 
 def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary:
     estimate = best_estimate(totals)
-    counts = estimate.counts
+    counts, differing = estimate.counts, estimate.differing
     luck_in_wins, luck_in_points = totals.luck_removed()
-    more = intervals.samples_to_decide(counts)
+    more = intervals.samples_to_decide(counts, differing)
     score = estimate.win_rate()
     first, second = team_names(lineup)
     outsiders = (totals.against,) if totals.against else ()
@@ -58,9 +58,9 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         "against": _against(totals) if totals.against else None,
         "score": score._asdict(),
         "elo": intervals.elo_interval(score)._asdict(),
-        "points_per_hand": totals.points.interval()._asdict(),
+        "points_per_hand": totals.points.interval(totals.differing_hands)._asdict(),
         "hands_in_points": totals.hands_in_points,
-        "chance_better": intervals.chance_better(counts) if totals.games else None,
+        "chance_better": intervals.chance_better(counts, differing) if totals.games else None,
         "luck_removed": {"wins": luck_in_wins, "points": luck_in_points},
         "verdict": None if more != 0 else "better" if (score.value or 0) > 0.5 else "worse",
         "games_needed": more and more * totals.sample_size,
@@ -87,6 +87,7 @@ def _hand_pairs(totals: MatchTotals, estimate: Estimate) -> Summary:
     return {
         "real_score": score._asdict(),
         "real_elo": intervals.elo_interval(score)._asdict(),
+        "differing_hands": totals.differing_hands,
         "overruled": estimate.overruled,
         "second_table_faults": totals.second_faults,
     }
@@ -169,7 +170,9 @@ def _caveats(summary: Summary, is_open: bool) -> list[str]:
     if pairs := summary["hand_pairs"]:
         if cut := pairs["second_table_faults"]:
             sentences.append(f"It counts {count_of(cut, 'fault')} at the second table as forfeits.")
-        if not pairs["overruled"]:
+        if not pairs["differing_hands"]:
+            sentences.append("No hand ended differently at the two tables.")
+        elif not pairs["overruled"]:
             wins = " - ".join(f"{team['wins']:,}" for team in summary["teams"])
             sentences.append(f"This is an estimate from hand pairs; real wins were {wins}.")
     elif is_open:
@@ -205,6 +208,8 @@ def _by_interval(summary: Summary, first: str, second: str) -> str:
 def _games_to_halve(summary: Summary) -> int:
     """While every pair is tied the margin falls with the games, not with their square root."""
     pairs, games = summary["pair_counts"], int(summary["games"])
+    if paired := summary["hand_pairs"]:
+        return 3 * games if paired["differing_hands"] else games
     return games if pairs and pairs[2] == sum(pairs) >= 10 else 3 * games
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,8 +16,9 @@ from spades_sdk import Rules
 from spades_sdk.scoring import lead_in_worth
 
 _FEWEST_PAIRS_FOR_LUCK = 10
-# Evidence is counted on a grid of this many steps to a win, so that memory stays flat.
-_STEPS = 64
+# Evidence is counted on a grid, so that memory stays flat. It has 2**3 steps between one power of
+# two and the next, down to 2**-12, so that rounding adds next to nothing to small swings' variance.
+_GRID_BITS, _SMALLEST_POWER = 3, -12
 
 
 class Digest(NamedTuple):
@@ -69,7 +71,7 @@ class MatchTotals:
         self.scorer = HandPairScorer(rules, same_opponent=bool(against)) if hand_pairs else None
         self.evidence: defaultdict[float, float] = defaultdict(float)
         """Games by the first team's score in hand pairs."""
-        self.second_faults = 0
+        self.differing_hands = self.second_faults = 0
         self.results_against = [[0, 0, 0], [0, 0, 0]]
         """Each team's games against the third bot: lost, drawn and won."""
         self.games = self.draws = self.hands = self.decisions = 0
@@ -135,10 +137,9 @@ class MatchTotals:
         side = int(swapped) if game.outsider is None else 1 - game.outsider
         sign = 1 if side == swapped else -1
         wins, points, hands = scorer.score(game.hand_pairs, side)
-        # Sharing the game between the two nearest steps keeps the mean.
-        step, share = divmod(sign * wins * _STEPS, 1)
-        self.evidence[0.5 + step / _STEPS] += 1 - share
-        self.evidence[0.5 + (step + 1) / _STEPS] += share
+        for score, share in on_grid(sign * wins):
+            self.evidence[score] += share
+        self.differing_hands += sum(pair.real != pair.second for pair in game.hand_pairs)
         self.second_faults += game.second_faults
         return sign * points, hands
 
@@ -152,6 +153,13 @@ class MatchTotals:
             _share_removed(2 * by_pair, by_game),
             _share_removed(4 * self.points.scatter, self._points_by_game.scatter),
         )
+
+
+def on_grid(wins: float) -> tuple[tuple[float, float], ...]:
+    """The two scores nearest to a game's evidence, and the shares of it that keep its mean."""
+    size = 2.0 ** (max(_SMALLEST_POWER, math.frexp(wins)[1] - 1) - _GRID_BITS)
+    step, share = divmod(wins / size, 1)
+    return (0.5 + step * size, 1 - share), (0.5 + (step + 1) * size, share)
 
 
 def _own_points(game: Digest, side: int) -> Iterator[GamePoints]:

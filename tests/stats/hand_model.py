@@ -44,9 +44,13 @@ def play(rules, bots, games, seed, second=None):
         [[] for _ in range(games * bool(second))],
     )
     for _ in range(rules.max_hands):
-        first = rng.integers(4, 10, len(going))
+        if not len(going):
+            break
+        # Drawn for finished games too, so that a seed deals a game the same hands whoever plays.
+        first = rng.integers(4, 10, games)[going]
         tricks = np.array([first, 13 - first])
-        deal = tricks, tricks - rng.integers(-1, 4, tricks.shape), rng.random(tricks.shape)
+        errors, luck = rng.integers(-1, 4, (2, games))[:, going], rng.random((2, games))[:, going]
+        deal = tricks, tricks - errors, luck
         tables = [_hand(rules, each, deal, score, bags) for each in (bots, second) if each]
         if second:
             ends = [
@@ -65,8 +69,10 @@ def play(rules, bots, games, seed, second=None):
     return results, hands
 
 
-def win_rate(rules, bot, opponent=parent, games=150_000):
-    return play(rules, (bot, opponent), games, seed=1)[0].mean()
+def win_rate(rules, bot, opponent=parent, games=50_000):
+    """In duplicate pairs of whole games."""
+    first, second = (play(rules, bots, games, 1)[0] for bots in ((bot, opponent), (opponent, bot)))
+    return (first.mean() + 1 - second.mean()) / 2
 
 
 def match(rules, bot, games, against=None):

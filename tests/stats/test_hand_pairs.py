@@ -2,46 +2,47 @@
 
 import math
 from collections import Counter
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from benchmarks.intervals import check_intervals, scored, sprt_errors
 from referee.records.header import SprtSettings
+from referee.stats import intervals
 from referee.stats.chances import Chances, gains
 from referee.stats.estimate import Estimate, best_estimate, update_sprt
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import elo_interval, elo_of
 from referee.stats.sprt import Sprt
 from referee.stats.summary import estimate_note, summarise
-from referee.stats.totals import Digest, MatchTotals
+from referee.stats.totals import Digest, MatchTotals, on_grid
 from spades_sdk import Rules
 from spades_sdk.scoring import Totals
-from tests.stats.hand_model import gambler, match, parent, sharper, win_rate
+from tests.stats.hand_model import gambler, match, parent, play, sharper, win_rate
 
 LINEUP = ("new", "old") * 2
 CASES = {
-    "standard": (Rules(), sharper(0.03), None),
-    "short": (Rules(target=200), sharper(0.06), None),
-    "long": (Rules(target=800), sharper(0.01), None),
-    "floor": (Rules(floor=-50), sharper(0.04), None),
-    "one hand": (Rules(max_hands=1), sharper(0.2), None),
-    "bags": (Rules(bag_limit=3, bag_penalty=50, max_hands=8), sharper(0.04), None),
-    "gambler": (Rules(), gambler, None),
-    "against": (Rules(), sharper(0.03), sharper(0.15)),
+    "standard": (Rules(), sharper(0.03)),
+    "short": (Rules(target=200), sharper(0.06)),
+    "long": (Rules(target=800), sharper(0.01)),
+    "floor": (Rules(floor=-50), sharper(0.04)),
+    "one hand": (Rules(max_hands=1), sharper(0.2)),
+    "bags": (Rules(bag_limit=3, bag_penalty=50, max_hands=8), sharper(0.04)),
+    "gambler": (Rules(), gambler),
+    "rare": (Rules(), sharper(0.005)),
 }
 
 
 @cache
 def simulated(case):
-    """A long match's totals, and the true Elo."""
-    rules, bot, third = CASES[case]
-    truth = elo_of(win_rate(rules, bot, third or parent))
-    if third:
-        truth -= elo_of(win_rate(rules, parent, third))
-    return match(rules, bot, 2000, third), truth
+    """A long match's games, and the true win rate."""
+    rules, bot = CASES[case]
+    results, hands = play(rules, (bot, parent), 4000, 2, (parent, bot))
+    return scored(list(zip(hands, results.tolist(), strict=True)), rules), win_rate(rules, bot)
 
 
 def draws(evidence):
@@ -54,44 +55,73 @@ def draws(evidence):
 @pytest.mark.slow
 @pytest.mark.xdist_group("hand_model")
 @pytest.mark.parametrize("case", CASES)
-def test_intervals_cover_the_gap_in_whole_games(case):
-    totals, truth = simulated(case)
-    estimate, scores = best_estimate(totals), draws(totals.evidence)
-    assert estimate.is_modelled
-    assert estimate.win_rate().low > 0.5
-    for games in (20, 300):
-        samples = (Counter(islice(scores, games)) for _ in range(300))
-        found = [elo_interval(replace(estimate, counts=each).win_rate()) for each in samples]
-        assert np.mean([low <= truth <= high for _, low, high in found]) >= 0.93
+def test_intervals_cover_the_mean_evidence_and_waste_little(case):
+    pool, _ = simulated(case)
+    truth, random = 0.5 + np.mean([game.wins for game in pool]), np.random.default_rng(0)
+    few, many = (check_intervals(pool, truth, games, 1000, random) for games in (20, 100))
+    assert min(few.coverage, few.points_coverage, many.coverage, many.points_coverage) >= 0.93
+    assert many.widest <= 1.2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.xdist_group("hand_model")
+def test_the_mean_evidence_is_the_gap_in_whole_games(case):
+    pool, truth = simulated(case)
+    assert np.mean([game.wins for game in pool]) == pytest.approx(truth - 0.5, rel=0.12)
+
+
+@pytest.mark.slow
+def test_the_gap_against_a_third_bot_is_covered():
+    rules, bot, third = Rules(), sharper(0.03), sharper(0.15)
+    truth = elo_of(win_rate(rules, bot, third)) - elo_of(win_rate(rules, parent, third))
+    estimate = best_estimate(match(rules, bot, 2000, third))
+    _, low, high = elo_interval(estimate.win_rate())
+    assert not estimate.overruled
+    assert 0 < low <= truth <= high
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("hand_model")
 def test_a_change_that_loses_points_but_wins_games_is_better():
-    totals, truth = simulated("gambler")
-    summary = summarise(LINEUP, totals, None)
-    assert summary["points_per_hand"]["high"] < 0 < truth
+    summary = summarise(LINEUP, match(Rules(), gambler, 600), None)
+    assert summary["points_per_hand"]["high"] < 0 < elo_of(simulated("gambler")[1])
     assert summary["verdict"] == "better"
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("hand_model")
-@pytest.mark.parametrize("case", ["standard", "gambler", "against"])
-@pytest.mark.parametrize("true", ["H0", "H1"])
-def test_the_sprt_keeps_its_error_rates(case, true):
-    totals, truth = simulated(case)
-    scores, runs, errors = draws(totals.evidence), 60, 0
-    low = truth if true == "H0" else truth - 50
-    for _ in range(runs):
-        sprt, estimate = (
-            Sprt(SprtSettings(low, low + 50, 0.05, 0.05)),
-            Estimate(Counter(), totals.par, is_modelled=True),
-        )
-        while sprt.verdict is None:
-            estimate.counts.update(islice(scores, 5))
-            estimate.test(sprt)
-        errors += sprt.verdict != true
-    assert errors / runs <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
+@pytest.mark.parametrize("case", ["standard", "gambler"])
+def test_the_sprt_keeps_its_error_rates(case):
+    runs = 60
+    errors = sprt_errors(*simulated(case), 40, runs, np.random.default_rng(0))
+    assert max(errors) <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
+
+
+SWINGS = st.floats(0.001, 0.5) | st.floats(-0.5, -0.001)
+
+
+@given(st.lists(SWINGS, min_size=7, max_size=60, unique=True), st.integers(13, 2000))
+def test_from_30_differing_hands_the_margin_is_near_the_samples_own(swings, ties):
+    games, counts = swings + [0] * ties, Counter()
+    for wins in games:
+        counts.update(dict(on_grid(wins)))
+    value, low, high = Estimate(counts, differing=max(30, len(swings))).win_rate()
+    own = intervals.Z95 * np.std(games) / math.sqrt(len(games))
+    assert value == pytest.approx(0.5 + np.mean(games))
+    assert own <= (high - low) / 2 <= 1.2 * own
+    assert (intervals.chance_better(counts, 30) > 0.975) == (low > 0.5)
+    assert (intervals.samples_to_decide(counts, 30) == 0) == (low > 0.5 or high < 0.5)
+
+
+@pytest.mark.parametrize("games", [2, 20, 600])
+def test_a_run_with_no_differences_claims_nothing(games):
+    summary = summarise(LINEUP, match(Rules(), parent, games), None)
+    assert (summary["verdict"], summary["chance_better"]) == (None, 0.5)
+    # A change that turns this share of its losses into wins goes unseen in one such run of 40.
+    unseen = 1 - 0.025 ** (1 / games)
+    assert summary["score"]["high"] >= 0.5 + unseen / 2
+    assert "No hand ended differently" in summary["conclusion"]
 
 
 @pytest.mark.parametrize("third", [None, sharper(0.2), sharper(1)])
@@ -109,7 +139,7 @@ def test_a_rare_large_difference_gives_no_narrow_interval_or_early_verdict():
     for _ in range(runs):
         sprt, counts = Sprt(SprtSettings(0, elo_of(0.51), 0.05, 0.05)), Counter()
         counts.update(islice(scores, 50))
-        covered += Estimate(counts, is_modelled=True).win_rate().high >= 0.51
+        covered += Estimate(counts, differing=counts[1]).win_rate().high >= 0.51
         while sprt.verdict is None:
             sprt.update(counts)
             counts.update(islice(scores, 10))

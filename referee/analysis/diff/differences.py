@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from referee.matches.forfeits import Forfeit
-from referee.stats.intervals import PointsPerHand
+from referee.stats.intervals import Interval, PointsPerHand
 from spades_sdk import Card, Game, Suit
 from spades_sdk.moves import Move
 from spades_sdk.scoring import settle_contract
@@ -150,6 +150,9 @@ class KindTotals:
         self.better += sum(swing > 0 for swing in swings)
         self.worse += sum(swing < 0 for swing in swings)
         self.points.add(sum(swings), hands)
+
+    def interval(self) -> Interval:
+        return self.points.interval(self.better + self.worse)
 
 
 class Reading:

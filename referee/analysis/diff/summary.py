@@ -52,10 +52,10 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
             situation.value: _totals(totals, verdicts.situations[situation])
             for situation, totals in gain.situations.items()
         },
-        "total": _totals(gain.total, direction(gain.total)),
+        "total": _totals(gain.total, direction(gain.total.interval())),
         "old_plays_on": {
             kind.value: {
-                "points_per_hand": totals.points.interval().value,
+                "points_per_hand": totals.interval().value,
                 "mixed": kind in verdicts.mixed,
             }
             for kind, totals in tally.old_plays_on.kinds.items()
@@ -87,7 +87,7 @@ def conclusion(tally: DiffTally, old: str, new: str) -> str:
         return f"{opening}, but faults left none with a swing.{warning}"
     verdicts = Verdicts(tally)
     claims = verdicts.sentences()
-    if overall := direction(total):
+    if overall := direction(total.interval()):
         points = abs(total.points.points) / tally.hands
         more = "more" if overall == "better" else "fewer"
         opening = f"{new} nets {points:,.1f} {more} points a hand than {old}"
@@ -104,7 +104,7 @@ def _totals(totals: KindTotals, verdict: str | None) -> dict[str, Any]:
         "better": totals.better,
         "worse": totals.worse,
         "points": round(totals.points.points, 6),
-        "points_per_hand": totals.points.interval()._asdict(),
+        "points_per_hand": totals.interval()._asdict(),
         "verdict": verdict,
     }
 

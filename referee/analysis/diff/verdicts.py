@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import NormalDist
 
-from referee.analysis.diff.differences import DiffTally, Kind, KindTotals, Situation
-from referee.stats.intervals import Z95
+from referee.analysis.diff.differences import DiffTally, Kind, Situation
+from referee.stats.intervals import Z95, Interval
 
 # Under the 5% that is promised, since a few pairs have heavier tails than a normal curve.
 _FALSE_VERDICTS = 0.03
@@ -28,9 +28,9 @@ _USUAL = {Situation.BIDDING, Situation.CONTRACT_OPEN}
 """Where most decisions are made, so that naming them seldom narrows the search."""
 
 
-def direction(totals: KindTotals, widening: float = 1.0) -> str | None:
+def direction(interval: Interval, widening: float = 1.0) -> str | None:
     """`better` or `worse`, if the interval is clear of 0 even when it is widened."""
-    value, low, high = totals.points.interval()
+    value, low, high = interval
     if value is None or low is None or high is None:
         return None
     if value > widening * (value - low):
@@ -45,9 +45,14 @@ class Verdicts:
         rows = (*gain.kinds.values(), *gain.situations.values())
         chances = len({(r.better, r.worse, r.points.points) for r in rows if r.better or r.worse})
         widening = NormalDist().inv_cdf(1 - _FALSE_VERDICTS / 2 / (chances or 1)) / Z95
-        self.kinds = {kind: direction(totals, widening) for kind, totals in gain.kinds.items()}
+        # So far out in the tails, only the pairs tell how large swings get, not the hands in them.
+        self.kinds = {
+            kind: direction(totals.points.interval(), widening)
+            for kind, totals in gain.kinds.items()
+        }
         self.situations = {
-            situation: direction(totals, widening) for situation, totals in gain.situations.items()
+            situation: direction(totals.points.interval(), widening)
+            for situation, totals in gain.situations.items()
         }
         self.mixed = [
             kind
