@@ -28,7 +28,7 @@ def site(tmp_path, monkeypatch):
         if name.startswith("PIP_") or name.endswith("_CA_BUNDLE"):
             monkeypatch.delenv(name)
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.issue_cert("localhost").configure_cert(context)
     authority.cert_pem.write_to_path("store.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "store.pem"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -37,7 +37,7 @@ def site(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
         web.socket = context.wrap_socket(web.socket, server_side=True)
         threading.Thread(target=web.serve_forever, args=(0.02,)).start()
-        yield f"https://127.0.0.1:{web.server_port}"
+        yield f"https://localhost:{web.server_port}"
         web.shutdown()
 
 
