@@ -1,4 +1,4 @@
-"""The Spades referee as a library: `match`, `tournament` and `read_record`.
+"""The Spades referee as a library: `match`, `tournament`, `read_record` and `hands`.
 
 The names in `__all__` are the whole public interface; the modules are internal.
 """
@@ -15,6 +15,7 @@ __all__ = [
     "MatchResult",
     "RefereeError",
     "TournamentResult",
+    "hands",
     "match",
     "read_record",
     "tournament",
@@ -25,7 +26,7 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 if TYPE_CHECKING:
-    from referee.api import MatchResult, TournamentResult, match, read_record, tournament
+    from referee.api import MatchResult, TournamentResult, hands, match, read_record, tournament
 else:
 
     def __getattr__(name: str) -> object:

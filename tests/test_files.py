@@ -21,7 +21,7 @@ with written_whole(Path(sys.argv[1])) as file:
 ON_A_FULL_DISK = """
 import resource
 from pathlib import Path
-from referee.reports.csv_files import save_rows
+from referee.spreadsheets import save_rows
 resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
 save_rows(Path("out/old"), [["a row that does not fit"]])
 """

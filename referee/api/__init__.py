@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TypedDict, Unpack
 
+from referee.analysis.hand_rows import hands
 from referee.api.results import MatchResult, TournamentResult
 from referee.bots.naming import BotLike
 from referee.matches.recording import Observer
@@ -16,7 +17,7 @@ from referee.reports.csv_files import check_csv_path, write_csv
 from referee.reports.progress import ProgressDisplay
 from spades_sdk import Rules
 
-__all__ = ["MatchResult", "TournamentResult", "match", "read_record", "tournament"]
+__all__ = ["MatchResult", "TournamentResult", "hands", "match", "read_record", "tournament"]
 
 _Path = str | PathLike[str]
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
-import csv
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError, RefereeError
-from referee.files import is_stream, written_whole
+from referee.files import is_stream
+from referee.spreadsheets import as_text, save_rows
 from referee.text import printable
 
 _COLUMNS = ("rank", "name", "rating", "low", "high", "games", "wins", "draws", "losses", "score")
@@ -62,14 +60,3 @@ def write_csv(path: Path | None, summary: dict[str, Any]) -> None:
         raise RefereeError(
             f"cannot write {path}: {error.strerror}; the games are in {summary['record']}"
         ) from None
-
-
-def save_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    with written_whole(path) as file:
-        csv.writer(codecs.getwriter("utf-8")(file)).writerows(rows)
-
-
-def as_text(cell: str) -> str:
-    """The cell, marked as text if a spreadsheet would take it for a formula."""
-    cell = printable(cell)
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

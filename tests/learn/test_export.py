@@ -77,11 +77,16 @@ def test_a_refusal_changes_no_file():
     wrong = save(HEADER, line, name="wrong.jsonl")
     export_records([good], OUT)
     empty = save(HEADER, name="empty.jsonl")
+    Path("mine.csv").write_text("game,hand\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for arguments, message in [
         (([good], good), "is not an export"),
         (([good], other), "is not an export"),
         (([good], Path()), "is a folder"),
+        (([good], Path("new/d.parquet")), "must end in .csv"),
+        (([good], Path("mine.csv")), "is not an export"),
+        (([good], Path("d.csv"), "nobody"), "no bot is named 'nobody'"),
+        (([empty], Path("d.csv")), "no hand was finished"),
         (([good], good / "d.npz"), "cannot write"),
         (([good], OUT, "nobody"), "no bot is named 'nobody'; --bot takes 'mine', 'mason'"),
         (([good, other], OUT), "o.jsonl has max_hands = 2, but m.jsonl has 3"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.reports.csv_files import as_text
+from referee.spreadsheets import as_text
 from tests.support import REFEREE, games_of, read_record, run_inside, wait_until, write_bot
 
 pytestmark = [pytest.mark.xdist_group("tournament"), pytest.mark.inside("mason", "random")]

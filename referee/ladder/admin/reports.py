@@ -24,8 +24,8 @@ from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import usage
 from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
-from referee.reports.csv_files import as_text
 from referee.reports.wording import columns
+from referee.spreadsheets import as_text
 from referee.text import count_of, printable, shorten
 
 Summary = dict[str, Any]
