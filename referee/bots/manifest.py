@@ -34,6 +34,10 @@ _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "
 
 _Command = Annotated[str | list[str], wanted("a string or a list of strings")]
 _Pattern = Annotated[str, length(1)]
+_Patterns = Annotated[
+    _Pattern | Annotated[list[_Pattern], length(0, MAX_IGNORE_PATTERNS)],
+    wanted(f'a list of at most {MAX_IGNORE_PATTERNS} patterns, like ["data/", "*.tmp"]'),
+]
 
 
 class _ManifestTable(TypedDict):
@@ -46,12 +50,12 @@ class _ManifestTable(TypedDict):
     requirements: NotRequired[Annotated[str, wanted('a file\'s name, like "requirements.txt"')]]
     options: NotRequired[Annotated[dict[str, Any], wanted("a table: [options], then key = value")]]
     tune: NotRequired[Annotated[dict[str, Any], wanted("a table: [tune], then key = [low, high]")]]
-    ignore: NotRequired[
-        Annotated[
-            _Pattern | Annotated[list[_Pattern], length(0, MAX_IGNORE_PATTERNS)],
-            wanted(f'a list of at most {MAX_IGNORE_PATTERNS} patterns, like ["data/", "*.tmp"]'),
-        ]
-    ]
+    ignore: NotRequired[_Patterns]
+    include: NotRequired[_Patterns]
+
+
+class _IncludeTable(TypedDict):
+    include: _Patterns
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,16 @@ def read_manifest(path: Path) -> Manifest:
         ranges=read_ranges(table.get("tune", {}), table.get("options", {}), where),
         requirements=_requirements(table.get("requirements"), path.parent, where),
     )
+
+
+def read_include(path: Path) -> tuple[str, ...]:
+    """Patterns of what `referee submit` sends although git ignores it. They change no game."""
+    try:
+        include = checked(_IncludeTable, {"include": read_toml(path).get("include", [])})["include"]
+    except ShapeError as error:
+        raise InputError(f"{printable(str(path))}: {error}") from None
+    patterns = [include] if isinstance(include, str) else include
+    return tuple(pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns)
 
 
 def script_manifest(script: str) -> str:

@@ -43,6 +43,10 @@ def submit(
     remote: Annotated[
         bool, typer.Option("--remote", help="Register a bot that you run yourself; send no code.")
     ] = False,
+    allow_http: Annotated[
+        bool,
+        typer.Option("--allow-http", help="Send the token over plain http to another machine."),
+    ] = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Enter a bot, or a new version of it, on a ladder.
@@ -50,12 +54,14 @@ def submit(
     Exits with 0 if the version is active (or pending, with --no-wait), with 2 if the token, the
     name or the files are refused, and otherwise with 1.
     """
+    from referee.submit.client import LadderClient
     from referee.submit.entering import enter
 
     if remote and name is not None:
         raise InputError("with --remote, BOT is the name; leave out --name")
+    client = LadderClient(url, token, allow_http=allow_http)
     try:
-        accepted = enter(url, token, bot, name, remote=remote, wait=not no_wait, as_json=as_json)
+        accepted = enter(client, bot, name, remote=remote, wait=not no_wait, as_json=as_json)
     except KeyboardInterrupt:
         raise typer.Exit(130) from None
     raise typer.Exit(0 if accepted else 1)

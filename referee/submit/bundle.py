@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
 import shlex
 import shutil
@@ -11,6 +12,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+
+import tomlkit
 
 from referee.bots.build import run_build
 from referee.bots.doubts import say_doubts
@@ -23,8 +26,9 @@ from referee.errors import InputError, RefereeError
 from referee.submit import privacy
 from referee.submit.client import UploadLimits
 from referee.submit.commands import check_commands
+from referee.submit.ignored import ignored_by_git, including
 from referee.submit.wheels import bundle_wheels
-from referee.text import printable
+from referee.text import printable, read_toml, some_of, toml_text
 
 MB = 1024**2
 # A local build makes these, so they are no sources. They pin the packages that the author tried.
@@ -53,7 +57,7 @@ def make_bundle(
     # npm writes the folder's name into a lock file, and a changed lock file means a new install.
     copy, archive = work / "copy" / spec.root.name, work / "bot.zip"
     try:
-        _copy_sources(spec, copy)
+        _copy_sources(spec, _files_to_send(spec, say), copy)
         privacy.clean_before_bundling(copy)
         if spec.requirements:
             if limits.python is None:
@@ -96,15 +100,45 @@ def _script_of(spec: BotSpec) -> Path | None:
     return Path(spec.command[1]).resolve()
 
 
-def _copy_sources(spec: BotSpec, copy: Path) -> None:
+def _files_to_send(spec: BotSpec, say: Callable[[str], None]) -> set[str]:
+    assert spec.root
+    script = None if spec.cwd else _script_of(spec)
+    # These were named, or say how to build the bot.
+    needed = (script.name,) if script else (MANIFEST, *_LOCK_FILES)
+    is_included = including(spec.root)
+    others = [name for name in spec.files if name not in needed and not is_included(name)]
+    ignored = set() if spec.revision else ignored_by_git(spec.root, others)
+    keys = {name for name in others if name not in ignored and privacy.holds_key(spec.root, name)}
+    # A build's words may name what it makes.
+    words = (spec.requirements or "", *(() if spec.build else spec.command))
+    named = {Path(word).as_posix() for word in words}
+    manifest = f"a {MANIFEST} beside {printable(script.name)}" if script else MANIFEST
+    for why, names in (("ignored by git", ignored), ("holding a key or a token", keys)):
+        if missed := sorted(names & named):
+            raise InputError(
+                f"the bot needs {quoted(missed[0])}, which would be left out as {why}, so nothing "
+                f"was sent; add include = {printable(json.dumps(missed))} to {manifest}"
+            )
+        if names:
+            # Those at the top first, so that a folder of data hides none of them.
+            shown = some_of(sorted(names, key=lambda name: (name.count("/"), name)), 50)
+            say(f'Left out as {why}: {shown}. To send one, add include = ["FILE"] to {manifest}.')
+    return set(spec.files) - ignored - keys
+
+
+def _copy_sources(spec: BotSpec, files: set[str], copy: Path) -> None:
     assert spec.root
     locks = [name for name in _LOCK_FILES if spec.cwd and is_file(spec.root / name)]
-    for name in {*spec.files, *locks}:
+    for name in {*files, *locks}:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(spec.root / name, copy / name)
         (copy / name).chmod(0o755 if (spec.root / name).stat().st_mode & 0o100 else 0o644)
     if spec.cwd is None and (script := _script_of(spec)):
         (copy / MANIFEST).write_text(script_manifest(script.name), "utf-8", errors="replace")
+    elif "include" in read_toml(copy / MANIFEST):  # An older ladder would refuse the key.
+        document = tomlkit.parse(toml_text(copy / MANIFEST))
+        document.remove(next(key for key in document if key.lower() == "include"))
+        (copy / MANIFEST).write_bytes(tomlkit.dumps(document).encode())
 
 
 def _files_in(folder: Path) -> Iterator[str]:

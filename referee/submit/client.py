@@ -47,12 +47,15 @@ class UploadLimits:
 
 
 class LadderClient:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, *, allow_http: bool = False) -> None:
         self.url, self.token = _checked_url(url), _checked_token(token)
         parts = urlsplit(self.url)
         is_local = _is_loopback(parts.hostname or "")
-        self.is_exposed = parts.scheme == "http" and not is_local
-        """Whether others on the network could read the token."""
+        if parts.scheme == "http" and not (is_local or allow_http):
+            raise InputError(
+                f"{self.url} is plain http, so others on the network could read your token, and it "
+                "was not sent; use https://, or pass --allow-http if you trust that network"
+            )
         # httpx would also follow ALL_PROXY, and fail on a SOCKS address there.
         proxy = None if is_local or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
         self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy

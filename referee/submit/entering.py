@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-import tempfile
 import textwrap
-from pathlib import Path
 
 from referee.bots.spec import check_name
+from referee.processes.work_folder import work_folder
 from referee.submit.bundle import MB, make_bundle, resolve_entry
 from referee.submit.client import Answer, LadderClient
 from referee.submit.shells import assignment, this_shell
@@ -15,12 +14,9 @@ from referee.text import printable, say
 
 
 def enter(
-    url: str, token: str, bot: str, name: str | None, *, remote: bool, wait: bool, as_json: bool
+    client: LadderClient, bot: str, name: str | None, *, remote: bool, wait: bool, as_json: bool
 ) -> bool:
     """Upload or register a bot. Returns whether it is on the ladder, or waiting for its check."""
-    client = LadderClient(url, token)
-    if client.is_exposed:
-        say(f"warning: {client.url} is plain http, so others on the network can read your token")
     try:
         answer = client.register_remote(bot) if remote else _upload(client, bot, name, wait)
     except KeyboardInterrupt:
@@ -39,8 +35,8 @@ def _upload(client: LadderClient, bot: str, name: str | None, wait: bool) -> Ans
     spec = resolve_entry(bot)
     name = spec.name if name is None else check_name(name, "--name")
     limits = client.upload_limits()
-    with tempfile.TemporaryDirectory(prefix="referee-submit-", ignore_cleanup_errors=True) as work:
-        archive = make_bundle(spec, Path(work), limits, client.token, say)
+    with work_folder("referee-submit-") as work:
+        archive = make_bundle(spec, work, limits, client.token, say)
         size = archive.stat().st_size
         amount = f"{size / MB:.1f} MB" if size >= MB else f"{size / 1024:.1f} KB"
         say(f"Uploading {name} ({amount})")

@@ -38,12 +38,27 @@ _PIP_ADDRESS = re.compile(
     re.MULTILINE,
 )
 _PASSWORD_IN_URL = re.compile(rb"https?://[\w.%~+-]*:[\w.%~+=!-]+@[\w.-]+")
+# A private key, or what `submit --remote` prints.
+_KEY = re.compile(
+    rb"^(?:-----BEGIN [A-Z ]*PRIVATE KEY"
+    rb"""|(?:export |set "|\$env:)?SPADES_TOKEN ?= ?['"]?[\w-]{16})""",
+    re.MULTILINE,
+)
+_KEY_WITHIN_BYTES = 64 * 1024
 _SETTINGS_ENDINGS = (".toml", ".lock", ".json", ".xml", ".config", ".mod", ".txt", ".sh")
 _SHORTEST_TOKEN = 16
 
 
 def is_private(name: str) -> bool:
     return name == "settings.xml" or _matches(name, _PRIVATE)
+
+
+def holds_key(root: Path, name: str) -> bool:
+    if is_package_file(name):
+        return False
+    with (root / name).open("rb") as file:
+        # Without its zero bytes, PowerShell's UTF-16 reads as ASCII.
+        return _KEY.search(file.read(_KEY_WITHIN_BYTES).replace(b"\0", b"")) is not None
 
 
 def is_download_note(name: str) -> bool:

@@ -181,7 +181,7 @@ def test_waiting_outlasts_a_restart_but_not_a_lasting_outage(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("typed", "url", "is_exposed"),
+    ("typed", "url", "allow_http"),
     [
         (" localhost:8000/ ", "http://localhost:8000", False),
         ("HTTP://[::1]:80/#top", "http://[::1]:80", False),
@@ -189,9 +189,21 @@ def test_waiting_outlasts_a_restart_but_not_a_lasting_outage(monkeypatch):
         ("http://club.invalid", "http://club.invalid", True),
     ],
 )
-def test_an_address_is_read_as_people_type_it(typed, url, is_exposed):
-    made = LadderClient(typed, "secret\r\n")
-    assert (made.url, made.is_exposed, made.token) == (url, is_exposed, "secret")
+def test_an_address_is_read_as_people_type_it(typed, url, allow_http):
+    made = LadderClient(typed, "secret\r\n", allow_http=allow_http)
+    assert (made.url, made.token) == (url, "secret")
+
+
+def test_plain_http_to_another_machine_carries_no_token_unless_allowed():
+    words = ["submit", write_bot("mine.py"), "--url", "http://club.invalid", "--token", "secret"]
+    # The proxy stands for the network.
+    with answering((401, "{}", {})) as (proxy, seen):
+        env = {"http_proxy": proxy, "no_proxy": ""}
+        for more in ([], ["--remote"]):
+            assert "--allow-http" in run_inside(*words, *more, status=2, env=env).stderr
+        assert not seen
+        run_inside(*words, "--allow-http", status=2, env=env)
+    assert seen
 
 
 @pytest.mark.parametrize("url", ["", "file:///x", "http://a:b", "http://[", "a b", "http://u:p@a"])

@@ -11,6 +11,8 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.entries.source import files_in
 from referee.submit.bundle import make_bundle, resolve_entry
 from referee.submit.client import UploadLimits
+from referee.submit.shells import assignment
+from tests.support import commit, git
 
 TOKEN = "0123456789abcdef" * 3
 TOML = 'name = "mine"\nrun = "python bot.py"\n'
@@ -56,6 +58,56 @@ def test_the_copy_has_the_name_of_the_bots_folder():
     assert bundled()["where"] == "mine\n"
 
 
+@pytest.mark.parametrize("place", ["repository", "no repository", "no git"])
+def test_what_git_ignores_is_left_out_and_named_unless_included(place, monkeypatch, capsys):
+    private = ["secrets.json", "key.pem", "far.env", "data/a.bin", "sub/:own", "sub/deep/x.json"]
+    public = ["bot.py", "data/keep.txt", "model.npz", "nets/a.npz", "sub/mine.py"]
+    write(dict.fromkeys(private + public, ""))
+    write(
+        {
+            ".gitignore": "secrets.json\n*.pem\n*.env\n*.npz\ndata/*\n!data/keep.txt\n",
+            "sub/.gitignore": "*\n!*/\n!*.py\n",
+            "bot.toml": TOML + 'include = ["./model.npz", "nets/"]',
+        }
+    )
+    if place != "no repository":
+        git("init", "-q")
+    if place == "no git":
+        monkeypatch.setenv("PATH", "")
+    assert set(bundled()) - {".gitignore", "bot.toml"} == set(public)
+    said = capsys.readouterr().out
+    assert all(name in said for name in private) and "include = " in said
+
+
+def test_git_decides_so_a_committed_file_goes_and_an_outer_rule_counts():
+    git("init", "-q")
+    commit({"mine/model.npz": "", "elsewhere/data": ""})
+    write({"notes.txt": "", "own.npz": ""})
+    Path("mine/linked").symlink_to("../elsewhere")
+    Path("elsewhere/private.npz").touch()
+    Path(".gitignore").write_text("*.npz")
+    Path(".git/info/exclude").write_text("notes.txt")
+    assert set(bundled()) == {"bot.toml", "model.npz", "linked/data"}
+
+
+def test_a_scripts_ignored_import_goes_only_if_included():
+    write({"ace.py": "import keys", "keys.py": "", ".gitignore": "*.py"})
+    assert set(bundled("mine/ace.py")) == {"ace.py", "bot.toml"}
+    Path("mine/bot.toml").write_text('include = "keys.py"')
+    assert "keys.py" in bundled("mine/ace.py")
+
+
+@pytest.mark.parametrize("shell", ["sh", "cmd", "powershell"])
+def test_a_key_or_a_remote_bots_token_stays_at_home_without_git(shell, capsys):
+    write({"tls": "-----BEGIN EC PRIVATE KEY-----\n", "run.sh": "export SPADES_TOKEN=$1"})
+    text = "\n".join(assignment(shell, f"SPADES_{key}", "a-B_" * 8) for key in ("ADDRESS", "TOKEN"))
+    Path("mine/far.env").write_text(text, "utf-16" if shell == "powershell" else "utf-8")
+    assert set(bundled()) == {"bot.toml", "run.sh"}
+    assert "'far.env', 'tls'" in capsys.readouterr().out.replace(" and", ",")
+    write({"bot.toml": TOML + 'include = ["tls"]'})
+    assert "tls" in bundled()
+
+
 def test_credentials_and_registry_settings_stay_at_home(capsys):
     whole = [".npmrc", "sub/.env", ".netrc", ".cargo/credentials.toml", ".mvn/settings.xml"]
     cargo = """
@@ -93,6 +145,8 @@ def test_credentials_and_registry_settings_stay_at_home(capsys):
         ({"send.sh": f"referee submit . --token {TOKEN}"}, "'send.sh' holds your ladder token"),
         ({"Cargo.toml": 'git = "https://me:pw@git.invalid/x"'}, "address with a password"),
         ({f"data/{n}": "" for n in range(20)}, "20 files, and its largest part is 'data'"),
+        ({"bot.py": "", ".gitignore": "*.py"}, r'needs .bot.py.*include = \["bot.py"\]'),
+        ({"bot.toml": TOML + "include = 3"}, "include.*a list of at most"),
         ({"model": "0" * 2**21}, "2 MB unpacked, and its largest part is 'model'"),
         (with_command("head -c 1500000 /dev/urandom >noise"), "1 MB zipped"),
         (with_command("ln -s .. up"), "made the link 'up'"),

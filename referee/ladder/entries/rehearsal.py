@@ -6,10 +6,8 @@ It needs none of the `ladder` extra.
 from __future__ import annotations
 
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from referee import sandbox
 from referee.analysis.check import Report, StepResult, check_bot
@@ -19,6 +17,7 @@ from referee.ladder.settings import TEMPLATE, load_settings
 from referee.matches.plan import new_header
 from referee.matches.settings import Settings
 from referee.processes.loop import run_blocking
+from referee.processes.work_folder import work_folder
 from referee.seats.launch import Launcher
 from referee.submit.bundle import make_bundle, resolve_entry
 from referee.submit.client import UploadLimits
@@ -38,8 +37,7 @@ def check_as_ladder(
     allowed = UploadLimits(
         uploads.max_mb, uploads.max_unpacked_mb, uploads.max_files, this_python()
     )
-    with tempfile.TemporaryDirectory(prefix="referee-check-", ignore_cleanup_errors=True) as name:
-        work = Path(name).resolve()
+    with work_folder("referee-check-") as work:
         archive = make_bundle(entry, work, allowed, "", say)
         source = prepare_source(archive, archive.name, work / "source", uploads)
         spec = spec_in(work / "source", entry.name, source.hash)
