@@ -128,10 +128,12 @@ def test_records_that_the_cap_removes_meanwhile_are_not_promised(ladder, monkeyp
 
 
 def test_a_typo_in_the_settings_stops_neither_a_pause_nor_a_backup(ladder):
-    ladder.folder.settings.write_text("[web]\nprot = 1")
+    ladder.folder.settings.write_text("[web]\nprot = 1\n[remote]\nprivate_key = 'my key.pem'")
+    Path("club/my key.pem").write_text("key")
     host("pause", "club")
     assert "did you mean port" in host("backup", "club", "b.zip").stderr
     host("restore", "new", "b.zip")
+    assert Path("new/my key.pem").read_text() == "key"
     assert "did you mean port" in host("serve", "new", status=2).stderr
     Path("new/ladder.toml").write_text("")
     assert host_json("status", "new")["paused"]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -89,9 +90,11 @@ def _fill(archive: ZipFile, ladder: Ladder, snapshot: Path) -> tuple[int, int, l
         remote = ladder.settings.remote
         tls_files = [remote.certificate, remote.private_key]
     except InputError as error:
-        tls_files = []
-        say(f"warning: {error}. The backup has these settings, but no TLS files that they name")
-    for name in set(map(os.path.normpath, tls_files)):
+        text = folder.settings.read_text("utf-8", "replace")
+        # Any quoted word may be the name of one.
+        tls_files = re.findall(r"""(?<=["'])[^"'\n\0]{1,200}(?=["'])""", text)
+        say(f"note: {error}. The backup has these settings as they are")
+    for name in set(map(os.path.normpath, tls_files)) - set(archive.namelist()):
         is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
         if is_inside and (folder.root / name).is_file():
             archive.write(folder.root / name, name)
