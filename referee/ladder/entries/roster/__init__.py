@@ -11,7 +11,7 @@ from referee.errors import InputError
 from referee.ladder.entries.accounts import owner_name
 from referee.ladder.entries.roster.columns import find_heading, name_columns
 from referee.ladder.entries.roster.sheet import Row, read_sheet, split
-from referee.ladder.entries.roster.words import is_label, is_private, is_summary
+from referee.ladder.entries.roster.words import is_address, is_label, is_private, is_summary
 from referee.ladder.store.queries import name_key
 from referee.text import shorten
 
@@ -81,10 +81,11 @@ def _read_table(path: Path, chosen: Sequence[str]) -> tuple[Row | None, list[Row
 
 
 def _check_widths(heading: Row, body: list[Row], path: Path) -> None:
-    """A longer row has shifted, and could send a token to the wrong address."""
+    """A longer row may have shifted, unless its address stands in the last headed column."""
     headed = max(n for n, cell in enumerate(heading.cells, 1) if cell)
     for row in body:
-        if len(row.cells) > len(heading.cells) and any(row.cells[headed:]):
+        in_place = headed > 1 and [*filter(is_address, row.cells)] == [row[headed - 1]]
+        if len(row.cells) > len(heading.cells) and any(row.cells[headed:]) and not in_place:
             raise InputError(
                 f"{path}: line {row.line}: it has more cells than the heading; "
                 "head every column, and put quotation marks around a cell that holds a comma"

@@ -9,7 +9,13 @@ from pathlib import Path
 from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.entries.roster.sheet import Row
-from referee.ladder.entries.roster.words import is_address, is_label, is_private, role_of
+from referee.ladder.entries.roster.words import (
+    is_address,
+    is_nothing,
+    is_private,
+    may_be_title,
+    role_of,
+)
 from referee.ladder.store.queries import name_key
 from referee.text import shorten
 
@@ -88,8 +94,10 @@ def _starts_with_student(rows: list[Row], column: int) -> bool:
     first, *below = rows
     if any(map(is_private, first.cells)):
         return not is_private(first[column]) and len(first.filled) > 1
-    if any(is_label(c) and all(row[n] != c for row in below) for n, c in enumerate(first.cells)):
-        return False
+    for n, cell in enumerate(first.cells):
+        is_odd = not is_nothing(cell) and all(row[n] != cell for row in below)
+        if is_odd and (may_be_title(cell) or _mostly(below, n, is_private)):
+            return False
     if not below:
         return True
     usual = Counter(_shape(row[column]) for row in below).most_common(1)[0][0]
@@ -98,9 +106,9 @@ def _starts_with_student(rows: list[Row], column: int) -> bool:
     return _shape(first[column]) == usual and " " in first[column] and len(first.filled) > 1
 
 
-def _shape(name: str) -> tuple[bool, bool]:
-    """Whether it has several words, and whether its last is in lower case."""
-    return " " in name, name.rpartition(" ")[2].islower()
+def _shape(name: str) -> tuple[bool, bool, bool]:
+    """Whether it has several words, whether its last is in lower case, and whether no digit."""
+    return " " in name, name.rpartition(" ")[2].islower(), _has_no_digit(name)
 
 
 def _columns(body: list[Row]) -> range:

@@ -22,12 +22,20 @@ _ROLES = {
 }
 _SUMMARY = re.compile(
     r"(points possible|max(imum)? points|(grand |sub)?totals?( students)?|(class )?average|median"
-    r"|student, test|test student)[:\s\d.,]*"
+    r"|mean|gesamt|summe|anzahl|mittelwert|durchschnitt|max(imale|\.)? punkte|moyenne|promedio"
+    r"|totale|totaal|razem|итого|合计|合計|student, test|test student)[:\s\d.,]*"
 )
 _LABEL = re.compile(
     r":|^\d|^#|\b(class|course|list|roster|section|term|semester|students?|names?|e-?mail|id|total"
     r"|exported|generated|printed|report)\b"
 )
+# Of a title, or of a heading in another language. Some are also names, so they only raise doubt.
+_TITLE = re.compile(
+    r"\b(spades|club|ladder|group|period|lab|intro\w*|programming|spring|summer|autumn|fall|winter"
+    r"|klasse|kurs|classe|cours|clase|curso|list[ae]|schüler\w*|teilnehmer\w*|élèves?|étudiant\w*"
+    r"|alumn[oa]s?|alun[oa]s?|estudiantes?|student\w*|leerling\w*|uczeń|oppilas|öğrenci)\b"
+)
+_NOTHING = re.compile(r"\W*|none|null|n/?a|no( \S+)?|missing|unknown|pending|tb[ad]")
 
 
 def role_of(heading: str) -> str | None:
@@ -56,3 +64,12 @@ def is_summary(cell: str) -> bool:
 def is_label(cell: str) -> bool:
     """Whether it reads more like a title, a heading or a footer than like a name."""
     return _LABEL.search(name_key(cell)) is not None
+
+
+def may_be_title(cell: str) -> bool:
+    return is_label(cell) or bool(_TITLE.search(name_key(cell))) or any(map(role_of, cell.split()))
+
+
+def is_nothing(cell: str) -> bool:
+    """Whether it is empty, or stands in for a missing value."""
+    return _NOTHING.fullmatch(name_key(cell)) is not None
