@@ -142,6 +142,24 @@ def revoke(
 
 
 @ladder_app.command()
+def rename(
+    folder: LadderFolder,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="An owner's name, or else a bot's.")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    bot: Annotated[
+        bool, typer.Option("--bot", help="Rename the bot, where an owner has its name too.")
+    ] = False,
+) -> None:
+    """Change an owner's or a bot's name, in past seasons too. Tokens and results stay.
+
+    Bots that were named after the owner, such as amber-mybot, change with them.
+    """
+    from referee.ladder.admin import commands
+
+    commands.rename(folder, old, new, is_bot=bot)
+
+
+@ladder_app.command()
 def bench(
     folder: LadderFolder,
     bot: BotName,

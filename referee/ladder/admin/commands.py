@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
-from referee.ladder.admin import reports, stopping
+from referee.ladder.admin import renaming, reports, stopping
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
 from referee.ladder.entries import accounts, arrivals, versions
@@ -37,6 +37,12 @@ def revoke(folder: Path, name: str) -> None:
         printable(f"Revoked {owner.name}'s token, sign-ins and remote bots' tokens."),
         "Their uploaded bots play on unless you bench them.",
     )
+
+
+def rename(folder: Path, old: str, new: str, *, is_bot: bool) -> None:
+    with _writing(folder) as session:
+        lines = renaming.rename(session, printable(old), new, is_bot=is_bot)
+    print(*map(printable, lines), sep="\n")
 
 
 def bench(folder: Path, bot: str, reason: str) -> None:

@@ -71,6 +71,10 @@ class Transcript:
     def waiting_for(self, bots: list[str]) -> None:
         pass
 
+    def name_of(self, version: Version, match: Match) -> str:
+        """Its name in these games. The host may have renamed its bot since they began."""
+        return self.header.bots[version.id != match.first_id].name
+
     def close(self) -> None:
         for writer in self._writers.values():
             writer.close()
@@ -107,13 +111,14 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
                 _mark_done(match, played, size)
                 match.comparison = comparison
                 for version in (match.first, match.second):
-                    _add_pace(version, transcript)
+                    name = transcript.name_of(version, match)
+                    _add_pace(version, name, transcript)
                     if comparison is None:
-                        _add_scouting(version, scouting, transcript)
+                        _add_scouting(version, name, scouting, transcript)
                 if match.rated:
                     ratings.count_match(session, match)
             elif absent:
-                void(match, f"{absent.label} did not start.")
+                void(match, f"{_as_now(absent, match).label} did not start.")
                 match.stored_bytes = size
             _bench_the_broken(session, match, played, ladder.folder)
             finals.keep_result(session)
@@ -147,7 +152,7 @@ def _place_files(folder: Folder, match: Match, transcript: Transcript, *, with_r
         ]
         files[folder.record(match.id)] = gzip.compress(b"".join(map(encode_line, lines)), 6)
     for version in (match.first, match.second):
-        if log := transcript.logs[version.label]:
+        if log := transcript.logs[transcript.name_of(version, match)]:
             files[folder.match_log(match.id, version.id)] = hide_paths_in_log(
                 bytes(log), folder.root
             )
@@ -181,7 +186,12 @@ def _mark_done(match: Match, played: PlayedMatch, size: int) -> None:
     match.state, match.finished_at, match.stored_bytes = MatchState.DONE, time.time(), size
     if played.absent:
         left = count_of(match.games - len(played.transcript.games), "game")
-        match.note = f"{played.absent.label} dropped out, and forfeits the {left} not played."
+        label = _as_now(played.absent, match).label
+        match.note = f"{label} dropped out, and forfeits the {left} not played."
+
+
+def _as_now(version: Version, match: Match) -> Version:
+    return match.first if version.id == match.first_id else match.second
 
 
 def _forfeits(version: Version, match: Match, played: PlayedMatch) -> int:
@@ -189,7 +199,8 @@ def _forfeits(version: Version, match: Match, played: PlayedMatch) -> int:
     lines = played.transcript.games.values()
     is_absent = played.absent is not None and played.absent.id == version.id
     at_fault = (line["seats"][line["faults"][0]["seat"]] for line in lines if line["faults"])
-    return sum(bot == version.label for bot in at_fault) + is_absent * (match.games - len(lines))
+    name = played.transcript.name_of(version, match)
+    return sum(bot == name for bot in at_fault) + is_absent * (match.games - len(lines))
 
 
 def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
@@ -199,25 +210,26 @@ def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
         return 0 if played.absent.id == match.first_id else 2
     if line["winner"] is None:
         return 1
-    return 2 if line["seats"][line["winner"][0]] == match.first.label else 0
+    first = played.transcript.name_of(match.first, match)
+    return 2 if line["seats"][line["winner"][0]] == first else 0
 
 
-def _add_scouting(version: Version, seen: Scouting, transcript: Transcript) -> None:
+def _add_scouting(version: Version, name: str, seen: Scouting, transcript: Transcript) -> None:
     total = Scouting.from_json(version.scouting or {}, seen.rules)
-    total.profile(version.label).absorb(seen.profile(version.label))
+    total.profile(version.label).absorb(seen.profile(name))
     ledger = Ledger.stored_in(version.scouting, version.label)
-    ledger.add_match(version.label, transcript.games.values(), seen.rules)
+    ledger.add_match(name, transcript.games.values(), seen.rules)
     stored = total.to_json()
     stored[version.label]["ledger"] = ledger.to_json()
     version.scouting = stored
 
 
-def _add_pace(version: Version, transcript: Transcript) -> None:
+def _add_pace(version: Version, name: str, transcript: Transcript) -> None:
     clock, seconds = transcript.header.clock, 0.0
     if not transcript.games or clock is None:
         return
     for line in transcript.games.values():
-        seats = [seat for seat, name in line["seats"].items() if name == version.label]
+        seats = [seat for seat, bot in line["seats"].items() if bot == name]
         seconds += sum(sum(line.get("think_us", {}).get(seat, ())) for seat in seats) / 1e6
         # A decision that ran out of time has no time of its own in the record.
         if any(fault["kind"] == "timeout" and fault["seat"] in seats for fault in line["faults"]):
@@ -245,14 +257,15 @@ def _follow_forfeits(version: Version, match: Match, transcript: Transcript) -> 
     """
     if version.bot.kind is BotKind.REMOTE and not version.bot.online:
         return ""  # It has paid in games for a lost connection, and may play on when it is back.
+    name = transcript.name_of(version, match)
     for _, line in sorted(transcript.games.items()):
         forfeits = {forfeit.bot: forfeit for forfeit in Forfeit.by_each_bot(line)}
         if not forfeits:
             version.forfeit_streak = 0
-        elif forfeit := forfeits.get(version.label):
+        elif forfeit := forfeits.get(name):
             version.forfeit_streak += 1
             if version.forfeit_streak >= BROKEN_AFTER:
-                tail = quote_log(str(transcript.tails[version.label]) or forfeit.trace)
+                tail = quote_log(str(transcript.tails[name]) or forfeit.trace)
                 return (
                     f"It forfeited {BROKEN_AFTER} games in a row. "
                     f"The last, in match {match.id}: {replace(forfeit, trace='')}{tail}"

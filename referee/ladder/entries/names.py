@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -22,8 +23,21 @@ def ladder_name(session: Session, owner: Owner, name: str) -> str:
         return name
     # Bots are never deleted, so each upload finds the name that the first one was given.
     endings = itertools.chain([f"-{key}"], (f"-{key}-{n}" for n in itertools.count(2)))
-    names = (owner.name[: MAX_NAME_LENGTH - len(end)].rstrip() + end for end in endings)
+    names = (_joined(owner.name, end) for end in endings)
     return next(name for name in names if _holder(session, name) in (None, owner.id))
+
+
+def default_behind(name: str, owner: str) -> str | None:
+    """The default name of which `ladder_name` made this one, for an owner of that name."""
+    for default in sorted(DEFAULT_NAMES):
+        ending = re.search(rf"-{default}(-\d+)?$", name_key(name))
+        if ending and name_key(name) == name_key(_joined(owner, ending[0])):
+            return default
+    return None
+
+
+def _joined(owner: str, ending: str) -> str:
+    return owner[: MAX_NAME_LENGTH - len(ending)].rstrip() + ending
 
 
 def _holder(session: Session, name: str) -> int | None:

@@ -28,21 +28,21 @@ def forfeits_of(match: models.MatchInfo, record: Path) -> list[tuple[models.Side
     sides = (match.first, match.second)
     may_have_some = any(side.forfeits != 0 for side in sides)
     try:
-        recorded = _read(record) if match.has_record and may_have_some else {}
+        recorded = _read(record) if match.has_record and may_have_some else []
     except RefereeError:  # The replay says what is wrong with the record.
-        recorded = {}
+        recorded = []
     found = []
-    for side in sides:
-        reasons = recorded.get(f"{side.name} v{side.version}", {})
+    for side, reasons in zip(sides, recorded or [{}, {}], strict=True):
         if games := side.forfeits or sum(map(len, reasons.values())):
             found.append((side, games, reasons))
     return found
 
 
 @lru_cache(maxsize=64)
-def _read(record: Path) -> dict[str, Reasons]:
+def _read(record: Path) -> list[Reasons]:
+    """The first bot's and the second's, whatever they are named now."""
     by_bot: defaultdict[str, Reasons] = defaultdict(dict)
     with RecordReader(record) as reader:
         for forfeit in filter(None, map(Forfeit.of, reader)):
             by_bot[forfeit.bot].setdefault(_DEEDS[forfeit.kind], []).append(forfeit)
-    return by_bot
+    return [by_bot[bot.name] for bot in reader.header.bots]

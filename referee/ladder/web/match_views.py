@@ -123,8 +123,10 @@ def health(site: Site, session: Session) -> models.Health:
     )
 
 
-def record_for(site: Site, match_id: int, visitor: Owner | None) -> tuple[Path, list[str]]:
-    """The stored record, and the bots whose notes the visitor may read."""
+def record_for(
+    site: Site, match_id: int, visitor: Owner | None
+) -> tuple[Path, list[str], list[str]]:
+    """The stored record, its two bots' names now, and those whose notes the visitor may read."""
     with site.ladder.db.read() as session:
         match = find_match(session, match_id)
         samples = [side for side in (match.first, match.second) if side.bot.kind is BotKind.SAMPLE]
@@ -133,7 +135,8 @@ def record_for(site: Site, match_id: int, visitor: Owner | None) -> tuple[Path, 
     record = site.ladder.folder.record(match.id)
     if not record.is_file():
         raise NotFoundError(f"the record of match {match.id} was removed to save disk")
-    return record, [side.label for side in (*own_sides(match, visitor), *samples)]
+    readable = [side.label for side in (*own_sides(match, visitor), *samples)]
+    return record, [match.first.label, match.second.label], readable
 
 
 def own_sides(match: Match, visitor: Owner | None) -> list[Version]:

@@ -1,6 +1,6 @@
 """Writes a visitor's copy of a stored record, without other owners' notes and fault details.
 
-The web site runs it as a module, with the arguments `page|download RECORD BACK_URL [OWN_BOT...]`.
+The web site runs it as a module: `page|download RECORD BACK_URL FIRST SECOND [OWN_BOT...]`.
 """
 
 from __future__ import annotations
@@ -8,9 +8,12 @@ from __future__ import annotations
 import gzip
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from referee.processes.work_folder import work_folder
 from referee.records.lines import tables_of
 from referee.records.reader import RecordReader
 from referee.records.writer import encode_line
@@ -43,8 +46,35 @@ def page(record: Path, private_of: Collection[str], back: str) -> bytes:
     return render_page(record, private_of=private_of, back=("Back to the match", back)).encode()
 
 
+@contextmanager
+def with_names(record: Path, names: Sequence[str]) -> Iterator[Path]:
+    """The record, or a copy in which its bots have these names, if the host has renamed one."""
+    with RecordReader(record) as reader:
+        header = reader.header
+        now = {bot.name: name for bot, name in zip(header.bots, names, strict=True)}
+        if list(now) == list(names):
+            yield record
+            return
+        assert header.schedule
+        lineups = tuple(tuple(now[name] for name in seats) for seats in header.schedule.lineups)
+        header = replace(
+            header,
+            bots=tuple(replace(bot, name=now[bot.name]) for bot in header.bots),
+            schedule=replace(header.schedule, lineups=lineups),
+        )
+        with work_folder("referee-record-") as work, (work / "record.jsonl").open("wb") as file:
+            file.write(encode_line(header.to_json()))
+            for line in reader:
+                for table in tables_of(line):
+                    table["seats"] = {seat: now[name] for seat, name in table["seats"].items()}
+                file.write(encode_line(line))
+            file.flush()
+            yield Path(file.name)
+
+
 if __name__ == "__main__":
     os.nice(5)  # Bots that are on the clock come first.
-    form, path, back, *bots = sys.argv[1:]
-    copy = page(Path(path), bots, back) if form == "page" else download(Path(path), bots)
+    form, path, back, first, second, *bots = sys.argv[1:]
+    with with_names(Path(path), (first, second)) as named:
+        copy = page(named, bots, back) if form == "page" else download(named, bots)
     sys.stdout.buffer.write(copy)

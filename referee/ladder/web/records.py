@@ -27,10 +27,15 @@ class RecordCopies:
         self._made: dict[tuple[str, ...], bytes] = {}
 
     async def get(
-        self, form: Literal["page", "download"], record: Path, private_of: list[str], back: str = ""
+        self,
+        form: Literal["page", "download"],
+        record: Path,
+        names: list[str],
+        private_of: list[str],
+        back: str = "",
     ) -> bytes:
         """`back` is the address of the match, for a page to link to."""
-        key = (form, str(record), back, *private_of)
+        key = (form, str(record), back, *names, *private_of)
         if key in self._made:
             return self._made[key]
         if key not in self._making:
