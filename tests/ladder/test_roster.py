@@ -192,12 +192,13 @@ def test_a_name_may_hold_a_comma(text):
         ("Student,Email\n1041,a@x.org\n1042,b@x.org", "numbers and addresses will not do"),
         ("a@x.org\nb@x.org", "numbers and addresses will not do"),
         ("Ada,King,red\nSam,Lee,blue", "no column clearly holds"),
+        ("Name\n-----\nSam Lee\nAda King", "line 2.*does not look like"),
         ("PK\x03\x04", "a workbook"),
         ("Ada\n" * 5001, "1 to 5,000"),
         ("Name" + ",x" * 100 + "\nAda", "100 columns"),
         ("Ada\n" * 300_000, "1,024 KiB"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_faulty_list_is_refused_by_line(text, message):
     with pytest.raises(InputError, match=message):

@@ -26,8 +26,8 @@ _SUMMARY = re.compile(
     r"|totale|totaal|razem|итого|合计|合計|student, test|test student)[:\s\d.,]*"
 )
 _LABEL = re.compile(
-    r":|^\d|^#|\b(class|course|list|roster|section|term|semester|students?|names?|e-?mail|id|total"
-    r"|exported|generated|printed|report)\b"
+    r":|^\d|^#|^[-=_*`~. ]+$|\b(class|course|list|roster|section|term|semester|students?|names?"
+    r"|e-?mail|id|total|exported|generated|printed|report)\b"
 )
 # Of a title, or of a heading in another language. Some are also names, so they only raise doubt.
 _TITLE = re.compile(
