@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all. Every file of a user's is replaced in this way."""
+"""Asking about files, and writing one whole or not at all, as every file of a user's is."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         with path.open("wb") as stream:
             yield stream
         return
-    target = Path(os.path.realpath(path))
+    target = real(path)
     is_there = target.exists()
     if is_there and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
@@ -51,6 +51,27 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
 def is_stream(path: Path) -> bool:
     """Whether it is a pipe or a device, such as /dev/stdout, which has nothing to replace."""
     return path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file())
+
+
+# Unlike Path's own methods, these never raise, not even for text too long to be a path.
+def is_file(path: Path | str) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path | str) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def exists(path: Path | str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def size_of(file: Path) -> int:
+    return os.path.getsize(file) if is_file(file) else 0  # noqa: PTH202
+
+
+def real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _new_draft(folder: Path, mode: int) -> tuple[Path, BinaryIO]:

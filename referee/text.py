@@ -126,6 +126,11 @@ def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def quoted(text: str) -> str:
+    """The user's text, fit to stand in a one-line message."""
+    return f"'{printable(shorten(text, 200))}'"
+
+
 def describe(value: object) -> str:
     """A value as a TOML or JSON file spells it, in a few characters on one line."""
     if isinstance(value, list | dict):

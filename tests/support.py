@@ -1,5 +1,6 @@
 """Running the real command and real bots. Every test starts in a scratch folder of its own."""
 
+import asyncio
 import gc
 import io
 import json
@@ -90,6 +91,25 @@ def read_record(path):
 def games_of(path):
     """The games without their timings, for comparing one run with another."""
     return [{key: game[key] for key in GAME_KEYS} for game in read_record(path)[1]]
+
+
+def bids_of(name, record):
+    """Every bid that this bot made in the record."""
+    return {
+        bid
+        for game in read_record(record)[1]
+        for hand in game["hands"]
+        for seat, bid in hand["bids"].items()
+        if game["seats"][seat] == name
+    }
+
+
+def build(spec, say=print):
+    """The bot, built as a run would build it."""
+    from referee.bots.build import build_bot
+
+    with ExitStack() as held:
+        return asyncio.run(build_bot(spec, say, held))
 
 
 def write_bot(path, body="pass", top=""):

@@ -1,9 +1,9 @@
 import asyncio
-import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
@@ -12,6 +12,7 @@ import pytest
 from referee.bots import build
 from referee.bots.naming import resolve_bots
 from referee.errors import RefereeError
+from tests.support import build as built
 from tests.support import wait_until
 
 FOLDER = Path("my bôt")
@@ -30,18 +31,14 @@ def resolve(folder=FOLDER):
     return resolve_bots([str(folder)])[0]
 
 
-def ensure_built(spec, say):
-    asyncio.run(build.ensure_built(spec, say))
-
-
 def builds_so_far(folder=FOLDER):
-    ensure_built(resolve(folder), print)
+    built(resolve(folder), print)
     return len(Path("runs").read_text())
 
 
 def failure():
     with pytest.raises(RefereeError) as caught:
-        ensure_built(resolve(), print)
+        built(resolve(), print)
     assert caught.value.exit_status == 1
     return str(caught.value)
 
@@ -55,55 +52,60 @@ def child_is_gone():
 
 def test_a_bot_without_a_build_is_left_alone():
     Path("bot.toml").write_text('name = "a"\nrun = "sh"')
-    ensure_built(resolve("."), pytest.fail)
+    built(resolve("."), pytest.fail)
     assert not Path(".referee").exists()
 
 
-def test_it_builds_once_and_again_when_a_source_changes(capsys):
+def test_every_run_builds_and_what_a_build_makes_is_no_source():
     write_folder(COMPILE)
     before = resolve()
-    assert [builds_so_far(), builds_so_far()] == [1, 1]
-    assert capsys.readouterr().out.splitlines() == [
-        "Building mine: sh build.sh",
-        "Kept the build of mine, whose sources are unchanged; --rebuild builds again.",
-    ]
+    assert [builds_so_far(), builds_so_far()] == [1, 2]
     assert resolve() == before
     (FOLDER / "source").write_text("two")
-    assert [builds_so_far(), builds_so_far()] == [2, 2]
+    builds_so_far()
     assert (FOLDER / "out/program").read_text() == "two"
     assert resolve().files == before.files
-    assert builds_so_far(FOLDER.rename("moved")) == 2
-
-
-@pytest.mark.parametrize("lost", ["out", "target"])
-def test_it_builds_again_when_an_output_is_gone(lost):
-    write_folder(COMPILE)
-    builds_so_far()
-    shutil.rmtree(FOLDER / lost)
-    assert builds_so_far() == 2
+    assert resolve(FOLDER.rename("moved")).files == before.files
 
 
 def test_a_lock_file_that_the_build_rewrites_keeps_the_hash():
     write_folder("echo more >> Cargo.lock")
     (FOLDER / "Cargo.lock").write_text("")
     before = resolve().hash
-    assert [builds_so_far(), builds_so_far()] == [1, 1]
+    assert [builds_so_far(), builds_so_far()] == [1, 2]
     assert resolve().hash == before
     (FOLDER / "Cargo.lock").write_text("edited")
-    assert builds_so_far() == 2
+    assert resolve().hash != before
 
 
-def test_a_source_edited_during_the_build_is_built_again():
-    write_folder("echo two > source")
-    assert [builds_so_far(), builds_so_far(), builds_so_far()] == [1, 2, 2]
+def test_a_source_edited_during_the_build_is_built_and_hashed_again():
+    write_folder(f"{COMPILE}; printf two > source")
+    before, said = resolve(), []
+    after = built(before, said.append)
+    assert said[-1] == "'source' changed while mine was being built"
+    assert (FOLDER / "out/program").read_text() == "two"
+    assert before.hash != after.hash == resolve().hash
+
+
+def test_a_source_that_every_build_rewrites_is_the_builds_own():
+    write_folder("date +%N > source")
+    first = built(resolve()).hash
+    assert builds_so_far() == 4
+    assert resolve().hash == first
+
+
+def test_what_a_build_writes_outside_its_folder_makes_no_other_version():
+    write_folder("true")
+    Path("runs").write_text("from a build by hand")
+    assert built(resolve()).version == built(resolve()).version == resolve().version
 
 
 @pytest.mark.parametrize("damage", ["", "[]", '{"hash": 1, "made": 2}'])
-def test_a_damaged_stamp_means_a_new_build(damage):
+def test_a_damaged_stamp_does_no_harm(damage):
     write_folder("true")
-    builds_so_far()
+    before = built(resolve())
     (FOLDER / ".referee/build.json").write_text(damage)
-    assert builds_so_far() == 2
+    assert built(resolve()) == before
 
 
 def test_a_failed_build_shows_the_end_of_its_output_and_adds_no_sources():
@@ -130,7 +132,7 @@ def test_a_build_that_reads_input_or_leaves_a_child_still_ends():
 
 @pytest.mark.slow
 def test_a_build_is_stopped_at_its_time_limit(monkeypatch):
-    monkeypatch.setattr(build, "BUILD_SECONDS", 1.5)
+    monkeypatch.setattr("referee.processes.builds.BUILD_SECONDS", 1.5)
     write_folder(HANG)
     assert "was stopped at the limit" in failure()
     wait_until(child_is_gone, 10)
@@ -142,9 +144,10 @@ def test_stopping_the_referee_stops_the_build(stop):
     write_folder(HANG)
     before = resolve()
     program = (
-        "import asyncio, signal, sys; from referee.bots import build, naming\n"
+        "import asyncio, contextlib, signal, sys; from referee.bots import build, naming\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "asyncio.run(build.ensure_built(naming.resolve_bots(sys.argv[1:])[0], print))"
+        "bot = naming.resolve_bots(sys.argv[1:])[0]\n"
+        "asyncio.run(build.build_bot(bot, print, contextlib.ExitStack()))"
     )
     with subprocess.Popen([sys.executable, "-c", program, FOLDER]) as process:
         wait_until(Path("child").exists)
@@ -159,27 +162,26 @@ def test_a_build_leaves_the_event_loop_free_and_can_be_cancelled():
     before = resolve()
 
     async def cancel():
-        task = asyncio.create_task(build.ensure_built(before, print))
+        task = asyncio.create_task(build.build_bot(before, print, held))
         await asyncio.to_thread(wait_until, Path("child").exists)
         task.cancel()
         with pytest.raises(asyncio.CancelledError):
             await task
 
-    asyncio.run(cancel())
+    with ExitStack() as held:
+        asyncio.run(cancel())
     wait_until(child_is_gone, 10)
     assert resolve() == before
 
 
-def test_two_matches_share_one_build():
+def test_two_matches_build_one_after_the_other():
     write_folder(f"{COMPILE}; for _ in $(seq 600); do [ -e ../go ] || sleep 0.05; done")
     spec, said = resolve(), []
     with ThreadPoolExecutor() as pool:
-        first = pool.submit(ensure_built, spec, said.append)
+        first = pool.submit(built, spec, said.append)
         wait_until((FOLDER / "out/program").exists)
-        assert resolve() == spec
-        second = pool.submit(ensure_built, spec, said.append)
+        second = pool.submit(built, resolve(), said.append)
         wait_until(lambda: "Waiting for another build of mine" in said)
         Path("go").touch()
         first.result()
-        second.result()
-    assert builds_so_far() == 1
+        assert second.result() == spec

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.bots import sources
-from referee.bots.naming import BUILT_INS, resolve_bots, resolve_lineup
+from referee.bots.naming import resolve_bots, resolve_lineup
+from referee.bots.spec import BUILT_INS
 from referee.errors import InputError
 
 MANIFEST = 'name = "mine"\nrun = "python bot.py"\n'

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 import referee as api
 from referee.bots import checkouts
+from referee.bots.cache import cache_folder
 from referee.bots.doubts import doubts_about
 from referee.bots.naming import resolve_bots
 from referee.errors import InputError
@@ -16,7 +18,7 @@ from referee.matches.run import Match
 from referee.matches.settings import Settings
 from referee.reports.commands import ask_commands, pinned_bots
 from referee.submit.bundle import resolve_entry
-from tests.support import commit, git, read_record, run_inside, write_bot
+from tests.support import bids_of, build, commit, git, read_record, run_inside, write_bot
 
 TINY = {"games": 2, "target": 1, "shared_process": True, "concurrency": 1, "no_clock": True}
 BUILD = 'build = "cp ../common/core.py built.py"\n'
@@ -90,7 +92,7 @@ def test_a_bad_revision_is_one_clear_line(text, problem):
 
 
 @pytest.mark.slow
-def test_a_revision_is_built_once_from_its_own_commit_and_resumed_after_head_moves():
+def test_a_revision_is_built_from_its_own_commit_and_resumed_after_head_moves():
     Path("t").mkdir()
     write_bot("t/bot.py", "def bid(self, view): return built.BID", "import built")
     first = commit({"t/bot.toml": manifest(BUILD), "common/core.py": "BID = 2"})
@@ -104,10 +106,7 @@ def test_a_revision_is_built_once_from_its_own_commit_and_resumed_after_head_mov
         "BID = 2",
     ]
     asked = ("ask", "t@HEAD", "../m", "--hand", 0, "--decision", 0, "--json")
-    kept = run_inside(*asked)
-    assert json.loads(kept.stdout)["answer"]["choice"] == 2
-    assert re.search("Kept the build of t@HEAD.*--rebuild", kept.stderr)
-    assert "Building t@HEAD" in run_inside(*asked, "--rebuild").stderr
+    assert json.loads(run_inside(*asked).stdout)["answer"]["choice"] == 2
 
     pasted = pinned_bots(["t", "t@HEAD"], opened(["t", "t@HEAD"], resume="../m").header)
     commit({})
@@ -125,13 +124,111 @@ def test_pasted_ask_commands_hold_the_commit_and_an_upload_has_the_plain_name():
     assert resolve_entry("a.py@HEAD").name == "a"
 
 
-def test_a_checkout_that_its_bot_wrote_to_is_not_used_again():
+def played(*bots, **keywords):
+    """The bids of each bot in a short match."""
+    result = api.match(*bots, out="../played.jsonl", **TINY, **keywords)
+    bids = [bids_of(bot["name"], result.record) for bot in read_record(result.record)[0]["bots"]]
+    Path(result.record).unlink()
+    return bids
+
+
+def bidding(path, expression, top=""):
+    Path(path).parent.mkdir(exist_ok=True)
+    write_bot(path, f"def bid(self, view): return {expression}", top)
+
+
+@pytest.mark.parametrize(
+    "path", ["'weights.json'", "Path(__file__).with_name('weights.json')", "'weig' + 'hts.json'"]
+)
+@pytest.mark.slow
+def test_a_revision_plays_the_weights_of_its_commit(path):
+    bidding("bot.py", f"int(open({path}).read())")
+    commit({"weights.json": "7"})
+    Path("weights.json").write_text("3")
+    assert played("bot.py", "bot.py@HEAD") == [{3}, {7}]
+
+
+@pytest.mark.slow
+def test_a_revision_gets_todays_data_only_by_a_full_path_in_an_option():
+    weights = Path("weights.json").resolve()
+    bidding("bot.py", f"int(open(view.options.get('w', {str(weights)!r})).read())")
+    commit({"weights.json": "7"})
+    weights.write_text("3")
+    assert played("bot.py", "bot.py@HEAD", options={"bot@HEAD": {"w": str(weights)}}) == [{3}, {3}]
+    with pytest.raises(InputError, match=r"loaded today's '.*weights\.json', which is not"):
+        played("bot.py", "bot.py@HEAD")
+
+
+@pytest.mark.parametrize("way", ["PYTHONPATH", "absolute link", "relative link"])
+@pytest.mark.slow
+def test_a_revision_imports_the_modules_of_its_commit(way, monkeypatch):
+    bidding("bot/bot.py", "brain.BID", "import brain")
+    brain = Path("src/brain").absolute()
+    if way == "PYTHONPATH":
+        monkeypatch.setenv("PYTHONPATH", str(brain.parent))
+    else:
+        Path("bot/brain").symlink_to(brain if way == "absolute link" else "../src/brain")
+    commit({"bot/bot.toml": manifest(), "src/brain/__init__.py": "BID = 7"})
+    (brain / "__init__.py").write_text("BID = 3")
+    assert played("bot", "bot@HEAD") == [{3}, {7}]
+
+
+def test_a_link_that_leaves_the_repository_is_named():
+    Path("../brain.py").write_text("")
+    Path("brain.py").symlink_to("../brain.py")
+    commit({"bot.toml": manifest(), "bot.py": "import brain"})
+    for bot in (".@HEAD", "bot.py@HEAD"):
+        with pytest.raises(InputError, match=r"'brain\.py' is a link that leaves the repository"):
+            resolve(bot)
+
+
+@pytest.mark.slow
+def test_what_a_revision_writes_changes_neither_its_commit_nor_todays_files():
+    bidding("bot.py", "3", "open('seen.txt', 'a').write('x')")
     commit({"bot.toml": manifest(), "seen.txt": ""})
-    playing = resolve(".@HEAD")
-    (playing.cwd / "seen.txt").write_text("a hand")
-    fresh = resolve(".@HEAD")
-    assert (fresh.hash, (fresh.cwd / "seen.txt").read_text()) == (playing.hash, "")
-    assert (playing.cwd / "seen.txt").read_text() == "a hand"
+    played(".@HEAD", "random")
+    assert (resolve(".@HEAD").cwd / "seen.txt").read_text() == Path("seen.txt").read_text() == ""
+    assert "x" in next(cache_folder("written").glob("*/seen.txt")).read_text()
+
+
+def test_a_revisions_build_may_ask_git_for_its_version():
+    first = commit({"bot.toml": manifest("build = 'sh b.sh'"), "b.sh": "git describe --tags > v"})
+    git("tag", "v1")
+    commit({})
+    assert (build(resolve(f".@{first}")).cwd / "v").read_text() == "v1\n"
+
+
+def test_a_moved_folder_is_found_with_its_submodule():
+    git("init", "-q", "../lib")
+    commit({"core.py": "old"}, "../lib")
+    git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "../lib", "a/lib")
+    commit({"a/bot.toml": manifest()})
+    git("mv", "a", "b")
+    commit({})
+    with pytest.raises(InputError, match="another name then, so give 'a@HEAD~1'"):
+        resolve("b@HEAD~1")
+    assert (resolve("a@HEAD~1").cwd / "lib/core.py").read_text() == "old"
+
+
+def test_a_partial_clone_is_told_how_to_fetch_the_commit(monkeypatch):
+    commit({"a.py": "old"})
+    commit({"a.py": "new"})
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", Path.cwd().as_uri(), "../partial")
+    monkeypatch.chdir("../partial")
+    with pytest.raises(InputError, match="fetch them with git") as caught:
+        resolve("a.py@HEAD~1")
+    git(*shlex.split(str(caught.value).partition(" with git ")[2]))
+    assert (resolve("a.py@HEAD~1").home / "a.py").read_text() == "old"
+
+
+def test_somebody_elses_repository_gets_gits_remedy(monkeypatch):
+    commit({"a.py": ""})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    with pytest.raises(InputError, match=r"git config --global --add safe\.directory"):
+        resolve("a.py@HEAD")
 
 
 def test_the_cache_is_bounded_but_spares_what_is_in_use(monkeypatch):
@@ -140,11 +237,14 @@ def test_the_cache_is_bounded_but_spares_what_is_in_use(monkeypatch):
     playing = resolve(f"a.py@{commits[0]}")
     for each in commits[1:]:
         resolve(f"a.py@{each}")
-    kept = {entry.name[:40] for entry in checkouts.cache_folder().glob("*-*")}
+    kept = {entry.name[:40] for entry in cache_folder("revisions").glob("*-*")}
     assert kept == {playing.revision.commit, *commits[2:]}
 
 
-def test_large_files_and_submodules_come_from_the_clone_or_are_named():
+@pytest.mark.parametrize("storage", ["lfs", "../../large"])
+def test_large_files_and_submodules_come_from_the_clone_or_are_named(storage):
+    if storage != "lfs":
+        git("config", "lfs.storage", storage)
     oid = hashlib.sha256(b"weights").hexdigest()
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize 7\n"
     git("init", "-q", "lib")
@@ -153,7 +253,7 @@ def test_large_files_and_submodules_come_from_the_clone_or_are_named():
     commit({"core.py": "new"}, "lib")
     with pytest.raises(InputError, match=r"'model' is a Git LFS file.*git lfs fetch"):
         resolve(".@HEAD")
-    stored = Path(".git/lfs/objects", oid[:2], oid[2:4], oid)
+    stored = Path(".git", storage, "objects", oid[:2], oid[2:4], oid)
     stored.parent.mkdir(parents=True)
     stored.write_text("weights")
     bot = resolve(".@HEAD")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from referee.bots.doubts import say_doubts
-from referee.bots.naming import resolve_bots
-from referee.bots.ready import ready_bots
-from referee.bots.spec import BotSpec, check_options
+from referee.bots.naming import resolve_bots, with_options
+from referee.bots.ready import loaded_by, ready_bots
+from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.matches.recording import Observer
 from referee.matches.settings import Settings
@@ -72,6 +72,7 @@ async def _ask(spec: BotSpec, game: Game, settings: Settings, observer: Observer
         except FaultError as error:
             game, fault = table.game, asdict(error.fault)
         await room.dismiss()
+        loaded_by(bots.values())
     if move not in (None, "blind_nil"):
         pass_offer(game)
     view = game.view(spec.options)
@@ -98,7 +99,7 @@ def _with_recorded_options(bot: str, options: tuple[str, ...], header: Header) -
     typed = {option[len(spec.name) + 1 :].partition("=")[0] for option in options}
     recorded = next((entry.options for entry in header.bots if entry.name == spec.name), {})
     kept = {key: value for key, value in recorded.items() if key not in typed}
-    return replace(spec, options=check_options({**spec.options, **kept}, "the record"))
+    return with_options(spec, spec.options | kept, "the record")
 
 
 def _rerun(header: Header, line: GameLine, second_table: bool) -> Rerun:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations
 
 from referee.bots.manifest import MANIFEST
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
+from referee.text import quoted
 
 
 def doubts_about(bots: Sequence[BotSpec]) -> Iterator[str]:
@@ -16,11 +17,11 @@ def doubts_about(bots: Sequence[BotSpec]) -> Iterator[str]:
         yield from (f"{bot.name}: {warning}" for warning in bot.warnings)
     for one, other in combinations(bots, 2):
         # A bot that is named twice meets itself on purpose. With a revision, that is a surprise.
-        is_same = (one.hash, one.options) == (other.hash, other.options)
+        is_same = (one.version, one.options) == (other.version, other.options)
         if is_same and (one.revision or other.revision):
             yield (
-                f"{one.name} and {other.name} have identical sources and options; unless they use "
-                "other files that differ, any gap between them is luck"
+                f"{one.name} and {other.name} have identical sources, data and options; unless "
+                "they use other files that differ, any gap between them is luck"
             )
 
 

@@ -12,18 +12,10 @@ from typing import Annotated, Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from referee.bots.ranges import Range, read_ranges
-from referee.bots.spec import (
-    MAX_NAME_LENGTH,
-    PYTHON,
-    BotSpec,
-    Stdio,
-    check_name,
-    check_options,
-    quoted,
-)
+from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, BotSpec, Stdio, check_name, check_options
 from referee.errors import InputError
 from referee.processes.system import SHELL_ESCAPE
-from referee.text import printable, read_toml
+from referee.text import printable, quoted, read_toml
 from referee.validation import ShapeError, checked, length, refuse_unknown, wanted
 
 MANIFEST = "bot.toml"

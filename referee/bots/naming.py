@@ -11,36 +11,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from referee.bots.copies.mirror import clear_abandoned
+from referee.bots.data import with_data
 from referee.bots.doubts import misspelt_option
 from referee.bots.manifest import MANIFEST, read_manifest, split_command
 from referee.bots.revisions import bot_at, split_revision
 from referee.bots.sources import (
+    INTERPRETER,
     digest_files,
-    exists,
     folder_sources,
-    is_file,
-    is_folder,
     module_files,
     python_sources,
     source_hash,
 )
-from referee.bots.spec import MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options, quoted
+from referee.bots.spec import BUILT_INS, MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options
 from referee.errors import InputError, RefereeError
+from referee.files import exists, is_file, is_folder
 from referee.processes.system import find_program, has_folder
-from referee.text import count_of, printable, suggestion
+from referee.text import count_of, printable, quoted, say, suggestion
 from spades_sdk import Bot
 
 BotLike = str | os.PathLike[str] | type[Bot]
 
-BUILT_INS = {
-    "random": "spades_bots.random",
-    "mason": "spades_bots.mason",
-    "charlie": "spades_bots.charlie",
-}
 MANUAL = "manual"
 MAX_BOT_TEXT_LENGTH = 8192
 
-_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*(\.exe)?")
 _FORMS = (
     f"a bot is a built-in ({', '.join(BUILT_INS)}), a .py file, "
     f"a folder with a {MANIFEST}, or a quoted command"
@@ -65,6 +60,7 @@ def resolve_lineup(
 def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[BotSpec]:
     """One bot for each text, no two of one name, with each `NAME.KEY=VALUE` applied."""
     named = [_split_name(_checked(text)) for text in texts]
+    clear_abandoned(say)  # First, since what a killed run's bots wrote may be among their files.
     taken: set[str] = set()
     for name in (name for name, _ in named if name):
         if name in taken:
@@ -82,7 +78,14 @@ def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[
         settings = check_options({**bots[name].options, key: value}, "--option")
         warnings = dict.fromkeys(bots[name].warnings + misspelt_option(key, declared[name]))
         bots[name] = replace(bots[name], options=settings, warnings=tuple(warnings))
-    return list(bots.values())
+    return list(map(with_data, bots.values()))
+
+
+def with_options(bot: BotSpec, options: dict[str, str], where: str) -> BotSpec:
+    """The bot with other options, which may name other files."""
+    if options == bot.options:
+        return bot
+    return with_data(replace(bot, options=check_options(options, where)))
 
 
 def pinned(text: str, name: str, commit: str) -> str:
@@ -240,7 +243,7 @@ def _command(words: list[str], text: str) -> BotSpec:
     if has_folder(words[0]) and not is_file(words[0]):  # ./bot may mean bot.exe.
         words[0] = find_program(words[0]) or words[0]
     program = Path(words[0])
-    is_own_program = has_folder(words[0]) and not _INTERPRETER.fullmatch(program.name)
+    is_own_program = has_folder(words[0]) and not INTERPRETER.fullmatch(program.name)
     named = {
         word: Path(path).resolve()
         for word in (words if is_own_program else words[1:])

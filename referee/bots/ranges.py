@@ -6,9 +6,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.text import describe, printable, suggestion
+from referee.text import describe, printable, quoted, suggestion
 
 MAX_RANGES = 20
 MAX_END = 10**15

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import asyncio
-import tempfile
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from secrets import token_hex
+from typing import TypeVar
 
-from referee.bots.build import ensure_built
+from referee.bots.build import build_bot
+from referee.bots.cache import cache_folder
+from referee.bots.copies.guard import Copy
+from referee.bots.copies.mirror import new_mirror
 from referee.bots.environment.cache import with_environment
-from referee.bots.naming import BUILT_INS
-from referee.bots.snapshot.taking import take_snapshot
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import BuildError, RefereeError
-from referee.processes.work_folder import work_folder
+from referee.text import quoted
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -24,64 +28,57 @@ async def ready_bots(
     say: Callable[[str], None],
     *,
     build: bool = True,
-    warn: Callable[[str], None] | None = None,
     rebuild: bool = False,
     withdraw: Callable[[str, BuildError], None] | None = None,
 ) -> AsyncIterator[dict[str, BotSpec]]:
-    """The bots by name, each held at its version. A cluster's workers build their own copies.
+    """The bots by name, each built and copied. A cluster's workers build their own copies.
 
     With `withdraw`, a bot that does not build is reported there and left out.
     """
     by_name = {bot.name: bot for bot in bots}
     if rebuild and not build:
         by_name = {name: replace(bot, build_id=token_hex(8)) for name, bot in by_name.items()}
-    warn = warn or (lambda message: say(f"warning: {message}"))
-    own = [bot for bot in by_name.values() if build and _is_editable(bot)]
+    # Those without a build go first, so that they may be edited during the others' builds.
+    own = [bot for bot in by_name.values() if build and bot.is_editable]
+    own.sort(key=lambda bot: bool(bot.build or bot.requirements))
+    if not own:
+        yield by_name
+        return
     with ExitStack() as held:
-        folder = None
-        # Those without a build go first, so that they may be edited during the others' builds.
-        for number, bot in enumerate(
-            sorted(own, key=lambda bot: bool(bot.build or bot.requirements))
-        ):
-            try:
-                bot = await with_environment(bot, say, rebuild=rebuild)
-                await ensure_built(bot, say, rebuild=rebuild)
-            except BuildError as error:
-                if not withdraw:
-                    raise
-                withdraw(by_name.pop(bot.name).name, error)
-                continue
-            try:
-                folder = folder or held.enter_context(work_folder("referee-snapshot-"))
-                place = folder / str(number)
-                taking = asyncio.create_task(
-                    asyncio.to_thread(take_snapshot, bot, place, held, warn)
-                )
+        mirror = await _copying(lambda: held.enter_context(new_mirror(say)))
+        for number, bot in enumerate(own):
+            with ExitStack() as build_lock:
                 try:
-                    by_name[bot.name] = await asyncio.shield(taking)
-                finally:  # Even after Ctrl-C, the copying must end before its folder is removed.
-                    await asyncio.gather(taking, return_exceptions=True)
-            except OSError as error:
-                where = quoted(str(error.filename or tempfile.gettempdir()))
-                raise RefereeError(f"cannot copy {bot.name}: {where}: {error.strerror}") from None
+                    bot = await with_environment(bot, say, rebuild=rebuild)
+                    bot = await build_bot(bot, say, build_lock)
+                except BuildError as error:
+                    if not withdraw:
+                        raise
+                    withdraw(by_name.pop(bot.name).name, error)
+                    continue
+                copy = await _copying(partial(Copy, bot, mirror, str(number)))
+            by_name[bot.name] = replace(bot, copy=copy)
+        await _copying(mirror.seal)
         try:
             yield by_name
         except RefereeError:
-            _check(by_name.values(), warn)  # A changed file is the likelier cause.
+            loaded_by(by_name.values())  # A changed file is the likelier cause.
             raise
-        _check(by_name.values(), warn)
 
 
-def _is_editable(bot: BotSpec) -> bool:
-    return bool(bot.command) and bot.command[-1] not in BUILT_INS.values()
+def loaded_by(bots: Iterable[BotSpec]) -> dict[str, dict[str, str]]:
+    """Call this before keeping a result: it raises unless each bot is still one version."""
+    return {bot.name: bot.copy.check() for bot in bots if bot.copy}
 
 
-def _check(bots: Iterable[BotSpec], warn: Callable[[str], None]) -> None:
-    for bot in bots:
-        if changed := bot.snapshot and bot.snapshot.check(bot.name):
-            more = f" and {len(changed) - 1} more" if changed[1:] else ""
-            warn(
-                f"{quoted(changed[0])}{more} changed while {bot.name} was playing. If the bot "
-                "reads that and you changed it, the result mixes two versions. If the bot writes "
-                "it, list it under ignore in bot.toml"
-            )
+async def _copying(work: Callable[[], T]) -> T:
+    task = asyncio.create_task(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(task)
+    except OSError as error:
+        raise RefereeError(
+            f"cannot copy the bots: {quoted(str(error.filename or cache_folder('copies')))}: "
+            f"{error.strerror}; make room there, or set XDG_CACHE_HOME to another folder"
+        ) from None
+    finally:  # Even after Ctrl-C, the copying must end before its folder is removed.
+        await asyncio.gather(task, return_exceptions=True)

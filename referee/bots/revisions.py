@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from referee.bots import git
+from referee import git
 from referee.bots.checkouts import checked_out
 from referee.bots.manifest import MANIFEST
-from referee.bots.sources import exists, is_file, is_folder, is_never_source
-from referee.bots.spec import MAX_NAME_LENGTH, BotSpec, quoted
+from referee.bots.sources import CODE, INSTALLED, INTERPRETER, is_never_source
+from referee.bots.spec import MAX_NAME_LENGTH, BotSpec, Revision
 from referee.bots.stamp import read_stamp
 from referee.errors import InputError
-from referee.text import printable, some_of
+from referee.files import exists, is_file, is_folder
+from referee.text import printable, quoted, some_of
 
 _MAX_LABEL_LENGTH = 32
 
@@ -58,65 +59,71 @@ def _find(path: Path, revision: str, resolve: Callable[[str], BotSpec]) -> BotSp
         raise InputError(f"it is outside its repository's working tree, {quoted(str(repository))}")
     name = path.relative_to(repository).as_posix()
     if not git.holds(repository, commit, name):
+        fix = "check the path, commit it, or give another revision"
+        if former := git.former_name(repository, commit, name):
+            then = f"{os.path.relpath(repository / former)}@{revision}"
+            fix = f"it had another name then, so give {quoted(then)}"
+        raise InputError(f"the commit {commit[:12]} has no {quoted(name)}; {fix}")
+    taken, gaps = checked_out(repository, commit)
+    top = taken.checkout
+    place = top / name
+    is_project = is_folder(place) or place.name.lower() == MANIFEST
+    folder = Path(name) if is_folder(place) else Path(name).parent
+    for gap in gaps:
+        if gap.name == name or (is_project and Path(gap.name).is_relative_to(folder)):
+            raise InputError(f"{quoted(gap.name)} is {gap.reason}")
+    if not place.resolve().is_relative_to(top) or not exists(place):
+        raise InputError("in that commit it is a link to something that git does not have")
+    if is_folder(place) and not is_file(place / MANIFEST):
         raise InputError(
-            f"the commit {commit[:12]} has no {quoted(name)}; "
-            "check the path, commit it, or give another revision"
+            f"the commit {commit[:12]} has no {quoted(str(folder / MANIFEST))}; "
+            "commit it, or give the bot's .py file"
         )
-
-    def read(top: Path, gaps: list[git.Gap]) -> BotSpec:
-        place = top / name
-        is_project = is_folder(place) or place.name.lower() == MANIFEST
-        folder = Path(name) if is_folder(place) else Path(name).parent
-        for gap in gaps:
-            if gap.name == name or (is_project and Path(gap.name).is_relative_to(folder)):
-                raise InputError(f"{quoted(gap.name)} is {gap.reason}")
-        if not place.resolve().is_relative_to(top) or not exists(place):
-            raise InputError("in that commit it is a link to something that git does not have")
-        if is_folder(place) and not is_file(place / MANIFEST):
-            raise InputError(
-                f"the commit {commit[:12]} has no {quoted(str(folder / MANIFEST))}; "
-                "commit it, or give the bot's .py file"
-            )
-        bot = resolve(str(place))
-        notes = [f"its commit lacks {quoted(gap.name)}, {gap.reason}" for gap in gaps[:1]]
-        if lacking := _left_behind(bot, repository, folder, top):
-            notes.append(
-                f"git ignores {some_of(lacking)}, so this revision has no copy; if the bot needs "
-                "one, commit it, or pass its full path in an option"
-            )
-        return replace(bot, warnings=tuple(notes))
-
-    return checked_out(repository, commit, name, read)
+    bot = resolve(str(place))
+    return replace(
+        bot,
+        command=_at(taken, bot.command),
+        build=bot.build and _at(taken, bot.build),
+        revision=taken,
+        committed_name=bot.name,
+        warnings=tuple(_lacks(bot, gaps, repository / folder, top)),
+    )
 
 
-def _left_behind(bot: BotSpec, repository: Path, folder: Path, top: Path) -> list[str]:
-    """Ignored files that the bot may need. Lending it today's could mix two versions."""
-    here = repository / folder
-    ignored = [
+def _at(revision: Revision, command: tuple[str, ...]) -> tuple[str, ...]:
+    """Full paths into the repository mean the commit's files too, apart from installed tools."""
+
+    def moved(found: re.Match[str]) -> str:
+        path = Path(found[0])
+        is_tool = INTERPRETER.fullmatch(path.name) or not INSTALLED.isdisjoint(path.parts)
+        return found[0] if is_tool else str(revision.counterpart(path))
+
+    inward = re.escape(f"{revision.repository}{os.sep}") + r"[^\s:;'\"]*"
+    return tuple(re.sub(inward, moved, word) for word in command)
+
+
+def _lacks(bot: BotSpec, gaps: list[git.Gap], here: Path, top: Path) -> Iterator[str]:
+    """Warnings of what the commit lacks. Lending it today's files would mix two versions."""
+    code = b"".join((bot.home / name).read_bytes() for name in bot.files if CODE.fullmatch(name))
+
+    def is_mentioned(name: str) -> bool:
+        word = os.fsencode(Path(name).name.removesuffix(".py").lstrip("."))
+        return re.search(rb"\b%b\b" % re.escape(word), code) is not None
+
+    for gap in gaps:
+        if bot.home.is_relative_to((top / gap.name).parent) and is_mentioned(gap.name):
+            raise InputError(f"{quoted(gap.name)} is {gap.reason}")
+    yield from (f"its commit lacks {quoted(gap.name)}, {gap.reason}" for gap in gaps[:1])
+    made = {each for name in read_stamp(here).made for each in (Path(name), *Path(name).parents)}
+    # A lone file shares its folder with anything, so only what it mentions counts.
+    if lacking := [
         name
-        for name in git.ignored_paths(repository, folder.as_posix())
-        if not exists(top / folder / name)
-    ]
-    if bot.cwd is None:
-        # A lone file shares its folder with anything, so only what it mentions counts.
-        scripts = (top / folder / name for name in bot.files if name.lower().endswith(".py"))
-        code = b"".join(script.read_bytes() for script in scripts if is_file(script))
-        ignored = [
-            name
-            for name in ignored
-            if re.search(rb"\b%b\b" % re.escape(os.fsencode(_mention(name))), code)
-        ]
-    made = {
-        str(each) for name in read_stamp(here).made for each in (Path(name), *Path(name).parents)
-    }
-    program = Path(bot.command[0])
-    return [
-        name
-        for name in ignored
-        if (not bot.build and program.is_relative_to(name))
-        or not (str(Path(name)) in made or is_never_source(str(Path(name)), here / name))
-    ]
-
-
-def _mention(name: str) -> str:
-    return Path(name).name.removesuffix(".py").lstrip(".")
+        for name in git.ignored_paths(here)
+        if not exists(bot.home / name) and (bot.cwd or is_mentioned(name))
+        if (not bot.build and Path(bot.command[0]).is_relative_to(name))
+        or not (Path(name) in made or is_never_source(str(Path(name)), here / name))
+    ]:
+        yield (
+            f"git ignores {some_of(lacking)}, so this revision has no copy; if the bot needs "
+            "one, commit it, or pass its full path in an option"
+        )

@@ -5,26 +5,27 @@ from __future__ import annotations
 import ast
 import hashlib
 import json
-import os
 import re
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from referee.bots.manifest import MANIFEST
-from referee.bots.spec import quoted
-from referee.bots.stamp import STATE_FOLDER, is_locked, read_stamp
+from referee.bots.spec import BotSpec
+from referee.bots.stamp import STATE_FOLDER, read_stamp
 from referee.errors import InputError
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from referee.files import is_file, is_folder
+from referee.text import quoted
 
 MAX_SOURCE_FILES = 10_000
 MAX_SOURCE_BYTES = 1024**3
 # A larger Python file is data: it is hashed, but its imports are not followed.
 MAX_PARSED_BYTES = 2 * 1024**2
+
+CODE = re.compile(r".*\.(py|[cm]?[jt]s|go|rs|java|c|cc|cpp|h|hpp|sh)", re.IGNORECASE)
+INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*(\.exe)?")
+INSTALLED = frozenset({STATE_FOLDER, ".git", ".venv", "node_modules", "site-packages"})
 
 _NEVER_SOURCES = frozenset(
     {STATE_FOLDER, ".git", ".hg", ".svn", ".venv", "__pycache__", "node_modules", ".DS_Store"}
@@ -37,14 +38,13 @@ _OUTPUT_FOLDERS = ("target", "records")
 _OUTPUT_FILES = re.compile(r"go\.work\.sum|records/[^/]*\.jsonl(\.gz)?")
 # Python's parser and its warning filters are not safe across threads.
 _PARSING = threading.Lock()
+_END = "\0"
 _IGNORE_HINT = f"list what the bot does not need under ignore in its {MANIFEST}"
 
 
 def folder_sources(folder: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
     """The digest of each source file, by its relative name, as if no build had ever run."""
     stamp = read_stamp(folder)
-    if stamp.building and is_locked(folder):
-        return stamp.building
     made = set(stamp.made)
     digests = digest_files(folder, (name for name in walk(folder, ignore) if name not in made))
     for name, (before, after) in stamp.rewritten.items():
@@ -53,20 +53,44 @@ def folder_sources(folder: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
     return digests
 
 
-def ignore_patterns(folder: Path, ignore: Sequence[str]) -> GitIgnoreSpec:
+def is_as_hashed(bot: BotSpec, name: str, digest: str) -> bool:
+    """Whether these contents are the hashed ones, or what a build made of them."""
+    hashed = bot.digests.get(name) or bot.data.get(name, digest)
+    if digest.startswith(hashed):
+        return True
+    return bot.cwd is not None and read_stamp(bot.cwd).rewritten.get(name) == [hashed, digest]
+
+
+def ignoring(folder: Path, ignore: Sequence[str]) -> Callable[[str, bool], bool]:
+    """Says, as git would, whether a name is ignored for itself and not for a folder above it."""
     from pathspec import GitIgnoreSpec
 
-    try:
-        # To git "./data" matches nothing, which would upload what its author meant to keep back.
-        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", line) for line in ignore)
-    except (ValueError, re.error) as error:
-        where = quoted(str(folder / MANIFEST))
-        raise InputError(f"{where}: ignore has a bad pattern: {quoted(str(error))}") from None
+    rules = []
+    # To git "./data" matches nothing, which would upload what its author meant to keep back.
+    for line in (re.sub(r"^\./|(?<!\\) +$", lambda m: m[0].strip(". "), x) for x in ignore):
+        body = re.sub(r"(^|/)\*\*$", r"\1**/*", line.removeprefix("!").removesuffix("/"))
+        if body and not line.startswith("#"):
+            # pathspec would also match all that lies below, so both sides get a last part.
+            pattern = f"{'' if '/' in body else '**/'}{body}/{_END}"
+            try:
+                GitIgnoreSpec.from_lines([line])
+                rules.append((GitIgnoreSpec.from_lines([pattern]), line[0] != "!", line[-1] == "/"))
+            except (ValueError, re.error) as error:
+                where, problem = quoted(str(folder / MANIFEST)), quoted(str(error))
+                raise InputError(f"{where}: ignore has a bad pattern: {problem}") from None
+
+    def is_ignored(name: str, is_folder: bool) -> bool:
+        for spec, ignores, folders_only in reversed(rules):
+            if (is_folder or not folders_only) and spec.match_file(f"{name}/{_END}"):
+                return ignores and name != MANIFEST
+        return False
+
+    return is_ignored
 
 
 def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
     """The relative names of the regular files that could be sources."""
-    ignored = ignore_patterns(folder, ignore)
+    is_ignored = ignoring(folder, ignore)
     pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
     while pending:
         prefix, ancestors = pending.pop()
@@ -79,8 +103,7 @@ def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
             raise _unreadable(here, error) from None
         for entry in entries:
             name = prefix + entry.name
-            is_ignored = ignored.match_file(name + "/" * is_folder(entry)) and name != MANIFEST
-            if is_ignored or is_never_source(name, entry):
+            if is_ignored(name, is_folder(entry)) or is_never_source(name, entry):
                 continue
             if is_file(entry):
                 yield name
@@ -109,6 +132,13 @@ def python_sources(root: Path, script: Path, package: str | None = None) -> set[
             found |= new
             pending += new
     return found
+
+
+def imported_files(library: Path, script: Path) -> Iterator[Path]:
+    """The modules in a folder on Python's path that the script imports directly."""
+    for module in _imports(library if script.is_relative_to(library) else script.parent, script):
+        if module[0] not in ("spades_sdk", "spades_bots", "referee"):
+            yield from module_files(library, module)
 
 
 def module_files(root: Path, module: Sequence[str]) -> Iterator[Path]:
@@ -142,20 +172,24 @@ def _imports(root: Path, file: Path) -> Iterator[list[str]]:
 
 def digest_files(root: Path, names: Iterable[str]) -> dict[str, str]:
     """Each file's SHA-256, in order of name. The limits are checked before any is read."""
-    listed: list[str] = []
-    size = 0
     try:
-        for name in names:
-            listed.append(name)
-            size += (root / name).stat().st_size
-            if len(listed) > MAX_SOURCE_FILES or size > MAX_SOURCE_BYTES:
-                raise InputError(
-                    f"the bot in {quoted(str(root))} is over the limit of {MAX_SOURCE_FILES:,} "
-                    f"source files or {MAX_SOURCE_BYTES // 1024**2:,} MiB; {_IGNORE_HINT}"
-                )
-        return {name: digest_file(root / name) for name in sorted(listed)}
+        return {name: digest_file(root / name) for name in within_limits(root, names)}
     except OSError as error:
         raise _unreadable(Path(error.filename or root), error) from None
+
+
+def within_limits(root: Path, names: Iterable[str]) -> list[str]:
+    listed: list[str] = []
+    size = 0
+    for name in names:
+        listed.append(name)
+        size += (root / name).stat().st_size
+        if len(listed) > MAX_SOURCE_FILES or size > MAX_SOURCE_BYTES:
+            raise InputError(
+                f"the bot in {quoted(str(root))} is over the limit of {MAX_SOURCE_FILES:,} "
+                f"source files or {MAX_SOURCE_BYTES // 1024**2:,} MiB; {_IGNORE_HINT}"
+            )
+    return sorted(listed)
 
 
 def digest_file(path: Path) -> str:
@@ -166,19 +200,6 @@ def digest_file(path: Path) -> str:
 def source_hash(digests: Mapping[str, str], command: Sequence[str] = ()) -> str:
     """One SHA-256 for the files' names and contents, and the command if no file holds it."""
     return hashlib.sha256(json.dumps([sorted(digests.items()), list(command)]).encode()).hexdigest()
-
-
-# Unlike Path's own methods, these never raise, not even for text too long to be a path.
-def is_file(path: Path | str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113
-
-
-def is_folder(path: Path | str) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112
-
-
-def exists(path: Path | str) -> bool:
-    return os.path.exists(path)  # noqa: PTH110
 
 
 def _unreadable(path: Path, error: OSError) -> InputError:

@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from referee.bots.environment.paths import python_in
-from referee.bots.snapshot.guard import Snapshot
-from referee.errors import InputError
-from referee.text import printable, shorten
+from referee.errors import InputError, RefereeError
+from referee.text import quoted
 from spades_sdk import Bot
+
+if TYPE_CHECKING:
+    from referee.bots.copies.guard import Copy
 
 # Stands for the referee's own interpreter, so that a spec means the same on another machine.
 PYTHON = "{python}"
+
+BUILT_INS = {
+    "random": "spades_bots.random",
+    "mason": "spades_bots.mason",
+    "charlie": "spades_bots.charlie",
+}
 
 MAX_NAME_LENGTH = 64
 MAX_OPTIONS = 100
@@ -24,10 +36,17 @@ MAX_OPTION_VALUE_LENGTH = 4096
 
 @dataclass(frozen=True)
 class Revision:
-    """The commit that a bot was taken from, and the name that it has there."""
+    """The commit that a bot was taken from."""
 
     commit: str
-    name: str
+    repository: Path
+    checkout: Path
+
+    def counterpart(self, path: Path) -> Path:
+        """Where the checkout has, or would have, a path of the repository."""
+        if path.is_relative_to(self.checkout) or not path.is_relative_to(self.repository):
+            return path
+        return self.checkout / path.relative_to(self.repository)
 
 
 @dataclass(frozen=True)
@@ -53,10 +72,14 @@ class BotSpec:
     """Set, in place of a command, for a bot that plays in this process."""
     digests: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The SHA-256 of each of `files`, as it was hashed."""
-    snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
+    data: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """A short digest of each other file that it names, by its path from `home`."""
+    copy: Copy | None = field(default=None, compare=False, repr=False)
     """Set for the length of a run on this machine."""
     stdio: Stdio | None = None
     revision: Revision | None = None
+    committed_name: str = ""
+    """Its name without the revision's label."""
     warnings: tuple[str, ...] = ()
     build_id: str = ""
     """A cluster's workers keep a build for each of these, so a new one makes them build again."""
@@ -77,11 +100,44 @@ class BotSpec:
         """Whether somebody else starts it, as one process for all its seats."""
         return not (self.command or self.bot_class)
 
+    @property
+    def is_editable(self) -> bool:
+        return bool(self.command) and self.command[-1] not in BUILT_INS.values()
+
+    @property
+    def version(self) -> str:
+        """One hash of its sources and its data."""
+        both = json.dumps([self.hash, self.data]).encode()
+        return hashlib.sha256(both).hexdigest() if self.data else self.hash
+
+    @property
+    def working_folder(self) -> Path:
+        return self.cwd or (self.revision.counterpart(Path.cwd()) if self.revision else Path.cwd())
+
+    @property
+    def home(self) -> Path:
+        return self.root or self.working_folder
+
+    def lies_in(self, folder: Path) -> bool:
+        return self.home.is_relative_to(folder) or self.working_folder.is_relative_to(folder)
+
+    def name_of(self, file: Path) -> str:
+        is_near = file.drive == self.home.drive
+        return Path(os.path.relpath(file, self.home) if is_near else file).as_posix()
+
+    def at_revision(self, path: Path) -> Path:
+        """Its commit's own version of a path, if there is one."""
+        own = self.revision.counterpart(path) if self.revision else path
+        return own if os.path.exists(own) else path  # noqa: PTH110
+
     def argv(self) -> list[str]:
         """The command as this machine runs it."""
-        return local_argv(
-            self.snapshot.command if self.snapshot else self.command, self.environment
-        )
+        command = list(map(self.copy.placed, self.command)) if self.copy else self.command
+        return local_argv(command, self.environment)
+
+    def played_options(self) -> dict[str, str]:
+        """The options as the bot gets them."""
+        return {k: self.copy.placed(v) if self.copy else v for k, v in self.options.items()}
 
 
 def local_argv(command: Sequence[str], environment: Path | None = None) -> list[str]:
@@ -89,9 +145,8 @@ def local_argv(command: Sequence[str], environment: Path | None = None) -> list[
     return [python if word == PYTHON else word for word in command]
 
 
-def quoted(text: str) -> str:
-    """The user's text, fit to stand in a one-line message."""
-    return f"'{printable(shorten(text, 200))}'"
+def changed_at_start(bot: BotSpec, name: str) -> RefereeError:
+    return RefereeError(f"{quoted(name)} of {bot.name} changed as the run began; run it again")
 
 
 def check_name(name: str, where: str) -> str:

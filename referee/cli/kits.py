@@ -20,7 +20,7 @@ def new(
     ] = "python",
 ) -> None:
     """Start a bot: a working starter with its SDK, tests and bot.toml."""
-    from referee.bots.naming import BUILT_INS
+    from referee.bots.spec import BUILT_INS
     from referee.kits.project import create_project
 
     language = lang.lower()

@@ -79,7 +79,10 @@ Strict = Annotated[
     ),
 ]
 Rebuild = Annotated[
-    bool, typer.Option("--rebuild", help="Build the bots although their sources look unchanged.")
+    bool,
+    typer.Option(
+        "--rebuild", help="Install the bots' packages afresh, and build again on a cluster."
+    ),
 ]
 Out = Annotated[
     Path | None, text("--out", "FILE", "The record to write. Default: a new one in records/.")

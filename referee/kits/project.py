@@ -10,9 +10,10 @@ from pathlib import Path
 
 import spades_sdk
 from referee.bots.manifest import MANIFEST
-from referee.bots.spec import check_name, quoted
+from referee.bots.spec import check_name
 from referee.errors import InputError
 from referee.kits.files import kits_root, sdk_folder, source_files, starter_folder
+from referee.text import quoted
 
 _GITIGNORE = b"/target/\n/records/\nnode_modules/\n__pycache__/\n"
 _CPP_PROGRAMS = b"/bot\n/bot_test\n*.exe\n"

@@ -11,8 +11,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.bots.manifest import MANIFEST
-from referee.bots.naming import BUILT_INS, resolve_bots
-from referee.bots.spec import quoted
+from referee.bots.naming import resolve_bots
+from referee.bots.spec import BUILT_INS
 from referee.errors import InputError
 from referee.files import written_whole
 from referee.ladder.entries.accounts import HOUSE
@@ -21,6 +21,7 @@ from referee.ladder.store.database import Database
 from referee.ladder.store.folder import Folder
 from referee.ladder.store.queries import ANCHOR_RATING, is_anchor
 from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, VersionState
+from referee.text import quoted
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import uvicorn
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.engine import Engine
 from referee.ladder.engine.arena import Arena
@@ -25,7 +24,7 @@ from referee.ladder.store.disk import recover
 from referee.ladder.web.app import create_app
 from referee.matches.cluster import parse_address
 from referee.sandbox import Limits, probe
-from referee.text import printable
+from referee.text import printable, quoted
 
 _GRACE_SECONDS = 2
 

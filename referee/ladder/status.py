@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.ladder import Ladder
+from referee.text import quoted
 
 # Other commands hold the lock for a moment, to learn whether a server runs.
 _TRIES, _RETRY_SECONDS = 10, 0.05

@@ -6,16 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from referee.bots.changes import despite_changes, file_listing
-from referee.bots.spec import BotSpec, check_options
+from referee.bots.naming import with_options
+from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
 from referee.game.rules_file import load_rules, parse_rules
 from referee.game.schedule import MAX_GAMES, Lineup, Schedule
 from referee.matches.settings import DEFAULT_GAMES, Settings
-from referee.records.header import DEFAULT_STARTUP_TIME, BotEntry, Header, SprtSettings
+from referee.matches.versions import as_recorded, entry_of
+from referee.records.header import DEFAULT_STARTUP_TIME, Header, SprtSettings
 from referee.seats.clock import TimeControl
-from referee.text import count_of, printable
+from referee.text import count_of
 from spades_sdk import Rules
 from spades_sdk.deals import random_seed
 
@@ -97,28 +98,10 @@ def resumed_bots(
                 f"{bot.name} is a class, which may have changed since {path} was begun; "
                 "only a bot that is given by its file can be resumed"
             )
-    bots = [_as_recorded(bot, recorded[bot.name], str(path)) for bot in bots]
+    bots = [with_options(bot, recorded[bot.name].options, str(path)) for bot in bots]
+    bots = [as_recorded(bot, recorded[bot.name], str(path)) for bot in bots]
     _check_unchanged(settings, header)
-    return [
-        replace(bot, options=check_options(recorded[bot.name].options, str(path))) for bot in bots
-    ]
-
-
-def entry_of(bot: BotSpec) -> BotEntry:
-    entry = BotEntry(bot.name, list(bot.command), bot.options, bot.hash)
-    if bot.revision:
-        return replace(entry, commit=bot.revision.commit)
-    return replace(entry, files=file_listing(bot))
-
-
-def _as_recorded(bot: BotSpec, entry: BotEntry, record: str) -> BotSpec:
-    # Equal hashes are not enough: a build may use any file of its commit.
-    if entry.commit and entry.commit != (bot.revision and bot.revision.commit):
-        raise InputError(
-            f"{record} was begun with {bot.name} at another commit; "
-            f"give it as {bot.name}=PATH@{printable(entry.commit)}"
-        )
-    return bot if bot.hash == entry.hash else despite_changes(bot, entry.files, record)
+    return bots
 
 
 def most_games(header: Header) -> int:

@@ -98,7 +98,7 @@ class Run(Generic[T]):
 
     def _note_withdrawal(self, header: Header, bot: str) -> None:
         self.header = header
-        self.recording.rewrite(header)
+        self.recording.withdraw(header.withdrawn)
         self._observer.say(f"Withdrew {bot}: {header.withdrawn[bot]}")
 
     def _resume(self, path: Path, tournament: str | None, lineups: tuple[Lineup, ...]) -> None:
@@ -123,7 +123,7 @@ class Run(Generic[T]):
                 changes_games = tournament or sequel.drops_games
                 writer.rewrite(sequel.header, sequel.convert if changes_games else None)
                 undo.pop_all()
-        self.recording = Recording(writer, games, can_resume=True)
+        self.recording = Recording(writer, self.header, games, can_resume=True)
         say = self._observer.say
         sequel.announce(say)
         for warning in repeat_warnings(self.header, path):
@@ -140,10 +140,9 @@ class Run(Generic[T]):
             observer.say,
             build=is_local,
             rebuild=self.settings.rebuild,
-            warn=self.warn,
             withdraw=self._coordinator.withdraw,
         ) as bots:
-            recording.start((bot.name for bot in self._bots), self.tally.seconds)
+            recording.start(bots, self.tally.seconds)
             total = recording.games + self._coordinator.missing_games
             with observer.playing(self._title, recording.games, total, self.tally.standing):
                 await self._coordinator.play(bots, recording)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from referee.bots.naming import with_options
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.game.schedule import Lineup
 from referee.matches import plan
 from referee.matches.settings import Settings
+from referee.matches.versions import entry_of
 from referee.records.header import BotEntry, Header
 from referee.records.lines import GameLine
 from referee.text import count_of
@@ -65,7 +67,7 @@ class Sequel:
             return recorded
         named = {option.partition("=")[0] for option in settings.options}
         kept = {k: v for k, v in recorded.options.items() if f"{bot.name}.{k}" not in named}
-        return plan.entry_of(replace(bot, options={**bot.options, **kept}))
+        return entry_of(with_options(bot, bot.options | kept, str(settings.resume)))
 
 
 def _games(settings: Settings, header: Header) -> int:

@@ -34,9 +34,23 @@ class BotEntry:
     commit: str = ""
     files: dict[str, str] = field(default_factory=dict)
     """A short digest of each source file, by its name."""
+    data: dict[str, str] | None = None
+    """The same of the other files that `hash` covers. With `None`, it covers only the sources."""
+    source_hash: str = ""
+    """The hash of the sources alone, if there is data."""
+    loaded: dict[str, str] = field(default_factory=dict)
+    """The same of any further files that it was seen to read."""
+
+    def is_version_of(self, other: BotEntry) -> bool:
+        """Whether the two are the same files, as far as both records know."""
+        ours, theirs = ((x.data or {}) | x.loaded for x in (self, other))
+        sources = {x.source_hash or x.hash for x in (self, other)}
+        is_same = len(sources) == 1 if None in (self.data, other.data) else self.hash == other.hash
+        return is_same and all(ours[name] == theirs[name] for name in ours.keys() & theirs)
 
     def to_json(self) -> dict[str, Any]:
-        return {k: v for k, v in asdict(self).items() if v or k not in ("commit", "files")}
+        kept = ("command", "options", "hash", "data")
+        return {k: v for k, v in asdict(self).items() if v or (k in kept and v is not None)}
 
 
 @dataclass(frozen=True)
@@ -158,6 +172,9 @@ class _Bot(TypedDict):
     hash: NotRequired[str]
     commit: NotRequired[str]
     files: NotRequired[dict[str, str]]
+    data: NotRequired[dict[str, str]]
+    source_hash: NotRequired[str]
+    loaded: NotRequired[dict[str, str]]
 
 
 class _Schedule(TypedDict):

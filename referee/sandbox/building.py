@@ -13,14 +13,14 @@ from pathlib import Path
 
 from filelock import lock_descriptor
 
-from referee.bots.build import await_success, run_build
 from referee.bots.environment.base import create_base, environment_key, lend_sdk
 from referee.bots.environment.cache import with_environment
 from referee.bots.environment.installer import find_uv, offline_arguments
 from referee.bots.environment.paths import activated, python_in
 from referee.bots.environment.requirements import WHEELS
-from referee.bots.spec import BotSpec, local_argv, quoted
+from referee.bots.spec import BotSpec, local_argv
 from referee.errors import BuildError
+from referee.processes.builds import await_success, run_build
 from referee.processes.logs import CappedLog
 from referee.processes.process import Reaper
 from referee.sandbox.copying import copy_results, copy_sources, make_folder
@@ -34,6 +34,7 @@ from referee.sandbox.layout import (
 )
 from referee.sandbox.limits import Limits, SandboxError, claim_cpu
 from referee.sandbox.usage import find_disk_excess
+from referee.text import quoted
 
 _LOCK_POLL_SECONDS = 0.1
 _INSTALLED = ".installed"

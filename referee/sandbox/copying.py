@@ -10,10 +10,11 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import BuildError
 from referee.sandbox.limits import MB
 from referee.sandbox.usage import Allowance
+from referee.text import quoted
 
 _DEEPEST = 64
 _LONGEST_PATH_BYTES = 2048

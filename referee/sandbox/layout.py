@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from referee.bots.environment.paths import activated
-from referee.bots.spec import BotSpec, local_argv, quoted
+from referee.bots.spec import BotSpec, local_argv
 from referee.sandbox.limits import Limits, SandboxError
 from referee.sandbox.toolchains import find_toolchains
+from referee.text import quoted
 
 BOT_FOLDER = Path("/bot")
 """A bot is built and run at the same path, as some builds record it."""

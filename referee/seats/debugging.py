@@ -12,12 +12,12 @@ from functools import partial
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.text_format import MessageToString
 
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.seats.launch import BotStartError, Launcher
 from referee.seats.link import Link
 from referee.seats.server import BotServer, HelloError
-from referee.text import say
+from referee.text import quoted, say
 from spades_sdk.v1 import spades_pb2 as pb
 
 _ANY_PORT = "127.0.0.1:0"

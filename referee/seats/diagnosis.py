@@ -11,9 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.bots.sources import exists, is_file
-from referee.bots.spec import PYTHON, BotSpec, quoted
-from referee.text import printable, shorten
+from referee.bots.spec import PYTHON, BotSpec
+from referee.files import exists, is_file
+from referee.text import printable, quoted, shorten
 
 MEND = "Mend what its log shows."
 
@@ -168,7 +168,6 @@ def _missing_file(bot: BotSpec, log: str) -> Diagnosis | None:
 
 def _error_in_code(bot: BotSpec, log: str) -> Diagnosis | None:
     if found := _PERL_OR_SHELL_SYNTAX.search(log):
-        # The program ran from a copy, whose place means nothing to its author.
         return Diagnosis(re.sub(r"(?<!\S)/\S*/", "", found[0]), "Mend that line.")
     if not (error := _last_error(log)):
         return None

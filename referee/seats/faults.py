@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from referee.bots.copies.mirror import with_real_paths
+
 
 class FaultKind(StrEnum):
     TIMEOUT = "timeout"
@@ -20,6 +22,10 @@ class Fault:
     kind: FaultKind
     detail: str
     trace: str = ""
+
+    def __post_init__(self) -> None:
+        for part in ("detail", "trace"):
+            object.__setattr__(self, part, with_real_paths(getattr(self, part)))
 
 
 class FaultError(Exception):

@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Self
 
+from referee.bots.copies.mirror import with_real_paths
 from referee.bots.environment.paths import activated
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
@@ -23,6 +24,7 @@ _DIAL = (
     "Call the SDK's run(), or dial SPADES_ADDRESS with proxies off and send a Hello that holds "
     'SPADES_TOKEN. A bot on standard input and output needs protocol = "stdio" in its bot.toml.'
 )
+_RAW = "surrogateescape"
 _READ = "Keep reading lines from standard input until it ends."
 
 
@@ -32,6 +34,7 @@ class BotStartError(RefereeError):
     def __init__(
         self, bot: str, problem: str, log_tail: str = "", had_played: bool = False, fix: str = ""
     ) -> None:
+        problem, log_tail = with_real_paths(problem), with_real_paths(log_tail)
         super().__init__(bot, problem, log_tail, had_played, fix)
         self.bot, self.problem, self.log_tail = bot, problem, log_tail
         self.had_played, self.fix = had_played, fix
@@ -43,7 +46,7 @@ class BotStartError(RefereeError):
 
 def _start_error(spec: BotSpec, problem: str, log_tail: str, fix: str = "") -> BotStartError:
     """The error, with its cause if one can be found. Otherwise `fix` is the advice."""
-    if found := diagnose(spec, log_tail or problem):
+    if found := diagnose(spec, with_real_paths(log_tail or problem)):
         problem, fix = f"{problem}: {found.cause}", found.fix
     return BotStartError(spec.name, problem, log_tail, fix=fix)
 
@@ -85,10 +88,11 @@ class Launcher:
         for name in ("no_proxy", "NO_PROXY", "no_grpc_proxy"):
             exempt = env.get(name) or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
             env[name] = f"127.0.0.1,{exempt}" if exempt and exempt != "*" else exempt or "127.0.0.1"
-        if spec.snapshot:
-            env |= spec.snapshot.environment(env)
+        cwd = spec.cwd
+        if spec.copy:
+            env, cwd, on_output = spec.copy.environment(env), spec.copy.cwd, _retraced(on_output)
         try:
-            process = BotProcess(spec.adapted(spec.argv()), spec.cwd, env, on_output, self._reaper)
+            process = BotProcess(spec.adapted(spec.argv()), cwd, env, on_output, self._reaper)
         except OSError as error:
             arrival.cancel()
             if shortage := machine.shortage(error):
@@ -97,8 +101,6 @@ class Launcher:
             raise _start_error(spec, problem, "") from None
         try:
             link = await self._await_hello(spec, process, arrival)
-            if spec.snapshot:  # Only now, since the bot has loaded its files by its hello.
-                spec.snapshot.check(spec.name)
         except BaseException:
             arrival.cancel()
             process.end()
@@ -125,6 +127,10 @@ class Launcher:
         if process.exited.result() != 0:
             fix = MEND if log.strip() else "Run its command by hand to see why."
         raise _start_error(spec, f"{process.describe_exit()} before it connected", log, fix)
+
+
+def _retraced(write: Callable[[bytes], None]) -> Callable[[bytes], None]:
+    return lambda lines: write(with_real_paths(lines.decode("utf-8", _RAW)).encode("utf-8", _RAW))
 
 
 def labelled(label: str, write: Callable[[bytes], None]) -> Callable[[bytes], None]:

@@ -111,7 +111,7 @@ class Room:
 
             clock = self._held.enter_context(closing(BotClock()))
             self._in_process.add(spec.name)
-        welcome = messages.welcome(self._rules, control, spec.options)
+        welcome = messages.welcome(self._rules, control, spec.played_options())
         return Agent(spec.name, connect, welcome, control, clock, self._slots)
 
     async def _watch(self) -> None:

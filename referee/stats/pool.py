@@ -51,7 +51,7 @@ class Pool:
         for bot in tally.header.bots:
             if bot.hash:
                 earlier, known = self._versions.setdefault(bot.name, (source, bot))
-                if bot.hash != known.hash:
+                if not bot.is_version_of(known):
                     raise _refusal(earlier, source, f"{bot.name} changed between them")
                 if bot.options != known.options:
                     raise _refusal(earlier, source, f"{bot.name} has different options in them")

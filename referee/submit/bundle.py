@@ -15,20 +15,20 @@ from pathlib import Path
 
 import tomlkit
 
-from referee.bots.build import run_build
 from referee.bots.doubts import say_doubts
 from referee.bots.environment.requirements import WHEELS
 from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
 from referee.bots.naming import resolve_bots
-from referee.bots.sources import is_file
-from referee.bots.spec import PYTHON, BotSpec, local_argv, quoted
+from referee.bots.spec import PYTHON, BotSpec, local_argv
 from referee.errors import InputError, RefereeError
+from referee.files import is_file
+from referee.processes.builds import run_build
 from referee.submit import privacy
 from referee.submit.client import UploadLimits
 from referee.submit.commands import check_commands
 from referee.submit.ignored import ignored_by_git, including
 from referee.submit.wheels import bundle_wheels
-from referee.text import printable, read_toml, some_of, toml_text
+from referee.text import printable, quoted, read_toml, some_of, toml_text
 
 MB = 1024**2
 # A local build makes these, so they are no sources. They pin the packages that the author tried.
@@ -45,7 +45,7 @@ def resolve_entry(text: str) -> BotSpec:
     if spec.cwd:
         check_commands(spec)
     # On a ladder, a revision is one more version of the same bot.
-    return replace(spec, name=spec.revision.name) if spec.revision else spec
+    return replace(spec, name=spec.committed_name) if spec.revision else spec
 
 
 def make_bundle(

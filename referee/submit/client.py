@@ -17,10 +17,9 @@ import httpx
 import truststore
 
 from referee import __version__
-from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
 from referee.submit.wheels import PythonTarget
-from referee.text import printable, shorten
+from referee.text import printable, quoted, shorten
 
 MAX_ANSWER_BYTES = 8 * 1024**2
 POLL_SECONDS = 1.0

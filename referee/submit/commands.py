@@ -6,9 +6,10 @@ import re
 from pathlib import PureWindowsPath
 
 from referee.bots.manifest import MANIFEST, read_manifest
-from referee.bots.sources import exists, is_file
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import InputError
+from referee.files import exists, is_file
+from referee.text import quoted
 
 _MANAGERS = ("uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "conda", "mamba", "pixi", "py")
 _IN_ENVIRONMENT = re.compile(r"\.?venv[/\\]?(bin|Scripts)|(bin|Scripts)[/\\]python[\d.]*(\.exe)?$")

@@ -13,10 +13,9 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from referee.bots.manifest import MANIFEST, read_include
-from referee.bots.sources import is_file
-from referee.bots.spec import quoted
 from referee.errors import InputError
-from referee.text import read_text, shorten
+from referee.files import is_file
+from referee.text import quoted, read_text, shorten
 
 _MAX_GITIGNORE_BYTES = 1024**2
 # Inside a git hook, these point at the repository that runs it.

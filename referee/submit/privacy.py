@@ -8,8 +8,8 @@ import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
+from referee.text import quoted
 
 # Or else npm writes the registry's address into its lock files.
 BUNDLE_ENVIRONMENT = {"npm_config_omit_lockfile_registry_resolved": "true"}

@@ -14,11 +14,11 @@ from pathlib import Path
 from packaging.tags import platform_tags
 from packaging.utils import parse_wheel_filename
 
-from referee.bots.build import run_build
 from referee.bots.environment.installer import PIP_FLAGS, floors
 from referee.bots.environment.requirements import WHEELS, Requirements
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError
+from referee.processes.builds import run_build
 from referee.text import some_of
 
 _DOWNLOADER = Path(__file__).with_name("downloader.py")

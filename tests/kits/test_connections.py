@@ -53,8 +53,8 @@ class StandIn(spades_pb2_grpc.RefereeServiceServicer):
 
 
 @pytest.fixture
-def bot(language, tmp_path_factory):
-    return built_project(language, tmp_path_factory)
+def bot(language, tmp_path_factory, monkeypatch):
+    return built_project(language, tmp_path_factory, monkeypatch)
 
 
 @contextmanager

@@ -40,8 +40,8 @@ FLAGS = (
 
 
 @pytest.fixture
-def project(language, tmp_path_factory):
-    return built_project(language, tmp_path_factory).root
+def project(language, tmp_path_factory, monkeypatch):
+    return built_project(language, tmp_path_factory, monkeypatch).root
 
 
 @functools.cache

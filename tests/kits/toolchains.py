@@ -1,16 +1,13 @@
 """Projects made by `referee new`, each built once by the worker that runs all the kits' tests."""
 
-import asyncio
 import os
 import shutil
 import sys
-from unittest.mock import patch
 
 import pytest
 
-from referee.bots.build import ensure_built
 from referee.bots.naming import resolve_bots
-from tests.support import ROOT, run_inside
+from tests.support import ROOT, build, run_inside
 
 PROGRAMS = {
     "python": [],
@@ -67,13 +64,15 @@ def build_variables(language):
     return variables
 
 
-def built_project(language, tmp_path_factory):
+def built_project(language, tmp_path_factory, monkeypatch):
+    """Every command builds it again, which is quick only under the variables of its first build."""
     require_toolchain(language)
-    if language not in _projects:
+    bot, variables = _projects.get(language, (None, build_variables(language)))
+    for key, value in variables.items():
+        monkeypatch.setenv(key, value)
+    if not bot:
         folder = tmp_path_factory.mktemp("kit") / f"kits é {language}" / "mybot"
         run_inside("new", folder, "--lang", language)
-        (bot,) = resolve_bots([str(folder)])
-        with patch.dict(os.environ, build_variables(language)):
-            asyncio.run(ensure_built(bot, print))
-        _projects[language] = bot
-    return _projects[language]
+        bot = build(resolve_bots([str(folder)])[0])
+        _projects[language] = bot, variables
+    return bot

@@ -17,19 +17,20 @@ from referee.bots.manifest import MANIFEST, read_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.ranges import Range
 from referee.bots.ready import ready_bots
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import MAX_GAMES
 from referee.matches import plan
 from referee.matches.executors import open_executor
 from referee.matches.recording import Observer
 from referee.matches.settings import Settings
+from referee.matches.versions import as_played, when_built
 from referee.processes.loop import run_blocking
 from referee.stats.estimate import best_estimate
 from referee.stats.intervals import UNKNOWN, Interval, elo_interval
 from referee.stats.summary import Summary
 from referee.stats.tally import MatchTally
-from referee.text import count_of, printable
+from referee.text import count_of, printable, quoted
 
 DEFAULT_TIME = 300.0
 MAX_OPPONENTS = 16
@@ -117,11 +118,11 @@ class Tuning:
         header = replace(header, startup_time=settings.startup_time or header.startup_time)
         is_local = settings.cluster is None
         async with (
-            ready_bots(
-                self.bots, observer.say, build=is_local, rebuild=settings.rebuild, warn=self._warn
-            ) as bots,
+            ready_bots(self.bots, observer.say, build=is_local, rebuild=settings.rebuild) as bots,
             open_executor(header, settings, bots.values()) as executor,
         ):
+            self._playing, begun = bots, str(self.path) if self.state.rounds else None
+            self.state.header = when_built(self.state.header, bots, begun)
             bot, *opponents = (bots[each.name] for each in self.bots)
             arena = Arena(executor, header, bot, opponents, observer, self._warn)
             self._began = monotonic() - self.state.searched  # Building the bots is not timed.
@@ -149,6 +150,7 @@ class Tuning:
             # A resumed tuning whose search was over needs the time for a whole test.
             least = _TEST_SHARE * state.time if self._settings.resume else 0
             tests = await search.test(options, max(state.time - self._seconds, least))
+        as_played(state.header, self._playing)
         games = sum(test.games for test in tests)
         rate, too_few = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5), None
         if not model.has_enough_trials:
@@ -179,6 +181,7 @@ class Tuning:
     def _save(self) -> None:
         if not self._is_testing:
             self.state.searched = round(self._seconds, 3)
+        self.state.header = as_played(self.state.header, self._playing)
         self.state.save(self.path)
         self.saved_trials = self.state.trials
         for failure in self.state.failures[self._failures_told : _FAILURES_SHOWN]:

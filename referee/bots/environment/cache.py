@@ -11,14 +11,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from referee.bots import checkouts
-from referee.bots.build import take_lock
+from referee.bots.cache import cache_folder
 from referee.bots.environment.base import environment_key
 from referee.bots.environment.installer import READY, SOURCES, install
 from referee.bots.environment.requirements import ARCHIVES, WHEELS, Requirements
 from referee.bots.sources import digest_file
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import BuildError, InputError, RefereeError
+from referee.processes.builds import take_lock
+from referee.text import quoted
 
 KEPT_DAYS = 30
 # The files of a local package that may change which other packages it needs.
@@ -31,7 +32,7 @@ async def with_environment(
     """The bot with the environment for its requirements, if it has any."""
     if spec.requirements is None:
         return spec
-    cache = checkouts.cache_folder().absolute().with_name("environments")
+    cache = cache_folder("environments")
     try:
         needs, family, key = await asyncio.to_thread(_read, spec)
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)

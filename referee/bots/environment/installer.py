@@ -8,12 +8,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from referee.bots.build import run_build
 from referee.bots.environment.base import SDK_FLOORS, create_base, lend_sdk
 from referee.bots.environment.paths import python_in
 from referee.bots.environment.requirements import WHEELS
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
+from referee.processes.builds import run_build
 
 PIP_FLAGS = ("--disable-pip-version-check", "--no-input", "--no-color")
 # In an environment: the mark that it was not cut short, and the copies of local packages.

@@ -8,7 +8,8 @@ from os.path import expandvars
 from pathlib import Path
 from urllib.request import url2pathname
 
-from referee.bots.sources import exists, is_file, is_folder, walk
+from referee.bots.sources import walk
+from referee.files import exists, is_file, is_folder
 from referee.text import read_text
 
 MAX_REQUIREMENTS_BYTES = 1024**2

@@ -18,13 +18,12 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from referee import __version__
-from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
 from referee.ladder.entries.source import files_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.folder import Folder
 from referee.processes.work_folder import work_folder
-from referee.text import say
+from referee.text import quoted, say
 
 FORMAT, FORMAT_VERSION = "spades-ladder-backup", 1
 LABEL = "backup.json"

@@ -13,7 +13,6 @@ from pathlib import Path
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
 from referee.ladder.admin import renaming, reports, stopping
 from referee.ladder.admin.backup import make_backup
@@ -25,7 +24,7 @@ from referee.ladder.seasons.standings import find_season, standings_of, standing
 from referee.ladder.state import describe_entries
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Version, VersionState
-from referee.text import count_of, printable
+from referee.text import count_of, printable, quoted
 
 MAX_REASON, MAX_SEASON_NAME = 500, 80
 

@@ -12,7 +12,6 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.kits.files import LANGUAGES
 from referee.kits.toolchains import find_toolchain
@@ -20,6 +19,7 @@ from referee.ladder.entries.archives import MB
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.folder import Folder
 from referee.sandbox import Limits, Protection, probe
+from referee.text import quoted
 
 _SEATS_PER_MATCH = 8
 _RAISE_LIMITS = "check that the limits under [sandbox] in ladder.toml leave Python room to start"

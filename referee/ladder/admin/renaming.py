@@ -11,12 +11,12 @@ from typing import Any
 from sqlalchemy import func, or_, select, update
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import quoted
 from referee.errors import InputError, NotFoundError
 from referee.ladder.entries import accounts
 from referee.ladder.entries.names import DEFAULT_NAMES, default_behind, ladder_name
 from referee.ladder.store.queries import name_key
 from referee.ladder.store.tables import Bot, BotKind, Match, Owner, Season, Version
+from referee.text import quoted
 
 
 def rename(session: Session, old: str, new: str, *, is_bot: bool) -> list[str]:

@@ -15,7 +15,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
 
-from referee.bots.spec import quoted
 from referee.errors import InputError, RefereeError
 from referee.ladder.admin.backup import FORMAT, FORMAT_VERSION, LABEL
 from referee.ladder.entries.archives import MB
@@ -25,6 +24,7 @@ from referee.ladder.store.folder import Folder
 from referee.ladder.store.queries import UNPLAYED
 from referee.ladder.store.tables import Bot, BotKind, Match
 from referee.processes.work_folder import clear_abandoned, work_folder
+from referee.text import quoted
 
 _MAX_LABEL_BYTES = 4096
 _DRAFT = ".restore-"

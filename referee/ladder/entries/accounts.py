@@ -9,10 +9,11 @@ import unicodedata
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import check_name, quoted
+from referee.bots.spec import check_name
 from referee.errors import InputError, NotFoundError
 from referee.ladder.store.queries import name_key
 from referee.ladder.store.tables import Bot, Login, Owner
+from referee.text import quoted
 
 HOUSE = "house"
 """Owns the sample bots."""

@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from referee.bots.manifest import MANIFEST
-from referee.bots.spec import quoted
 from referee.bots.stamp import STATE_FOLDER
 from referee.errors import InputError, TooLargeError
 from referee.ladder.settings import UploadSettings
+from referee.text import quoted
 
 MB = 1024**2
 MAX_PATH_BYTES = 400

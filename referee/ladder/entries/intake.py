@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlalchemy import delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import ForbiddenError, InputError, RefereeError, TooOftenError
 from referee.ladder.entries.accounts import checked_name, hash_token, new_token
 from referee.ladder.entries.arrivals import check_grace
@@ -43,7 +43,7 @@ from referee.ladder.store.tables import (
     Version,
     VersionState,
 )
-from referee.text import count_of
+from referee.text import count_of, quoted
 
 _HOUR = 3600
 _IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)

@@ -13,12 +13,13 @@ from pathlib import Path, PurePosixPath
 
 from referee.bots.environment.requirements import WHEELS, read_lines
 from referee.bots.manifest import MANIFEST, Manifest, read_manifest, script_manifest
-from referee.bots.sources import MAX_PARSED_BYTES, digest_file, is_file, source_hash
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.sources import MAX_PARSED_BYTES, digest_file, source_hash
+from referee.bots.spec import BotSpec
 from referee.errors import InputError, TooLargeError
+from referee.files import is_file
 from referee.ladder.entries.archives import MAX_NAME_BYTES, MB, too_large_unpacked, unpack
 from referee.ladder.settings import UploadSettings
-from referee.text import printable
+from referee.text import printable, quoted
 
 _STARTS_A_BOT = re.compile(rb"^[ \t]*(spades_sdk\.)?run\(", re.MULTILINE)
 

@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
@@ -24,6 +23,7 @@ from referee.ladder.store.tables import (
     Season,
     Version,
 )
+from referee.text import quoted
 
 _TIME_EXAMPLE = "give a date and a time, like 2031-05-30T17:00 (local) or 2031-05-30T17:00+02:00"
 

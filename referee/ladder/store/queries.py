@@ -7,7 +7,6 @@ import unicodedata
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee.bots.spec import quoted
 from referee.errors import ForbiddenError, NotFoundError
 from referee.ladder.store.tables import (
     Bot,
@@ -18,6 +17,7 @@ from referee.ladder.store.tables import (
     Version,
     VersionState,
 )
+from referee.text import quoted
 
 ANCHOR, ANCHOR_RATING = "mason", 1000.0
 IS_ENTERED = Version.state.in_((VersionState.ACTIVE, VersionState.BENCHED)) & ~Version.set_aside

@@ -8,8 +8,9 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from referee.bots.spec import BotSpec, quoted
+from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
+from referee.text import quoted
 
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor

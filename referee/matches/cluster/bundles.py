@@ -12,13 +12,14 @@ import weakref
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from referee.bots.naming import BUILT_INS
-from referee.bots.snapshot.taking import changed_at_start, is_as_hashed
-from referee.bots.sources import digest_file
-from referee.bots.spec import PYTHON, BotSpec, quoted
+from referee.bots.data import MAX_COPIED_BYTES
+from referee.bots.sources import digest_file, is_as_hashed
+from referee.bots.spec import BUILT_INS, PYTHON, BotSpec, changed_at_start
 from referee.errors import RefereeError
+from referee.text import quoted
 
 CHUNK_BYTES = 4 * 1024**2
 
@@ -28,7 +29,7 @@ _COPY = "\0"
 
 
 class Bundle:
-    """A snapshot in a nameless file. The same names, modes and contents give the same `key`."""
+    """An archive in a nameless file. The same names, modes and contents give the same `key`."""
 
     def __init__(self) -> None:
         self.key = ""
@@ -40,12 +41,11 @@ class Bundle:
         """It pauses after each chunk, so that a large bot delays nothing else."""
         with zipfile.ZipFile(self._file, "w") as archive:
             archive.comment = bot.build_id.encode()
-            for name in bot.files:
-                assert bot.root
+            for name in (*bot.files, *filter(partial(_is_shipped, bot), bot.data)):
                 entry = zipfile.ZipInfo(name)
-                entry.external_attr = ((bot.root / name).stat().st_mode & 0o777) << 16
+                entry.external_attr = ((bot.home / name).stat().st_mode & 0o777) << 16
                 shipped = hashlib.sha256()
-                with (bot.root / name).open("rb") as source, archive.open(entry, "w") as target:
+                with (bot.home / name).open("rb") as source, archive.open(entry, "w") as target:
                     while chunk := source.read(CHUNK_BYTES):
                         target.write(chunk)
                         shipped.update(chunk)
@@ -80,12 +80,16 @@ class Bundles:
 
     async def of(self, bot: BotSpec) -> Bundle:
         async with self._packing:
-            key = bot.hash + bot.build_id
+            key = bot.version + bot.build_id
             bundle = self._by_hash.pop(key, None) or await _pack(bot)
             self._by_hash[key] = bundle
             if len(self._by_hash) > _KEPT_BUNDLES:
                 del self._by_hash[next(iter(self._by_hash))]
             return bundle
+
+
+def _is_shipped(bot: BotSpec, name: str) -> bool:
+    return not name.startswith("../") and (bot.home / name).stat().st_size <= MAX_COPIED_BYTES
 
 
 async def _pack(bot: BotSpec) -> Bundle:

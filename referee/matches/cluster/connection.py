@@ -18,9 +18,9 @@ import distributed
 from distributed.versions import VersionMismatchWarning
 
 from referee import __version__
-from referee.bots.spec import quoted
 from referee.errors import RefereeError
 from referee.matches.cluster import ClusterError
+from referee.text import quoted
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 3

@@ -17,13 +17,14 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from referee.bots.build import ensure_built
+from referee.bots.build import build_bot
 from referee.bots.environment.cache import with_environment
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError, RefereeError
 from referee.matches.child import play_in_child
 from referee.matches.cluster.bundles import placed, unpack
 from referee.matches.shard import Shard
+from referee.processes.builds import take_lock
 from referee.records.lines import GameLine
 from referee.sandbox import Limits, SandboxError
 
@@ -120,7 +121,7 @@ async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
     try:
         if limits is None:
             bot = await with_environment(bot, _log.info)
-            await ensure_built(bot, _log.info)
+            await _build_once(bot)
             return bot
         await asyncio.to_thread(_require_sandbox, limits)
         assert bot.root
@@ -128,6 +129,16 @@ async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
     except BuildError as error:
         error.bot = bot.name
         raise
+
+
+async def _build_once(bot: BotSpec) -> None:
+    """Several of the worker's threads may need the same bot at once."""
+    done = bot.home.with_suffix(".done")
+    with done.with_suffix(".lock").open("ab") as lock, contextlib.ExitStack() as held:
+        await take_lock(lock, lambda: None)
+        if not done.exists():
+            await build_bot(bot, _log.info, held)
+            done.touch()
 
 
 @cache

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.entries.accounts import owner_name
 from referee.ladder.entries.roster.columns import find_heading, name_columns
 from referee.ladder.entries.roster.sheet import Row, read_sheet, split
 from referee.ladder.entries.roster.words import is_address, is_label, is_private, is_summary
 from referee.ladder.store.queries import name_key
-from referee.text import shorten
+from referee.text import quoted, shorten
 
 MAX_ROWS = 5000
 _MOST_PROBLEMS = 10

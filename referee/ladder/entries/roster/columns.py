@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from referee.bots.spec import quoted
 from referee.errors import InputError
 from referee.ladder.entries.roster.sheet import Row
 from referee.ladder.entries.roster.words import (
@@ -17,7 +16,7 @@ from referee.ladder.entries.roster.words import (
     role_of,
 )
 from referee.ladder.store.queries import name_key
-from referee.text import shorten
+from referee.text import quoted, shorten
 
 _MOST_TITLE_ROWS = 20
 _MOST_CANDIDATES = 12
