@@ -81,7 +81,7 @@ class SessionTest {
   @Test
   void anUnknownKindIsRefused() throws Exception {
     Wire.Batch.Builder batch = bids(PLAIN);
-    batch.getDecisionsBuilder(0).setKindValue(9);
+    batch.setDecisions(0, batch.getDecisions(0).toBuilder().setKindValue(9));
     Wire.Answer answer = answers(session(Scripted.class), batch).get(0);
     assertTrue(answer.getError().getMessage().contains("no decision of kind 9"));
   }
