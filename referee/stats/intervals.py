@@ -144,15 +144,18 @@ def _margin(scatter: float, samples: float, untied: float, differing: float, fir
     `scatter` is the sum of their squared distances from the mean. A short run may have missed the
     swings that matter, so it is raised by 3.84 more, whose size is that of those seen and a `first`
     one. As the run shows its own swings, that gives way to a share of `scatter` itself.
+    `differing` is 0 unless single hands were compared, whose swings have the heavier tail.
     """
     t = _student_95(max(1, round(samples) - 1))
     early = t * math.sqrt(scatter + _PADDING * (scatter + first**2) / (untied + 1))
     if scatter < 1e-12:
         return early
-    widened = min(t * math.sqrt(1 + _TAIL_SWINGS / (untied or 1)), _MOST_WIDENING * Z95)
+    tail = _TAIL_SWINGS if differing else _PADDING
+    widened = min(t * math.sqrt(1 + tail / (untied or 1)), _MOST_WIDENING * Z95)
     # In a handful of samples, Student's own margin is beyond the limit.
     late = max(widened, t * math.sqrt(samples / max(1, samples - 1))) * math.sqrt(scatter)
-    shown = min(_progress(differing, *_DIFFERING_HANDS), _progress(untied, *_UNTIED_SAMPLES))
+    hands = max(differing, untied)
+    shown = min(_progress(hands, *_DIFFERING_HANDS), _progress(untied, *_UNTIED_SAMPLES))
     return early + shown * (late - early)
 
 
@@ -190,13 +193,12 @@ class PointsPerHand:
         return max(0.0, scatter)
 
     def interval(self, differing: int = 0) -> Interval:
-        """Give the number of `differing` hands if it is known. Each untied sample holds one."""
+        """Where single hands were compared, give the number that ended `differing`."""
         if not self.samples:
             return UNKNOWN
         value = self.points / self.hands
         if self.samples == 1:
             return Interval(value, None, None)
-        differing = max(differing, self.untied)
         margin = _margin(self.scatter, self.samples, self.untied, differing, _FIRST_POINTS)
         margin /= self.hands
         return Interval(value, value - margin, value + margin)

@@ -80,6 +80,16 @@ def test_the_points_interval_is_tight_once_100_pairs_are_untied(untied, edge):
     assert 0.93 <= points_coverage(untied, edge, round(100 / untied)) <= 0.97
 
 
+@pytest.mark.parametrize("size", [1, 30, 300])
+@pytest.mark.parametrize(("ties", "most"), [(0, 1.12), (500, 1.07)])
+def test_30_untied_pairs_speak_for_themselves_whatever_their_size(size, ties, most):
+    swings, points = [*np.random.default_rng(0).normal(0, size, 30), *[0] * ties], PointsPerHand()
+    for swing in swings:
+        points.add(swing, 1)
+    value, _, high = points.interval()
+    assert 1 <= (high - value) / (1.96 * np.std(swings) / len(swings) ** 0.5) <= most
+
+
 @cache
 def verdict_at(settings, counts):
     """An undecided test goes by the counts alone, and many runs pass through the same ones."""
