@@ -5,7 +5,7 @@ from spades_sdk import Card, Suit, View, run
 
 CHANGES = ("lower-bids", "bolder-nil", "minds-bags", "another-lead", "last-gamble")
 RARE_CHANGES = ("long-spades", "shy-nil", "eases-ahead", "wild-blind-nil")
-"""These took no part in shaping the intervals, and are kept for testing them."""
+"""For testing the intervals."""
 
 
 class ChangedMason(mason.Mason):
