@@ -1,4 +1,4 @@
-"""Checking commits out of a git repository, which is never written to."""
+"""Asking a git repository, and checking its commits out. It is never written to."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -87,6 +87,14 @@ def ignored_paths(folder: Path) -> list[str]:
     """What git ignores in a folder of the working tree, relative to that folder."""
     flags = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return _git(folder, "ls-files", *flags).split("\0")[:-1] if is_folder(folder) else []
+
+
+def ignored_among(repository: Path, paths: Iterable[Path]) -> list[Path]:
+    """Only git knows what is committed, and what its user ignores everywhere."""
+    names = "".join(f"./{path.relative_to(repository).as_posix()}\0" for path in paths)
+    words = "check-ignore", "--stdin", "-z"
+    ignored = _git(repository, *words, stdin=names, GIT_LITERAL_PATHSPECS="0")
+    return [repository / name for name in ignored.split("\0")[:-1]]
 
 
 def check_out(repository: Path, commit: str, top: Path) -> list[Gap]:
@@ -177,7 +185,7 @@ def _store_of(folder: Path, **variables: str) -> Path:
     return folder / _git(folder, "rev-parse", "--git-common-dir", **variables).removesuffix("\n")
 
 
-def _git(folder: Path, *words: str, **variables: str) -> str:
+def _git(folder: Path, *words: str, stdin: str = "", **variables: str) -> str:
     env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     env |= {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1", **variables}
     settings = (word for setting in _SETTINGS for word in ("-c", setting))
@@ -185,13 +193,13 @@ def _git(folder: Path, *words: str, **variables: str) -> str:
         done = subprocess.run(
             ["git", "-C", str(folder), *settings, *words],
             env=env,
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(stdin),
             capture_output=True,
             check=False,
         )
     except OSError as error:
         raise InputError(f"cannot run git: {error.strerror}; install it") from None
-    if done.returncode:
+    if done.returncode and (words[0], done.returncode) != ("check-ignore", 1):  # None is ignored.
         complaint = " ".join(os.fsdecode(done.stderr).split())[:1000]  # It may end in the remedy.
         raise InputError(f"git {words[0]} failed: {printable(complaint)}")
     return os.fsdecode(done.stdout)

@@ -131,7 +131,7 @@ def test_ignore_means_what_it_means_in_git(patterns):
 
 def test_a_bad_ignore_pattern_is_refused():
     write({"b/bot.toml": MANIFEST + "ignore = ['[z-a]', 'a\\']"})
-    assert "ignore has a bad pattern" in refusal(["b"])
+    assert "has a bad pattern" in refusal(["b"])
 
 
 def test_too_many_or_too_large_sources_are_refused(monkeypatch):

@@ -61,8 +61,8 @@ def is_as_hashed(bot: BotSpec, name: str, digest: str) -> bool:
     return bot.cwd is not None and read_stamp(bot.cwd).rewritten.get(name) == [hashed, digest]
 
 
-def ignoring(folder: Path, ignore: Sequence[str]) -> Callable[[str, bool], bool]:
-    """Says, as git would, whether a name is ignored for itself and not for a folder above it."""
+def ignoring(source: Path, ignore: Sequence[str]) -> Callable[[str, bool], bool | None]:
+    """Says, as git would, whether a name is ignored for itself, or `None` if no line matches."""
     from pathspec import GitIgnoreSpec
 
     rules = []
@@ -76,21 +76,21 @@ def ignoring(folder: Path, ignore: Sequence[str]) -> Callable[[str, bool], bool]
                 GitIgnoreSpec.from_lines([line])
                 rules.append((GitIgnoreSpec.from_lines([pattern]), line[0] != "!", line[-1] == "/"))
             except (ValueError, re.error) as error:
-                where, problem = quoted(str(folder / MANIFEST)), quoted(str(error))
-                raise InputError(f"{where}: ignore has a bad pattern: {problem}") from None
+                where, problem = quoted(str(source)), quoted(str(error))
+                raise InputError(f"{where} has a bad pattern: {problem}") from None
 
-    def is_ignored(name: str, is_folder: bool) -> bool:
+    def is_ignored(name: str, is_folder: bool) -> bool | None:
         for spec, ignores, folders_only in reversed(rules):
             if (is_folder or not folders_only) and spec.match_file(f"{name}/{_END}"):
                 return ignores and name != MANIFEST
-        return False
+        return None
 
     return is_ignored
 
 
 def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
     """The relative names of the regular files that could be sources."""
-    is_ignored = ignoring(folder, ignore)
+    is_ignored = ignoring(folder / MANIFEST, ignore)
     pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
     while pending:
         prefix, ancestors = pending.pop()

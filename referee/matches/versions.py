@@ -96,7 +96,7 @@ def _despite_changes(bot: BotSpec, recorded: Mapping[str, str], record: str) -> 
     )
     folder = bot.cwd if MANIFEST in recorded else None
     if folder:
-        is_ignored = ignoring(folder, read_manifest(folder / MANIFEST).ignore)
+        is_ignored = ignoring(folder / MANIFEST, read_manifest(folder / MANIFEST).ignore)
         excused = [
             name
             for name in changed

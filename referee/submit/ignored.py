@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import os
 import shutil
-import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
+from referee import git
 from referee.bots.manifest import MANIFEST, read_include
-from referee.errors import InputError
+from referee.bots.sources import ignoring
 from referee.files import is_file
-from referee.text import quoted, read_text, shorten
+from referee.text import read_text
 
 _MAX_GITIGNORE_BYTES = 1024**2
-# Inside a git hook, these point at the repository that runs it.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def including(root: Path) -> Callable[[str], bool]:
     """Says whether the bot's `include` names a file."""
     manifest = root / MANIFEST
-    return _patterns(read_include(manifest) if manifest.is_file() else (), manifest).match_file
+    matches = ignoring(manifest, read_include(manifest) if manifest.is_file() else ())
+    return lambda name: any(matches(x.as_posix(), x != Path(name)) for x in _and_folders(name))
+
+
+def _and_folders(name: str) -> list[Path]:
+    return [Path(name), *Path(name).parents[:-1]]
 
 
 def ignored_by_git(root: Path, names: Collection[str]) -> set[str]:
@@ -63,54 +63,30 @@ def _ignored(paths: Collection[Path], root: Path) -> set[Path]:
     ignored: set[Path] = set()
     for repository, own in by_repository.items():
         if repository and shutil.which("git"):
-            ignored.update(_ask_git(repository, own))
+            ignored.update(git.ignored_among(repository, own))
         else:
             ignored.update(_by_gitignore_files(repository or root, own))
     return ignored
-
-
-def _ask_git(repository: Path, paths: list[Path]) -> Iterator[Path]:
-    """Only git knows what is committed, and what its user ignores everywhere."""
-    done = subprocess.run(
-        ["git", "-c", "core.fsmonitor=false", "check-ignore", "--stdin", "-z"],
-        input=b"".join(os.fsencode(f"./{x.relative_to(repository).as_posix()}\0") for x in paths),
-        cwd=repository,
-        env={key: value for key, value in os.environ.items() if key not in _INHERITED},
-        capture_output=True,
-    )
-    if done.returncode not in (0, 1):  # 1 means that none is ignored.
-        raise InputError(
-            f"git cannot say which files it ignores in {quoted(str(repository))}, so nothing was "
-            f"sent: {shorten(done.stderr.decode(errors='replace').strip(), 1000)}"
-        )
-    return (repository / os.fsdecode(name) for name in done.stdout.split(b"\0") if name)
 
 
 def _by_gitignore_files(top: Path, paths: list[Path]) -> Iterator[Path]:
     """Before `git init`, or without git, a `.gitignore` still says what is private."""
 
     @cache
-    def patterns_in(folder: Path) -> GitIgnoreSpec:
+    def patterns_in(folder: Path) -> Callable[[str, bool], bool | None]:
         file = folder / ".gitignore"
         text = read_text(file, _MAX_GITIGNORE_BYTES) if file.is_file() else ""
-        return _patterns(text.split("\n"), file)
+        return ignoring(file, text.splitlines())
 
     @cache
-    def is_ignored(path: Path, ending: str) -> bool:
+    def is_ignored(path: Path, is_folder: bool) -> bool:
         folders = [folder for folder in path.parents if folder.is_relative_to(top)]
-        if folders and is_ignored(path.parent, "/"):
+        if folders and is_ignored(path.parent, True):
             return True
         for folder in folders:  # The nearest that speaks of it decides.
-            name = path.relative_to(folder).as_posix() + ending
-            if (verdict := patterns_in(folder).check_file(name).include) is not None:
+            name = path.relative_to(folder).as_posix()
+            if (verdict := patterns_in(folder)(name, is_folder)) is not None:
                 return verdict
         return False
 
-    return (path for path in paths if is_ignored(path, ""))
-
-
-def _patterns(lines: Collection[str], file: Path) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
-        raise InputError(f"{quoted(str(file))} has a bad pattern: {quoted(str(error))}") from None
+    return (path for path in paths if is_ignored(path, False))

@@ -65,7 +65,7 @@ def test_what_git_ignores_is_left_out_and_named_unless_included(place, monkeypat
     write(dict.fromkeys(private + public, ""))
     write(
         {
-            ".gitignore": "secrets.json\n*.pem\n*.env\n*.npz\ndata/*\n!data/keep.txt\n",
+            ".gitignore": "secrets.json\n*.pem\n*.env\n*.npz\ndata/**\n!data/keep.txt\n",
             "sub/.gitignore": "*\n!*/\n!*.py\n",
             "bot.toml": TOML + 'include = ["./model.npz", "nets/"]',
         }
