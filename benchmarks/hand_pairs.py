@@ -13,8 +13,8 @@ from referee.stats.intervals import Z95
 from spades_bots.mason import Mason
 from spades_sdk import Rules, View
 from spades_sdk.deals import Dealer
-from spades_sdk.hand import Hand
-from spades_sdk.rules import dealer_of, game_outcome
+from spades_sdk.hand import Hand, dealer_of
+from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals
 
 PAIRS = 250

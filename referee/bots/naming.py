@@ -36,6 +36,13 @@ BotLike = str | os.PathLike[str] | type[Bot]
 MANUAL = "manual"
 MAX_BOT_TEXT_LENGTH = 8192
 
+# A built-in keeps its first hash while it makes the same moves, so that old records resume and
+# pool. The keys start the hashes of today's files, which tests/release holds to those moves.
+_SAME_MOVES = {
+    "1c0abab581b8833a": "0c268fab9ec9ba98c9134b3ba60fd906253d0cf7f452a6db1075ce5726b6cabf",
+    "2697dc85de64a008": "704bad4c3257313637f8b5006a3f12bef04644779f0e8bb68edde7c533a1a4cf",
+    "11b61019b228bca2": "405e6e13ec7f1919126fb0b7c4da8618ad2ca78d94ca51398b0b27a6532ce2ef",
+}
 _FORMS = (
     f"a bot is a built-in ({', '.join(BUILT_INS)}), a .py file, "
     f"a folder with a {MANIFEST}, or a quoted command"
@@ -206,7 +213,8 @@ def _built_in(name: str) -> BotSpec:
         raise RefereeError(f"the built-in bot {name} is not installed; reinstall the referee")
     # Installed, the bots lie among all other packages, which are no part of them.
     own = {file for entry in entries for file in python_sources(root, entry, module[0])}
-    return _from_files(name, (PYTHON, "-P", "-m", BUILT_INS[name]), root, own)
+    bot = _from_files(name, (PYTHON, "-P", "-m", BUILT_INS[name]), root, own)
+    return replace(bot, hash=_SAME_MOVES.get(bot.hash[:16], bot.hash))
 
 
 def _folder(folder: Path) -> BotSpec:

@@ -6,10 +6,19 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spades_sdk import Totals
+
 MAX_GAMES = 10**12
 
 Lineup = tuple[str, ...]
 """The bots at N, E, S and W in a match's first game. N and S are its first team."""
+
+
+class Start(NamedTuple):
+    """A hand's number in its game, and the score and bags before it."""
+
+    number: int
+    before: Totals
 
 
 class Fixture(NamedTuple):

@@ -6,8 +6,7 @@ class MyBot(Bot):
         # A trick for each ace and king, and for each spade after the third.
         high = sum(card.rank >= 13 for card in view.hand)
         spades = sum(card.suit == Suit.SPADES for card in view.hand)
-        wanted = max(1, high + max(0, spades - 3))
-        return min(wanted, max(view.legal_bids))
+        return view.nearest_bid(max(1, high + max(0, spades - 3)))
 
     def play(self, view: View) -> Card:
         # The highest card that is winning so far, or else the lowest.

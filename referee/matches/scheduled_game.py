@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from referee.game.schedule import Fixture, Lineup
-from referee.game.second_game import SecondGame
-from referee.game.single_hand import SingleHand, Start
+from referee.game.schedule import Fixture, Lineup, Start
 from referee.records.header import Header
 from referee.records.lines import FaultLine, GameLine, NoteLine, TableLine, hand_line
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError
 from referee.seats.table import Table
 from spades_sdk import Game, GameEnd
-from spades_sdk.rules import Outcome
+from spades_sdk.game import game_at, game_from
+from spades_sdk.hand import Hand
+from spades_sdk.outcome import Outcome
 from spades_sdk.spelling import SEATS, TEAMS
 
 
@@ -30,11 +30,11 @@ class ScheduledGame:
         start: Start | None = None,
     ) -> None:
         """With a `start`, only that one hand is played."""
-        self.game = (
-            SingleHand(header.rules, header.seed, fixture.sequence, start)
-            if start
-            else header.new_game(fixture.sequence)
-        )
+        self._is_one_hand = start is not None
+        if start:
+            self.game = game_at(header.rules, header.seed, fixture.sequence, *start)
+        else:
+            self.game = header.new_game(fixture.sequence)
         self._fixture, self._second_agents = fixture, second_agents
         self._real = _RecordedTable(self.game, fixture.seats, agents)
         self._second: _RecordedTable | None = None
@@ -42,7 +42,7 @@ class ScheduledGame:
     async def play(self) -> None:
         while not self.game.outcome:
             await self._real.play_hand()
-            if isinstance(self.game, SingleHand):
+            if self._is_one_hand:
                 break
         self._real.close()
         if self._second_agents:
@@ -51,10 +51,9 @@ class ScheduledGame:
     async def _play_second_table(self) -> None:
         """One table for all the hands, so that a bot remembers as much as at the real one."""
         assert self._fixture.second_seats
-        game = SecondGame(self.game.rules)
-        self._second = _RecordedTable(game, self._fixture.second_seats, self._second_agents)
-        for hand in self.game.hands:
-            game.repeat(hand)
+        self._second = _RecordedTable(self.game, self._fixture.second_seats, self._second_agents)
+        for hand in self._real.hands:
+            self._second.table.game = game_from(hand.afresh())
             await self._second.play_hand()
         self._second.close()
 
@@ -63,7 +62,7 @@ class ScheduledGame:
         self._real.forfeit(fault)
 
     def line(self) -> GameLine:
-        assert self.game.outcome or isinstance(self.game, SingleHand)
+        assert self.game.outcome or self._is_one_hand
         outcome, fixture = self.game.outcome or Outcome(None, GameEnd.MAX_HANDS), self._fixture
         real = self._real.line()
         line: GameLine = {
@@ -88,24 +87,26 @@ class _RecordedTable:
     """A table that turns a fault into a forfeit, and keeps what the record needs."""
 
     def __init__(self, game: Game, names: Lineup, agents: Sequence[Agent]) -> None:
-        self._game, self._names = game, names
-        self._table = Table(game, dict(enumerate(agents)))
-        self.seats = list(self._table.seats.values())
+        self._names = names
+        self.table = Table(game, dict(enumerate(agents)))
+        self.hands: list[Hand] = []
+        self.seats = list(self.table.seats.values())
         self._faults: list[FaultLine] = []
 
     async def play_hand(self) -> None:
+        self.hands.append(self.table.game.hand)
         try:
-            self._table.tell_hand_result(await self._table.play_hand())
+            self.table.tell_hand_result(await self.table.play_hand())
         except FaultError as error:
             self.forfeit(error.fault)
 
     def close(self) -> None:
-        if self._game.outcome:  # A second table's last hand need not end a game.
-            self._table.tell_game_result()
-        self._table.close()
+        if self.table.game.outcome:  # A second table's last hand need not end a game.
+            self.table.tell_game_result()
+        self.table.close()
 
     def forfeit(self, fault: Fault) -> None:
-        hand = self._game.hand
+        hand = self.table.game.hand
         line: FaultLine = {
             "seat": SEATS[hand.turn],
             "hand": hand.number,
@@ -118,16 +119,16 @@ class _RecordedTable:
         if fault.trace:
             line["trace"] = fault.trace
         self._faults.append(line)
-        self._game.forfeit()
+        self.table.game.forfeit()
 
     def line(self) -> TableLine:
         line: TableLine = {
             "seats": dict(zip(SEATS, self._names, strict=True)),
-            "hands": [hand_line(hand) for hand in self._game.hands],
+            "hands": [hand_line(hand) for hand in self.hands],
             "faults": self._faults,
             "decisions": sum(len(seat.times) + seat.declined_offers for seat in self.seats),
         }
-        if notes := self._table.notes:
+        if notes := self.table.notes:
             line["notes"] = [
                 NoteLine(hand=hand, decision=decision, text=text)
                 for (hand, decision), text in notes.items()

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from referee.bots.spec import BotSpec
-from referee.game.schedule import Schedule
-from referee.game.single_hand import Start
+from referee.game.schedule import Schedule, Start
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers

@@ -8,7 +8,7 @@ from referee.records.lines import GameLine, HandLine, totals_after
 from referee.records.rerun import GameError, Rerun, SecondRerun, check_second_deals
 from referee.text import count_of, describe
 from spades_sdk import GameEnd, Rules
-from spades_sdk.rules import game_outcome
+from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals, score_hand
 from spades_sdk.spelling import SEATS, TEAMS
 

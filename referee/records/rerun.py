@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from referee.game.second_game import SecondGame
 from referee.records.header import Header
 from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, TableLine
 from referee.text import count_of, shorten
 from spades_sdk import Card, Game, GameEnd, IllegalCardError
 from spades_sdk.deals import Deal
+from spades_sdk.game import game_from
 from spades_sdk.hand import Hand, IllegalBidError
 from spades_sdk.moves import Move, apply_move
 from spades_sdk.pbn import parse_deal
@@ -60,7 +60,8 @@ def decision_name(decision: int) -> str:
 class Rerun:
     """Iterate once for a `Step` before each decision; meanwhile `game` is the state there.
 
-    Afterwards `game` is the finished game. Iterating raises `GameError` at the first thing in
+    Afterwards `game` is the finished game, and `hands` has those that the line holds.
+    Iterating raises `GameError` at the first thing in
     the line that the rules contradict. Whether the deals are the right ones is not checked.
     """
 
@@ -70,12 +71,13 @@ class Rerun:
         deals = [self._deal(index, hand) for index, hand in enumerate(line["hands"])]
         sequence = deal_sequence(line, header)
         self.game = Game(header.rules, header.seed, sequence=sequence, deals=deals)
+        self.hands: list[Hand] = []
 
     def __iter__(self) -> Iterator[Step]:
-        game = self.game
         for index, recorded in enumerate(self.table["hands"]):
             self._start(index, recorded)
-            hand = game.hand
+            game, hand = self.game, self.game.hand
+            self.hands.append(hand)
             for move in self._moves(hand, recorded):
                 step = Step(index, hand.decision, hand.turn, move)
                 yield step
@@ -149,7 +151,7 @@ class Rerun:
             raise self._error(problem, index)
         game = self.game
         for name, recorded, keys, values in (
-            ("tricks", hand["tricks"], SEATS, game.hands[index].position.tricks),
+            ("tricks", hand["tricks"], SEATS, self.hands[index].position.tricks),
             ("score", hand["score"], TEAMS, game.totals.score),
             ("bags", hand["bags"], TEAMS, game.totals.bags),
         ):
@@ -207,12 +209,10 @@ class Rerun:
 class SecondRerun(Rerun):
     """The same for a line's second table. `real` is the real game, played to its end."""
 
-    game: SecondGame
-
     def __init__(self, line: GameLine, real: Game) -> None:
         check_second_deals(line)
         self.line, self.table = line, line["second_table"]
-        self.game, self._real = SecondGame(real.rules), real
+        self.hands, self._real = [], real
 
     def _error(
         self, problem: str, hand: int | None = None, decision: int | None = None
@@ -220,13 +220,13 @@ class SecondRerun(Rerun):
         return GameError.at(self.line, problem, hand, decision, second_table=True)
 
     def _start(self, index: int, hand: HandLine) -> None:
-        self.game.repeat(self._real.hands[index])
+        self.game = game_from(self._real.hands[index].afresh())
 
     def _faults_for(self, index: int) -> list[FaultLine]:
         return [fault for fault in self.table["faults"] if fault["hand"] == index]
 
     def _check_ending(self) -> None:
-        cut = {hand.number for hand in self.game.hands if hand.totals is None}
+        cut = {hand.number for hand in self.hands if hand.totals is None}
         for fault in self.table["faults"]:
             if fault["hand"] not in cut:
                 raise self._error("a fault is recorded, but no play stops here", fault["hand"])

@@ -1,87 +1,55 @@
-"""Puts questions to one bot process, on the clock, and decides who pays when it fails.
+"""Who answers for a seat: it takes the waiting questions of many tables as one batch.
 
 Invariants:
 - Every question that is asked ends in exactly one call of its `answer` or its `forfeit`.
 - One batch is open at a time, and only while the agent holds a thinking slot.
-- Each failure of the process costs one question, unless the referee was suspended.
 """
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from time import monotonic
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import Protocol
 
-from google.protobuf.message import DecodeError
-
-from referee.seats import messages
-from referee.seats.clock import BotClock, TimeControl, format_seconds
-from referee.seats.faults import Fault, FaultKind
-from referee.seats.launch import BotStartError
-from referee.seats.link import Link
+from referee.seats.clock import TimeControl
+from referee.seats.faults import Fault
 from referee.seats.slots import Slots
-from spades_sdk import wire
+from spades_sdk import Game, wire
+from spades_sdk.facts import Facts
+from spades_sdk.hand import Hand
 from spades_sdk.v1 import spades_pb2 as pb
 
 # Unless a reply says that its earlier answers took longer, time beyond this is its last answer's.
 _SHARED_SECONDS = 0.004
-_MAX_NEWS = 512
-_EXIT_GRACE_SECONDS = 2.0
-_BATCH_ADVICE = "; a whole batch has one move's time, so lower max_batch or raise --move-time"
 
 
 class Question(Protocol):
     """A decision that waits for its answer."""
 
     @property
+    def table_id(self) -> int: ...
+    @property
     def bank(self) -> float: ...
-    def draw_on_bank(self, seconds: float) -> None: ...
+    def set_bank(self, seconds: float) -> None: ...
+    def facts(self) -> Facts: ...
     def encode(self, id: int) -> bytes: ...
-    def answer(self, answer: pb.Answer, microseconds: int) -> None: ...
+    def answer(self, choice: object, note: str, microseconds: int) -> None:
+        """Anything but a legal choice forfeits. It is a `Fault` if the bot raised an error."""
+
     def forfeit(self, fault: Fault) -> None: ...
 
 
-class _Breakdown(NamedTuple):
-    """The process can no longer be trusted; one of these questions is to blame."""
-
-    fault: Fault
-    suspects: list[Question]
-
-
-class Agent:
-    """The referee's side of one process, through all its restarts."""
-
+class Agent(ABC):
     hello: pb.Hello
+    """What the bot wants to be sent. It is there once the agent is started."""
 
-    def __init__(
-        self,
-        name: str,
-        connect: Callable[[], Awaitable[Link]],
-        welcome: bytes,
-        control: TimeControl | None,
-        clock: BotClock,
-        slots: Slots,
-    ) -> None:
-        self.name = name
-        self.control = control
+    def __init__(self, name: str, control: TimeControl | None, slots: Slots) -> None:
+        self.name, self.control = name, control
         self.answered = 0
-        self.starts = 0
         self.waiting_since: float | None = None
-        self.rewrite: Callable[[bytes], bytes] = bytes
-        """Applied to every message, for a check that sends what a later referee might."""
-        self._connect = connect
-        self._welcome = welcome
-        self._clock = clock
         self._slots = slots
-        self._link: Link | None = None
-        self._last_breakdown: Fault | None = None
-        self._dropped_id: int | None = None
         self._queue: list[Question] = []
-        self._news: list[bytes] = []
         self._has_work = asyncio.Event()
-        self._next_id = 1
         self._tables = 0
 
     def new_table_id(self) -> int:
@@ -92,29 +60,6 @@ class Agent:
         if not self._queue:
             self._has_work.set()
         self._queue.append(question)
-
-    def tell(self, field: bytes) -> None:
-        """Send a result or a closed table with the next batch."""
-        self._news.append(field)
-        if len(self._news) >= _MAX_NEWS:
-            self._has_work.set()
-
-    async def start(self) -> Link:
-        """The open link, after starting a process if there is none."""
-        if self._link is None:
-            self.starts += 1
-            try:
-                self._link = await self._connect()
-            except BotStartError as error:
-                if self._last_breakdown is None:
-                    raise
-                problem = f"{self._last_breakdown.detail}. Started again, it {error.problem}"
-                raise BotStartError(
-                    error.bot, problem, error.log_tail, had_played=True, fix=error.fix
-                ) from None
-            self.hello, self._pauses_at_start = self._link.hello, self._clock.pauses
-            self._link.send(self.rewrite(self._welcome))
-        return self._link
 
     async def run(self) -> None:
         """Answer questions until cancelled."""
@@ -128,208 +73,51 @@ class Agent:
             finally:
                 self._slots.give_back()
 
-    def send_news(self) -> None:
-        """Send what has been told at once, in a batch without decisions."""
-        if self._link and self._news:
-            self._link.send(messages.batch(self._news))
-            self._news = []
+    async def start(self) -> object:
+        """Get ready to be asked."""
+        return None
 
+    def close(self) -> None:  # noqa: B027
+        """End the bot's process, if it has one."""
+
+    @abstractmethod
+    def tell_hand(self, hand: Hand, seat: int, table: int) -> None:
+        """This and the next two reach the bot before its next decisions."""
+
+    @abstractmethod
+    def tell_game(self, game: Game, seat: int, table: int) -> None: ...
+
+    @abstractmethod
+    def close_table(self, table: int) -> None: ...
+
+    @abstractmethod
     async def finish(self) -> None:
-        """Deliver the last results and let the bot exit by itself."""
-        if self._link:
-            self.send_news()
-            async with self._link.turn():
-                await self._link.finish(_EXIT_GRACE_SECONDS)
+        """Deliver the last results, and let the bot end by itself."""
 
-    def close(self) -> None:
-        if self._link:
-            self._link.close()
-            self._link = None
+    @abstractmethod
+    async def _serve_batch(self) -> None: ...
 
-    def reset(self) -> None:
-        """End the process, and forget what it was to be asked and told."""
-        self.close()
-        self._queue, self._news, self._last_breakdown = [], [], None
-
-    async def _serve_batch(self) -> None:
-        link = await self.start()
-        # A process that died while idle is charged at its next decision.
-        size = min(link.hello.max_batch or 1, wire.MAX_BATCH) if link.is_open else 1
+    def _take(self, most: int) -> list[Question]:
+        size = min(most or 1, wire.MAX_BATCH)
         questions = self._queue[:size]
         del self._queue[:size]
-        if breakdown := await self._exchange(questions):
-            await self._assign_blame(breakdown)
-
-    async def _assign_blame(self, breakdown: _Breakdown) -> None:
-        """Ask singly on a fresh process. If nothing fails again, the first one sent is charged."""
-        oldest, *others = breakdown.suspects
-        if not others:
-            oldest.forfeit(breakdown.fault)
-            return
-        held = _HeldQuestion(oldest)
-        recurred = False
-        for question in (held, *others):
-            if again := await self._exchange([question]):
-                question.forfeit(again.fault)
-                recurred = True
-        detail = (
-            f"{breakdown.fault.detail} (with {len(breakdown.suspects)} decisions open; "
-            "none failed when asked again, so the oldest is charged)"
-        )
-        if breakdown.fault.kind is FaultKind.TIMEOUT:
-            detail += _BATCH_ADVICE
-        held.release(None if recurred else replace(breakdown.fault, detail=detail))
-
-    async def _exchange(self, questions: list[Question]) -> _Breakdown | None:
-        """Send one batch and take replies until it is answered or the process breaks down."""
-        while True:
-            link = await self.start()
-            async with link.turn():
-                breakdown = await self._exchange_in_turn(link, questions)
-            if not breakdown or breakdown.fault.kind is not FaultKind.CRASH:
-                return breakdown
-            if self._clock.pauses == self._pauses_at_start:
-                return breakdown
-            # An SDK hangs up on a referee that is suspended for long. That is not the bot's fault.
-            questions = breakdown.suspects
-
-    async def _exchange_in_turn(self, link: Link, questions: list[Question]) -> _Breakdown | None:
-        was_open = link.is_open
-        self._dropped_id = None
-        with self._clock:
-            unanswered = dict(enumerate(questions, self._next_id))
-            self._next_id += len(questions)
-            self._news += [question.encode(id) for id, question in unanswered.items()]
-            link.send(self.rewrite(messages.batch(self._news)))
-            self._news = []
-        self.waiting_since = monotonic()
-        fault = await self._take_replies(link, unanswered)
-        self.waiting_since = None
-        if fault is None:
-            return None
-        if not was_open:
-            fault = replace(fault, detail=f"{fault.detail} before it was asked")
-        self._last_breakdown = fault
-        self.close()
-        return _Breakdown(fault, [unanswered[id] for id in sorted(unanswered)])
-
-    async def _take_replies(self, link: Link, unanswered: dict[int, Question]) -> Fault | None:
-        since = self._clock.now()
-        while unanswered:
-            patience = None
-            if self.control:
-                silence = self._clock.now() - since
-                patience = self.control.move_time - silence
-                if patience <= 0:
-                    bank = max(question.bank for question in unanswered.values())
-                    patience += bank
-                    if patience <= 0:
-                        return self._hang(link, silence, bank)
-            data = await link.receive(patience)
-            if data is None:
-                if not link.is_open:
-                    return await link.why_ended()
-                continue
-            with self._clock:
-                now, waiting = self._clock.now(), len(unanswered)
-                if fault := self._take_reply(data, unanswered, now - since):
-                    return fault
-            # A reply that answers nothing buys no time.
-            if len(unanswered) < waiting:
-                since, self.waiting_since = now, monotonic()
-        return None
-
-    def _take_reply(
-        self, data: bytes, unanswered: dict[int, Question], seconds: float
-    ) -> Fault | None:
-        try:
-            message = pb.PlayRequest.FromString(data)
-        except DecodeError:
-            return Fault(FaultKind.PROTOCOL, f"sent {len(data):,} bytes that are not a PlayRequest")
-        if message.HasField("hello"):
-            return Fault(FaultKind.PROTOCOL, "sent a second hello, where a reply was due")
-        if not message.HasField("reply"):
-            return Fault(FaultKind.PROTOCOL, "sent a PlayRequest without a reply")
-        answers = message.reply.answers[:]
-        ids = [answer.id for answer in answers]
-        if ids and not 0 < min(ids) <= max(ids) < self._next_id:
-            unknown = next(id for id in ids if not 0 < id < self._next_id)
-            return _unknown_id(unknown, sorted(unanswered))
-        # An answer to a decision that is already closed is dropped.
-        live = [
-            (question, answer)
-            for id, answer in zip(ids, answers, strict=True)
-            if (question := unanswered.pop(id, None))
-        ]
-        if live:
-            self._deliver(live, seconds, message.reply.earlier_us / 1e6)
-        elif ids:
-            self._dropped_id = ids[-1]
-        return None
+        return questions
 
     def _deliver(
-        self, live: list[tuple[Question, pb.Answer]], seconds: float, earlier: float
+        self,
+        answers: list[tuple[Question, object, str]],
+        seconds: float,
+        earlier: float,
+        timeout: Fault | None = None,
     ) -> None:
-        self.answered += len(live)
+        """Pass on one reply's choices and notes, sharing out its time. The last pays for delay."""
+        self.answered += len(answers)
         shared = min(seconds, max(earlier, _SHARED_SECONDS))
-        share = int(1e6 * shared / len(live))
-        last, last_answer = live.pop()
-        for question, answer in live:
-            question.answer(answer, share)
-        overrun = seconds - self.control.move_time if self.control else 0
-        if overrun > last.bank:
-            fault = self._timeout("answered after", seconds, last.bank)
-            if live:
-                size = f". That one reply answered {len(live) + 1:,} views{_BATCH_ADVICE}"
-                fault = replace(fault, detail=fault.detail + size)
-            last.forfeit(fault)
-            return
-        if overrun > 0:
-            last.draw_on_bank(overrun)
-        last.answer(last_answer, share + int(1e6 * (seconds - shared)))
-
-    def _hang(self, link: Link, seconds: float, bank: float) -> Fault:
-        detail = self._timeout("gave no answer in", seconds, bank).detail
-        if self._dropped_id:
-            detail += f"; it answered id {self._dropped_id}, which was already closed"
-        return Fault(FaultKind.TIMEOUT, detail, link.log_tail())
-
-    def _timeout(self, verb: str, seconds: float, bank: float) -> Fault:
-        assert self.control
-        return Fault(
-            FaultKind.TIMEOUT,
-            f"{verb} {format_seconds(seconds)}; it had {format_seconds(self.control.move_time)} "
-            f"for the move and {format_seconds(bank)} in the bank",
-        )
-
-
-def _unknown_id(id: int, open_ids: list[int]) -> Fault:
-    if id == 0:
-        return Fault(FaultKind.PROTOCOL, "answered without an id; copy it from the decision")
-    more = f" and {len(open_ids) - 1} more" if len(open_ids) > 1 else ""
-    detail = f"answered id {id}, which it was never sent; open: {open_ids[0]}{more}"
-    return Fault(FaultKind.PROTOCOL, detail)
-
-
-class _HeldQuestion:
-    """Keeps back a question's answer until it is known whether it must take the blame."""
-
-    def __init__(self, question: Question) -> None:
-        self._question = question
-        self._answer: tuple[pb.Answer, int] | None = None
-        self.draw_on_bank = question.draw_on_bank
-        self.encode = question.encode
-        self.forfeit = question.forfeit
-
-    @property
-    def bank(self) -> float:
-        return self._question.bank
-
-    def answer(self, answer: pb.Answer, microseconds: int) -> None:
-        self._answer = answer, microseconds
-
-    def release(self, fault: Fault | None) -> None:
-        if self._answer and fault:
-            self._question.forfeit(fault)
-        elif self._answer:
-            self._question.answer(*self._answer)
+        share = int(1e6 * shared / len(answers))
+        last, last_choice, last_note = answers.pop()
+        for question, choice, note in answers:
+            question.answer(choice, note, share)
+        if timeout:
+            last.forfeit(timeout)
+        else:
+            last.answer(last_choice, last_note, share + int(1e6 * (seconds - shared)))

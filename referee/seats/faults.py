@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.bots.copies.mirror import with_real_paths
+from spades_sdk import wire
 
 
 class FaultKind(StrEnum):
@@ -26,6 +27,14 @@ class Fault:
     def __post_init__(self) -> None:
         for part in ("detail", "trace"):
             object.__setattr__(self, part, with_real_paths(getattr(self, part)))
+
+    @classmethod
+    def raised(cls, summary: str, trace: str) -> Fault:
+        """The fault for an error that the bot reports of itself."""
+        what = summary[: wire.MAX_ERROR_CHARS].strip() or "an error without a message"
+        if what.startswith(prefix := f"{wire.StdioError.__name__}: "):
+            return cls(FaultKind.PROTOCOL, what.removeprefix(prefix))
+        return cls(FaultKind.CRASH, f"raised {what}", trace[: wire.MAX_TRACE_CHARS])
 
 
 class FaultError(Exception):

@@ -1,59 +1,103 @@
-"""A `Bot` class in this process, behind the same link as a bot in a process of its own."""
+"""A `Bot` class in this process, which is handed its views with nothing encoded."""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from time import perf_counter
+from types import MappingProxyType
 
 from referee.processes.loop import in_calling_thread
+from referee.seats.agent import Agent, Question
 from referee.seats.clock import BotClock
 from referee.seats.faults import Fault, FaultKind
-from referee.seats.link import Link
-from spades_sdk import Bot
-from spades_sdk.session import Session, hello_for
-from spades_sdk.v1 import spades_pb2 as pb
-from spades_sdk.wire import parser_with_cards_as_bytes
+from referee.seats.slots import Slots
+from spades_sdk import Bot, Game, Rules, wire
+from spades_sdk.hand import Hand
+from spades_sdk.instances import Instances, Reply
+from spades_sdk.results import game_result, hand_result
+from spades_sdk.session import hello_for
+
+# Other work, such as a process's replies and the progress, waits no longer than this.
+_TURN_SECONDS = 0.025
 
 
-class ClassLink(Link):
+class ClassAgent(Agent):
     """The class thinks on the caller's thread. It holds the GIL, so `others` stand still."""
 
     def __init__(
-        self, bot_class: type[Bot], on_output: Callable[[bytes], None], others: BotClock
+        self,
+        name: str,
+        bot_class: type[Bot],
+        rules: Rules,
+        options: Mapping[str, str],
+        on_output: Callable[[bytes], None],
+        others: BotClock,
+        slots: Slots,
     ) -> None:
-        super().__init__(hello_for(bot_class, ""))
-        self._bot_class, self._on_output, self._others = bot_class, on_output, others
-        self._batches: deque[Iterator[pb.PlayRequest]] = deque()
-        self._traces: list[str] = []
+        super().__init__(name, None, slots)
+        self.hello = hello_for(bot_class, "")
+        self._on_output, self._others = on_output, others
+        self._errors: list[BaseException] = []
+        self._news: list[Callable[[], None]] = []
+        options = MappingProxyType(dict(sorted(options.items())))
+        caught = Exception, SystemExit
+        self._bots = Instances(bot_class, rules, options, self._errors.append, caught=caught)
 
-    def send(self, message: bytes) -> None:
-        response = parser_with_cards_as_bytes()(message)
-        if response.HasField("welcome"):
-            self._session = Session(self._bot_class, response.welcome, self._traces.append)
-        else:
-            self._batches.append(self._session.handle(response.batch))
+    def tell_hand(self, hand: Hand, seat: int, table: int) -> None:
+        self._news.append(partial(self._bots.tell, table, hand_result(hand, seat)))
 
-    async def receive(self, timeout: float | None) -> bytes | None:
+    def tell_game(self, game: Game, seat: int, table: int) -> None:
+        self._news.append(partial(self._bots.tell, table, game_result(game, seat)))
+
+    def close_table(self, table: int) -> None:
+        self._news.append(partial(self._bots.close_table, table))
+
+    async def finish(self) -> None:
+        await self._take_turn(iter(()))
+
+    async def _serve_batch(self) -> None:
+        questions = self._take(self.hello.max_batch)
+        replies = self._bots.decide([(each, each.table_id, each.facts()) for each in questions])
+        waiting = len(questions)
+        while waiting:
+            for reply, seconds in await self._take_turn(replies):
+                waiting -= len(reply.answers)
+                with self._others:
+                    self._deliver(_judged(reply), seconds, reply.earlier_seconds)
+
+    async def _take_turn(self, replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
+        news, self._news = self._news, []
         with self._others:
-            reply = await in_calling_thread(self._next_reply)
-        while self._traces:
-            self._on_output(self._traces.pop(0).encode(errors="replace"))
-        if isinstance(reply, Fault):
-            self._hang_up(reply)
-            return None
-        return reply
+            timed = await in_calling_thread(partial(_think, news, replies))
+        while self._errors:
+            self._on_output(wire.trace_of(self._errors.pop(0)).encode())
+        return timed
 
-    async def finish(self, grace: float) -> None:
-        await self.receive(None)
 
-    def _next_reply(self) -> bytes | Fault | None:
-        try:
-            while self._batches:
-                if reply := next(self._batches[0], None):
-                    return reply.SerializeToString()
-                self._batches.popleft()
-        except SystemExit as leaving:
-            code = leaving.code
-            detail = code if isinstance(code, str) else f"exited with status {code or 0}"
-            return Fault(FaultKind.CRASH, detail)
-        return None
+def _think(news: list[Callable[[], None]], replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
+    """Some replies, each with the seconds that it took."""
+    began = since = perf_counter()
+    for tell in news:
+        tell()
+    timed = []
+    for reply in replies:
+        timed.append((reply, (now := perf_counter()) - since))
+        if (since := now) - began > _TURN_SECONDS:
+            break
+    return timed
+
+
+def _judged(reply: Reply) -> list[tuple[Question, object, str]]:
+    return [
+        (question, _fault(choice) if isinstance(choice, BaseException) else choice, view.last_note)
+        for question, choice, view in reply.answers
+    ]
+
+
+def _fault(error: BaseException) -> Fault:
+    if not isinstance(error, SystemExit):
+        return Fault.raised(wire.summary_of(error), wire.trace_of(error)[-wire.MAX_TRACE_CHARS :])
+    if isinstance(error.code, str):
+        return Fault(FaultKind.CRASH, error.code)
+    return Fault(FaultKind.CRASH, f"exited with status {error.code or 0}")

@@ -1,4 +1,4 @@
-"""Everything that a bot is sent.
+"""Everything that a bot is sent, and the choice in its answer.
 
 Protobuf messages merge when they are joined, so a batch is built by joining encoded fields.
 Decisions are packed by hand, which takes a fraction of the time of building a message. The tests
@@ -10,11 +10,15 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 from referee.seats.clock import TimeControl
+from referee.seats.faults import Fault
 from spades_sdk import Game, Position, Rules, Totals, wire
+from spades_sdk.cards import BY_NUMBER
 from spades_sdk.facts import KIND_NUMBERS
-from spades_sdk.hand import Hand
+from spades_sdk.hand import Choice, Hand
+from spades_sdk.results import GameResult, HandResult, game_result, hand_result
 from spades_sdk.v1 import spades_pb2 as pb
 
 _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
@@ -74,21 +78,21 @@ def batch(fields: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def seat_facts(seat: int, table: int, time_left_ms: int | None) -> bytes:
-    """The part of a seat's decisions that changes only with its bank."""
-    return pb.Decision(table=table, seat=seat, time_left_ms=time_left_ms).SerializeToString()
-
-
-def decision_prefix(hand: Hand, of_seat: bytes) -> bytes:
+def decision_prefix(hand: Hand, seat: int, table: int, time_left_ms: int | None) -> bytes:
     """All but the cards and numbers of a decision. It stays the same through a hand's play."""
     return b"".join((
-        of_seat,
+        _seat_facts(seat, table, time_left_ms),
         _hand_facts(hand.number, hand.dealer, hand.before),
         _KIND[hand.kind],
         _BIDS_TAG, bytes([1 if bid is None else 2 * bid for bid in hand.bids]),  # Zigzag.
         _BLIND_NILS_TAG, bytes(hand.blind_nils),
         _ID_TAG,
     ))  # fmt: skip
+
+
+@lru_cache(maxsize=8192)
+def _seat_facts(seat: int, table: int, time_left_ms: int | None) -> bytes:
+    return pb.Decision(table=table, seat=seat, time_left_ms=time_left_ms).SerializeToString()
 
 
 @lru_cache(maxsize=4096)
@@ -125,33 +129,36 @@ def play_field(prefix: bytes, position: Position, id: int, seed: int) -> bytes:
 
 
 def hand_result_field(hand: Hand, seat: int, table: int) -> bytes:
-    assert hand.totals
-    result = pb.HandResult(
-        table=table,
-        seat=seat,
-        dealer=hand.dealer,
-        hand_number=hand.number,
-        bids=[bid or 0 for bid in hand.bids],
-        blind_nils=hand.blind_nils,
-        plays=list(hand.position.played),  # type: ignore[arg-type]
-        tricks=hand.position.tricks,
-        score=hand.totals.score,
-        bags=hand.totals.bags,
-    )
+    result = pb.HandResult(table=table, **_fields_of(hand_result(hand, seat)))
     return pb.Batch(hand_results=[result]).SerializeToString()
 
 
 def game_result_field(game: Game, seat: int, table: int) -> bytes:
-    assert game.outcome
-    result = pb.GameResult(
-        table=table,
-        seat=seat,
-        winner=game.outcome.winner,
-        end=f"GAME_END_{game.outcome.end.name}",
-        score=game.totals.score,
-    )
+    told = game_result(game, seat)
+    fields: dict[str, Any] = {**_fields_of(told), "end": f"GAME_END_{told.end.name}"}
+    result = pb.GameResult(table=table, **fields)
     return pb.Batch(game_results=[result]).SerializeToString()
+
+
+def _fields_of(result: HandResult | GameResult) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in result.__slots__}
 
 
 def closed_table_field(table: int) -> bytes:
     return pb.Batch(closed_tables=[table]).SerializeToString()
+
+
+class NoCard(int):
+    """A number in an answer's field for a card that is no card's."""
+
+
+def choice_in(answer: pb.Answer) -> Choice | Fault | None:
+    if card := BY_NUMBER.get(answer.card):
+        return card
+    field = answer.WhichOneof("choice")
+    if field == "error":
+        return Fault.raised(answer.error.message, answer.error.trace)
+    if field == "card":
+        return NoCard(answer.card)
+    choice: Choice | None = getattr(answer, field) if field else None
+    return choice

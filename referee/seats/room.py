@@ -15,9 +15,10 @@ from referee.processes.machine import usable_cores
 from referee.seats import messages
 from referee.seats.agent import Agent
 from referee.seats.clock import BotClock, TimeControl
-from referee.seats.in_process import ClassLink
+from referee.seats.in_process import ClassAgent
 from referee.seats.launch import Launcher, labelled
 from referee.seats.link import Link
+from referee.seats.link_agent import LinkAgent
 from referee.seats.slots import Slots
 from spades_sdk import Rules
 
@@ -59,7 +60,6 @@ class Room:
         self._launcher, self._rules, self._control = launcher, rules, control
         self._listener, self._remotes = listener, remotes or {}
         self._concurrency, self._slots = concurrency, Slots(concurrency)
-        self._in_process: set[str] = set()
         self._held = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -98,21 +98,15 @@ class Room:
     def _new_agent(self, spec: BotSpec, role: str) -> Agent:
         output: Callable[[bytes], None] = partial(self._listener.bot_printed, spec.name)
         output = labelled(role, output) if role else output
-        connect = self._remotes.get(spec.name) or partial(
-            self._launcher.connect, spec, output, role
-        )
-        # A class has no clock, and a manual bot may sit at a breakpoint.
-        control = self._control if spec.command or spec.name in self._remotes else None
-        clock = self.clock
-        if bot_class := spec.bot_class:
-
-            async def connect() -> Link:
-                return ClassLink(bot_class, output, self.clock)
-
-            clock = self._held.enter_context(closing(BotClock()))
-            self._in_process.add(spec.name)
-        welcome = messages.welcome(self._rules, control, spec.played_options())
-        return Agent(spec.name, connect, welcome, control, clock, self._slots)
+        options, rules, slots = spec.played_options(), self._rules, self._slots
+        if spec.bot_class:
+            return ClassAgent(spec.name, spec.bot_class, rules, options, output, self.clock, slots)
+        remote = self._remotes.get(spec.name)
+        connect = remote or partial(self._launcher.connect, spec, output, role)
+        # A manual bot may sit at a breakpoint.
+        control = self._control if spec.command or remote else None
+        welcome = messages.welcome(rules, control, options)
+        return LinkAgent(spec.name, connect, welcome, control, self.clock, slots)
 
     async def _watch(self) -> None:
         """Keep `rate` and the slots up to date, and report long waits."""
@@ -130,7 +124,6 @@ class Room:
                 label
                 for label, agent in self.agents.items()
                 if now - (agent.waiting_since or now) > _LONG_WAIT_SECONDS
-                and agent.name not in self._in_process
             ]
             if slow != awaited:
                 awaited = slow

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
+from typing import Any
 
 from referee.seats import messages
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError, FaultKind
 from spades_sdk import Card, Game, IllegalCardError, Position, wire
 from spades_sdk.deals import SEEDS_PER_SEAT
+from spades_sdk.facts import Facts
 from spades_sdk.hand import Choice, Hand, IllegalBidError
 from spades_sdk.moves import Move, bid_of, pass_offer
-from spades_sdk.v1 import spades_pb2 as pb
 
 _FIELD_FOR = {"blind_nil": "blind_nil", "bid": "bid", "play": "card"}
-_LAST_CARD = 51
+_FIELD_OF = {bool: "blind_nil", int: "bid", Card: "card", messages.NoCard: "card"}
 
 
 class Table:
@@ -35,7 +36,8 @@ class Table:
     async def play_step(self) -> Choice:
         """Ask the seat on turn just what the game waits for."""
         self._stopped: asyncio.Future[Choice] = asyncio.Future()
-        self.seats[self.game.turn].ask()
+        seat = self.seats[self.game.turn]
+        seat.agent.ask(seat)
         return await self._stopped
 
     async def play_move(self) -> Move:
@@ -59,23 +61,25 @@ class Table:
     def tell_hand_result(self, hand: Hand) -> None:
         for seat in self.seats.values():
             if seat.agent.hello.wants_results:
-                seat.agent.tell(messages.hand_result_field(hand, seat.number, seat.table_id))
+                seat.agent.tell_hand(hand, seat.number, seat.table_id)
 
     def close(self) -> None:
         for seat in self.seats.values():
-            seat.agent.tell(messages.closed_table_field(seat.table_id))
+            seat.agent.close_table(seat.table_id)
         self.seats = {}  # Breaks the cycle, so that the game is freed at once.
 
     def tell_game_result(self) -> None:
         for seat in self.seats.values():
             if seat.agent.hello.wants_results:
-                seat.agent.tell(messages.game_result_field(self.game, seat.number, seat.table_id))
+                seat.agent.tell_game(self.game, seat.number, seat.table_id)
 
     def go_on(self, choice: Choice) -> None:
         """Called by a seat whose choice has been applied."""
-        if self.open_hand and not self.open_hand.totals:
-            self._pass_unwanted_offer()
-            self.seats[self.game.turn].ask()
+        if (hand := self.open_hand) and not hand.totals:
+            if hand.kind == "blind_nil":
+                self._pass_unwanted_offer()
+            seat = self.seats[hand.position.turn if hand.kind == "play" else hand.turn]
+            seat.agent.ask(seat)
         elif not self._stopped.done():
             self._stopped.set_result(choice)
 
@@ -89,13 +93,9 @@ class Table:
 
 
 class Seat:
-    """An agent's place at one table, and the `Question` that the agent is asked there.
-
-    `encode` and `answer` run for every card, so they reach into the position directly.
-    """
+    """An agent's place at one table, and the `Question` that the agent is asked there."""
 
     __slots__ = (
-        "_facts",
         "_offer_time",
         "_position",
         "_prefix",
@@ -119,25 +119,21 @@ class Seat:
         self._offer_time = 0
         self.set_bank(agent.control.time_bank if agent.control else 0.0)
 
-    def ask(self) -> None:
-        self.agent.ask(self)
-
-    def draw_on_bank(self, seconds: float) -> None:
-        self.set_bank(self.bank - seconds)
-
     def set_bank(self, seconds: float) -> None:
         self.bank: float = seconds
-        control = self.agent.control
-        time_left = int((control.move_time + seconds) * 1000) if control else None
-        self._facts = messages.seat_facts(self.number, self.table_id, time_left)
         self._position: Position | None = None
         """The play that `_prefix` and `_seeds` were made for."""
+
+    def facts(self) -> Facts:
+        return self._table.game.hand.facts()
 
     def encode(self, id: int) -> bytes:
         hand = self._table.game.hand
         position = hand.position
         if position is not self._position:
-            self._prefix = messages.decision_prefix(hand, self._facts)
+            control = self.agent.control
+            time_left = int((control.move_time + self.bank) * 1000) if control else None
+            self._prefix = messages.decision_prefix(hand, self.number, self.table_id, time_left)
             if hand.kind != "play":
                 self._position = None
                 return messages.bidding_field(self._prefix, hand, id)
@@ -146,55 +142,38 @@ class Seat:
         seed = self._seeds[len(position.played) >> 2]
         return messages.play_field(self._prefix, position, id, seed)
 
-    def answer(self, answer: pb.Answer, microseconds: int) -> None:
+    def answer(self, choice: Any, note: str, microseconds: int) -> None:
         table = self._table
-        if answer.note:
+        if note:
             hand = table.game.hand
-            table.notes[hand.number, hand.decision] = answer.note[: wire.MAX_NOTE_CHARS]
-        if (open_hand := table.open_hand) and open_hand.kind == "play":
-            position, card = open_hand.position, answer.card
-            if len(position.played) < _LAST_CARD and 0 < card < 64 and card in position.legal:
-                position.play(card)
-                self.times.append(microseconds)
-                seat = table.seats[position.turn]
-                seat.agent.ask(seat)
-                return
-        self._answer_in_general(answer, microseconds)
-
-    def forfeit(self, fault: Fault) -> None:
-        self._table.stop(FaultError(self.agent.name, self.number, fault))
-
-    def _answer_in_general(self, answer: pb.Answer, microseconds: int) -> None:
-        choice = _apply(self._table.game, answer)
+            table.notes[hand.number, hand.decision] = wire.clipped(note, wire.MAX_NOTE_CHARS)
+        try:
+            table.game.apply(choice)
+        except (TypeError, IllegalBidError, IllegalCardError) as error:
+            self.times.append(self._offer_time + microseconds)
+            self.forfeit(_fault(table.game, choice, error))
+            return
         if choice is False:
             self.declined_offers += 1
             self._offer_time = microseconds
         else:
             self.times.append(self._offer_time + microseconds)
             self._offer_time = 0
-        if isinstance(choice, Fault):
-            self.forfeit(choice)
-        else:
-            self._table.go_on(choice)
+        table.go_on(choice)
+
+    def forfeit(self, fault: Fault) -> None:
+        self._table.stop(FaultError(self.agent.name, self.number, fault))
 
 
-def _apply(game: Game, answer: pb.Answer) -> Choice | Fault:
-    """The choice that the answer has made, or what is wrong with it."""
-    given, wanted = answer.WhichOneof("choice"), _FIELD_FOR[game.kind]
-    if given == "error":
-        what = answer.error.message[: wire.MAX_ERROR_CHARS].strip() or "an error without a message"
-        if what.startswith(prefix := f"{wire.StdioError.__name__}: "):
-            return Fault(FaultKind.PROTOCOL, what.removeprefix(prefix))
-        return Fault(FaultKind.CRASH, f"raised {what}", answer.error.trace[: wire.MAX_TRACE_CHARS])
+def _fault(game: Game, choice: object, refusal: Exception) -> Fault:
+    """Why the game did not take this as a choice."""
+    if isinstance(choice, Fault):
+        return choice
+    if not isinstance(refusal, TypeError):
+        return Fault(FaultKind.ILLEGAL, str(refusal))
+    given, wanted = _FIELD_OF.get(type(choice)), _FIELD_FOR[game.kind]
     if given != wanted:
         sent = f"the field {given}" if given else "no choice"
         return Fault(FaultKind.PROTOCOL, f"answered with {sent}, where {wanted} was asked for")
-    try:
-        choice: Choice = Card(answer.card) if wanted == "card" else getattr(answer, wanted)
-        game.apply(choice)
-    except (IllegalBidError, IllegalCardError) as error:
-        return Fault(FaultKind.ILLEGAL, str(error))
-    except ValueError:
-        legal = " ".join(map(str, game.hand.position.legal_cards))
-        return Fault(FaultKind.ILLEGAL, f"played {answer.card}, which is no card; legal: {legal}")
-    return choice
+    legal = " ".join(map(str, game.hand.position.legal_cards))
+    return Fault(FaultKind.ILLEGAL, f"played {choice}, which is no card; legal: {legal}")

@@ -11,7 +11,7 @@ import math
 from collections.abc import Sequence
 
 from spades_sdk import Rules
-from spades_sdk.rules import game_outcome
+from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals, bag_cost, points_by_source, settle_contract
 
 # A hand of mason against itself. It counts as this many hands seen.

@@ -9,7 +9,7 @@ from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, to
 from referee.stats.chances import Chances, gains
 from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
-from spades_sdk.rules import game_outcome
+from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals, lead_in_worth
 
 Ending = Totals | int

@@ -21,7 +21,7 @@ from spades_sdk import DECK, GameEnd
 from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
 from spades_sdk.scoring import contract_tricks
-from spades_sdk.spelling import SEATS, TEAMS
+from spades_sdk.spelling import SEATS, TEAMS, bid_name
 
 Json = dict[str, Any]
 
@@ -60,7 +60,7 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
     shown = [private_of is None or bot in private_of for bot in bots]
     _add_notes(hands, line, shown)
     faults = {fault["hand"]: fault for fault in line["faults"]}
-    for hand, played in zip(hands, rerun.game.hands, strict=True):
+    for hand, played in zip(hands, rerun.hands, strict=True):
         fault = faults.get(played.number)
         hand.update(_play(played, hand["turns"]), **_scores(played))
         hand["sent"] = cards_sent_at(played, hand["turns"], fault)
@@ -99,7 +99,7 @@ def _play(hand: Hand, turns: list[int]) -> Json:
         "dealer": hand.dealer,
         "deal": [_letters(sorted(cards)) for cards in hand.deal],
         "bids": [
-            "" if bid is None else str(bid or "blind " * blind + "nil")
+            "" if bid is None else bid_name(bid, blind)
             for bid, blind in zip(hand.bids, hand.blind_nils, strict=True)
         ],
         "contracts": [bids[0] + bids[2], bids[1] + bids[3]],

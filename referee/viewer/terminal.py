@@ -62,7 +62,7 @@ class _Replay:
         self._steps: defaultdict[int, list[Step]] = defaultdict(list)
         for step in rerun:
             self._steps[step.hand].append(step)
-        self._game = rerun.game
+        self._game, self._hands = rerun.game, rerun.hands
         self._faults = {fault["hand"]: fault for fault in self._table["faults"]}
         self._notes: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
         for note in self._table.get("notes", ()):
@@ -70,7 +70,7 @@ class _Replay:
 
     def parts(self, only: int | None) -> Iterator[RenderableType]:
         yield from self._heading()
-        for index, hand in enumerate(self._game.hands):
+        for index, hand in enumerate(self._hands):
             if only not in (None, index):
                 continue
             title = Text.assemble((f"Hand {index}", "bold"), f", dealt by {SEATS[hand.dealer]}")
@@ -90,7 +90,7 @@ class _Replay:
             else:
                 yield self._score(hand.before, hand.totals)
                 yield _reasons(hand)
-        is_to_come = self._seat is not None and only not in (None, len(self._game.hands) - 1)
+        is_to_come = self._seat is not None and only not in (None, len(self._hands) - 1)
         if not self._is_second and not is_to_come:
             yield from (Text(), self._result())
 

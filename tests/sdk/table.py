@@ -79,8 +79,12 @@ def lopsided_deal(rng):
     return tuple(rng.sample(hands, 4))
 
 
+_BIDDINGS = [("free", 0), ("free", 4), ("free", 13), ("mirror", 0), ("whiz", 0), ("suicide", 4)]
+
 any_rules = st.builds(
-    Rules,
+    lambda bidding, **others: Rules(bidding=bidding[0], min_team_bid=bidding[1], **others),
+    st.sampled_from(_BIDDINGS),
+    ten_for_200=st.booleans(),
     target=st.sampled_from([1, 150, 500]),
     floor=st.sampled_from([None, -200, 0]),
     max_hands=st.integers(1, 4),

@@ -29,6 +29,9 @@ def test_defaults():
         "failed_nil_tricks": "bags",
         "bag_limit": 10,
         "bag_penalty": 100,
+        "min_team_bid": 0,
+        "ten_for_200": False,
+        "bidding": "free",
     }
 
 

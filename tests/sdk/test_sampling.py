@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from spades_sdk import DECK, Game, Rules, Suit
 from spades_sdk.history import known_voids
 from spades_sdk.moves import apply_move
+from spades_sdk.rules import COUNTS, nearest
 from spades_sdk.sampling import HandSampler
 from tests.sdk.table import any_rules, cards, lopsided_deal, redeal, view_of
 
@@ -16,7 +17,7 @@ def game_after(rules, seed, played):
     game, rng = Game(rules), Random(seed)
     redeal(game, lopsided_deal(rng))
     for _ in range(4):
-        apply_move(game, 3)
+        apply_move(game, nearest(game.hand.legal_bids, 3))
     for _ in range(played):
         game.apply(rng.choice(game.hand.position.legal_cards))
     return game
@@ -60,7 +61,8 @@ def test_samples_are_uniform_over_the_possible_layouts():
         for order in permutations(hidden)
         if all(card.suit not in voids[1 + index // 2] for index, card in enumerate(order))
     }
-    sampler = HandSampler(0, mine, [(n % 4, card) for n, card in enumerate(gone)], voids)
+    plays = [(n % 4, card) for n, card in enumerate(gone)]
+    sampler = HandSampler(0, mine, plays, voids, [COUNTS] * 4)
     rng, each = Random(1), 400
     seen = Counter(tuple(map(tuple, sampler.sample(rng)[1:])) for _ in range(each * len(layouts)))
     assert set(seen) == layouts

@@ -88,13 +88,13 @@ def test_defaults(text, seat, dealer, bids, legal):
         ),
         (f"{HAND}; bids: N 14", "not 14"),
         (f"{HAND}; bids: 3 4", "write it like N 3"),
-        (f"{HAND}; bids: N 9, S 9; rules: cap_team_bid=true", "over 13"),
+        (f"{HAND}; bids: N 9, S 9; rules: cap_team_bid=true", "a team bids at most 13"),
         ("hand: unseen; rules: blind_nil=false", "do not let S bid blind nil"),
         ("hand: unseen; trick: H2", "only before its bid"),
         (f"{HAND}; bags: 10 0", "0 to 9"),
         (f"{HAND}; score: 1 2 3", "one number for each team"),
         (f"{HAND}; seed: -1", "seed: '-1' is not a whole number"),
-        (f"{HAND}; rules: bag_limit=0", "at least 1"),
+        (f"{HAND}; rules: bag_limit=0", "from 1 to 1000"),
         pytest.param(" " * 1_000_001, "at most", id="huge"),
     ],
 )
@@ -106,7 +106,7 @@ def test_refusals(text, reason):
 def test_a_playing_bot_imports_none_of_it():
     code = "import sys, spades_sdk, spades_sdk.client; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    aids = ("notation", "recorded", "situation", "spelling", "keys")
+    aids = ("notation", "recorded", "situation", "keys")
     assert "spades_sdk.view" in loaded
     assert not {f"spades_sdk.{name}" for name in aids} & set(loaded)
 

@@ -12,11 +12,9 @@ from referee.analysis.tune.state import State
 from referee.analysis.tune.writing import ManifestFile
 from referee.bots.ranges import Range
 from referee.errors import RefereeError
-from referee.game.single_hand import SingleHand, Start
 from referee.matches.settings import Settings
 from referee.records.header import Header
 from spades_sdk import Rules
-from spades_sdk.scoring import Totals
 
 TEXT = "# Zoë's\nname\xa0= 'a'\n\n[Options]\nx   = 0.5  # why\nn = 0x3\n[tune]\nx = [0.0, 1.0]"
 
@@ -43,16 +41,6 @@ def test_the_model_finds_a_noisy_peak_and_keeps_off_failures():
     assert sorted(mattered) == ["n", "x"]
     assert (best["idle"], type(best["n"])) == (0.3, int)
     assert 0 < len(failed) < 8
-
-
-def test_a_single_hand_starts_from_its_score_and_deals_no_other():
-    game = SingleHand(Rules(), "1", 0, Start(5, Totals((120, 40), (9, 2))))
-    view = game.view()
-    assert (view.hand_number, tuple(view.score), tuple(view.bags)) == (5, (120, 40), (9, 2))
-    while not game.hand.totals:
-        kind = game.kind
-        game.apply(game.view().legal_cards[0] if kind == "play" else 3 if kind == "bid" else False)
-    assert (len(game.hands), game.outcome) == (1, None)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

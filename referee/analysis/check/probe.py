@@ -11,6 +11,7 @@ from referee.analysis.check.cases import Case
 from referee.bots.spec import BotSpec
 from referee.processes.loop import run_together
 from referee.seats.faults import Fault, FaultError
+from referee.seats.link_agent import LinkAgent
 from referee.seats.room import Room
 from referee.seats.table import Table
 from spades_sdk.hand import Choice
@@ -32,7 +33,9 @@ class Probe:
     """One process of the bot at a time, started when it is needed."""
 
     def __init__(self, room: Room, spec: BotSpec) -> None:
-        self.agent = room.seat(spec, "")
+        agent = room.seat(spec, "")
+        assert isinstance(agent, LinkAgent)
+        self.agent = agent
         self.times: list[float] = []
         """The seconds that the bot was charged for each decision."""
         self._room = room

@@ -104,7 +104,7 @@ class Comparison:
     async def run(self) -> Findings:
         if forfeit := Forfeit.of(self._line):
             self._count_fault(Stage.GAME, forfeit)
-        groups = groupby(self._spots(), lambda spot: len(spot.before.hands))
+        groups = groupby(self._spots(), lambda spot: spot.before.hand.number)
         hands = (list(spots) for _, spots in groups)
         while some := list(islice(hands, _HANDS_AT_ONCE)):
             await asyncio.gather(*map(self._compare_hand, some))
@@ -118,7 +118,7 @@ class Comparison:
                 yield _Spot(self._rerun.game.copy(), _Answer(step.move, note))
 
     async def _compare_hand(self, spots: list[_Spot]) -> None:
-        recorded = self._rerun.game.hands[len(spots[0].before.hands) - 1]
+        recorded = self._rerun.game.hands[spots[0].before.hand.number]
         if recorded.totals is None:
             return  # A forfeit cut it short, so there is no result to compare with.
         self._findings.hands += 1
@@ -213,7 +213,7 @@ class Comparison:
             bot=error.bot,
             game=self._line["game"],
             seat=SEATS[error.seat],
-            hand=len(spot.before.hands) - 1,
+            hand=spot.before.hand.number,
             decision=spot.before.hand.decision,
             kind=error.fault.kind.value,
             detail=error.fault.detail,

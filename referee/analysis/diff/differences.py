@@ -113,7 +113,7 @@ class Difference:
     @property
     def place(self) -> tuple[int, int, int]:
         """The game, hand and decision."""
-        return self.game, len(self.before.hands) - 1, self.before.hand.decision
+        return self.game, self.before.hand.number, self.before.hand.decision
 
 
 @dataclass

@@ -11,8 +11,7 @@ from functools import partial
 from referee.analysis.tune.model import Options
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
-from referee.game.schedule import MAX_GAMES, Schedule
-from referee.game.single_hand import Start
+from referee.game.schedule import MAX_GAMES, Schedule, Start
 from referee.matches.executors import Executor
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
 from referee.matches.recording import Observer

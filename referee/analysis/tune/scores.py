@@ -8,10 +8,10 @@ from collections import deque
 import numpy as np
 
 from referee.analysis.tune.model import Array
-from referee.game.single_hand import Start
+from referee.game.schedule import Start
 from referee.stats.hand_pairs import HandPair, HandPairScorer, turned
 from spades_sdk import Rules
-from spades_sdk.rules import game_outcome
+from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals
 
 _ELO_PER_WIN = 1600 / math.log(10)

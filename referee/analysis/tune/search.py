@@ -19,7 +19,7 @@ from referee.analysis.tune.model import Array, Model, Options, Round
 from referee.analysis.tune.scores import Scores
 from referee.analysis.tune.state import MAX_TRIALS, State
 from referee.bots.ranges import Range
-from referee.game.single_hand import Start
+from referee.game.schedule import Start
 from referee.processes.system import monotonic
 from referee.stats.tally import MatchTally
 from referee.text import shorten

@@ -7,6 +7,8 @@ import numpy as np
 from spades_bots._charlie_hands import bid_likelihood
 from spades_bots._charlie_masks import Floats, Ints
 from spades_sdk import DECK, Card, Suit, View, beats
+from spades_sdk.history import spade_counts
+from spades_sdk.rules import COUNTS, why_barred
 
 DEALS_PER_SAMPLE = 8
 # The odds left on a card that a sound player would have chosen over the one played.
@@ -26,20 +28,35 @@ def guess_holdings(view: View, samples: int) -> Ints:
     rng = np.random.default_rng(view.seed)
     plays = list(zip(view.played_by, view.plays, strict=True))
     holdings, weights = _deal(view, plays, samples * DEALS_PER_SAMPLE, rng)
-    if not weights.any():
-        hands = np.stack([holdings_of(hand) for hand in view.sample_hands()], axis=1)
-        return np.repeat(hands[:, :, None], samples, axis=2)
     earlier: list[int] = []
+    made = [-1 if bid is None else bid for bid in view.bids]
+    counts = spade_counts(made, view.dealer, view.rules)
     for seat in ((view.dealer + step) % 4 for step in (1, 2, 3, 4)):
         if (bid := view.bids[seat]) is None:
             continue
         if seat != view.seat and not view.blind_nils[seat]:
             played = holdings_of(card for player, card in plays if player == seat)
-            weights *= bid_likelihood(holdings[:, seat] | played[:, None], bid, earlier)
+            dealt = holdings[:, seat] | played[:, None]
+            if len(counts[seat]) < len(COUNTS):  # The bid is a count of spades.
+                weights *= np.isin(np.bitwise_count(dealt[Suit.SPADES]), counts[seat])
+            elif not is_forced(view, seat):
+                weights *= bid_likelihood(dealt, bid, earlier)
         earlier.append(bid)
+    if not weights.any():
+        hands = np.stack([holdings_of(hand) for hand in view.sample_hands()], axis=1)
+        return np.repeat(hands[:, :, None], samples, axis=2)
     # Evenly spaced draws repeat a deal less often than independent ones.
     total = weights.cumsum()
     return holdings[:, :, total.searchsorted((np.arange(samples) + 0.5) * total[-1] / samples)]
+
+
+def is_forced(view: View, seat: int) -> bool:
+    """Whether house rules left the seat little choice, so that its bid says little."""
+    partner_bid = view.bids[seat ^ 2] if (seat - view.dealer - 1) % 4 >= 2 else None
+    bid, rules = view.bids[seat] or 0, view.rules
+    if bid == 0:
+        return rules.bidding == "suicide" and partner_bid is not None
+    return why_barred(rules, bid - 1, partner_bid, 0) is not None
 
 
 def _deal(

@@ -3,9 +3,13 @@
 A holding is one suit of a hand as 13 bits, from the two up. Tables are indexed by holding.
 """
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 
 from spades_bots._charlie_masks import Floats, Ints
+from spades_sdk.rules import COUNTS, Rules, bid_table, nearest
 
 _HOLDS = np.arange(1 << 13)[:, None] >> np.arange(13) & 1
 _LENGTH: Ints = _HOLDS.sum(axis=1)
@@ -65,6 +69,13 @@ def likely_bids(holdings: Ints) -> Ints:
     tricks = expected_tricks(holdings)
     nil = (nil_chance(holdings) > 0.58) & (tricks < 2.5)
     return np.clip(tricks + 0.4, 1, 13).astype(np.int64) * ~nil
+
+
+@cache
+def nearest_bids(rules: Rules) -> Ints:
+    """The legal bid, by partner's bid, spades held and the bid wanted. She overlooks the cap."""
+    legal = bid_table(replace(rules, cap_team_bid=False)).legal
+    return np.array([[[nearest(x or [0], bid) for bid in COUNTS] for x in row] for row in legal])
 
 
 def bid_likelihood(holdings: Ints, bid: int, earlier: list[int]) -> Floats:

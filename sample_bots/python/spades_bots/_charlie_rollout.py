@@ -21,7 +21,7 @@ from spades_bots._charlie_masks import (
     lowest,
     suit_of,
 )
-from spades_sdk import Card, Rules
+from spades_sdk import Card, Rules, masks
 
 PLACES = np.arange(4)[:, None]
 PARTNER, LEFT = [2, 3, 0, 1], [1, 2, 3, 0]
@@ -50,9 +50,7 @@ def play_out(
         trick.play(opening, broken)
         opening = ()
         hands.reshape(-1)[cells] = trick.hands
-        broken |= (trick.best & SPADES != 0) & (
-            (trick.led != SPADES) | rules.forced_lead_breaks_spades
-        )
+        broken |= masks.breaks_spades(rules, trick.best, trick.led, SPADES)
         leaders = (leaders + trick.winner) & 3
         won.reshape(-1)[leaders * size + columns] += 1
     return won
@@ -82,7 +80,7 @@ class Trick:
         self.winner = np.zeros_like(self.best)
         self.hands[0] &= ~self.best
         for place in (1, 2, 3):
-            beating = (self.led | SPADES) & -(self.best << 1)
+            beating = masks.beating(self.best, self.led, SPADES)
             card = opening[place] if place < len(opening) else self.follow(place, beating)
             self.hands[place] &= ~card
             self.winner[card & beating != 0] = place
@@ -91,7 +89,7 @@ class Trick:
     def lead(self, broken: Flags) -> Ints:
         """Give each suit a card and a cost, and lead the cheapest."""
         hand = self.hands[0]
-        held, out = either(hand & ~(SPADES * ~broken), hand) & SUITS, self.out[0] & SUITS
+        held, out = masks.playable(hand, 0, SPADES, broken) & SUITS, self.out[0] & SUITS
         top, bottom = highest(held), lowest(held)
         master, length, under = top > out, count(held), count(out & (bottom - 1))
         void = self.hands[1:, None] & SUITS == 0

@@ -9,7 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spades_bots._charlie_guess import guess_holdings
-from spades_bots._charlie_hands import as_masks, expected_tricks, likely_bids, nil_chance
+from spades_bots._charlie_hands import (
+    as_masks,
+    expected_tricks,
+    likely_bids,
+    nearest_bids,
+    nil_chance,
+)
 from spades_bots._charlie_masks import BIT, Ints
 from spades_bots._charlie_rollout import play_out
 from spades_bots._charlie_value import POINT_VALUE, evaluate
@@ -90,9 +96,9 @@ def distinct_cards(view: View) -> list[Card]:
 def bids_worth_trying(view: View, holdings: Ints) -> list[int]:
     most = min(view.legal_bids[-1], max(1, 13 - (view.bids[view.partner] or 0)))
     near = int(expected_tricks(holdings)[0])
-    bids = {min(max(1, bid), most) for bid in range(near - 1, near + 3)}
-    if nil_chance(holdings)[0] > 0.05:
-        bids.add(0)
+    bids = {view.nearest_bid(min(max(1, bid), most)) for bid in range(near - 1, near + 3)}
+    if nil_chance(holdings)[0] > 0.05 or min(bids) > near + 1:
+        bids.add(view.nearest_bid(0))
     return sorted(bids)
 
 
@@ -104,10 +110,14 @@ def try_bids(view: View, holdings: Ints, own: list[Ints], blind: bool = False) -
     for seat, bid in enumerate(made):
         if bid is not None:
             bids[seat] = bid
-    for seat in ((view.dealer + step) % 4 for step in (3, 4)):
+    spades = np.tile(np.bitwise_count(holdings[3]), len(own))
+    for place in range(4):
+        seat = (view.dealer + 1 + place) % 4
         if made[seat] is None and seat != view.seat:
+            partner = bids[seat ^ 2] if place >= 2 else -1
             # Nobody joins a partner's nil.
-            bids[seat] = np.maximum(bids[seat], bids[seat ^ 2] == 0)
+            wanted = np.maximum(bids[seat], partner == 0)
+            bids[seat] = nearest_bids(view.rules)[partner, spades[seat], wanted]
     blinds = np.zeros_like(bids) + np.array(view.blind_nils)[:, None]
     blinds[view.seat, :samples] = blind
     return simulate(view, np.tile(as_masks(holdings), len(own)), bids, blinds, len(own))

@@ -26,6 +26,7 @@ RUFFS = {0: (0.9, 0.8), 1: (0.8, 0.4), 2: (0.45,)}
 # For a nil, the highest rank that is safe as a suit's lowest card, its second lowest, and so on.
 SAFE_SIDE_RANKS = (5, 8, 10)
 SAFE_SPADE_RANKS = (6, 8, 9)
+FORCED_NIL_CHANCE = 0.3
 
 
 class Mason(Bot):
@@ -44,11 +45,14 @@ class Mason(Bot):
     def bid(self, view: View) -> int:
         hand = view.hand
         tricks, chance = count_tricks(hand), nil_chance(hand)
-        if tricks < 2.5 and chance >= nil_chance_needed(view):
+        wanted, reason = adjust_count(view, tricks)
+        bid = view.nearest_bid(max(1, wanted))
+        # Where house rules force a bid too high, a doubtful nil is the smaller risk.
+        is_too_high = bid > max(1, wanted) and chance >= FORCED_NIL_CHANCE
+        is_good_nil = tricks < 2.5 and chance >= nil_chance_needed(view)
+        if 0 in view.legal_bids and (is_good_nil or is_too_high):
             view.note(f"nil, with a chance of about {chance:.0%}")
             return 0
-        wanted, reason = adjust_count(view, tricks)
-        bid = min(max(1, wanted), view.legal_bids[-1])
         view.note(f"counts {tricks:.1f} tricks{reason if bid == wanted else ''}")
         return bid
 

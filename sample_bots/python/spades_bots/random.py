@@ -7,7 +7,7 @@ class RandomBot(Bot):
     # One pick needs no generator: the seed is already random, and far cheaper than `view.rng`.
 
     def bid(self, view: View) -> int:
-        small = view.legal_bids[1:5] or [0]
+        small = [bid for bid in view.legal_bids if bid][:4] or [0]
         return small[view.seed % len(small)]
 
     def play(self, view: View) -> Card:

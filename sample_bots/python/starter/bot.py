@@ -12,8 +12,8 @@ class Starter(Bot):
         view.note(f"points: {points}, nil risk: {risk}")
         tricks = points / 4 + option(view, "boldness", 0)
         if risk <= option(view, "max_nil_risk", 10) and view.bids[view.partner] != 0:
-            return 0
-        return int(min(max(tricks, 1), view.legal_bids[-1]))
+            return view.nearest_bid(0)
+        return view.nearest_bid(max(int(tricks), 1))
 
     def play(self, view: View) -> Card:
         """Duck, cover partner's nil, lead an ace, or win as cheaply as possible."""

@@ -4,9 +4,10 @@ from spades_sdk.bot import Bot
 from spades_sdk.cards import DECK, Card, Suit
 from spades_sdk.game import Game
 from spades_sdk.launch import run
+from spades_sdk.outcome import GameEnd, Outcome, game_outcome
 from spades_sdk.position import IllegalCardError, Position, beats, legal_cards, trick_winner
 from spades_sdk.results import GameResult, HandResult
-from spades_sdk.rules import GameEnd, Outcome, Rules, game_outcome
+from spades_sdk.rules import Rules
 from spades_sdk.scoring import Totals, score_hand
 from spades_sdk.view import View
 

@@ -77,3 +77,8 @@ DECK: tuple[Card, ...] = tuple(_make_card(suit, rank) for suit in Suit for rank 
 
 BY_NUMBER: dict[int, Card] = {int(card): card for card in DECK}
 _BY_NAME = {str(card): card for card in DECK}
+_SIDE_CARDS = bytes(range(16 * Suit.SPADES))
+
+
+def count_spades(cards: bytes) -> int:
+    return len(cards.translate(None, _SIDE_CARDS))

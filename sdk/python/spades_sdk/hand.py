@@ -11,16 +11,19 @@ from collections.abc import Sequence
 from operator import index
 from typing import Any
 
-from spades_sdk.cards import Card
+from spades_sdk.cards import Card, count_spades
 from spades_sdk.deals import SEEDS_PER_SEAT, Deal
 from spades_sdk.facts import KIND_NUMBERS, Facts, Kind
 from spades_sdk.position import Position
-from spades_sdk.rules import Rules, legal_bids, may_bid_blind_nil
+from spades_sdk.rules import Rules, bid_table, is_far_enough_behind, why_barred
 from spades_sdk.scoring import Totals, score_hand
+from spades_sdk.spelling import list_bids
 
 Choice = bool | int | Card
 """A bool for a blind nil offer, an int for a bid (0 is nil), or a card."""
 
+# A bool and a card are ints too, so the exact type decides.
+_TYPES = {"blind_nil": bool, "bid": int, "play": Card}
 _WANTED = {
     "blind_nil": "blind nil is on offer; answer True or False",
     "bid": "a bid is due; give an int from view.legal_bids",
@@ -36,6 +39,7 @@ class Hand:
     """One deal with its bids and play so far. `before` and `totals` are the score around it."""
 
     __slots__ = (
+        "_shown",
         "before",
         "bids",
         "bids_made",
@@ -64,6 +68,8 @@ class Hand:
         self.bids: list[int | None] = [None, None, None, None]
         self.blind_nils = [False, False, False, False]
         self.bids_made = 0
+        self._shown = [-1, -1, -1, -1], self.blind_nils[:], [*before.score], [*before.bags]
+        """The lists of `facts` that only a bid changes. Views share them, so they are replaced."""
         self.position = Position(deal, (dealer + 1) % 4, rules)
         self.totals: Totals | None = None
         self.kind: Kind = self._first_step()
@@ -78,49 +84,60 @@ class Hand:
         return self.bids_made + len(self.position.played)
 
     @property
-    def legal_bids(self) -> range:
-        return legal_bids(self.rules, self.bids[self.turn ^ 2])
+    def legal_bids(self) -> Sequence[int]:
+        seat = self.turn
+        return bid_table(self.rules).legal[self._shown[0][seat ^ 2]][count_spades(self.deal[seat])]
+
+    def offers_blind_nil(self, seat: int) -> bool:
+        """Whether the seat may bid blind nil, after the bids so far."""
+        score, team = self.before.score, seat & 1
+        return bid_table(self.rules).blind_nil[self._shown[0][seat ^ 2]] and is_far_enough_behind(
+            self.rules, score[1 - team] - score[team]
+        )
 
     def facts(self) -> Facts:
         """All that the seat on turn may know. A seat's secrets are kept here or nowhere."""
-        position, kind, seat = self.position, self.kind, self.turn
-        # A finished hand has no decision, and so no seed of its own.
-        step = 0 if kind == "blind_nil" or self.totals else 1 + self.decision // 4
-        return Facts(
-            KIND_NUMBERS[kind],
-            seat,
-            self.dealer,
-            self.number,
-            b"" if kind == "blind_nil" else position.holdings[seat],
-            [*self.legal_bids] if kind == "bid" else [],
-            position.legal if kind == "play" else b"",
-            [-1 if bid is None else bid for bid in self.bids],
-            self.blind_nils[:],
-            position.played,
-            position.leader,
-            position.tricks[:],
-            position.spades_broken,
-            [*self.before.score],
-            [*self.before.bags],
-            self.seeds[seat * SEEDS_PER_SEAT + step],
-        )
+        position, kind = self.position, self.kind
+        if kind == "play":
+            seat, legal_bids, legal_cards = position.turn, [], position.legal
+            # A finished hand has no decision, and so no seed of its own.
+            step = 2 + len(position.played) // 4 if legal_cards else 0
+        elif kind == "bid":
+            seat, legal_bids, legal_cards, step = self.turn, [*self.legal_bids], b"", 1
+        else:
+            seat, legal_bids, legal_cards, step = self.turn, [], b"", 0
+        bids, blind_nils, score, bags = self._shown
+        # The constructor of a named tuple takes twice as long.
+        return tuple.__new__(Facts, (
+            KIND_NUMBERS[kind], seat, self.dealer, self.number,
+            b"" if kind == "blind_nil" else position.holdings[seat], legal_bids, legal_cards,
+            bids, blind_nils, position.played, position.leader, position.tricks[:],
+            position.spades_broken, score, bags, self.seeds[seat * SEEDS_PER_SEAT + step], 0,
+        ))  # fmt: skip
 
     def apply(self, choice: Choice) -> None:
-        """Raises `TypeError` for the wrong kind of choice, and `ValueError` for an illegal one."""
+        """Every move of every game comes through here.
+
+        Raises `TypeError` for the wrong kind of choice, and `ValueError` for an illegal one.
+        """
         kind = self.kind
-        if not _is_of_kind(choice, kind):
-            raise TypeError(f"{_WANTED[kind]}, not {choice!r}")
+        if type(choice) is not _TYPES[kind]:
+            choice = _from_numpy(choice, kind)
         if kind == "play":
-            self.position.play(index(choice))
-            if not self.position.legal:
+            position = self.position
+            position.play(choice)
+            if not position.legal:
                 self._score()
         elif kind == "bid":
-            self._bid(index(choice))
+            self._bid(choice)
         elif choice:
-            self.blind_nils[self.turn] = True
-            self._bid(0)
+            self._bid(0, is_blind=True)
         else:
             self.kind = "bid"
+
+    def afresh(self) -> Hand:
+        """The same cards, seeds and score, before the first bid."""
+        return Hand(self.rules, self.number, self.dealer, self.deal, self.seeds, self.before)
 
     def copy(self) -> Hand:
         twin = Hand.__new__(Hand)
@@ -134,16 +151,18 @@ class Hand:
         """What the seat that has just come on turn is asked."""
         if self.bids_made == 4:
             return "play"
-        is_offered = may_bid_blind_nil(self.rules, self.before.score, self.turn % 2)
-        return "blind_nil" if is_offered else "bid"
+        return "blind_nil" if self.offers_blind_nil(self.turn) else "bid"
 
-    def _bid(self, bid: int) -> None:
-        legal = self.legal_bids
-        if bid not in legal:
-            choices = f"0 (nil) to {legal[-1]}" if legal[-1] else "only 0 (nil)"
-            raise IllegalBidError(f"bid {bid}; legal: {choices}")
-        self.bids[self.turn] = bid
+    def _bid(self, bid: int, is_blind: bool = False) -> None:
+        seat = self.turn
+        if bid not in (legal := self.legal_bids):
+            why = why_barred(self.rules, bid, self.bids[seat ^ 2], count_spades(self.deal[seat]))
+            reason = f", as {why}" if why else ""
+            raise IllegalBidError(f"bid {bid}; legal: {list_bids(legal)}{reason}")
+        self.bids[seat], self.blind_nils[seat] = bid, is_blind
         self.bids_made += 1
+        made = [-1 if each is None else each for each in self.bids]
+        self._shown = made, self.blind_nils[:], *self._shown[2:]
         self.kind = self._first_step()
 
     def _score(self) -> None:
@@ -157,10 +176,14 @@ class Hand:
         )
 
 
-def _is_of_kind(choice: Any, kind: Kind) -> bool:
-    """A bool and a card are ints too, so the exact type decides."""
-    if type(choice) is (Card if kind == "play" else int if kind == "bid" else bool):
-        return True
-    # NumPy's generator turns the cards and bids that it chooses from into its own scalars.
+def dealer_of(hand_number: int) -> int:
+    """West deals first, and the deal passes clockwise."""
+    return (3 + hand_number) % 4
+
+
+def _from_numpy(choice: Any, kind: Kind) -> Choice:
+    """NumPy's generator turns the cards and bids that it chooses from into its own scalars."""
     code = getattr(getattr(choice, "dtype", None), "kind", None)
-    return code in (("b",) if kind == "blind_nil" else ("i", "u")) and not choice.shape
+    if code not in (("b",) if kind == "blind_nil" else ("i", "u")) or choice.shape:
+        raise TypeError(f"{_WANTED[kind]}, not {choice!r}")
+    return bool(choice) if kind == "blind_nil" else index(choice)

@@ -1,4 +1,4 @@
-"""What the cards played so far reveal."""
+"""What the bids and the cards played so far reveal for certain."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from spades_sdk.cards import Suit
 from spades_sdk.position import trick_winner
-from spades_sdk.rules import Rules
+from spades_sdk.rules import COUNTS, Rules, bid_table
 
 _SPADES = int(Suit.SPADES)
 _SUITS = [frozenset(suit for suit in Suit if bits >> suit & 1) for bits in range(16)]
@@ -25,6 +25,15 @@ def seats_of_plays(plays: Sequence[int], dealer: int) -> list[int]:
         seats += [(leader + offset) % 4 for offset in range(len(trick))]
         leader = trick_winner(trick, leader)
     return seats
+
+
+def spade_counts(bids: Sequence[int], dealer: int, rules: Rules) -> list[list[int]]:
+    """By seat: the numbers of spades with which its bid was legal. A bid is -1 until it is made."""
+    legal, counts = bid_table(rules).legal, []
+    for seat, bid in enumerate(bids):
+        partner_bid = bids[seat ^ 2] if (seat - dealer - 1) % 4 >= 2 else -1
+        counts.append([n for n in COUNTS if bid < 0 or bid in legal[partner_bid][n]])
+    return counts
 
 
 def known_voids(plays: Sequence[int], dealer: int, rules: Rules) -> list[set[Suit]]:
@@ -50,8 +59,7 @@ def _after_tricks(cards: bytes, dealer: int, forced_lead_breaks: bool) -> _Shown
 
 def _after_trick(before: _Shown, trick: bytes, forced_lead_breaks: bool) -> _Shown:
     voids, seat, broken = before
-    best, winner = trick[0], seat
-    led = best >> 4
+    led, winner = trick[0] >> 4, trick_winner(trick, seat)
     if led == _SPADES and not broken:
         # Only a hand of nothing but spades may lead one now.
         voids |= 0b0111 << 4 * seat
@@ -60,9 +68,5 @@ def _after_trick(before: _Shown, trick: bytes, forced_lead_breaks: bool) -> _Sho
         seat = (seat + 1) & 3
         if card >> 4 != led:
             voids |= 1 << 4 * seat + led
-            if card >> 4 != _SPADES:
-                continue
-            broken = True
-        if card > best:
-            best, winner = card, seat
+            broken = broken or card >> 4 == _SPADES
     return voids, winner, broken

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from itertools import product
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
 from spades_sdk.cards import Card, Suit
 from spades_sdk.facts import Facts
 from spades_sdk.history import seats_of_plays
 from spades_sdk.position import trick_winner
-from spades_sdk.rules import FailedNilTricks, Rules, legal_bids
+from spades_sdk.rules import ALLOWED, Rules, bid_table, house_rules, nearest, wanted_for
 from spades_sdk.situation import Situation, next_to_play
 from spades_sdk.spelling import SEATS, bid_name, read_cards, read_seat
 
@@ -26,7 +25,6 @@ _KEYS = (
 _UNSEEN = "unseen"
 _USUAL_BID = 3
 _SOUTH = 2
-_STANDARD = asdict(Rules())
 _BID = re.compile(r"([a-z]+?)[\s=]*(\d{1,2}\b|blind[ _-]?nil|nil)[\s,]*")
 _TEAM_NUMBER = re.compile(r"(?:(n/?s|e/?w)[\s=]*)?([-+]?\d{1,9}\b)[\s,]*")
 
@@ -60,11 +58,7 @@ def write_facts(facts: Facts, rules: Rules, options: Mapping[str, str]) -> str:
         "hand": "  ".join(_names(cards) for cards in suits if cards) or _UNSEEN,
         "hand_number": str(facts.hand_number),
         "seed": str(facts.seed),
-        "rules": " ".join(
-            f"{key}={str(value).lower()}"
-            for key, value in asdict(rules).items()
-            if value != _STANDARD[key]
-        ),
+        "rules": " ".join(f"{key}={str(x).lower()}" for key, x in house_rules(rules).items()),
         "options": " ".join(f"{quote(key)}={quote(value)}" for key, value in options.items()),
     }
     return "\n".join(f"{key + ':':<8} {value}" for key, value in lines.items() if value)
@@ -96,7 +90,8 @@ def read_situation(text: str) -> Situation:
     )
     bids = {seat: int(bid) if bid.isdigit() else 0 for seat, bid in named.items()}
     for seat in bidders:
-        bids.setdefault(seat, min(_USUAL_BID, legal_bids(rules, bids.get(seat ^ 2))[-1]))
+        legal = bid_table(rules).legal[bids.get(seat ^ 2, -1)][_USUAL_BID]
+        bids.setdefault(seat, nearest(legal or [_USUAL_BID], _USUAL_BID))
     bags = read("bags", _read_teams, [0, 0])
     if not 0 <= min(bags) <= max(bags) < rules.bag_limit:
         raise ValueError(f"bags: a team has 0 to {rules.bag_limit - 1}")
@@ -216,18 +211,11 @@ def _read_rules(text: str) -> Rules:
     return Rules(**{key: _read_rule(key, value.strip("\"'")) for key, value in pairs.items()})
 
 
-def _read_rule(key: str, value: str) -> Any:
-    if key not in _STANDARD:
-        raise ValueError(f"unknown rule {key[:30]!r}; choose from {', '.join(_STANDARD)}")
-    if isinstance(_STANDARD[key], bool | str):
-        is_flag = isinstance(_STANDARD[key], bool)
-        choices = ("true", "false") if is_flag else get_args(FailedNilTricks)
-        if value not in choices:
-            raise ValueError(f"{key} is {' or '.join(choices)}, not {value[:20]!r}")
-        return value == "true" if is_flag else value
-    if not re.fullmatch(r"-?\d{1,9}", value):
-        raise ValueError(f"{key} is a whole number, not {value[:20]!r}")
-    least = 1 if key in ("target", "max_hands", "bag_limit") else 0
-    if key != "floor" and int(value) < least:
-        raise ValueError(f"{key} is at least {least}")
-    return int(value)
+def _read_rule(key: str, word: str) -> Any:
+    if key not in ALLOWED:
+        raise ValueError(f"unknown rule {key[:30]!r}; choose from {', '.join(ALLOWED)}")
+    is_number = re.fullmatch(r"-?\d{1,9}", word)
+    value = int(word) if is_number else {"true": True, "false": False}.get(word, word)
+    if wanted := wanted_for(key, value):
+        raise ValueError(f"{key} is {wanted}, not {word[:20]!r}")
+    return value

@@ -34,7 +34,7 @@ def trick_winner(trick: Sequence[int], leader: int = 0) -> int:
     """The seat that is winning a full or partial trick led by `leader`."""
     best = 0
     for index in range(1, len(trick)):
-        if beats(trick[index], trick[best]):
+        if trick[index] > trick[best] and beats(trick[index], trick[best]):
             best = index
     return (leader + best) % 4
 

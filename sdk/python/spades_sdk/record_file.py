@@ -8,12 +8,11 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import fields
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from spades_sdk.rules import FailedNilTricks, Rules
+from spades_sdk.rules import ALLOWED, CHOICES
 
 FORMAT = "spades-record"
 VERSION = 1
@@ -132,10 +131,8 @@ def _unknown_rule(rules: object) -> str | None:
     """Other unknown keys are ignored, but without a rule the games would be another game's."""
     if not isinstance(rules, dict):
         return None
-    known = {rule.name for rule in fields(Rules)}
     for key, value in rules.items():
-        is_new_choice = key == "failed_nil_tricks" and value not in get_args(FailedNilTricks)
-        if key not in known or is_new_choice:
+        if key not in ALLOWED or (key in CHOICES and value not in ALLOWED[key]):
             return f"{key} = {value}"
     return None
 

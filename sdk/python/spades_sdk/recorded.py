@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from spades_sdk.deals import Dealer
-from spades_sdk.hand import Hand
+from spades_sdk.hand import Hand, dealer_of
 from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.pbn import parse_deal
 from spades_sdk.record_file import RecordFile
-from spades_sdk.rules import Rules, dealer_of
+from spades_sdk.rules import Rules
 from spades_sdk.scoring import Totals
 from spades_sdk.spelling import SEATS, TEAMS, read_cards
 

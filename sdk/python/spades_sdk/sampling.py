@@ -6,12 +6,14 @@ counts the layouts that follow from each way of splitting a suit, and draws in p
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from math import factorial, prod
+from operator import contains
 from random import Random
 
-from spades_sdk.cards import DECK, Card, Suit
+from spades_sdk.cards import DECK, Card, Suit, count_spades
+from spades_sdk.rules import COUNTS
 
 _Counts = tuple[int, ...]
 
@@ -25,17 +27,23 @@ class HandSampler:
         hand: Sequence[Card],
         plays: Sequence[tuple[int, Card]],
         voids: Sequence[set[Suit]],
+        spade_counts: Sequence[Collection[int]],
     ) -> None:
+        """`spade_counts` has, by seat, the numbers of spades that it may have been dealt."""
         self._known: list[list[Card]] = [list(hand) if s == seat else [] for s in range(4)]
         room = [13 - len(cards) for cards in self._known]
-        for player, _ in plays:
+        spades = [count_spades(bytes(cards)) for cards in self._known]
+        for player, card in plays:
             room[player] -= 1
+            spades[player] += card.suit is Suit.SPADES
+        self._spades_left = [{n - spades[s] for n in spade_counts[s]} for s in range(4)]
         self._room = tuple(room)
         self._voids = voids
         seen = {*hand, *(card for _, card in plays)}
         unseen = [card for card in DECK if card not in seen]
         # Suits that everyone may hold need no counting: one shuffle deals them at the end.
-        self._limited = [suit for suit in Suit if any(suit in v for v in voids)]
+        told = {Suit.SPADES for counts in spade_counts if len(counts) < len(COUNTS)}
+        self._limited = sorted(told.union(*voids))
         self._by_suit = [[card for card in unseen if card.suit is s] for s in self._limited]
         self._free = [card for card in unseen if card.suit not in self._limited]
         self._weighed: dict[tuple[int, _Counts], tuple[list[_Counts], list[int]]] = {}
@@ -66,8 +74,11 @@ class HandSampler:
         most = [0 if suit in self._voids[seat] else min(size, room[seat]) for seat in range(4)]
         for first_three in product(*(range(limit + 1) for limit in most[:3])):
             last = size - sum(first_three)
-            if 0 <= last <= most[3]:
-                yield (*first_three, last)
+            split = (*first_three, last)
+            if 0 <= last <= most[3] and (
+                suit is not Suit.SPADES or all(map(contains, self._spades_left, split))
+            ):
+                yield split
 
 
 def _ways(counts: _Counts) -> int:

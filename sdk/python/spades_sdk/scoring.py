@@ -1,4 +1,8 @@
-"""Scoring a hand."""
+"""Scoring a hand, for every engine.
+
+Only the rules decide a branch here, never a bid or a trick. So wherever a number goes, an array
+with a value for each table may go.
+"""
 
 from __future__ import annotations
 
@@ -46,11 +50,10 @@ def lead_in_worth(rules: Rules, totals: Totals, team: int = 0) -> float:
 
 def contract_tricks(rules: Rules, team: int, bids: Sequence[int], tricks: Sequence[int]) -> int:
     """The tricks that count towards a team's combined bid."""
-    pooled = rules.failed_nil_tricks == "partner"
     partner = team + 2
-    return (tricks[team] if pooled or bids[team] else 0) + (
-        tricks[partner] if pooled or bids[partner] else 0
-    )
+    if rules.failed_nil_tricks == "partner":
+        return tricks[team] + tricks[partner]
+    return tricks[team] * (bids[team] > 0) + tricks[partner] * (bids[partner] > 0)
 
 
 def settle_contract(
@@ -60,9 +63,9 @@ def settle_contract(
     contract = bids[team] + bids[team + 2]
     counted = contract_tricks(rules, team, bids, tricks)
     made = counted >= contract
-    bags = counted - contract if made else 0
+    bags = (counted - contract) * made
     if rules.failed_nil_tricks == "bags":
-        bags += tricks[team] + tricks[team + 2] - counted
+        bags = bags + tricks[team] + tricks[team + 2] - counted
     return contract, made, bags
 
 
@@ -76,13 +79,17 @@ def points_by_source(
 ) -> tuple[tuple[int, int, int, int, int], int]:
     """A team's points from a contract made, one set, bags, nil and blind nil; then its bags."""
     contract, made, new_bags = settle_contract(rules, team, bids, tricks)
-    nil = blind_nil = 0
-    for seat in (team, team + 2):
-        if bids[seat] == 0:
-            if blind_nils[seat]:
-                blind_nil += -BLIND_NIL_POINTS if tricks[seat] else BLIND_NIL_POINTS
-            else:
-                nil += -NIL_POINTS if tricks[seat] else NIL_POINTS
+    stake = 10 * contract
+    prize = stake + (200 - stake) * (contract >= 10) if rules.ten_for_200 else stake
+    first, second = _nil_result(bids, tricks, team), _nil_result(bids, tricks, team + 2)
+    blind = first * blind_nils[team] + second * blind_nils[team + 2]
+    nil = first + second - blind
     penalties, bags = divmod(bags + new_bags, rules.bag_limit)
-    won, lost = (10 * contract, 0) if made else (0, -10 * contract)
-    return (won, lost, new_bags - penalties * rules.bag_penalty, nil, blind_nil), bags
+    for_bags = new_bags - penalties * rules.bag_penalty
+    won, lost = prize * made, stake * made - stake
+    return (won, lost, for_bags, nil * NIL_POINTS, blind * BLIND_NIL_POINTS), bags
+
+
+def _nil_result(bids: Sequence[int], tricks: Sequence[int], seat: int) -> int:
+    """1 for a nil that is made, -1 for one that fails, and 0 for any other bid."""
+    return (bids[seat] == 0) * (1 - 2 * (tricks[seat] > 0))

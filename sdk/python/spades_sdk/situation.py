@@ -8,11 +8,11 @@ from random import Random
 from spades_sdk.cards import DECK, Card
 from spades_sdk.deals import SEEDS_PER_SEAT, Deal
 from spades_sdk.facts import Facts
-from spades_sdk.hand import Hand
-from spades_sdk.history import known_voids, seats_of_plays
+from spades_sdk.hand import Hand, IllegalBidError
+from spades_sdk.history import known_voids, seats_of_plays, spade_counts
 from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.position import IllegalCardError
-from spades_sdk.rules import Rules, legal_bids, may_bid_blind_nil
+from spades_sdk.rules import COUNTS, Rules
 from spades_sdk.sampling import HandSampler
 from spades_sdk.scoring import Totals
 from spades_sdk.spelling import SEATS
@@ -42,14 +42,18 @@ class Situation:
 
     def facts(self) -> Facts:
         """Raises `ValueError` if no game could have come to this."""
-        self._check_bids()
+        if self.hand is None and len(self.bids) == 4:
+            raise ValueError("a hand is unseen only before its bid; list its cards")
         (ns, ew), (ns_bags, ew_bags) = self.score, self.bags
         deal, seeds = self._fitting_deal(), [self.seed] * 4 * SEEDS_PER_SEAT
         before = Totals((ns, ew), (ns_bags, ew_bags))
         hand = Hand(self.rules, self.hand_number, self.dealer, deal, seeds, before)
         for _ in self.bids:
             is_blind = hand.turn in self.blind_nils
-            apply_move(hand, "blind_nil" if is_blind else self.bids[hand.turn])
+            try:
+                apply_move(hand, "blind_nil" if is_blind else self.bids[hand.turn])
+            except IllegalBidError as error:
+                raise ValueError(f"{SEATS[hand.turn]} {error}") from None
         for number, card in enumerate(self.plays):
             try:
                 hand.apply(card)
@@ -59,17 +63,9 @@ class Situation:
                 raise ValueError(f"in trick {number // 4 + 1}, {problem}") from None
         if self.hand is not None:
             pass_offer(hand)
+        elif hand.kind != "blind_nil":
+            raise ValueError(f"the rules do not let {SEATS[hand.turn]} bid blind nil here")
         return hand.facts()
-
-    def _check_bids(self) -> None:
-        if self.hand is None and len(self.bids) == 4:
-            raise ValueError("a hand is unseen only before its bid; list its cards")
-        for seat, bid in self.bids.items():
-            if bid not in legal_bids(self.rules, self.bids.get(seat ^ 2)):
-                raise ValueError(f"{SEATS[seat]} and partner bid over 13, despite the cap")
-        for seat in self.blind_nils | ({self.seat} if self.hand is None else set()):
-            if not may_bid_blind_nil(self.rules, self.score, seat % 2):
-                raise ValueError(f"the rules do not let {SEATS[seat]} bid blind nil here")
 
     def _fitting_deal(self) -> Deal:
         """The seat's own cards, with any hidden hands that fit the play so far."""
@@ -87,9 +83,18 @@ class Situation:
             )
         plays = list(zip(seats_of_plays(self.plays, self.dealer), self.plays, strict=True))
         voids = known_voids(self.plays, self.dealer, self.rules)
+        made = [self.bids.get(each, -1) for each in range(4)]
+        # A bid that no cards allow is refused, with its reason, when it is made.
+        counts = [each or COUNTS for each in spade_counts(made, self.dealer, self.rules)]
+        counts[seat] = COUNTS
         try:
-            hands = HandSampler(seat, hand, plays, voids).sample(Random(0))
+            hands = HandSampler(seat, hand, plays, voids, counts).sample(Random(0))
         except (ValueError, IndexError):
+            if any(len(each) < len(COUNTS) for each in counts):
+                raise ValueError(
+                    "no deal fits these bids and plays; under these rules a bid is a count of "
+                    "spades, so give every bid that was made"
+                ) from None
             lacks = "; ".join(
                 f"{SEATS[other]} has no {' or '.join(s.name.lower() for s in sorted(suits))}"
                 for other, suits in enumerate(voids)

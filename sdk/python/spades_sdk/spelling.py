@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from spades_sdk.cards import Card
 
@@ -43,3 +44,14 @@ def read_seat(word: str) -> int:
 
 def bid_name(bid: int, blind: bool = False) -> str:
     return str(bid) if bid else "blind nil" if blind else "nil"
+
+
+def list_bids(bids: Sequence[int]) -> str:
+    """Legal bids in a few words, as in `0 (nil) to 13` or `0 (nil), or 4 to 13`."""
+    runs: list[list[str]] = []
+    for bid in bids:
+        if bid - 1 not in bids:
+            runs.append([])
+        runs[-1][1:] = [str(bid or "0 (nil)")]
+    text = ", or ".join(" to ".join(run) for run in runs)
+    return f"only {text}" if len(bids) == 1 else text

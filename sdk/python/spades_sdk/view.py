@@ -8,15 +8,20 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from spades_sdk.cards import BY_NUMBER, Card, Suit
+from spades_sdk.deals import Deal, Dealer
 from spades_sdk.facts import KINDS, Facts, Kind
-from spades_sdk.history import known_voids, seats_of_plays
+from spades_sdk.hand import Hand
+from spades_sdk.history import known_voids, seats_of_plays, spade_counts
+from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.position import Position
-from spades_sdk.rules import Rules
+from spades_sdk.rules import Rules, nearest
 from spades_sdk.sampling import HandSampler
+from spades_sdk.scoring import Totals
 
 if TYPE_CHECKING:
     from os import PathLike
 
+    from spades_sdk.game import Game
     from spades_sdk.v1 import spades_pb2 as pb
 
 
@@ -56,7 +61,8 @@ class View:
 
         - `hand`: all the cards still held, as `SA SK 10h`, `SAK3 H72`, `a♠` or PBN's
           `AK3.72.J9854.QT2`, or `unseen` for the blind nil offer.
-        - `bids`: `N 3, E nil, S blind nil`. Any other seat that must have bid has bid 3.
+        - `bids`: `N 3, E nil, S blind nil`. Any other seat that must have bid has bid 3,
+          or the legal bid nearest to that.
         - `plays`, `trick`: the cards of the earlier tricks and of the current one, in order.
         - `seat`, `dealer`: `S` or `south`. By default they are what the rest implies, with
           South on turn if that fits.
@@ -218,6 +224,15 @@ class View:
             self._rng = Random(self._decision.seed)
         return self._rng
 
+    def nearest_bid(self, bid: float) -> int:
+        """The legal bid nearest to this one, or the lower of two. Nil only if asked for, or forced.
+
+        Under house rules, a bid that is worked out may not be legal.
+        """
+        if not (legal := self.legal_bids):
+            raise ValueError(f"nearest_bid is for a bid, but this view's kind is {self.kind!r}")
+        return nearest(legal, bid)
+
     def note(self, text: object) -> None:
         """Attach a remark to this decision, for the replay. A later call replaces it."""
         self._note = str(text)
@@ -228,19 +243,42 @@ class View:
         return self._note
 
     def sample_hands(self) -> list[list[Card]]:
-        """Guess all four hands, evenly among the layouts that agree with the known voids."""
+        """Guess all four hands, evenly among the layouts in which every move so far was legal."""
         if self._sampler is None:
             plays = list(zip(self.played_by, self.plays, strict=True))
-            self._sampler = HandSampler(self.seat, self.hand, plays, self.voids)
+            counts = spade_counts(self._decision.bids[:], self.dealer, self.rules)
+            self._sampler = HandSampler(self.seat, self.hand, plays, self.voids, counts)
         return self._sampler.sample(self.rng)
 
     def sample_position(self) -> Position:
         """The present moment with guessed hands, ready to be played on."""
-        hands = self.sample_hands()
-        plays = self.plays
-        for seat, card in zip(self.played_by, plays, strict=True):
-            hands[seat].append(card)
-        position = Position(hands, (self.dealer + 1) % 4, self.rules)
-        for card in plays:
+        position = Position(self._sample_deal(), (self.dealer + 1) % 4, self.rules)
+        for card in self._decision.plays[:]:
             position.play(card)
         return position
+
+    def sample_game(self) -> Game:
+        """The whole game at this decision, with guessed hands and fresh deals to follow.
+
+        Any bot can play it on, from the views that it gives.
+        """
+        from spades_sdk.game import game_from
+
+        deal, seed = self._sample_deal(), str(self.rng.getrandbits(64))
+        (ns, ew), (ns_bags, ew_bags) = self.score, self.bags
+        seeds, before = Dealer(seed).bot_seeds(0, 0), Totals((ns, ew), (ns_bags, ew_bags))
+        hand = Hand(self.rules, self.hand_number, self.dealer, deal, seeds, before)
+        bids, blind_nils = self.bids, self.blind_nils
+        while hand.kind != "play" and (bid := bids[hand.turn]) is not None:
+            apply_move(hand, "blind_nil" if blind_nils[hand.turn] else bid)
+        for card in self.plays:
+            hand.apply(card)
+        if self.kind == "bid":
+            pass_offer(hand)
+        return game_from(hand, seed, sequence=1)
+
+    def _sample_deal(self) -> Deal:
+        hands = self.sample_hands()
+        for seat, card in zip(self.played_by, self.plays, strict=True):
+            hands[seat].append(card)
+        return tuple(bytes(sorted(cards)) for cards in hands)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from spades_sdk.rules import Rules
+from spades_sdk.rules import CHOICES, Rules
 from spades_sdk.v1 import spades_pb2 as pb
 
 PROTOCOL_VERSION = 1
@@ -17,11 +18,25 @@ MAX_ERROR_CHARS = 300
 MAX_TRACE_CHARS = 4000
 PLAY_METHOD = "/spades_sdk.v1.RefereeService/Play"
 
-_NIL_PREFIX = "FAILED_NIL_TRICKS_"
-
 
 class StdioError(Exception):
     """A program's output is no answer. The text is a clause that can follow the bot's name."""
+
+
+def clipped(text: str, most: int) -> str:
+    """The start of a text, without the lone surrogates that UTF-8 cannot hold."""
+    return text[:most].encode(errors="replace").decode()
+
+
+def summary_of(error: BaseException) -> str:
+    return clipped(f"{type(error).__name__}: {error}".removesuffix(": "), MAX_ERROR_CHARS)
+
+
+def trace_of(error: BaseException) -> str:
+    if isinstance(error, StdioError):  # The adapter's stack would only mislead.
+        return ""
+    trace = "".join(traceback.format_exception(error))
+    return clipped(trace, len(trace))
 
 
 @cache
@@ -47,16 +62,19 @@ def parser_with_cards_as_bytes() -> Callable[[bytes], pb.PlayResponse]:
 
 def rules_to_wire(rules: Rules) -> pb.Rules:
     fields = asdict(rules)
-    fields["failed_nil_tricks"] = _NIL_PREFIX + rules.failed_nil_tricks.upper()
+    fields |= {key: f"{key}_{fields[key]}".upper() for key in CHOICES}
     return pb.Rules(**fields)
 
 
 def rules_from_wire(message: pb.Rules) -> Rules:
-    fields: dict[str, Any] = {
-        field.name: getattr(message, field.name)
-        for field in message.DESCRIPTOR.fields
-        if not field.has_presence or message.HasField(field.name)
-    }
-    name = pb.FailedNilTricks.Name(message.failed_nil_tricks)
-    fields["failed_nil_tricks"] = name.removeprefix(_NIL_PREFIX).lower()
+    """A rule that the referee did not send keeps its default."""
+    fields: dict[str, Any] = {}
+    for field in message.DESCRIPTOR.fields:
+        key, value = field.name, getattr(message, field.name)
+        if not field.enum_type:
+            fields[key] = value if not field.has_presence or message.HasField(key) else None
+        elif value not in field.enum_type.values_by_number:
+            raise ValueError(f"this SDK does not know the referee's rule for {key}; update it")
+        elif value:
+            fields[key] = field.enum_type.values_by_number[value].name[len(key) + 1 :].lower()
     return Rules(**fields)

@@ -16,7 +16,7 @@ from spades_sdk.hand import Choice, Hand
 from spades_sdk.learn.encoding import ACTIONS, FIELDS, action_mask, choice_of, encode
 from spades_sdk.learn.illegal import Illegal, checked, refusal
 from spades_sdk.learn.rewards import Reward, game_reward, hand_reward
-from spades_sdk.rules import Rules, may_bid_blind_nil
+from spades_sdk.rules import Rules
 from spades_sdk.view import View
 
 
@@ -97,7 +97,7 @@ class Episodes:
 def _waiting_view(hand: Hand, seat: int) -> View:
     """The view of a seat with no choice to make. Its cards are hidden until after its offer."""
     kind: Kind = "play" if hand.bids_made == 4 else "bid"
-    if hand.bids[seat] is None and may_bid_blind_nil(hand.rules, hand.before.score, seat % 2):
+    if hand.bids[seat] is None and hand.offers_blind_nil(seat):
         kind = "blind_nil"
     facts = hand.facts()._replace(
         kind=KIND_NUMBERS[kind],

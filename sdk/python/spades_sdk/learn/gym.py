@@ -110,7 +110,7 @@ class SeatEnv(gymnasium.Env[_Observation, Any]):
         self._bots = {}
         for step, (bot_class, bot_options) in enumerate(self._players, 1):
             seat = (self._seat + step) % 4
-            self._bots[seat] = SeatedBot(bot_class, seat, bot_options)
+            self._bots[seat] = SeatedBot(bot_class, seat, self._episodes.game.rules, bot_options)
         self._let_bots_play()
         return self._episodes.observation(self._seat), self._info(False)
 

@@ -16,13 +16,11 @@ from spades_sdk.learn.encoding import (
     SUIT_BITS,
     masters,
 )
-from spades_sdk.learn.tables import BID, OFFER, PLAY, SPADE_CARDS, Bools, Ints, Tables
+from spades_sdk.learn.tables import OFFER, PLAY, SPADE_CARDS, Bools, Ints, Tables
+from spades_sdk.masks import beating
 
 _STEPS = np.arange(4)[:, None]
 _FIRST_FLAG, _FIRST_AMOUNT = FIELDS["kind"].start, FIELDS["bids"].start
-_BEATEN_BY = np.array(
-    [(SUIT_BITS << card // 13 * 13 | SPADE_CARDS) & -(2 << card) for card in range(52)]
-)
 
 
 def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
@@ -35,7 +33,7 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
     hand = tables.hands.take(seats[0]) * (kind != OFFER)
     unseen = (1 << 52) - 1 - hand - played.sum(axis=0)
     legal, is_led = tables.legal_cards(hand), place > 0
-    winning = legal & _BEATEN_BY[tables.best] * is_led
+    winning = legal & beating(tables.best, SUIT_BITS << 13 * tables.led, SPADE_CARDS) * is_led
 
     flags = {
         "kind": 1 << kind,
@@ -57,11 +55,11 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
     bits = _unpacked(sets)
     observations = bits.astype(np.float32)
 
-    contract, counted = tables.contracts(bids.T, tricks.T)
+    made = np.maximum(bids, 0)
     counts = [
-        np.maximum(bids, 0),
+        made,
         tricks,
-        np.minimum(contract - counted, 13).T,
+        np.minimum(tables.tricks_needed(made, tricks), 13),
         *(np.bitwise_count(cards >> 13 * _STEPS & SUIT_BITS) for cards in (hand, unseen)),
         13 - tricks.sum(axis=0),
     ]
@@ -75,8 +73,7 @@ def observe(tables: Tables) -> tuple[NDArray[np.float32], Bools]:
 
     masks = np.empty((len(turn), ACTIONS), np.bool_)
     masks[:, :FIRST_BID] = bits[:, FIELDS["legal"]].view(np.bool_)
-    bid_count = (14 - np.maximum(bids[2], 0) * rules.cap_team_bid) * (kind == BID)
-    masks[:, FIRST_BID:DECLINE_BLIND_NIL] = np.arange(14) < bid_count[:, None]
+    masks[:, FIRST_BID:DECLINE_BLIND_NIL] = tables.legal_bids(hand, bids[2])
     masks[:, DECLINE_BLIND_NIL:] = (kind == OFFER)[:, None]
     return observations, masks
 

@@ -3,67 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
-from operator import index
-from typing import Any
 
 from spades_sdk.bot import Bot, overrides
-from spades_sdk.cards import Card
 from spades_sdk.game import Game
 from spades_sdk.hand import Choice, Hand
-from spades_sdk.results import GameResult, HandResult
+from spades_sdk.instances import Instances
+from spades_sdk.results import game_result, hand_result
+from spades_sdk.rules import Rules
 
 
 class SeatedBot:
-    def __init__(self, bot_class: type[Bot], seat: int, options: Mapping[str, str]) -> None:
-        self._class, self._seat, self._options = bot_class, seat, options
-        self._hooks = {kind for kind in ("bid", "play") if overrides(bot_class, f"{kind}_batch")}
-
-    @cached_property
-    def _bot(self) -> Bot:
-        return self._class()
+    def __init__(
+        self, bot_class: type[Bot], seat: int, rules: Rules, options: Mapping[str, str]
+    ) -> None:
+        self._class, self._seat = bot_class, seat
+        # Nothing is caught: what a bot raises is for the person who trains against it.
+        self._bots = Instances(bot_class, rules, dict(options), print, caught=())
 
     def choose(self, game: Game) -> Choice:
         """The bot's choice. Raises `ValueError` if it is illegal."""
-        view = game.view(dict(self._options))  # A read-only proxy could not be deep-copied.
-        kind = view.kind
-        if kind == "blind_nil":
-            return overrides(self._class, kind) and bool(self._bot.blind_nil(view))
-        choice: Any
-        if kind in self._hooks:
-            answers = list(getattr(self._class, f"{kind}_batch")([view]))
-            if len(answers) != 1:
-                raise ValueError(f"{self._name}.{kind}_batch gave {len(answers)} answers to 1")
-            choice = answers[0]
-        else:
-            choice = getattr(self._bot, kind)(view)
-        legal = view.legal_bids or view.legal_cards
-        if not hasattr(choice, "__index__") or index(choice) not in legal:
-            raise ValueError(f"{self._name}.{kind} chose {choice!r}; legal: {legal}")
-        return Card(index(choice)) if kind == "play" else int(choice)
+        if game.kind == "blind_nil" and not overrides(self._class, "blind_nil"):
+            return False
+        (reply,) = self._bots.decide([(None, 0, game.hand.facts())])
+        ((_, choice, view),) = reply.answers
+        assert not isinstance(choice, BaseException)
+        if choice not in (legal := view.legal_bids or view.legal_cards or [False, True]):
+            raise ValueError(f"{self._class.__name__}.{view.kind} chose {choice!r}; legal: {legal}")
+        return choice
 
     def tell_results(self, game: Game, hand: Hand) -> None:
         """Pass on the result of a hand that has just ended, and the game's if that has too."""
-        totals = game.totals
         if overrides(self._class, "on_hand_end"):
-            result = HandResult(
-                seat=self._seat,
-                dealer=hand.dealer,
-                hand_number=hand.number,
-                bids=[bid or 0 for bid in hand.bids],
-                blind_nils=hand.blind_nils[:],
-                plays=hand.position.plays,
-                tricks=hand.position.tricks[:],
-                score=[*totals.score],
-                bags=[*totals.bags],
-            )
-            self._bot.on_hand_end(result)
+            self._bots.tell(0, hand_result(hand, self._seat))
         if game.outcome and overrides(self._class, "on_game_end"):
-            winner, end = game.outcome
-            self._bot.on_game_end(
-                GameResult(seat=self._seat, winner=winner, end=end, score=[*totals.score])
-            )
-
-    @property
-    def _name(self) -> str:
-        return self._class.__name__
+            self._bots.tell(0, game_result(game, self._seat))

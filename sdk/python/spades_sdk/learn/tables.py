@@ -1,4 +1,4 @@
-"""The rules of `Game`, for many tables at once.
+"""The state of many games at once, moved on by the rules that `Game` uses.
 
 Every array has a row for each table, and a set of cards is an integer with a bit for each.
 Choices are taken on trust: `VectorEnv` checks them.
@@ -6,13 +6,15 @@ Choices are taken on trust: `VectorEnv` checks them.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
+from spades_sdk import masks, outcome, scoring
 from spades_sdk.cards import Suit
 from spades_sdk.learn.encoding import BID_BLIND_NIL, DECLINE_BLIND_NIL, FIRST_BID, SUIT_BITS
-from spades_sdk.rules import Rules
-from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
+from spades_sdk.rules import COUNTS, Rules, bid_table, is_far_enough_behind
 
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -36,8 +38,11 @@ class Tables:
     def __init__(self, count: int, rules: Rules, rng: np.random.Generator) -> None:
         self.rules, self._rng = rules, rng
         self.rows = np.arange(count)
+        legal, blind_nil = bid_table(rules)
+        self._legal_bids = np.array([[np.isin(COUNTS, bids) for bids in row] for row in legal])
+        self._blind_nil = np.array(blind_nil)
         self.kind, self.turn, self.hand_number, self.bids_made = np.zeros((4, count), np.int64)
-        # The current trick: its cards, their number, the suit led, the best card and its seat.
+        # The current trick: its cards, their number, the suit led, the best card's bit, its seat.
         self.trick, self.place, self.led, self.best, self.winner = np.zeros((5, count), np.int64)
         # By seat. A bid is -1 until it is made, and voids have a bit for each suit.
         self.hands, self.played, self.voids = np.zeros((3, count, 4), np.int64)
@@ -61,9 +66,15 @@ class Tables:
 
     def legal_cards(self, hand: Ints) -> Ints:
         """What each seat on turn may play from this hand."""
-        leads = np.where(self.spades_broken, -1, ~SPADE_CARDS)
-        allowed = hand & np.where(self.place > 0, SUIT_BITS << 13 * self.led, leads)
-        return np.where(self.kind == PLAY, np.where(allowed, allowed, hand), 0)
+        led = (SUIT_BITS << 13 * self.led) * (self.place > 0)
+        legal = masks.playable(hand, led, SPADE_CARDS, self.spades_broken)
+        return np.where(self.kind == PLAY, legal, 0)
+
+    def legal_bids(self, hand: Ints, partner_bid: Ints) -> Bools:
+        """For each seat on turn, whether it may make each bid."""
+        legal: Bools = self._legal_bids[partner_bid, np.bitwise_count(hand & SPADE_CARDS)]
+        legal[self.kind != BID] = False
+        return legal
 
     def apply(self, actions: Ints) -> Ints:
         """Make a choice at every table, and return the rows whose last card it was."""
@@ -72,42 +83,31 @@ class Tables:
         self._bid(bidding, actions[bidding])
         return self._play(playing, actions[playing])
 
-    def contracts(self, bids: Ints, tricks: Ints) -> tuple[Ints, Ints]:
-        """By team: the combined bid, and the tricks that count towards it."""
-        counted = tricks if self.rules.failed_nil_tricks == "partner" else tricks * (bids > 0)
-        return _by_team(np.maximum(bids, 0)), _by_team(counted)
+    def tricks_needed(self, bids: Any, tricks: Any) -> Ints:
+        """By team, from arrays with a row for each seat: its bid, less the tricks that count."""
+        counted = [scoring.contract_tricks(self.rules, team, bids, tricks) for team in (0, 1)]
+        needed: Ints = bids[:2] + bids[2:] - counted
+        return needed
 
     def score_hands(self, rows: Ints) -> None:
-        rules, bids, tricks = self.rules, self.bids[rows], self.tricks[rows]
-        contract, counted = self.contracts(bids, tricks)
-        is_made = counted >= contract
-        bags = (counted - contract) * is_made
-        if rules.failed_nil_tricks == "bags":
-            bags += _by_team(tricks) - counted
-        stakes = np.where(self.blind_nils[rows], BLIND_NIL_POINTS, NIL_POINTS) * (bids == 0)
-        penalties, self.bags[rows] = np.divmod(self.bags[rows] + bags, rules.bag_limit)
-        self.score[rows] += (
-            np.where(is_made, 10, -10) * contract
-            + _by_team(np.where(tricks, -stakes, stakes))
-            + bags
-            - penalties * rules.bag_penalty
+        arrays = self.bids, self.tricks, self.blind_nils, self.score, self.bags
+        bids, tricks, blind_nils, score, bags = (_by_column(array, rows) for array in arrays)
+        totals = scoring.score_hand(
+            self.rules, bids, tricks, blind_nils=blind_nils, score=score, bags=bags
         )
+        self.score[rows], self.bags[rows] = np.transpose(totals.score), np.transpose(totals.bags)
         self.hand_number[rows] += 1
 
     def are_over(self, rows: Ints) -> Bools:
         """Whether the hand just scored has ended each of these games."""
-        rules, score = self.rules, self.score[rows]
-        high, low = score.max(axis=1), score.min(axis=1)
-        is_decided = high >= rules.target
-        if rules.floor is not None:
-            is_decided |= low <= rules.floor
-        over: Bools = (is_decided & (high > low)) | (self.hand_number[rows] >= rules.max_hands)
-        return over
+        score, hands = _by_column(self.score, rows), _by_column(self.hand_number, rows)
+        return np.asarray(outcome.is_over(self.rules, score, hands))
 
     def _ask_for_bid(self, rows: Ints) -> None:
-        team, needed = self.turn[rows] & 1, self.rules.blind_nil_min_deficit
-        is_behind = needed is None or self.score[rows, 1 - team] - self.score[rows, team] >= needed
-        first = np.where(self.rules.blind_nil & is_behind, OFFER, BID)
+        seat = self.turn[rows]
+        deficit: Any = self.score[rows, ~seat & 1] - self.score[rows, seat & 1]
+        is_behind = is_far_enough_behind(self.rules, deficit)
+        first = np.where(self._blind_nil[self.bids[rows, seat ^ 2]] & is_behind, OFFER, BID)
         self.kind[rows] = np.where(self.bids_made[rows] == 4, PLAY, first)
 
     def _bid(self, rows: Ints, actions: Ints) -> None:
@@ -133,14 +133,15 @@ class Tables:
         # Only a hand of nothing but spades may lead one before they are broken.
         is_forced = is_lead & is_spade & ~was_broken
         self.voids.ravel()[at] |= (suit != led) << led | is_forced * _SIDE_SUITS
-        breaks = (is_spade & (led != SPADES)) | (is_forced & self.rules.forced_lead_breaks_spades)
+        led_cards = SUIT_BITS << 13 * led
+        breaks = masks.breaks_spades(self.rules, bit, led_cards, SPADE_CARDS)
         self.spades_broken[rows] = was_broken | breaks
 
-        takes = is_lead | ((cards > best) & (is_spade | (suit == best // 13)))
+        takes = is_lead | (bit & masks.beating(best, led_cards, SPADE_CARDS) != 0)
         winner = np.where(takes, seat, self.winner[rows])
         is_last = place == 3
         self.led[rows], self.winner[rows] = led, winner
-        self.best[rows] = np.where(takes, cards, best)
+        self.best[rows] = np.where(takes, bit, best)
         self.trick[rows] = (self.trick[rows] | bit) * ~is_last
         self.place[rows] = (place + 1) & 3
         self.turn[rows] = np.where(is_last, winner, (seat + 1) & 3)
@@ -148,5 +149,6 @@ class Tables:
         return rows.compress(is_last & (self.hands.ravel()[at] == 0))
 
 
-def _by_team(by_seat: Ints) -> Ints:
-    return by_seat[:, :2] + by_seat[:, 2:]
+def _by_column(array: NDArray[Any], rows: Ints) -> Any:
+    """The rules take an array of tables wherever they take a number."""
+    return array[rows].T

@@ -6,6 +6,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Bidding(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BIDDING_UNSPECIFIED: _ClassVar[Bidding]
+    BIDDING_FREE: _ClassVar[Bidding]
+    BIDDING_MIRROR: _ClassVar[Bidding]
+    BIDDING_WHIZ: _ClassVar[Bidding]
+    BIDDING_SUICIDE: _ClassVar[Bidding]
+
 class FailedNilTricks(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     FAILED_NIL_TRICKS_UNSPECIFIED: _ClassVar[FailedNilTricks]
@@ -83,6 +91,11 @@ class Card(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CARD_SQ: _ClassVar[Card]
     CARD_SK: _ClassVar[Card]
     CARD_SA: _ClassVar[Card]
+BIDDING_UNSPECIFIED: Bidding
+BIDDING_FREE: Bidding
+BIDDING_MIRROR: Bidding
+BIDDING_WHIZ: Bidding
+BIDDING_SUICIDE: Bidding
 FAILED_NIL_TRICKS_UNSPECIFIED: FailedNilTricks
 FAILED_NIL_TRICKS_BAGS: FailedNilTricks
 FAILED_NIL_TRICKS_PARTNER: FailedNilTricks
@@ -200,7 +213,7 @@ class Welcome(_message.Message):
     def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., options: _Optional[_Mapping[str, str]] = ..., reconnect: bool = ...) -> None: ...
 
 class Rules(_message.Message):
-    __slots__ = ("target", "floor", "max_hands", "blind_nil", "blind_nil_min_deficit", "cap_team_bid", "forced_lead_breaks_spades", "failed_nil_tricks", "bag_limit", "bag_penalty")
+    __slots__ = ("target", "floor", "max_hands", "blind_nil", "blind_nil_min_deficit", "cap_team_bid", "forced_lead_breaks_spades", "failed_nil_tricks", "bag_limit", "bag_penalty", "min_team_bid", "ten_for_200", "bidding")
     TARGET_FIELD_NUMBER: _ClassVar[int]
     FLOOR_FIELD_NUMBER: _ClassVar[int]
     MAX_HANDS_FIELD_NUMBER: _ClassVar[int]
@@ -211,6 +224,9 @@ class Rules(_message.Message):
     FAILED_NIL_TRICKS_FIELD_NUMBER: _ClassVar[int]
     BAG_LIMIT_FIELD_NUMBER: _ClassVar[int]
     BAG_PENALTY_FIELD_NUMBER: _ClassVar[int]
+    MIN_TEAM_BID_FIELD_NUMBER: _ClassVar[int]
+    TEN_FOR_200_FIELD_NUMBER: _ClassVar[int]
+    BIDDING_FIELD_NUMBER: _ClassVar[int]
     target: int
     floor: int
     max_hands: int
@@ -221,7 +237,10 @@ class Rules(_message.Message):
     failed_nil_tricks: FailedNilTricks
     bag_limit: int
     bag_penalty: int
-    def __init__(self, target: _Optional[int] = ..., floor: _Optional[int] = ..., max_hands: _Optional[int] = ..., blind_nil: bool = ..., blind_nil_min_deficit: _Optional[int] = ..., cap_team_bid: bool = ..., forced_lead_breaks_spades: bool = ..., failed_nil_tricks: _Optional[_Union[FailedNilTricks, str]] = ..., bag_limit: _Optional[int] = ..., bag_penalty: _Optional[int] = ...) -> None: ...
+    min_team_bid: int
+    ten_for_200: bool
+    bidding: Bidding
+    def __init__(self, target: _Optional[int] = ..., floor: _Optional[int] = ..., max_hands: _Optional[int] = ..., blind_nil: bool = ..., blind_nil_min_deficit: _Optional[int] = ..., cap_team_bid: bool = ..., forced_lead_breaks_spades: bool = ..., failed_nil_tricks: _Optional[_Union[FailedNilTricks, str]] = ..., bag_limit: _Optional[int] = ..., bag_penalty: _Optional[int] = ..., min_team_bid: _Optional[int] = ..., ten_for_200: bool = ..., bidding: _Optional[_Union[Bidding, str]] = ...) -> None: ...
 
 class Clock(_message.Message):
     __slots__ = ("move_time_ms", "time_bank_ms")
