@@ -1,6 +1,8 @@
 """A match's estimate of the first team's win rate: which scores it rests on, and in what units.
 
 With hand pairs, a game scores 1/2 plus its evidence, and the SPRT works as for whole games.
+If both of its bounds are on one side of 0, the nearer moves out to allow for the model's error. If
+it passes the other, the real games decide.
 """
 
 from __future__ import annotations
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.stats import intervals
-from referee.stats.intervals import Counts, Interval, score_of
+from referee.stats.intervals import MODEL_ERROR, Counts, Interval, score_of
 from referee.stats.sprt import Sprt
 from referee.stats.totals import MatchTotals
 
@@ -43,6 +45,8 @@ class Estimate:
     def test(self, sprt: Sprt) -> None:
         """Bring an SPRT up to date with these scores."""
         elo0, elo1 = sprt.settings.elo0, sprt.settings.elo1
+        if self.differing is not None:
+            elo0, elo1 = _modelled_bounds(elo0, elo1)
         sprt.update(self.counts, (self.score_of(elo0), self.score_of(elo1)))
 
     def _win_rate_of(self, score: float) -> float:
@@ -84,6 +88,12 @@ def best_estimate(totals: MatchTotals) -> Estimate:
 
 
 def update_sprt(sprt: Sprt, totals: MatchTotals) -> None:
-    """Call after each sample. Bounds that are too far out for hand pairs go by the real games."""
-    suits_hand_pairs = max(-sprt.settings.elo0, sprt.settings.elo1) <= LARGE_GAP
+    """Call after each sample. Bounds that hand pairs cannot tell apart go by the real games."""
+    elo0, elo1 = _modelled_bounds(sprt.settings.elo0, sprt.settings.elo1)
+    suits_hand_pairs = -LARGE_GAP <= elo0 < elo1 <= LARGE_GAP
     (best_estimate(totals) if suits_hand_pairs else whole_games(totals)).test(sprt)
+
+
+def _modelled_bounds(elo0: float, elo1: float) -> tuple[float, float]:
+    """An SPRT's bounds, such that overstating a gap does not favour the one further from 0."""
+    return max(elo0, elo0 * (1 + MODEL_ERROR)), min(elo1, elo1 * (1 + MODEL_ERROR))

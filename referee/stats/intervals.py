@@ -37,6 +37,8 @@ _FIRST_POINTS, _FIRST_SCORE = 100.0, 0.5
 _DIFFERING_HANDS, _UNTIED_SAMPLES = (25, 30), (3, 7)
 # A heavy tail is then allowed for as this many more swings, up to a limit on the margin's growth.
 _TAIL_SWINGS, _MOST_WIDENING = 16, 1.18
+MODEL_ERROR = 0.15
+"""The share by which hand pairs may overstate a gap that comes of very large swings."""
 _T95 = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
 
 
@@ -135,23 +137,29 @@ def centre_and_error(counts: Counts, differing: float | None = None) -> tuple[fl
         return mean, math.sqrt(variance / (total - 2))
     total, mean, variance = _moments(scores)
     untied = sum(count for score, count in scores if score != 0.5)
-    return mean, _margin(total * variance, total, untied, differing, _FIRST_SCORE) / total / Z95
+    bias = MODEL_ERROR * (mean - 0.5) * total
+    margin = _margin(total * variance, total, untied, differing, _FIRST_SCORE, bias)
+    return mean, margin / total / Z95
 
 
-def _margin(scatter: float, samples: float, untied: float, differing: float, first: float) -> float:
+def _margin(
+    scatter: float, samples: float, untied: float, differing: float, first: float, bias: float = 0
+) -> float:
     """The 95% margin of a sum of samples, most of which may be ties and a few of them large.
 
     `scatter` is the sum of their squared distances from the mean. A short run may have missed the
     swings that matter, so it is raised by 3.84 more, whose size is that of those seen and a `first`
     one. As the run shows its own swings, that gives way to a share of `scatter` itself.
-    `differing` is 0 unless single hands were compared, whose swings have the heavier tail.
+    `differing` is 0 unless single hands were compared, whose swings have the heavier tail. A
+    `bias` that the sum may have is allowed for within the same limit.
     """
     t = _student_95(max(1, round(samples) - 1))
     early = t * math.sqrt(scatter + _PADDING * (scatter + first**2) / (untied + 1))
     if scatter < 1e-12:
         return early
     tail = _TAIL_SWINGS if differing else _PADDING
-    widened = min(t * math.sqrt(1 + tail / (untied or 1)), _MOST_WIDENING * Z95)
+    widened = math.hypot(t * math.sqrt(1 + tail / (untied or 1)), bias / math.sqrt(scatter))
+    widened = min(widened, _MOST_WIDENING * Z95)
     # In a handful of samples, Student's own margin is beyond the limit.
     late = max(widened, t * math.sqrt(samples / max(1, samples - 1))) * math.sqrt(scatter)
     hands = max(differing, untied)

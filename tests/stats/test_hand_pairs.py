@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.intervals import check_intervals, scored, sprt_errors
+from benchmarks.intervals import Scored, check_intervals, scored, sprt_errors
 from referee.records.header import SprtSettings
 from referee.stats import intervals
 from referee.stats.chances import Chances, gains
@@ -96,6 +96,19 @@ def test_the_sprt_keeps_its_error_rates(case):
     runs = 60
     errors = sprt_errors(*simulated(case), 40, runs, np.random.default_rng(0))
     assert max(errors) <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
+
+
+def test_an_overstated_gap_is_still_covered_and_accepted_as_the_nearer_bound():
+    random, truth = np.random.default_rng(0), 0.525
+    wins = random.normal(0, 0.14, 4000)
+    wins += 1.14 * (truth - 0.5) - wins.mean()
+    pool = [Scored(each, 0, 1, 1, float(random.random() < truth)) for each in wins.tolist()]
+    assert check_intervals(pool, truth, 600, 400, random).coverage >= 0.93
+    estimate = Estimate(Counter(wins + 0.5), differing=len(wins))
+    # The evidence is 20 Elo, past the middle of these bounds, yet the truth is the lower.
+    sprt = Sprt(SprtSettings(elo_of(truth), 21, 0.05, 0.05))
+    estimate.test(sprt)
+    assert sprt.llr < 0
 
 
 SWINGS = st.floats(0.001, 0.5) | st.floats(-0.5, -0.001)
