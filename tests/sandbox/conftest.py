@@ -58,7 +58,9 @@ def public_copy():
             source = Path(importlib.util.find_spec(package).origin).parent
             place = folder / ("referee" if package == "referee" else "site")
             shutil.copytree(source, place / package.replace(".", "/"))
-        shutil.copy(importlib.util.find_spec("typing_extensions").origin, folder / "site")
+        loose = Path(importlib.util.find_spec("typing_extensions").origin)
+        for file in (loose, *loose.parent.glob("*__mypyc*")):  # chardet is compiled.
+            shutil.copy(file, folder / "site")
         shutil.copy(Path(__file__).with_name("drive.py"), folder / "referee")
         subprocess.run(["/usr/bin/python3", "-m", "compileall", "-q", folder], check=True)
         subprocess.run(["chmod", "-R", "a+rX", folder], check=True)

@@ -150,7 +150,8 @@ class Tuning:
             # A resumed tuning whose search was over needs the time for a whole test.
             least = _TEST_SHARE * state.time if self._settings.resume else 0
             tests = await search.test(options, max(state.time - self._seconds, least))
-        as_played(state.header, self._playing)
+        # The last save comes after the copies are gone.
+        state.header, self._playing = as_played(state.header, self._playing), {}
         games = sum(test.games for test in tests)
         rate, too_few = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5), None
         if not model.has_enough_trials:
