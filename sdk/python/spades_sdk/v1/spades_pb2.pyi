@@ -313,20 +313,36 @@ class Reply(_message.Message):
     def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ..., earlier_us: _Optional[int] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "blind_nil", "bid", "card", "error", "note")
+    __slots__ = ("id", "blind_nil", "bid", "card", "error", "note", "estimates")
     ID_FIELD_NUMBER: _ClassVar[int]
     BLIND_NIL_FIELD_NUMBER: _ClassVar[int]
     BID_FIELD_NUMBER: _ClassVar[int]
     CARD_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATES_FIELD_NUMBER: _ClassVar[int]
     id: int
     blind_nil: bool
     bid: int
     card: Card
     error: Error
     note: str
-    def __init__(self, id: _Optional[int] = ..., blind_nil: bool = ..., bid: _Optional[int] = ..., card: _Optional[_Union[Card, str]] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
+    estimates: _containers.RepeatedCompositeFieldContainer[Estimate]
+    def __init__(self, id: _Optional[int] = ..., blind_nil: bool = ..., bid: _Optional[int] = ..., card: _Optional[_Union[Card, str]] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., note: _Optional[str] = ..., estimates: _Optional[_Iterable[_Union[Estimate, _Mapping]]] = ...) -> None: ...
+
+class Estimate(_message.Message):
+    __slots__ = ("blind_nil", "bid", "card", "points", "win")
+    BLIND_NIL_FIELD_NUMBER: _ClassVar[int]
+    BID_FIELD_NUMBER: _ClassVar[int]
+    CARD_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    WIN_FIELD_NUMBER: _ClassVar[int]
+    blind_nil: bool
+    bid: int
+    card: Card
+    points: float
+    win: float
+    def __init__(self, blind_nil: bool = ..., bid: _Optional[int] = ..., card: _Optional[_Union[Card, str]] = ..., points: _Optional[float] = ..., win: _Optional[float] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ("message", "trace")
