@@ -14,6 +14,7 @@ from referee.text import printable
 
 def check(
     bot: opt.Bot,
+    rules: opt.RulesFile = None,
     option: opt.BotOptions = None,
     move_time: opt.MoveTime = None,
     time_bank: opt.TimeBank = None,

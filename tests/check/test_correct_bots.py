@@ -69,7 +69,9 @@ def test_the_default_rules_reach_every_kind_of_position():
         assert [card.suit for card in case.game.hand.position.hand(case.game.turn)] == [3] * 13
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(target=250, floor=-200, bag_limit=5)])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(target=250, floor=-200, bag_limit=5), Rules(bidding="mirror")]
+)
 @pytest.mark.parametrize("kind", ["bid", "play"])
 def test_even_the_slowest_bot_is_asked_at_the_ends_of_the_score(rules, kind):
     games = [case.game for case in score_cases(rules).extremes if case.game.kind == kind]
@@ -90,6 +92,7 @@ def test_even_the_slowest_bot_is_asked_at_the_ends_of_the_score(rules, kind):
         blind_nil=st.booleans(),
         blind_nil_min_deficit=st.sampled_from([None, 100]),
         cap_team_bid=st.booleans(),
+        bidding=st.sampled_from(["free", "mirror", "whiz", "suicide"]),
     )
 )
 def test_every_position_can_be_reached_by_legal_moves(rules):

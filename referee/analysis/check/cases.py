@@ -12,6 +12,7 @@ from spades_sdk import DECK, Game, Rules, Suit, wire
 from spades_sdk.deals import Deal
 from spades_sdk.facts import Kind
 from spades_sdk.moves import apply_move, pass_offer
+from spades_sdk.rules import COUNTS, nearest
 from spades_sdk.spelling import SEATS
 
 SEED = "check"
@@ -74,20 +75,21 @@ def move_at_random(game: Game, rng: random.Random) -> None:
     elif game.kind == "blind_nil" and rng.random() < 0.03:
         game.apply(True)
     else:
-        apply_move(game, min(rng.choice(_BIDS), game.hand.legal_bids[-1]))
+        apply_move(game, nearest(game.hand.legal_bids, rng.choice(_BIDS)))
 
 
 @lru_cache(maxsize=4)
 def cases_for(rules: Rules) -> Cases:
     # A stride that shares no factor with a hand's 56 decisions reaches every one of them.
-    spread = islice(_moments(rules), 0, 5 * wire.MAX_BATCH, 5)
+    moments = islice(_moments(rules), 0, 5 * wire.MAX_BATCH, 5)
+    mixed = tuple(Case.at(game, "one of many tables") for game in moments)
     return Cases(
         blind_nil=_find(rules, _OFFERS, "blind_nil"),
-        bids=_find(rules, _BIDDING, "bid"),
+        bids=(*_find(rules, _BIDDING, "bid"), *_with_bids_barred(mixed)),
         leads=_find(rules, _LEADS, "play"),
         follows=_find(rules, _FOLLOWS, "play"),
         all_spades=tuple(_all_spades(rules)),
-        mixed=tuple(Case.at(game, "one of many tables") for game in spread),
+        mixed=mixed,
     )
 
 
@@ -111,6 +113,20 @@ def _find(rules: Rules, wanted: Wanted, kind: Kind) -> tuple[Case, ...]:
             if len(found) == len(wanted):
                 break
     return tuple(found[label] for label in wanted if label in found)
+
+
+def _with_bids_barred(cases: tuple[Case, ...]) -> Iterator[Case]:
+    """Wherever a house rule narrows the choice, the hands that most tempt a bot to ignore it."""
+    games = sorted((case.game for case in cases if case.game.kind == "bid"), key=_strength)
+    for words, in_order in (("weak", games[::-1]), ("strong", games)):
+        for legal, game in {game.hand.legal_bids: game for game in in_order}.items():
+            if len(legal) < len(COUNTS):
+                yield Case(f"bidding on a {words} hand", game)
+
+
+def _strength(game: Game) -> int:
+    cards = game.hand.position.hand(game.turn)
+    return sum(max(0, card.rank - 10) + 2 * (card.suit is Suit.SPADES) for card in cards)
 
 
 def _all_spades(rules: Rules) -> Iterator[Case]:

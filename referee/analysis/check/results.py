@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from referee.analysis.check.probe import FailedCaseError
 from referee.seats.faults import FaultKind
+from spades_sdk.rules import COUNTS
 
 
 class Status(StrEnum):
@@ -61,6 +62,10 @@ _BY_STEP = {
 _BATCHES = "Answer every decision of a batch, each under its own id, or lower max_batch."
 _REPLIES = "After the Hello send only Replies, only to decisions, and copy each decision's id."
 _CLOCK = "Answer within time_left_ms, by thinking less, or play with a longer --move-time."
+_BARRED = (
+    "These rules bar some bids, so always choose from legal_bids. "
+    "In Python, return view.nearest_bid(n) in place of n."
+)
 _FIELDS = {
     "blind_nil": "Answer a blind nil offer with the field blind_nil, even when it is false.",
     "bid": "Answer with the field bid, chosen from legal_bids; 0 is nil.",
@@ -70,13 +75,16 @@ _WORDS = {"blind_nil": "yes or no", "bid": "one of legal_bids", "play": "one of 
 
 
 def fix_for(step: str, error: FailedCaseError, is_stdio: bool) -> str:
-    kind, choose = error.fault.kind, _FIELDS[error.case.game.kind]
+    game = error.case.game
+    kind, choose = error.fault.kind, _FIELDS[game.kind]
+    if kind is FaultKind.ILLEGAL and game.kind == "bid" and len(game.hand.legal_bids) < len(COUNTS):
+        return _BARRED
     if is_stdio and kind is FaultKind.TIMEOUT:
         return "Print a line and flush it within time_left, or play with a longer --move-time."
     if is_stdio and kind is FaultKind.CRASH and step != "restart":
         return "Mend what ends the program here, and keep reading lines until the input ends."
     if is_stdio and step != "restart":
-        return f"Print one line that begins with {_WORDS[error.case.game.kind]}, and flush it."
+        return f"Print one line that begins with {_WORDS[game.kind]}, and flush it."
     if step in _BY_STEP:
         return _BY_STEP[step]
     if kind is FaultKind.TIMEOUT:
@@ -85,7 +93,5 @@ def fix_for(step: str, error: FailedCaseError, is_stdio: bool) -> str:
         return f"It answered this decision when it was asked alone. {_BATCHES}"
     if kind is FaultKind.CRASH:
         fix = "Mend the error, which this position brings out."
-        return (
-            f"{fix} A blind nil offer has no cards." if error.case.game.kind == "blind_nil" else fix
-        )
+        return f"{fix} A blind nil offer has no cards." if game.kind == "blind_nil" else fix
     return f"{_REPLIES} {choose}" if kind is FaultKind.PROTOCOL else choose

@@ -13,11 +13,16 @@ from typing import NamedTuple
 
 from referee.analysis.check.cases import SEED, Case
 from spades_sdk import Card, Game, Rules
+from spades_sdk.cards import count_spades
+from spades_sdk.hand import Hand
 from spades_sdk.moves import apply_move
+from spades_sdk.rules import bid_table
 from spades_sdk.scoring import points_by_source
 
 _MOST_HANDS = 100
-_TEAM_BIDS = range(2, 13)
+_HIGHEST_BID = 6
+# Where the rules leave little choice of bid, only the choice of a play can steer.
+_TRIES_IF_BOUND = 16
 
 
 class ScoreCases(NamedTuple):
@@ -68,8 +73,8 @@ def score_cases(rules: Rules) -> ScoreCases:
 def _steered(game: Game, goals: tuple[int, int], rng: random.Random) -> Iterator[Case]:
     """From each hand, a bid and a card by each team."""
     while game.outcome is None and len(game.hands) <= _MOST_HANDS:
-        cards, tricks = _rehearse(game.copy(), rng)
-        team_bids = [_best_bid(game, team, tricks, goals[team]) for team in (0, 1)]
+        tries = 1 if game.rules.bidding == "free" else _TRIES_IF_BOUND
+        _, bids, cards = min(_rehearse(game.hand, goals, rng) for _ in range(tries))
         bid, card = rng.randrange(3), 4 * rng.randrange(1, 11) + rng.randrange(3)
         where = f"in hand {game.hand.number} of a game"
         for decision in range(56):
@@ -78,35 +83,43 @@ def _steered(game: Game, goals: tuple[int, int], rng: random.Random) -> Iterator
             if decision in (bid, bid + 1, card, card + 1):
                 yield Case.at(game, f"{'bidding' if decision < 4 else 'playing'} {where}")
             if decision < 4:
-                apply_move(game, _shared(team_bids[game.turn % 2])[game.turn])
+                apply_move(game, bids[game.turn])
             else:
                 game.apply(cards[decision - 4])
 
 
-def _rehearse(game: Game, rng: random.Random) -> tuple[list[Card], list[int]]:
-    """A way to play the hand, and each seat's tricks. Bids do not change which cards are legal."""
-    hand = game.hand
-    for _ in range(4):
-        apply_move(game, 1)
-    while hand.totals is None:
-        game.apply(rng.choice(hand.position.legal_cards))
-    return [*map(Card, hand.position.played)], list(hand.position.tricks)
+def _rehearse(
+    hand: Hand, goals: tuple[int, int], rng: random.Random
+) -> tuple[int, list[int], list[Card]]:
+    """How far a random play misses the goals with the best bids, those bids by seat, and the play.
 
+    Bids do not change which cards are legal.
+    """
+    position = hand.position.copy()
+    while not position.is_over:
+        position.play(rng.choice(position.legal_cards))
 
-def _shared(team_bid: int) -> list[int]:
-    """By seat, for either team."""
-    return [team_bid // 2] * 2 + [team_bid - team_bid // 2] * 2
-
-
-def _best_bid(game: Game, team: int, tricks: list[int], goal: int) -> int:
-    """The one that takes the team's score nearest to the goal, without passing it if it can."""
-    score, bags = game.totals
-
-    def miss(bid: int) -> tuple[bool, int]:
+    def miss(bids: list[int], team: int) -> int:
+        """Passing the goal may end the game, so any other miss is better."""
+        score, bags = hand.before
         points, _ = points_by_source(
-            game.rules, team, _shared(bid), tricks, [False] * 4, bags[team]
+            hand.rules, team, bids, position.tricks, [False] * 4, bags[team]
         )
-        over = score[team] + sum(points) - goal
-        return over * goal > 0, abs(over)
+        over = score[team] + sum(points) - goals[team]
+        return abs(over) + hand.rules.target * 10 * (over * goals[team] > 0)
 
-    return min(_TEAM_BIDS, key=miss)
+    total, bids = 0, [0, 0, 0, 0]
+    for seat in (hand.turn, (hand.turn + 1) % 4):
+        options = []
+        for first in _usual_bids(hand, seat, -1):
+            for second in _usual_bids(hand, seat ^ 2, first):
+                bids[seat], bids[seat ^ 2] = first, second
+                options.append((miss(bids, seat % 2), bids[:]))
+        least, bids = min(options)
+        total += least
+    return total, bids, position.plays
+
+
+def _usual_bids(hand: Hand, seat: int, partner_bid: int) -> list[int]:
+    legal = bid_table(hand.rules).legal[partner_bid][count_spades(hand.deal[seat])]
+    return [bid for bid in legal if bid <= _HIGHEST_BID] or [legal[0]]

@@ -29,6 +29,7 @@ from referee.text import count_of
 from spades_sdk import Card, Game, Rules, wire
 from spades_sdk.hand import Choice
 from spades_sdk.moves import apply_move, pass_offer
+from spades_sdk.rules import nearest
 
 # For the steps that could use any amount: a slow bot is asked less.
 _STEP_SECONDS, _GAME_SECONDS = 1.5, 5.0
@@ -250,7 +251,7 @@ class _Check:
             elif game.kind == "play":
                 move_at_random(game, rng)
             else:  # Modest bids, so that somebody reaches the target.
-                apply_move(game, min(2 + game.turn // 2, hand.legal_bids[-1]))
+                apply_move(game, nearest(hand.legal_bids, 2 + game.turn // 2))
             if hand.totals:
                 table.tell_hand_result(hand)
         played = f"played a game of {count_of(len(game.hands), 'hand')} to its end"
