@@ -120,3 +120,9 @@ def test_the_guides_tests_pass():
     run_inside("match", "mine.py", "mason", *flags)
     code = "from test_mine import *; test_takes_the_trick(); test_a_recorded_bid()"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("bidding", ["mirror", "whiz"])
+def test_bids_that_are_left_out_fit_the_spades(bidding):
+    view = View.from_text(f"rules: bidding={bidding}; hand: SAKQJT9 C2345678; trick: H5; bids: N 1")
+    assert (view.bids[view.seat], view.bids[0], sum(view.bids)) == (6, 1, 13)

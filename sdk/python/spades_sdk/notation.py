@@ -12,7 +12,7 @@ from spades_sdk.cards import Card, Suit
 from spades_sdk.facts import Facts
 from spades_sdk.history import seats_of_plays
 from spades_sdk.position import trick_winner
-from spades_sdk.rules import ALLOWED, Rules, bid_table, house_rules, nearest, wanted_for
+from spades_sdk.rules import ALLOWED, Rules, house_rules, wanted_for
 from spades_sdk.situation import Situation, next_to_play
 from spades_sdk.spelling import SEATS, bid_name, read_cards, read_seat
 
@@ -23,7 +23,6 @@ _KEYS = (
     *("score", "bags", "hand_number", "seed", "rules", "options"),
 )
 _UNSEEN = "unseen"
-_USUAL_BID = 3
 _SOUTH = 2
 _BID = re.compile(r"([a-z]+?)[\s=]*(\d{1,2}\b|blind[ _-]?nil|nil)[\s,]*")
 _TEAM_NUMBER = re.compile(r"(?:(n/?s|e/?w)[\s=]*)?([-+]?\d{1,9}\b)[\s,]*")
@@ -88,10 +87,6 @@ def read_situation(text: str) -> Situation:
     dealer, bidders = _seating(
         read("dealer", read_seat, None), read("seat", read_seat, None), set(named), plays
     )
-    bids = {seat: int(bid) if bid.isdigit() else 0 for seat, bid in named.items()}
-    for seat in bidders:
-        legal = bid_table(rules).legal[bids.get(seat ^ 2, -1)][_USUAL_BID]
-        bids.setdefault(seat, nearest(legal or [_USUAL_BID], _USUAL_BID))
     bags = read("bags", _read_teams, [0, 0])
     if not 0 <= min(bags) <= max(bags) < rules.bag_limit:
         raise ValueError(f"bags: a team has 0 to {rules.bag_limit - 1}")
@@ -99,7 +94,8 @@ def read_situation(text: str) -> Situation:
         rules=rules,
         dealer=dealer,
         hand=hand,
-        bids=bids,
+        bidders=bidders,
+        bids={seat: int(bid) if bid.isdigit() else 0 for seat, bid in named.items()},
         blind_nils={seat for seat, bid in named.items() if bid.startswith("blind")},
         plays=plays,
         score=read("score", _read_teams, [0, 0]),

@@ -5,26 +5,32 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from random import Random
 
-from spades_sdk.cards import DECK, Card
+from spades_sdk.cards import DECK, Card, count_spades
 from spades_sdk.deals import SEEDS_PER_SEAT, Deal
 from spades_sdk.facts import Facts
 from spades_sdk.hand import Hand, IllegalBidError
 from spades_sdk.history import known_voids, seats_of_plays, spade_counts
 from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.position import IllegalCardError
-from spades_sdk.rules import COUNTS, Rules
+from spades_sdk.rules import COUNTS, Rules, bid_table, nearest
 from spades_sdk.sampling import HandSampler
 from spades_sdk.scoring import Totals
 from spades_sdk.spelling import SEATS
 
+_USUAL_BID = 3
+
 
 @dataclass(kw_only=True)
 class Situation:
-    """The bids are those made so far, in turn. `hand` is `None` while blind nil is on offer."""
+    """`bidders` have bid, in turn, and `bids` has those that are known, by seat.
+
+    `hand` is `None` while blind nil is on offer.
+    """
 
     rules: Rules
     dealer: int
     hand: list[Card] | None
+    bidders: list[int]
     bids: dict[int, int]
     blind_nils: set[int]
     plays: list[Card]
@@ -36,24 +42,26 @@ class Situation:
 
     @property
     def seat(self) -> int:
-        if len(self.bids) < 4:
-            return (self.dealer + 1 + len(self.bids)) % 4
+        if len(self.bidders) < 4:
+            return (self.dealer + 1 + len(self.bidders)) % 4
         return next_to_play(self.plays, self.dealer)
 
     def facts(self) -> Facts:
         """Raises `ValueError` if no game could have come to this."""
-        if self.hand is None and len(self.bids) == 4:
+        if self.hand is None and len(self.bidders) == 4:
             raise ValueError("a hand is unseen only before its bid; list its cards")
         (ns, ew), (ns_bags, ew_bags) = self.score, self.bags
         deal, seeds = self._fitting_deal(), [self.seed] * 4 * SEEDS_PER_SEAT
         before = Totals((ns, ew), (ns_bags, ew_bags))
         hand = Hand(self.rules, self.hand_number, self.dealer, deal, seeds, before)
-        for _ in self.bids:
-            is_blind = hand.turn in self.blind_nils
+        bids = dict(self.bids)
+        for seat in self.bidders:
+            legal = bid_table(self.rules).legal[bids.get(seat ^ 2, -1)][count_spades(deal[seat])]
+            bids.setdefault(seat, nearest(legal or [_USUAL_BID], _USUAL_BID))
             try:
-                apply_move(hand, "blind_nil" if is_blind else self.bids[hand.turn])
+                apply_move(hand, "blind_nil" if seat in self.blind_nils else bids[seat])
             except IllegalBidError as error:
-                raise ValueError(f"{SEATS[hand.turn]} {error}") from None
+                raise ValueError(f"{SEATS[seat]} {error}") from None
         for number, card in enumerate(self.plays):
             try:
                 hand.apply(card)
@@ -93,7 +101,7 @@ class Situation:
             if any(len(each) < len(COUNTS) for each in counts):
                 raise ValueError(
                     "no deal fits these bids and plays; under these rules a bid is a count of "
-                    "spades, so give every bid that was made"
+                    "spades, and there are 13 in all"
                 ) from None
             lacks = "; ".join(
                 f"{SEATS[other]} has no {' or '.join(s.name.lower() for s in sorted(suits))}"
