@@ -50,9 +50,12 @@ def test_every_rule_is_read(encoding, newline):
         failed_nil_tricks = "Partner"
         bag_limit = 5
         bag_penalty = 0
+        min_team_bid = 4
+        ten_for_200 = true
+        bidding = "Suicide"
     """
     values = asdict(load_rules(write(text, encoding, newline))).values()
-    assert list(values) == [300, -200, 9, False, 0, True, True, "partner", 5, 0]
+    assert list(values) == [300, -200, 9, False, 0, True, True, "partner", 5, 0, 4, True, "suicide"]
 
 
 def test_rules_survive_a_table_with_unset_keys():
@@ -109,6 +112,23 @@ def test_a_variant_is_not_taken_for_a_misspelt_key(variant, texts):
     for text in texts:
         message = refusal(load_rules, text)
         assert "variant is not supported" in message and variant in message
+
+
+@pytest.mark.parametrize(
+    ("text", "help"),
+    [
+        ("whiz = true", 'write bidding = "whiz"'),
+        ("Play_Mirrors = 1", 'write bidding = "mirror"'),
+        ("variant = 'Suicide'", 'write bidding = "suicide"'),
+        ("bidding = 'wiz'", '"whiz" or "suicide"'),
+        ("bidding = 'solo'", "not supported"),
+        ("tenFor200 = true", "did you mean ten_for_200"),
+        ("minimum_team_bid = 4", "did you mean min_team_bid"),
+        ("bidding = 'mirror'\nmin_team_bid = 4", "no legal bid; lower min_team_bid"),
+    ],
+)
+def test_a_house_rule_that_is_written_wrongly_gets_help(text, help):
+    assert help in refusal(load_rules, text)
 
 
 @SAVED_AS

@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
+from referee.game.rules_file import house_rules_text
+from referee.reports.wording import ENDINGS
 from referee.text import count_of, printable, shorten
 from spades_sdk import Card, Game, GameEnd, Suit, Totals, View, trick_winner
 from spades_sdk.hand import Hand
@@ -20,12 +22,6 @@ from spades_sdk.spelling import SEAT_NAMES, bid_name
 _WIDTH = 78
 _SIDE, _FELT = 24, 24
 _COLOURS = {Suit.CLUBS: "green", Suit.DIAMONDS: "yellow", Suit.HEARTS: "red"}
-_ENDINGS = {
-    GameEnd.TARGET: "",
-    GameEnd.FLOOR: " at the floor",
-    GameEnd.MAX_HANDS: " at the hand limit",
-    GameEnd.FORFEIT: " by forfeit",
-}
 
 
 class CardTable:
@@ -51,6 +47,8 @@ class CardTable:
         for hand in game.hands[self._hands_told :]:
             number = self._hands_told
             if not self._hand_is_open:
+                if not number and (house := house_rules_text(game.rules)):
+                    self.say(house)
                 self._heading(f"Hand {number}, dealt by {SEAT_NAMES[hand.dealer]}")
                 self._hand_is_open = True
             finished = len(hand.position.played) // 4
@@ -95,7 +93,8 @@ class CardTable:
 
     def show_result(self, game: Game) -> None:
         assert game.outcome
-        winner, how = game.outcome.winner, _ENDINGS[game.outcome.end]
+        winner, end = game.outcome.winner, game.outcome.end
+        how = "" if end is GameEnd.TARGET else f" {ENDINGS[end]}"
         team, score = self._seat % 2, game.totals.score
         verdict = "A draw" if winner is None else "You win" if winner == team else "You lose"
         self.say(f"\n{verdict}{how}: we {score[team]}, they {score[1 - team]}.", "bold")

@@ -8,15 +8,17 @@ import sys
 from referee.playing.card_table import CardTable
 from referee.text import printable
 from spades_sdk import Card, View
+from spades_sdk.cards import count_spades
 from spades_sdk.hand import Choice
-from spades_sdk.spelling import read_holding
+from spades_sdk.rules import why_barred
+from spades_sdk.spelling import bid_name, list_bids, read_holding
 
 MAX_LINE_CHARS = 200
 
 _HELP = """\
   A card     as, SA, 10h or th. A rank alone will do if one legal card has it,
              and Enter if only one card is legal. Legal cards are in [brackets].
-  A bid      1 to 13 tricks, or nil to take none, for 100 points won or lost.
+  A bid      A number of tricks, or nil to take none, for 100 points won or lost.
   Blind nil  y to bid nil unseen, for 200 points; n or Enter to see your cards.
   table      Show the table again.
   quit       Give up the game. Its record is kept."""
@@ -57,23 +59,30 @@ def _prompt(view: View) -> str:
         return "Your card (Enter plays the only legal one): "
     if view.legal_cards:
         return "Your card: " if view.trick else "Your lead: "
+    if len(view.legal_bids) == 1:
+        return f"Your bid (Enter bids {_bids(view)}, the only legal one): "
     return f"Your bid ({_bids(view)}): " if view.legal_bids else "Bid blind nil? (y/N): "
 
 
 def _bids(view: View) -> str:
-    return {0: "only nil", 1: "1 or nil"}.get(most := view.legal_bids[-1], f"1 to {most}, or nil")
+    tricks = list_bids([bid for bid in view.legal_bids if bid]).removeprefix("only ")
+    return ", or ".join(filter(None, [tricks, "nil" * (0 in view.legal_bids)]))
 
 
 def _read_bid(word: str, view: View) -> int:
+    if not word and len(view.legal_bids) == 1:
+        return view.legal_bids[0]
     if word.startswith("blind"):
         raise ValueError("You have seen your cards, so you cannot bid blind nil.")
     if word != "nil" and not (word.isdecimal() and int(word) <= 13):
         raise ValueError(f"That is not a bid. Type {_bids(view)}.")
     bid = 0 if word == "nil" else int(word)
-    if bid not in view.legal_bids:
-        raise ValueError(
-            f"Your partner bid {view.bids[view.partner]}, and together you may not bid over 13."
-        )
+    spades, partner_bid = count_spades(bytes(view.hand)), view.bids[view.partner]
+    if why := why_barred(view.rules, bid, None, spades):
+        raise ValueError(f"{why[0].upper()}{why[1:]}. Type {_bids(view)}.")
+    if why := why_barred(view.rules, bid, partner_bid, spades):
+        theirs = bid_name(partner_bid or 0)
+        raise ValueError(f"Your partner bid {theirs}, and {why}. Type {_bids(view)}.")
     return bid
 
 

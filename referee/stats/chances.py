@@ -67,13 +67,13 @@ class Chances:
         The slope takes one step of Newton's method towards where leads hold as often as foretold.
         A lead's vote is bounded, so that the rare upset of a huge one does not outweigh the rest.
         """
-        surprise = 0.0
+        gradient = 0.0
         for played, totals in enumerate(scores, 1):
             lead = self._lead(totals, played)
             chance, vote = self._chance(lead), math.tanh(_FIRST_SLOPE * lead)
-            surprise += vote * (result - chance)
+            gradient += vote * (result - chance)
             self._weight += vote * lead * chance * (1 - chance)
-        self._slope = min(_SLOPES[1], max(_SLOPES[0], self._slope + surprise / self._weight))
+        self._slope = min(_SLOPES[1], max(_SLOPES[0], self._slope + gradient / self._weight))
 
     def of(self, totals: Totals, hands_played: int) -> float:
         """Exactly 0, 1/2 or 1 once the game is over."""

@@ -6,11 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import add, itemgetter
+from operator import add
 from typing import Any, NamedTuple
 
 from referee.records.lines import GameLine, HandLine, TableLine
 from referee.seats.faults import FaultKind
+from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
 from spades_sdk.scoring import settle_contract
 
@@ -60,7 +61,6 @@ class _Buckets(dict[int, int]):
 
 
 _bucket_of = _Buckets().__getitem__
-_by_seat = itemgetter(*"NESW")
 
 
 @dataclass
@@ -208,8 +208,7 @@ def _team_counts(hands: list[HandLine], rules: Rules) -> list[list[int]]:
     """Each team's hands, contracts, sets and bags."""
     teams = [[len(hands), 0, 0, 0] for _ in range(2)]
     for hand in hands:
-        bids = [bid if isinstance(bid, int) else 0 for bid in _by_seat(hand["bids"])]
-        tricks = _by_seat(hand["tricks"])
+        bids, tricks, _ = bids_and_tricks(hand)
         for team, counts in enumerate(teams):
             contract, made, bags = settle_contract(rules, team, bids, tricks)
             counts[1] += contract > 0

@@ -47,8 +47,10 @@ def score_parts(hand: Hand, team: int) -> list[tuple[str, int]]:
         rules, team, bids, tricks, hand.blind_nils, hand.before.bags[team]
     )
     nils = [hand.blind_nils[seat] for seat in (team, team + 2) if bids[seat] == 0]
+    is_200 = rules.ten_for_200 and made and contract >= 10
+    result = "made (ten for 200)" if is_200 else "made" if made else "set"
     parts = [
-        (contract, f"bid of {contract} {'made' if made else 'set'}", won + lost),
+        (contract, f"bid of {contract} {result}", won + lost),
         (nils.count(False), "nil" + "s" * (nils.count(False) > 1), nil),
         (nils.count(True), "blind nil" + "s" * (nils.count(True) > 1), blind_nil),
         (bags, count_of(bags, "bag"), bags),

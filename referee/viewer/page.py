@@ -14,6 +14,7 @@ from pathlib import Path
 from string import Template
 
 from referee.errors import InputError
+from referee.game.rules_file import house_rules_text
 from referee.records.header import Header
 from referee.records.reader import RecordReader, find_game
 from referee.stats.totals import Digest
@@ -81,6 +82,7 @@ def render_page(
         "selection": selection.describe(shown),
         "opening": {"game": groups[0][0] if game is None else game, "seat": seat},
         "rules": {
+            "house": house_rules_text(rules),
             "target": rules.target,
             "bagLimit": rules.bag_limit,
             "bagPenalty": rules.bag_penalty,

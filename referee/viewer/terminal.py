@@ -11,6 +11,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from referee.game.rules_file import house_rules_text
 from referee.game.schedule import team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
@@ -22,7 +23,7 @@ from referee.viewer.names import display_name, fitted_name
 from spades_sdk import Card, GameEnd, Suit, Totals
 from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
-from spades_sdk.spelling import SEATS, TEAMS
+from spades_sdk.spelling import SEATS, TEAMS, bid_name
 
 _WIDTH = 78
 _NAME_WIDTH = 14
@@ -112,6 +113,8 @@ class _Replay:
                 yield Text(f"{self._whose_view()} It saw nothing of the real game.", "dim")
             return
         yield Text(f"Game {line['game']}{pair}: {teams}", "bold")
+        if house := house_rules_text(self._game.rules):
+            yield Text(house)
         view = "" if self._seat is None else f"{self._whose_view()} "
         yield Text(f"{view}Each column of cards is a trick: > led it, * won it.", "dim")
 
@@ -130,13 +133,12 @@ class _Replay:
                 self._holding(hand.deal[seat], suit) if shown else "" for suit in reversed(Suit)
             ]
             bid, took = hand.bids[seat], hand.position.tricks[seat]
-            bid_name = "" if bid is None else str(bid or "blind " * hand.blind_nils[seat] + "nil")
             nil_style = "bold red" if took else "bold green"
             table.add_row(
                 SEATS[seat],
                 Text(fitted_name(self._bots[seat], self._bots, _NAME_WIDTH)),
                 *suits,
-                bid_name,
+                "" if bid is None else bid_name(bid, hand.blind_nils[seat]),
                 Text(str(took), nil_style if bid == 0 else ""),
             )
         return table

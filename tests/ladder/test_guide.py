@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from contextlib import closing
 from importlib import metadata
@@ -149,3 +150,25 @@ def test_the_api_page_has_every_route_and_type(web):
     assert types == set(document["components"]["schemas"])
     assert re.search(r"GET /api/v1/me</code> <span[^>]*>token needed", page)
     assert "from 1 to 100; default 50" in page
+
+
+@pytest.mark.parametrize(
+    ("rules", "told", "untold"),
+    [
+        ({"bidding": "whiz"}, ["spades that they hold, or nil.", "no blind nil"], "blind_nil(self"),
+        ({"bidding": "mirror", "ten_for_200": True}, ["that they hold.", "<td>+200"], "±200"),
+        (
+            {"bidding": "suicide", "min_team_bid": 4},
+            ["one partner bids nil", "up to at least 4"],
+            "+200",
+        ),
+    ],
+)
+def test_the_site_tells_its_house_rules_and_serves_them_as_a_file(tmp_path, rules, told, untold):
+    web = Web(tmp_path / "ladder", {"rules": rules})
+    with closing(web.ladder.db):
+        paths = "/guide", "/enter", "/downloads/rules.toml"
+        guide, enter, file = (web.client.get(path).text for path in paths)
+    assert all(words in guide for words in told) and untold not in guide
+    assert "referee check mybot.py --rules rules.toml" in enter
+    assert parse_rules(tomllib.loads(file), "") == web.ladder.settings.rules

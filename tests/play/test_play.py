@@ -142,3 +142,30 @@ def test_spellings_of_a_card(typed):
 def test_refusals_give_the_reason(position, typed, reason):
     with pytest.raises(ValueError, match=reason):
         read_answer(typed, View.from_text(f"{HAND}; {position}"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "typed", "reason"),
+    [
+        ("bidding=whiz", "4", "In Whiz a player bids .* Type 3, or nil."),
+        ("bidding=mirror", "nil", "In Mirror .* Type 3."),
+        ("bidding=suicide", "2", "at least 4. Type 4 to 13, or nil."),
+        ("bidding=suicide; bids: N nil", "nil", "partner bid nil, and in Suicide .* Type 4 to 13."),
+        ("bidding=suicide; bids: N 5", "4", "partner bid 5, .* Type nil."),
+        ("min_team_bid=4; bids: N 1", "2", "a team bids at least 4. Type 3 to 13."),
+        ("bidding=whiz", "", "not a bid"),
+    ],
+)
+def test_a_barred_bid_is_told_the_house_rule(rules, typed, reason):
+    with pytest.raises(ValueError, match=reason):
+        read_answer(typed, View.from_text(f"{HAND}; seat: S; rules: {rules}"))
+
+
+@pytest.mark.inside("mason")
+def test_enter_makes_a_forced_bid():
+    Path("rules.toml").write_text("bidding = 'mirror'")
+    args = "--seed", 1, "--rules", "rules.toml", "--out", "p.jsonl"
+    screen = run_inside("play", *args, input="\n").stdout
+    (hand,) = read_record("p.jsonl")[1][0]["hands"]
+    assert "House rules: Mirror" in screen
+    assert f"Your bid (Enter bids {hand['bids']['S']}, the only legal one)" in screen

@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import fields
 
 import pytest
 from hypothesis import given, settings
@@ -16,19 +15,7 @@ from spades_bots.mason import Mason
 from spades_sdk import Rules
 from spades_sdk.scoring import points_by_source
 from tests.records.games import make_header, play_game
-
-RULES = {
-    "target": st.integers(50, 500),
-    "floor": st.none() | st.integers(-500, -1),
-    "max_hands": st.integers(1, 4),
-    "blind_nil": st.booleans(),
-    "blind_nil_min_deficit": st.none() | st.integers(0, 100),
-    "cap_team_bid": st.booleans(),
-    "forced_lead_breaks_spades": st.booleans(),
-    "failed_nil_tricks": st.sampled_from(["bags", "partner", "ignored"]),
-    "bag_limit": st.integers(1, 10),
-    "bag_penalty": st.integers(0, 150),
-}
+from tests.sdk.table import any_rules
 
 
 class Reckless(Mason):
@@ -41,9 +28,8 @@ class Twin(Mason):
 
 
 @settings(max_examples=40)
-@given(st.builds(Rules, **RULES), st.booleans(), st.integers(0, 5), st.integers(0, 999))
+@given(any_rules, st.booleans(), st.integers(0, 5), st.integers(0, 999))
 def test_the_parts_add_up_to_the_final_scores(rules, duplicate, forfeited_hand, seed):
-    assert RULES.keys() == {key.name for key in fields(Rules)}
     header = make_header(2, duplicate, rules=rules, seed=str(seed))
     tally, finals = MatchTally(header), {"mine": 0, "mason": 0}
     for line in (play_game(header, 0), play_game(header, 1, (forfeited_hand, 9))):

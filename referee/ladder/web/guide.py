@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import platform
 import threading
-from dataclasses import asdict
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from referee.game.rules_file import house_rules_text, rules_toml
 from referee.kits.files import LANGUAGES
 from referee.ladder import downloads
 from referee.ladder.web import api_reference, guide_facts
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render
 from referee.ladder.web.site import Name, TheSite
+from spades_sdk.rules import bid_table
 from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
 
 router = APIRouter(include_in_schema=False)
@@ -36,15 +37,19 @@ def enter(request: Request, site: TheSite, visitor: Visitor) -> Response:
         "python": platform.python_version(),
         "packages": packages,
         "added": added,
+        "house_rules": house_rules_text(site.ladder.settings.rules),
     }
     return render(request, visitor, "enter", **values)
 
 
 @router.get("/guide")
 def guide(request: Request, site: TheSite, visitor: Visitor) -> Response:
+    rules = site.ladder.settings.rules
     values: dict[str, Any] = {
         "attributes": guide_facts.view_attributes(),
-        "rules": asdict(site.ladder.settings.rules),
+        "rules": rules,
+        "rules_file": rules_toml(rules),
+        "has_blind_nil": any(bid_table(rules).blind_nil),
         "bot": downloads.BOT_NAME,
         "nil": NIL_POINTS,
         "blind_nil": BLIND_NIL_POINTS,
@@ -60,11 +65,13 @@ def api_page(request: Request, site: TheSite, visitor: Visitor) -> Response:
 
 
 @router.get("/downloads/{name}")
-def download(name: Name) -> Response:
+def download(name: Name, site: TheSite) -> Response:
     kits = {f"{language}-kit.zip": language for language in LANGUAGES}
     kind = "application/zip"
     if name == f"{downloads.BOT_NAME}.py":
         content, kind = downloads.FIRST_BOT.encode(), "text/x-python"
+    elif name == "rules.toml":
+        content, kind = rules_toml(site.ladder.settings.rules).encode(), "application/toml"
     elif name in kits:
         content = downloads.kit_zip(kits[name])
     elif name == downloads.WHEEL_NAME:

@@ -182,6 +182,7 @@ fill(
   ...replay.games.map(({ number }) => html("option", { value: number }, `Game ${number}`)),
 );
 fill(byId("selection"), replay.selection);
+fill(byId("house"), replay.rules.house);
 byId("to-pair").hidden = !replay.games.some(otherTable);
 for (const button of document.querySelectorAll("button")) {
   const { key } = button.dataset;

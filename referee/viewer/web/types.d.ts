@@ -67,7 +67,7 @@ interface Replay {
   summary: { title: string; headline: string; lines: string[]; tables: string[][][] };
   selection: string;
   opening: { game: number; seat: number | null };
-  rules: { target: number; bagLimit: number; bagPenalty: number; bagCost: number };
+  rules: { house: string; target: number; bagLimit: number; bagPenalty: number; bagCost: number };
   swings: { game: number; hand: number }[];
   /** `lists` is by bot, by cause, then losses and gains. A row is a game, a hand and its text. */
   worst: {
