@@ -14,7 +14,7 @@ def burn() -> None:
 class Burner(Bot):
     def bid(self, view: View) -> int:
         burn()
-        return 3
+        return view.nearest_bid(3)
 
     def play(self, view: View) -> Card:
         burn()

@@ -15,16 +15,19 @@ class ChangedMason(mason.Mason):
         return super().blind_nil(view)
 
     def bid(self, view: View) -> int:
+        return view.nearest_bid(self._wanted_bid(view))
+
+    def _wanted_bid(self, view: View) -> int:
         change, bid = view.options["change"], super().bid(view)
         tricks = mason.count_tricks(view.hand)
         if bid and change in ("lower-bids", "minds-bags"):
             has_bags = view.bags[view.team] >= 4
             shift = -0.15 if change == "lower-bids" else 0.25 * has_bags
-            return min(max(1, mason.adjust_count(view, tricks + shift)[0]), view.legal_bids[-1])
+            return max(1, mason.adjust_count(view, tricks + shift)[0])
         if change == "bolder-nil" and tricks < 2.5:
             return 0 if mason.nil_chance(view.hand) >= mason.nil_chance_needed(view) - 0.1 else bid
         if change == "long-spades" and bid and len(mason.ranks_in(view.hand, Suit.SPADES)) == 7:
-            return min(bid + 1, view.legal_bids[-1])
+            return bid + 1
         if change == "shy-nil" and not bid and mason.nil_chance(view.hand) < 0.6:
             return 1
         if change == "eases-ahead" and bid > 3 and mason.deficit(view) < -150:

@@ -31,7 +31,7 @@ class Pupil(mason.Mason):
         think()
         bid = super().bid(view)
         biased = mason.adjust_count(view, mason.count_tricks(view.hand) + {bias})[0]
-        return bid and min(max(1, biased), view.legal_bids[-1])
+        return bid and view.nearest_bid(max(1, biased))
 
     def play(self, view):
         think()

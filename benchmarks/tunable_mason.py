@@ -11,10 +11,10 @@ class TunableMason(mason.Mason):
         )
         tricks = mason.count_tricks(view.hand)
         if tricks < 2.5 and mason.nil_chance(view.hand) >= mason.nil_chance_needed(view) + caution:
-            return 0
+            return view.nearest_bid(0)
         room = sum(3.1 - (bid or 1.5) for bid in view.bids if bid is not None)
         tricks += shift + listening * room + wariness * (view.bags[view.team] - 4) / 10
-        return min(max(1, mason.adjust_count(view, tricks)[0]), view.legal_bids[-1])
+        return view.nearest_bid(max(1, mason.adjust_count(view, tricks)[0]))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pytest
 
 from referee import match
 from spades_bots.random import RandomBot
-from spades_sdk import View
+from spades_sdk import Rules, View
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs/guides/writing-a-bot.md").read_text(encoding="utf-8")
@@ -25,6 +25,8 @@ def test_the_page_opens_with_a_bot_and_covers_the_whole_view():
 def test_example_bot(source):
     Path("mine.py").write_text(source, encoding="utf-8")
     flags = {"games": 2, "target": 150, "seed": "1", "strict": True, "shared_process": True}
-    summary = match("mine.py", RandomBot, **flags).to_dict()
+    summary = match(
+        "mine.py", RandomBot, rules=Rules(bidding="whiz", max_hands=3), **flags
+    ).to_dict()
     assert summary["games"] == 2
     assert not any(summary["teams"][0]["faults"].values())
