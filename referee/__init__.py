@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from referee.errors import InputError, RefereeError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "MatchResult",

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+from referee.bots.spec import SpecKind
 from referee.seats.room import Room
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
@@ -32,6 +33,7 @@ def seated_inside(names):
         if (name := Path(target).name.removeprefix("spades_bots.")) in names:
             spec = replace(
                 spec,
+                kind=SpecKind.CLASS,
                 command=(),
                 bot_class=SAMPLES.get(name) or class_in(Path(spec.cwd or "", target), spec.hash),
             )

@@ -10,13 +10,13 @@ import pytest
 import referee as api
 from referee.bots import checkouts
 from referee.bots.cache import cache_folder
-from referee.bots.doubts import doubts_about
 from referee.bots.naming import resolve_bots
+from referee.bots.warnings import warnings_about
 from referee.errors import InputError
-from referee.matches.recording import Observer
 from referee.matches.run import Match
 from referee.matches.settings import Settings
 from referee.reports.commands import ask_commands, pinned_bots
+from referee.seats.listener import Listener
 from referee.submit.bundle import resolve_entry
 from tests.support import bids_of, build, commit, git, read_record, run_inside, write_bot
 
@@ -38,7 +38,7 @@ def everything():
 
 def opened(bots, **keywords):
     """A match that has checked its input and opened its record."""
-    run = Match(bots, Settings.read(keywords), Observer())
+    run = Match(bots, Settings.read(keywords), Listener())
     run.recording.__exit__(None, None, None)
     return run
 
@@ -278,7 +278,7 @@ def test_identical_bots_and_misspelt_options_get_a_warning():
     assert "t and t@HEAD have identical sources" in same
     (typo,) = opened([".", ".@HEAD"], options=["t.kign=0.1"]).warnings
     assert typo == "t: its bot.toml declares no option 'kign'; did you mean 'king'?"
-    assert not list(doubts_about(resolve_bots([".", ".@HEAD"], ["t.king=2", "t.depth=3"])))
+    assert not list(warnings_about(resolve_bots([".", ".@HEAD"], ["t.king=2", "t.depth=3"])))
 
 
 def test_the_advice_to_ignore_a_data_file_lets_the_record_resume():

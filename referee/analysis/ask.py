@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots, with_options
-from referee.bots.ready import loaded_by, ready_bots
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
-from referee.matches.recording import Observer
+from referee.matches.context import RunContext
 from referee.matches.settings import Settings
-from referee.processes.loop import run_blocking
-from referee.records.header import DEFAULT_STARTUP_TIME, Header
+from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import find_game
 from referee.records.rerun import Rerun, SecondRerun, Step, game_name
-from referee.seats.debugging import DebugLauncher
 from referee.seats.faults import FaultError
-from referee.seats.room import Room
+from referee.seats.listener import Listener
 from referee.seats.table import Table
 from spades_sdk import Card, Game
 from spades_sdk.moves import Move, pass_offer
@@ -36,7 +32,7 @@ def ask_again(
     record: Path,
     place: tuple[int | None, int | None, int | None],
     settings: Settings,
-    observer: Observer,
+    display: Listener,
     second_table: bool = False,
 ) -> Json:
     """What `--json` prints. `place` is the game, the hand and the decision."""
@@ -45,34 +41,29 @@ def ask_again(
     game, step = _find_decision(new_rerun, game_name(line["game"], second_table), *place[1:])
     table = line["second_table"] if second_table else line
     spec = _with_recorded_options(bot, settings.options, header)
-    say_doubts([spec], observer.say)
+    context = RunContext([spec], replace(settings, rules=header.rules, no_clock=True), display)
     notes = {(note["hand"], note["decision"]): note["text"] for note in table.get("notes", ())}
     fault = next((f for f in table["faults"] if (f["hand"], f["decision"]) == step[:2]), None)
-    recorded = _deed(table["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
+    recorded = _answer(table["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
     return {
         "game": line["game"],
         "hand": step.hand,
         "decision": step.decision,
         "seat": SEATS[step.seat],
         "recorded": recorded,
-        **run_blocking(_ask(spec, game, settings, observer)),
+        **context.run(partial(_ask, context, game)),
     }
 
 
-async def _ask(spec: BotSpec, game: Game, settings: Settings, observer: Observer) -> Json:
-    launcher = DebugLauncher(settings.startup_time or DEFAULT_STARTUP_TIME)
-    async with (
-        ready_bots([spec], observer.say, rebuild=settings.rebuild) as bots,
-        Room(launcher, game.rules, None, observer) as room,
-    ):
-        table = Table(game.copy(), {game.turn: room.seat(bots[spec.name], spec.name)})
+async def _ask(context: RunContext, game: Game) -> Json:
+    (spec,) = context.ready.values()
+    async with context.room() as room:
+        table = Table(game.copy(), {game.turn: room.seat(spec, spec.name)})
         move = fault = None
         try:
             move = await room.run(table.play_move())
         except FaultError as error:
             game, fault = table.game, asdict(error.fault)
-        await room.dismiss()
-        loaded_by(bots.values())
     if move not in (None, "blind_nil"):
         pass_offer(game)
     view = game.view(spec.options)
@@ -80,11 +71,11 @@ async def _ask(spec: BotSpec, game: Game, settings: Settings, observer: Observer
         "position": str(view),
         "legal": [*map(str, view.legal_cards[::-1]), *(bid or "nil" for bid in view.legal_bids)],
         "declined_blind_nil": table.seats[game.turn].declined_offers > 0,
-        "answer": _deed(spec.name, move, next(iter(table.notes.values()), None), fault),
+        "answer": _answer(spec.name, move, next(iter(table.notes.values()), None), fault),
     }
 
 
-def _deed(bot: str, move: Move | None, note: str | None, fault: Mapping[str, Any] | None) -> Json:
+def _answer(bot: str, move: Move | None, note: str | None, fault: Mapping[str, Any] | None) -> Json:
     return {
         "bot": bot,
         "choice": str(move) if isinstance(move, Card) else move,

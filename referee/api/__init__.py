@@ -9,12 +9,12 @@ from typing import TypedDict, Unpack
 from referee.analysis.hand_rows import hands
 from referee.api.results import MatchResult, TournamentResult
 from referee.bots.naming import BotLike
-from referee.matches.recording import Observer
 from referee.matches.run import Match, Tournament
 from referee.matches.settings import Settings
 from referee.records.games import read_record
 from referee.reports.csv_files import check_csv_path, write_csv
 from referee.reports.progress import ProgressDisplay
+from referee.seats.listener import Listener
 from spades_sdk import Rules
 
 __all__ = ["MatchResult", "TournamentResult", "hands", "match", "read_record", "tournament"]
@@ -69,7 +69,7 @@ def match(*bots: BotLike, progress: bool = False, **keywords: Unpack[MatchKeywor
     Raises `InputError` for bad input, and `RefereeError` if the run fails.
     """
     settings = Settings.read(keywords)
-    run = Match(bots, settings, _observer(settings, progress))
+    run = Match(bots, settings, _display(settings, progress))
     run.play()
     return MatchResult.from_dict(run.summary())
 
@@ -81,12 +81,12 @@ def tournament(
     settings = Settings.read(keywords)
     check_csv_path(settings.csv, settings.resume or settings.out)
     listed = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str) else [bots]
-    run = Tournament(listed, settings, _observer(settings, progress))
+    run = Tournament(listed, settings, _display(settings, progress))
     run.play()
     summary = run.summary()
     write_csv(settings.csv, summary)
     return TournamentResult.from_dict(summary)
 
 
-def _observer(settings: Settings, progress: bool) -> Observer:
-    return ProgressDisplay(settings.show_logs) if progress or settings.show_logs else Observer()
+def _display(settings: Settings, progress: bool) -> Listener:
+    return ProgressDisplay(settings.show_logs) if progress or settings.show_logs else Listener()

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from referee.bots.copies.mirror import clear_abandoned
 from referee.bots.data import with_data
-from referee.bots.doubts import misspelt_option
 from referee.bots.manifest import MANIFEST, read_manifest, split_command
 from referee.bots.revisions import bot_at, split_revision
 from referee.bots.sources import (
@@ -24,7 +23,16 @@ from referee.bots.sources import (
     python_sources,
     source_hash,
 )
-from referee.bots.spec import BUILT_INS, MAX_NAME_LENGTH, PYTHON, BotSpec, check_name, check_options
+from referee.bots.spec import (
+    BUILT_INS,
+    MAX_NAME_LENGTH,
+    PYTHON,
+    BotSpec,
+    SpecKind,
+    check_name,
+    check_options,
+)
+from referee.bots.warnings import misspelt_option
 from referee.errors import InputError, RefereeError
 from referee.files import exists, is_file, is_folder
 from referee.processes.system import find_program, has_folder
@@ -160,7 +168,7 @@ def _resolve(text: str) -> BotSpec:
     if text in BUILT_INS:
         return _built_in(text)
     if text == MANUAL:
-        return BotSpec(MANUAL, (), None, {}, None, None, (), source_hash({}))
+        return BotSpec(name=MANUAL, kind=SpecKind.MANUAL, hash=source_hash({}))
     # The shell leaves the ~ of NAME=~/bot alone.
     path = text if exists(text) else _expand_home(text)
     if is_folder(path):
@@ -200,8 +208,8 @@ def _at_revision(text: str) -> BotSpec | None:
 
 def _from_class(bot_class: type[Bot]) -> BotSpec:
     """A loaded class need not match any file, so its hash is unique: it is never resumed."""
-    digest = secrets.token_hex(32)
-    return BotSpec(_tidy(bot_class.__name__), (), None, {}, None, None, (), digest, bot_class)
+    name, digest = _tidy(bot_class.__name__), secrets.token_hex(32)
+    return BotSpec(name=name, kind=SpecKind.CLASS, bot_class=bot_class, hash=digest)
 
 
 def _built_in(name: str) -> BotSpec:
@@ -236,10 +244,14 @@ def _folder(folder: Path) -> BotSpec:
 
 def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable[Path]) -> BotSpec:
     digests = digest_files(root, (file.relative_to(root).as_posix() for file in files))
-    digest = source_hash(digests)
-    return BotSpec(
-        _tidy(name), command, None, {}, None, root, tuple(digests), digest, digests=digests
-    )
+    return _program(name, command, root, digests, source_hash(digests))
+
+
+def _program(
+    name: str, command: tuple[str, ...], root: Path | None, digests: dict[str, str], hash: str
+) -> BotSpec:
+    name, files = _tidy(name), tuple(digests)
+    return BotSpec(name=name, command=command, root=root, files=files, hash=hash, digests=digests)
 
 
 def _command(words: list[str], text: str) -> BotSpec:
@@ -271,9 +283,7 @@ def _command(words: list[str], text: str) -> BotSpec:
             portable[word] = flag + file.relative_to(root).as_posix()
     digest = source_hash(digests, [portable.get(word, word) for word in words])
     name = next((Path(word).stem for word in named if is_file(word)), program.name.strip("{}"))
-    return BotSpec(
-        _tidy(name), tuple(words), None, {}, None, root, tuple(digests), digest, digests=digests
-    )
+    return _program(name, tuple(words), root, digests, digest)
 
 
 def _check_program(words: Sequence[str], text: str) -> None:

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,20 +57,31 @@ class Stdio:
     blind_nil: bool
 
 
-@dataclass(frozen=True)
+class SpecKind(Enum):
+    PROGRAM = auto()
+    """The referee starts its `command`, once for each role."""
+    CLASS = auto()
+    """Its `bot_class` plays in this process."""
+    MANUAL = auto()
+    """Its author starts it, as one process for all its seats."""
+    REMOTE = auto()
+    """It dials a ladder from elsewhere."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class BotSpec:
     """How to build and run a bot. `files` are its sources, relative to `root` and sorted."""
 
     name: str
-    command: tuple[str, ...]
-    cwd: Path | None
-    options: dict[str, str] = field(hash=False)
-    build: tuple[str, ...] | None
-    root: Path | None
-    files: tuple[str, ...]
-    hash: str
+    kind: SpecKind = SpecKind.PROGRAM
+    command: tuple[str, ...] = ()
     bot_class: type[Bot] | None = None
-    """Set, in place of a command, for a bot that plays in this process."""
+    cwd: Path | None = None
+    options: dict[str, str] = field(default_factory=dict, hash=False)
+    build: tuple[str, ...] | None = None
+    root: Path | None = None
+    files: tuple[str, ...] = ()
+    hash: str = ""
     digests: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The SHA-256 of each of `files`, as it was hashed."""
     data: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
@@ -96,13 +108,12 @@ class BotSpec:
         return [sys.executable, "-P", "-m", "spades_sdk.stdio", offers, *argv]
 
     @property
-    def is_manual(self) -> bool:
-        """Whether somebody else starts it, as one process for all its seats."""
-        return not (self.command or self.bot_class)
+    def is_program(self) -> bool:
+        return self.kind is SpecKind.PROGRAM
 
     @property
     def is_editable(self) -> bool:
-        return bool(self.command) and self.command[-1] not in BUILT_INS.values()
+        return self.is_program and self.command[-1] not in BUILT_INS.values()
 
     @property
     def version(self) -> str:

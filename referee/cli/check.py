@@ -33,14 +33,15 @@ def check(
     from referee.analysis.check import check_named_bot
     from referee.cli.closing import exit_interrupted
     from referee.reports.check import print_step, verdict
+    from referee.reports.progress import ProgressDisplay
 
-    run = check_named_bot
+    run, on_step = check_named_bot, (lambda _: None) if as_json else print_step
     if as_ladder:
-        from referee.ladder.entries.rehearsal import check_as_ladder
+        from referee.ladder.entries.local_check import check_as_ladder
 
         run = check_as_ladder
     try:
-        name, report = run(bot, settings, (lambda _: None) if as_json else print_step)
+        name, report = run(bot, settings, ProgressDisplay(), on_step)
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption)
     if as_json:

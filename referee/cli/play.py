@@ -48,12 +48,13 @@ def play(
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
     game = PersonGame(bots or ["mason"], seat, settings)
+    recording = game.context.recording
     try:
         game.play()
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption, "\nInterrupted.")
     finally:
-        if game.recording.games:
-            say(f"To see all the cards: referee replay {shell_word(str(game.recording.path))}")
+        if recording.games:
+            say(f"To see all the cards: referee replay {shell_word(str(recording.path))}")
         else:
             say("No game was recorded.")

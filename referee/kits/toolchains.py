@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from referee.sandbox import Limits
 from referee.sandbox.layout import environment
+from referee.sandbox.limits import Limits
 
 _ASK_SECONDS = 60
 

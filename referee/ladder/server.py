@@ -16,14 +16,15 @@ import uvicorn
 
 from referee.errors import InputError
 from referee.ladder.engine import Engine
-from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.status import ServerStatus, serve_lock, web_url
 from referee.ladder.store.disk import recover
 from referee.ladder.web.app import create_app
 from referee.matches.cluster import parse_address
-from referee.sandbox import Limits, probe
+from referee.sandbox.limits import Limits
+from referee.sandbox.probing import probe
 from referee.text import printable, quoted
 
 _GRACE_SECONDS = 2
@@ -52,8 +53,8 @@ def run_server(
         recover(ladder)
         limits = _working_limits(ladder, trust_bots)
         status = ServerStatus(sandboxed=limits is not None, trust_bots=trust_bots)
-        arena = Arena(ladder, limits, cluster, cores)
-        stopped_by = asyncio.run(_serve(ladder, status, arena, listener, url))
+        machines = Machines(ladder, limits, cluster, cores)
+        stopped_by = asyncio.run(_serve(ladder, status, machines, listener, url))
     _log.info("Stopped. Unfinished matches and checks go on at the next start.")
     gc.freeze()  # Collecting every module's objects would be most of the time that stopping takes.
     if stopped_by == signal.SIGINT:
@@ -102,7 +103,7 @@ class _WebServer(uvicorn.Server):
 
 
 async def _serve(
-    ladder: Ladder, status: ServerStatus, arena: Arena, listener: socket.socket, url: str
+    ladder: Ladder, status: ServerStatus, machines: Machines, listener: socket.socket, url: str
 ) -> signal.Signals:
     """The signal that ended it."""
     signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
@@ -121,7 +122,7 @@ async def _serve(
         web = _WebServer(config)
         gc.freeze()  # Walking all that was imported would hold up pages for a tenth of a second.
         tasks.create_task(web.serve([listener]))
-        engine = tasks.create_task(Engine(ladder, status, arena, gate).run())
+        engine = tasks.create_task(Engine(ladder, status, machines, gate).run())
         if gate.address:
             _log.info("Remote bots dial %s", gate.address)
         print(f"{printable(ladder.settings.title)} is at {url}", flush=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from referee.errors import InputError
 from referee.game.rules_file import parse_rules
-from referee.sandbox import Limits
+from referee.sandbox.limits import Limits
 from referee.seats.clock import TimeControl
 from referee.text import read_toml, suggestion
 from referee.validation import ShapeError, checked, wanted

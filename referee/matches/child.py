@@ -13,15 +13,16 @@ import pickle
 import struct
 import sys
 import threading
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, BinaryIO
 
 from referee.errors import RefereeError
-from referee.matches.shard import MoreGames, Shard, ShardListener
+from referee.matches.shard import MoreGames, Shard
 from referee.processes.logs import CappedLog
 from referee.processes.machine import relax_garbage_collector
 from referee.processes.system import APART, new_event_loop
-from referee.records.lines import GameLine
+from referee.seats.listener import Event, Listener, Relay
 
 _LENGTH = struct.Struct("<I")
 _STOP_SECONDS = 1.0
@@ -31,9 +32,7 @@ class ShardLostError(RefereeError):
     """The process died before its shard was done. No bot is to blame."""
 
 
-async def play_in_child(
-    shard: Shard, listener: ShardListener, more: MoreGames | None = None
-) -> None:
+async def play_in_child(shard: Shard, listener: Listener, more: MoreGames | None = None) -> None:
     """Like `play_shard`. When cancelled, it still delivers the games that had ended."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "referee.matches.child"),
@@ -61,7 +60,7 @@ async def play_in_child(
 async def _relay(
     pipe: asyncio.StreamReader,
     answers: asyncio.StreamWriter,
-    listener: ShardListener,
+    listener: Listener,
     more: MoreGames | None,
 ) -> bool:
     """Whether the child got to the end of its shard."""
@@ -86,34 +85,25 @@ def _frame(value: object) -> bytes:
     return _LENGTH.pack(len(data)) + data
 
 
-class _Reporter:
-    """The child's listener. Logs are capped here, so that a flood never crosses the pipe."""
+class _Pipe(Relay):
+    """The child's end. Logs are capped here, so that a flood never crosses it."""
 
-    def __init__(self, pipe: BinaryIO, bots: list[str]) -> None:
+    def __init__(self, pipe: BinaryIO, bots: Iterable[str]) -> None:
+        super().__init__(self.send)
         self._pipe = pipe
-        self._logs = {bot: CappedLog(partial(self.send, "bot_printed", bot)) for bot in bots}
+        self.logs = {bot: CappedLog(partial(Relay.bot_printed, self, bot)) for bot in bots}
 
-    def send(self, *event: object) -> None:
+    def send(self, event: Event) -> None:
         # Without a parent the input is closed too, and that stops the shard.
         with contextlib.suppress(OSError):
             self._pipe.write(_frame(event))
             self._pipe.flush()
 
-    def game_ended(self, line: GameLine) -> None:
-        self.send("game_ended", line)
-
     def bot_printed(self, bot: str, data: bytes) -> None:
-        self._logs[bot].write(data)
-
-    def waiting_for(self, bots: list[str]) -> None:
-        self.send("waiting_for", bots)
-
-    def close_logs(self) -> None:
-        for log in self._logs.values():
-            log.close()
+        self.logs[bot].write(data)
 
 
-async def _play_until_input_closes(shard: Shard, reporter: _Reporter, orders: int) -> None:
+async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: int) -> None:
     # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
     from referee.matches.runner import play_shard
 
@@ -121,7 +111,7 @@ async def _play_until_input_closes(shard: Shard, reporter: _Reporter, orders: in
     portions: asyncio.Queue[list[int] | None] = asyncio.Queue()
 
     async def more() -> list[int] | None:
-        reporter.send("more")
+        parent.send(("more",))
         return await portions.get()
 
     def listen() -> None:
@@ -131,7 +121,7 @@ async def _play_until_input_closes(shard: Shard, reporter: _Reporter, orders: in
                     loop.call_soon_threadsafe(portions.put_nowait, _read_frame(orders))
             loop.call_soon_threadsafe(play.cancel)
 
-    play = asyncio.create_task(play_shard(shard, reporter, more=more))
+    play = asyncio.create_task(play_shard(shard, parent, more=more))
     threading.Thread(target=listen, daemon=True).start()
     await play
 
@@ -162,18 +152,19 @@ def _main() -> None:
     except EOFError:
         return
     relax_garbage_collector()
-    reporter = _Reporter(pipe, list(shard.bots))
-    ending: tuple[object, ...] = ("done",)
+    parent = _Pipe(pipe, shard.bots)
+    ending: Event = ("done",)
     try:
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
-            runner.run(_play_until_input_closes(shard, reporter, orders))
+            runner.run(_play_until_input_closes(shard, parent, orders))
     except RefereeError as error:
         ending = ("failed", error)
     except asyncio.CancelledError:
         ending = ()
-    reporter.close_logs()
+    for log in parent.logs.values():
+        log.close()
     if ending:
-        reporter.send(*ending)
+        parent.send(ending)
 
 
 if __name__ == "__main__":

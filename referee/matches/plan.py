@@ -6,29 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from referee.bots.naming import with_options
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.game.deal_file import load_deals
 from referee.game.rules_file import load_rules, parse_rules
 from referee.game.schedule import MAX_GAMES, Lineup, Schedule
 from referee.matches.settings import DEFAULT_GAMES, Settings
-from referee.matches.versions import as_recorded, entry_of
+from referee.matches.versions import entry_of
 from referee.records.header import DEFAULT_STARTUP_TIME, Header, SprtSettings
 from referee.seats.clock import TimeControl
 from referee.text import count_of
 from spades_sdk import Rules
 from spades_sdk.deals import random_seed
-
-_FLAGS_FOR = {
-    "seed": "--seed",
-    "rules": "--rules or --target",
-    "schedule": "a smaller --games, --no-duplicate or --hand-pairs",
-    "clock": "--move-time, --time-bank or --no-clock",
-    "shared_process": "--shared-process",
-    "deals": "--deals",
-    "sprt": "--sprt, --alpha or --beta",
-}
 
 
 def new_header(
@@ -36,7 +25,7 @@ def new_header(
     bots: Sequence[BotSpec],
     lineups: tuple[Lineup, ...],
     say: Callable[[str], None],
-    warn: Callable[[str], None] | None = None,
+    warn: Callable[[str], None],
 ) -> Header:
     """The defaults of every run, with the settings applied to them.
 
@@ -54,7 +43,7 @@ def new_header(
         startup_time=settings.startup_time or DEFAULT_STARTUP_TIME,
         strict=bool(settings.strict),
     )
-    header = _applied(settings, defaults, warn or (lambda text: say(f"warning: {text}")))
+    header = with_settings(settings, defaults, warn)
     assert header.schedule
     games, wanted = header.schedule.games, settings.games
     if header.deals:
@@ -69,39 +58,6 @@ def new_header(
         groups = "fours with --against" if header.against else "pairs"
         say(f"Duplicate games come in {groups}, so --games {wanted} is rounded up to {games}.")
     return replace(header, schedule=replace(header.schedule, games=games))
-
-
-def resumed_bots(
-    settings: Settings, header: Header, bots: Sequence[BotSpec], lineups: tuple[Lineup, ...]
-) -> list[BotSpec]:
-    """The given bots with their recorded options, once all agrees with the resumed record.
-
-    Settings may repeat the record's, but not change them. Commands come from the user alone.
-    """
-    path = settings.resume
-    if header.schedule is None or not header.bots:
-        raise InputError(f"{path} holds no schedule, so it cannot be resumed")
-    recorded = {entry.name: entry for entry in header.bots}
-    if (settings.against is None) != (header.against is None):
-        how = f"with --against {header.against}; give that" if header.against else ""
-        raise InputError(f"{path} was begun {how or 'without --against; leave that out'}")
-    other = header.schedule.other_lineup
-    begun = (*header.schedule.lineups, other) if other else header.schedule.lineups
-    if lineups != begun or recorded.keys() != {bot.name for bot in bots}:
-        raise InputError(
-            f"{path} was begun with the bots {', '.join(recorded)}; "
-            "resume it with the same command and the same bots in the same order"
-        )
-    for bot in bots:
-        if bot.bot_class:
-            raise InputError(
-                f"{bot.name} is a class, which may have changed since {path} was begun; "
-                "only a bot that is given by its file can be resumed"
-            )
-    bots = [with_options(bot, recorded[bot.name].options, str(path)) for bot in bots]
-    bots = [as_recorded(bot, recorded[bot.name], str(path)) for bot in bots]
-    _check_unchanged(settings, header)
-    return bots
 
 
 def most_games(header: Header) -> int:
@@ -125,31 +81,13 @@ def sprt_of(settings: Settings, base: SprtSettings | None) -> SprtSettings | Non
         raise InputError(f"--sprt {error}") from None
 
 
-def _check_unchanged(settings: Settings, header: Header) -> None:
-    path = settings.resume
-    if settings.out and path and settings.out.resolve() != path.resolve():
-        raise InputError("--resume adds to the record that it names; leave out --out")
-    options = {f"{b.name}.{key}={value}" for b in header.bots for key, value in b.options.items()}
-    # Of two values for one key, the later counts.
-    for option in {option.partition("=")[0]: option for option in settings.options}.values():
-        if option not in options:
-            raise InputError(f"{path} was not begun with --option {option}; leave it out")
-    wanted = _applied(settings, header)
-    for setting, flags in _FLAGS_FOR.items():
-        if getattr(wanted, setting) != getattr(header, setting):
-            raise InputError(
-                f"--resume takes its settings from {path}, and {flags} would change "
-                "them; leave that out, or start a new record"
-            )
-
-
-def _applied(
+def with_settings(
     settings: Settings, base: Header, warn: Callable[[str], None] = lambda _: None
 ) -> Header:
     assert base.schedule
     deals = load_deals(settings.deals, warn) if settings.deals else base.deals
     if deals == tuple(dict.fromkeys(base.deals)):
-        deals = base.deals  # An older referee kept a file's repeats.
+        deals = base.deals  # A record's own repeats stay: its games are numbered by them.
     return replace(
         base,
         seed=settings.seed or base.seed,

@@ -1,10 +1,10 @@
-"""What a run shows while it goes on, and what it leaves behind: its record and its bots' logs."""
+"""What a run leaves behind: its record and its bots' logs."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Self
 
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
-from referee.matches.forfeits import Forfeit
 from referee.matches.settings import Settings
 from referee.matches.versions import as_played, when_built
 from referee.processes.logs import LogFolder
@@ -26,16 +25,15 @@ class Recording:
     """Use it with `with`. A new record that gets no game is removed, unless it can be resumed."""
 
     def __init__(
-        self, writer: RecordWriter | None, header: Header, games: int | None, can_resume: bool
+        self, writer: RecordWriter | None, header: Header, can_resume: bool = False
     ) -> None:
-        """`games` are those of a resumed record, and `None` for a new one."""
         self.path = writer.path if writer else None
-        self.games = games or 0
+        self.games = 0
         self.logs = LogFolder(None, [])
-        self._writer, self._is_new, self._can_resume = writer, games is None, can_resume
+        self._writer, self._is_new, self._can_resume = writer, True, can_resume
         self._header = header
         self._bots: Mapping[str, BotSpec] = {}
-        self._started = monotonic()
+        self._started, self._seconds_before = monotonic(), 0.0
 
     @classmethod
     def begin(cls, settings: Settings, header: Header, title: str, can_resume: bool) -> Self:
@@ -50,7 +48,11 @@ class Recording:
             name = re.sub(r"[^\w+-]+", "-", title)[:48]
             stem = f"{datetime.now():%Y%m%d-%H%M%S}-{name}"
             writer = RecordWriter.create_new(settings.records_folder, stem, header)
-        return cls(writer, header, None, can_resume)
+        return cls(writer, header, can_resume)
+
+    def go_on_after(self, games: int, seconds: float) -> None:
+        """For a record that is resumed."""
+        self.games, self._seconds_before, self._is_new = games, seconds, False
 
     @property
     def log_folder(self) -> Path | None:
@@ -60,14 +62,14 @@ class Recording:
     def seconds(self) -> float:
         return round(monotonic() - self._started, 3)
 
-    def start(self, bots: Mapping[str, BotSpec], seconds_before: float = 0) -> None:
+    def start(self, bots: Mapping[str, BotSpec]) -> None:
         """Open the logs and start the time, once the bots are built."""
         self._bots = bots
         self._rewrite(when_built(self._header, bots, str(self.path) if self.games else None))
         names = dict.fromkeys([*(entry.name for entry in self._header.bots), *bots])
         logged = [name for name in names if name in bots or name in self._header.withdrawn]
         self.logs = LogFolder(self.log_folder, logged, self.games > 0)
-        self._started = monotonic() - seconds_before
+        self._started = monotonic() - self._seconds_before
 
     def append(self, line: GameLine) -> None:
         """Raises, and keeps nothing, if a changed file may have touched the game."""
@@ -96,19 +98,3 @@ class Recording:
             if self._is_new and not (self.games or will_resume):
                 # It would block the same --out next time.
                 self._writer.path.unlink(missing_ok=True)
-
-
-class Observer:
-    """Shows nothing. `reports.progress.ProgressDisplay` shows it all to a person."""
-
-    def say(self, message: str) -> None: ...
-    def advanced(self, games: int) -> None: ...
-    def forfeited(self, forfeit: Forfeit) -> None: ...
-    def waiting_for(self, bots: list[str]) -> None: ...
-    def bot_printed(self, bot: str, data: bytes) -> None: ...
-
-    def playing(
-        self, title: str, done: int, total: int, standing: Callable[[], str], unit: str = "games"
-    ) -> AbstractContextManager[object]:
-        """Entered for as long as games are played. `standing` gives a few words on them."""
-        return nullcontext()

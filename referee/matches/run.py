@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import Generic, TypeVar
 
-from referee.bots.doubts import doubts_about
 from referee.bots.naming import BotLike, resolve_bots, resolve_lineup
-from referee.bots.ready import ready_bots
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import MAX_GAMES, Lineup, team_names
-from referee.matches import plan
+from referee.matches.context import RunContext
 from referee.matches.coordinator import Coordinator, Tally
 from referee.matches.forfeits import Forfeit
-from referee.matches.recording import Observer, Recording
-from referee.matches.sequel import Sequel
+from referee.matches.recording import Recording
+from referee.matches.resume import Resumption
 from referee.matches.settings import Settings
-from referee.processes.loop import run_blocking
 from referee.records.header import Header
+from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
 from referee.records.writer import RecordWriter
+from referee.seats.listener import Listener
 from referee.stats.standings import MAX_BOTS, Standings
 from referee.stats.summary import Summary, match_summary, repeat_warnings, tournament_summary
 from referee.stats.tally import MatchTally
@@ -39,12 +37,8 @@ _RESUMED_BY = {
 }
 
 
-class Run(Generic[T]):
+class Run(RunContext, Generic[T]):
     """Making one checks the input and opens the record. Then `play` it, once."""
-
-    header: Header
-    tally: T
-    recording: Recording
 
     def __init__(
         self,
@@ -53,103 +47,69 @@ class Run(Generic[T]):
         bots: Sequence[BotSpec],
         lineups: tuple[Lineup, ...],
         settings: Settings,
-        observer: Observer,
+        display: Listener,
+        new_tally: Callable[[Header], T],
     ) -> None:
-        if settings.cluster is not None and (settings.trace or not all(b.command for b in bots)):
-            raise InputError(
-                "--trace, manual seats and classes work on this machine only; leave out --cluster"
-            )
-        self.settings, self._title, self._observer = settings, title, observer
-        self.warnings: list[str] = []
-        self._bots = list({bot.name: bot for bot in bots}.values())
-        if settings.resume:
-            self._resume(settings.resume, tournament, lineups)
-        else:
-            header = plan.new_header(settings, self._bots, lineups, observer.say, self.warn)
-            self._set_up(replace(header, tournament=tournament))
-            self.recording = Recording.begin(settings, self.header, title, can_resume=True)
-        for doubt in doubts_about(self._bots):
-            self.warn(doubt)
+        self._title = title
+        if settings.resume is None:
+            super().__init__(bots, settings, display, lineups)
+            self.header = replace(self.header, tournament=tournament)
+            self.tally = new_tally(self.header)
+            self._coordinator = Coordinator(self, self.tally)
+            self.open_record(title, can_resume=True)
+            return
+        with RecordReader(settings.resume) as reader:
+            if reader.header.tournament != tournament:
+                raise InputError(f"{reader.path} holds {_RESUMED_BY[reader.header.tournament]}")
+            resumption = Resumption(settings, reader.header, bots, lineups)
+            super().__init__(resumption.bots, settings, display, header=resumption.header)
+            self.tally = new_tally(self.header)
+            self._coordinator = Coordinator(self, self.tally)
+            games = self._count_recorded(filter(None, map(resumption.convert, reader)))
+        self._reopen(reader, resumption, games)
 
     def play(self) -> None:
         """Block until the schedule is played. However it ends, every finished game is kept."""
-        with self.recording:
-            run_blocking(self._play())
+        self.run(self._play, self._coordinator.withdraw)
 
-    def summary(self) -> Summary:
-        """What `--json` prints, of the games so far."""
-        raise NotImplementedError
+    async def _play(self) -> None:
+        done = self.recording.games
+        total = done + self._coordinator.missing_games
+        with self.display.playing(self._title, done, total, self.tally.standing):
+            await self._coordinator.play()
 
-    def warn(self, message: str) -> None:
-        """Say what bears on the result. The summary keeps it, for a caller that sees no output."""
-        if message not in self.warnings:
-            self.warnings.append(message)
-            self._observer.say(f"warning: {message}")
+    def _count_recorded(self, lines: Iterable[GameLine]) -> int:
+        games = 0
+        for line in lines:
+            games += 1
+            if self._coordinator.is_strict and (forfeit := Forfeit.of(line)):
+                raise RefereeError(
+                    f"{self.settings.resume} holds a fault, which --strict forbids; "
+                    f"add --no-strict to play on. It was: {forfeit}"
+                )
+            self._coordinator.count(line)
+        return games
 
-    def _new_tally(self) -> T:
-        raise NotImplementedError
-
-    def _set_up(self, header: Header) -> None:
-        self.header = header
-        self.tally = self._new_tally()
-        self._coordinator = Coordinator(
-            header, self.settings, self.tally, self._observer, self._note_withdrawal
-        )
-
-    def _note_withdrawal(self, header: Header, bot: str) -> None:
-        self.header = header
-        self.recording.withdraw(header.withdrawn)
-        self._observer.say(f"Withdrew {bot}: {header.withdrawn[bot]}")
-
-    def _resume(self, path: Path, tournament: str | None, lineups: tuple[Lineup, ...]) -> None:
-        with RecordReader(path, resuming=True) as reader:
-            if reader.header.tournament != tournament:
-                raise InputError(f"{path} holds {_RESUMED_BY[reader.header.tournament]}")
-            sequel = Sequel(self.settings, reader.header, self._bots, lineups)
-            self._bots, games = sequel.bots, 0
-            self._set_up(sequel.header)
-            for line in filter(None, map(sequel.convert, reader)):
-                games += 1
-                if self._coordinator.is_strict and (forfeit := Forfeit.of(line)):
-                    raise RefereeError(
-                        f"{path} holds a fault, which --strict forbids; add --no-strict to play "
-                        f"on. It was: {forfeit}"
-                    )
-                self._coordinator.count(line)
+    def _reopen(self, reader: RecordReader, resumption: Resumption, games: int) -> None:
+        path, say = reader.path, self.display.say
         writer = RecordWriter.reopen(path, reader.file.intact_bytes)
-        if sequel.header != reader.header or sequel.drops_games:
+        if self.header != reader.header:
             with ExitStack() as undo:
                 undo.enter_context(writer)
-                changes_games = tournament or sequel.drops_games
-                writer.rewrite(sequel.header, sequel.convert if changes_games else None)
+                writer.rewrite(self.header, resumption.convert if self.header.tournament else None)
                 undo.pop_all()
-        self.recording = Recording(writer, self.header, games, can_resume=True)
-        say = self._observer.say
-        sequel.announce(say)
+        self.recording = Recording(writer, self.header, can_resume=True)
+        self.recording.go_on_after(games, self.tally.seconds)
+        resumption.announce(say)
         for warning in repeat_warnings(self.header, path):
             self.warn(warning)
         if reader.torn_line:
             say(f"Dropped the torn last line of {path}; its game will be played again.")
-        say(f"Resuming {path} after {count_of(self.recording.games, 'game')}.")
-
-    async def _play(self) -> None:
-        observer, recording = self._observer, self.recording
-        is_local = self.settings.cluster is None
-        async with ready_bots(
-            self._bots,
-            observer.say,
-            build=is_local,
-            rebuild=self.settings.rebuild,
-            withdraw=self._coordinator.withdraw,
-        ) as bots:
-            recording.start(bots, self.tally.seconds)
-            total = recording.games + self._coordinator.missing_games
-            with observer.playing(self._title, recording.games, total, self.tally.standing):
-                await self._coordinator.play(bots, recording)
+        say(f"Resuming {path} after {count_of(games, 'game')}.")
 
 
 class Match(Run[MatchTally]):
-    def __init__(self, bots: Sequence[BotLike], settings: Settings, observer: Observer) -> None:
+    def __init__(self, bots: Sequence[BotLike], settings: Settings, display: Listener) -> None:
         if settings.gauntlet or settings.csv:
             raise InputError("gauntlet and csv belong to a tournament; leave them out")
         third = [] if settings.against is None else [settings.against]
@@ -161,18 +121,15 @@ class Match(Run[MatchTally]):
             name = seated[4].name
             title += f" against {name}"
             lineups = tuple((lineup[team], name, lineup[team + 2], name) for team in (0, 1))
-        super().__init__(title, None, seated, lineups, settings, observer)
+        super().__init__(title, None, seated, lineups, settings, display, MatchTally)
 
     def summary(self) -> Summary:
         summary = match_summary(self.tally, self.recording.path, self.recording.logs.paths)
         return summary | {"warnings": self.warnings}
 
-    def _new_tally(self) -> MatchTally:
-        return MatchTally(self.header)
-
 
 class Tournament(Run[Standings]):
-    def __init__(self, bots: Sequence[BotLike], settings: Settings, observer: Observer) -> None:
+    def __init__(self, bots: Sequence[BotLike], settings: Settings, display: Listener) -> None:
         if (settings.sprt, settings.alpha, settings.beta) != (None, None, None):
             raise InputError(
                 "--sprt, --alpha and --beta decide between two bots, so a tournament does not "
@@ -195,7 +152,7 @@ class Tournament(Run[Standings]):
         pairings = [(first, x) for x in others] if settings.gauntlet else combinations(names, 2)
         kind = "gauntlet" if settings.gauntlet else "round_robin"
         lineups = tuple(pairing * 2 for pairing in pairings)
-        super().__init__("tournament", kind, specs, lineups, settings, observer)
+        super().__init__("tournament", kind, specs, lineups, settings, display, Standings)
 
     def summary(self) -> Summary:
         path = self.recording.path  # A new record that got no game has been removed.
@@ -206,11 +163,4 @@ class Tournament(Run[Standings]):
     @property
     def broken_bots(self) -> list[str]:
         """Those that were withdrawn in this run, not before it."""
-        return [bot.name for bot in self._bots if bot.name in self.header.withdrawn]
-
-    def _note_withdrawal(self, header: Header, bot: str) -> None:
-        self.tally.header = header
-        super()._note_withdrawal(header, bot)
-
-    def _new_tally(self) -> Standings:
-        return Standings(self.header)
+        return [bot.name for bot in self.bots if bot.name in self.header.withdrawn]

@@ -4,73 +4,80 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
-from referee import sandbox
-from referee.game.schedule import Fixture
 from referee.matches.roles import roles_at
 from referee.matches.scheduled_game import ScheduledGame
-from referee.matches.shard import MoreGames, Shard, ShardListener
-from referee.seats.agent import Agent
+from referee.matches.shard import GameWork, MoreGames, Shard
+from referee.records.lines import GameLine
+from referee.sandbox.limits import Limits
+from referee.seats import sizing
 from referee.seats.launch import Launcher
+from referee.seats.listener import Listener
 from referee.seats.room import Remotes, Room
 
-# A table for each so many decisions a second: large batches, yet a game takes under a minute.
-_RATE_PER_TABLE = 16
-_FEWEST_GAMES_AHEAD = 64
-# No test of a gap of one Elo ends before about so many games.
-_GAMES_FOR_ONE_ELO = 2000
 _ADAPT_SECONDS = 0.05
 
 
+def new_launcher(startup_time: float, sandbox: Limits | None, trace: bool = False) -> Launcher:
+    if sandbox is None:
+        return Launcher(startup_time, trace)
+    from referee.sandbox.launcher import SandboxLauncher  # It needs Linux.
+
+    return SandboxLauncher(startup_time, sandbox)
+
+
 async def play_shard(
-    shard: Shard,
-    listener: ShardListener,
-    new_launcher: Callable[[float], Launcher] = Launcher,
-    remotes: Remotes | None = None,
-    more: MoreGames | None = None,
+    shard: Shard, listener: Listener, more: MoreGames | None = None, remotes: Remotes | None = None
 ) -> None:
     """Play every game of the shard. However it ends, no bot process is left."""
-    header, patience = shard.header, shard.startup_time
-    launcher = (
-        sandbox.SandboxLauncher(patience, shard.sandbox)
-        if shard.sandbox
-        else new_launcher(patience)
-    )
+    header, launcher = shard.header, new_launcher(shard.startup_time, shard.sandbox, shard.trace)
     room = Room(launcher, header.rules, header.clock, listener, shard.concurrency, remotes)
     async with room:
-        await room.run(_Runner(shard, listener, room).play(more))
+        await room.run(_Runner(shard, listener, room, more).play())
         await room.dismiss()
 
 
+def _scheduled_games(shard: Shard, room: Room) -> GameWork:
+    header, schedule, first = shard.header, shard.header.schedule, shard.games.start
+    assert schedule
+    # The seating repeats after four games. More of the match than the shard's own may follow.
+    seatings = [
+        [
+            [room.seat(shard.bots[name], role) for name, role in table]
+            for table in roles_at(schedule.fixture(game), header)
+        ]
+        for game in range(first, (first // schedule.games + 1) * schedule.games)[:4]
+    ]
+
+    async def play(number: int) -> GameLine:
+        agents, start = seatings[(number - first) % 4], (shard.starts or {}).get(number)
+        with room.clock:
+            game = ScheduledGame(header, schedule.fixture(number), *agents, start=start)
+        await game.play()
+        with room.clock:
+            return game.line()
+
+    return play
+
+
 class _Runner:
-    def __init__(self, shard: Shard, listener: ShardListener, room: Room) -> None:
-        assert shard.header.schedule
-        self._schedule = shard.header.schedule
-        self._shard, self._listener, self._room = shard, listener, room
+    def __init__(
+        self, shard: Shard, listener: Listener, room: Room, more: MoreGames | None
+    ) -> None:
+        self._shard, self._listener, self._room, self._more = shard, listener, room, more
+        self._work = (shard.work or _scheduled_games)(shard, room)
         self._games: Iterator[int] = (
             game for game in shard.games if game not in shard.already_played
         )
-        self._open: dict[int, tuple[ScheduledGame, asyncio.Task[None]]] = {}
+        self._open: dict[int, asyncio.Task[object]] = {}
         """By game, in the order in which they began."""
         self._ended: list[int] = []
         self._has_ended = asyncio.Event()
         self._newest_game = shard.games.start
-        self._fewest_tables = 2 * shard.concurrency
-        # Not only the shard's own games, as more of its match may follow.
-        start, size = shard.games.start, self._schedule.games
-        first_games = range(start, (start // size + 1) * size)[:4]
-        self._agents = [self._seat_bots(self._schedule.fixture(game)) for game in first_games]
 
-    def _seat_bots(self, fixture: Fixture) -> list[list[Agent]]:
-        """The agents at each of a game's tables. The seating repeats after four games."""
-        return [
-            [self._room.seat(self._shard.bots[name], role) for name, role in table]
-            for table in roles_at(fixture, self._shard.header)
-        ]
-
-    async def play(self, more: MoreGames | None) -> None:
-        self._more = more
+    async def play(self) -> None:
         try:
             while await self._fill_tables():
                 # Wake now and then, since the number of tables follows the bots' speed.
@@ -79,23 +86,20 @@ class _Runner:
                         await self._has_ended.wait()
                 self._has_ended.clear()
                 while self._ended:
-                    self._report(self._ended.pop(0))
+                    with self._room.clock:
+                        self._listener.game_ended(self._open.pop(self._ended.pop(0)).result())
         finally:
-            for _, task in self._open.values():
+            for task in self._open.values():
                 task.cancel()
-
-    def _report(self, number: int) -> None:
-        game, task = self._open.pop(number)
-        task.result()
-        with self._room.clock:
-            self._listener.game_ended(game.line())
+            await asyncio.gather(*self._open.values(), return_exceptions=True)
 
     async def _fill_tables(self) -> bool:
         """Whether any game is open."""
         while self._has_room():
             if (game := next(self._games, None)) is not None:
-                with self._room.clock:
-                    self._begin(self._schedule.fixture(game))
+                self._open[game] = asyncio.create_task(self._work(game))
+                self._open[game].add_done_callback(partial(self._note_end, game))
+                self._newest_game = game
             elif self._more and (games := await self._more()) is not None:
                 self._games = iter(games)
             else:
@@ -103,26 +107,14 @@ class _Runner:
                 break
         return bool(self._open)
 
-    def _begin(self, fixture: Fixture) -> None:
-        agents = self._agents[(fixture.game - self._shard.games.start) % 4]
-        start = self._shard.starts[fixture.game] if self._shard.starts else None
-        game = ScheduledGame(self._shard.header, fixture, *agents, start=start)
-        task = asyncio.create_task(game.play())
-        task.add_done_callback(lambda _: self._note_end(fixture.game))
-        self._open[fixture.game] = game, task
-        self._newest_game = fixture.game
-
-    def _note_end(self, number: int) -> None:
-        self._ended.append(number)
+    def _note_end(self, game: int, _task: object) -> None:
+        self._ended.append(game)
         self._has_ended.set()
 
     def _has_room(self) -> bool:
         shard, sprt = self._shard, self._shard.header.sprt
-        if sprt and len(self._open) >= self._fewest_tables:
-            # The test waits for the oldest game, and what was played past its verdict is waste.
+        if sprt and len(self._open) >= sizing.fewest_tables(shard.concurrency):
             oldest = next(iter(self._open))
-            ahead = max(_FEWEST_GAMES_AHEAD, _GAMES_FOR_ONE_ELO / (sprt.elo1 - sprt.elo0))
-            if self._newest_game - oldest >= ahead + oldest // 2:
+            if self._newest_game - oldest >= sizing.games_ahead(oldest, sprt.elo1 - sprt.elo0):
                 return False
-        fitting = min(self._room.rate / _RATE_PER_TABLE, shard.most_tables)
-        return len(self._open) < (shard.tables or max(fitting, self._fewest_tables))
+        return len(self._open) < shard.tables.wanted(self._room.rate, shard.concurrency)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from referee.bots.spec import BotSpec
 from referee.game.schedule import Schedule, Start
 from referee.records.header import Header
-from referee.records.lines import GameLine
 from referee.records.reader import GameNumbers
-from referee.sandbox import Limits
+from referee.sandbox.limits import Limits
+from referee.seats import sizing
 
-MAX_ADAPTIVE_TABLES = 1024
+if TYPE_CHECKING:
+    from referee.seats.room import Room
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,31 +27,21 @@ class Shard:
     already_played: frozenset[int] = frozenset()
     startup_time: float
     concurrency: int
-    tables: int | None = None
-    """Games open at once; `None` adapts to the bots' speed."""
-    most_tables: int = MAX_ADAPTIVE_TABLES
+    tables: sizing.Tables = field(default_factory=sizing.Tables)
+    work: Callable[[Shard, Room], GameWork] | None = None
+    """Seats the bots, and gives what to do with each game in place of playing it."""
+    trace: bool = False
     starts: Mapping[int, Start] | None = None
     """If set, each game is a single hand, from its start here. Such lines suit no record."""
     sandbox: Limits | None = None
     """If set, each bot runs in a sandbox, and one thinks at a time whatever the concurrency."""
 
 
+GameWork = Callable[[int], Coroutine[Any, Any, Any]]
+"""Given a game's number, makes a dictionary that has that number under `game`."""
+
 MoreGames = Callable[[], Awaitable[list[int] | None]]
 """Gives further games of a shard's match, so that its bots play on, or `None` at its end."""
-
-
-class ShardListener(Protocol):
-    """Hears of a shard's progress. An exception from here stops the shard."""
-
-    def game_ended(self, line: GameLine) -> None: ...
-    def bot_printed(self, bot: str, data: bytes) -> None: ...
-    def waiting_for(self, bots: list[str]) -> None: ...
-
-
-# Long enough that starting eight bots hardly counts, short enough that lanes finish together.
-_SHARD_SECONDS = 20.0
-_FIRST_SHARD_GAMES = 64
-_FEWEST_GAMES = 8
 
 
 class Planner:
@@ -66,9 +56,9 @@ class Planner:
         self._games_per_second: dict[int, float] = {}
 
     def next_games(
-        self, lanes: int | None, size: float | None = None, only_of: int | None = None
+        self, lanes: int, size: float | None = None, only_of: int | None = None
     ) -> range | None:
-        """The next run, sized for one of `lanes` lanes; with `None`, the rest of its match.
+        """The next run, sized for one of `lanes` lanes.
 
         Without `size` it takes about as long as a shard should. `only_of` names a match.
         """
@@ -86,12 +76,9 @@ class Planner:
         if only_of not in (None, match):
             return None
         start = self._next - index % 2
-        self._next = (match + 1) * per_match
-        if lanes is not None:
-            rate = self._games_per_second.get(match)
-            size = size or (rate * _SHARD_SECONDS if rate else _FIRST_SHARD_GAMES)
-            fair_share = max((total - start) / lanes, min(_FEWEST_GAMES, total / lanes))
-            self._next = min(self._next, start + 2 * math.ceil(min(size, fair_share) / 2))
+        size = size or sizing.timely_games(self._games_per_second.get(match))
+        size = sizing.fair_share(size, total - start, total, lanes)
+        self._next = min((match + 1) * per_match, start + size)
         return range(start, self._next)
 
     def finished(self, games: range, seconds: float) -> None:

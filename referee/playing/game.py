@@ -8,21 +8,16 @@ from dataclasses import replace
 
 from rich.console import Console
 
-from referee.bots.doubts import say_doubts
 from referee.bots.naming import resolve_bots
-from referee.bots.ready import ready_bots
-from referee.bots.spec import BotSpec
+from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import InputError
-from referee.matches.plan import new_header
-from referee.matches.recording import Recording
+from referee.matches.context import RunContext
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.settings import Settings
 from referee.playing.card_table import CardTable
 from referee.playing.prompts import ask_person
-from referee.processes.loop import run_blocking
-from referee.seats.debugging import DebugLauncher
 from referee.seats.faults import Fault, FaultKind
-from referee.seats.room import Room
+from referee.seats.listener import Listener
 from referee.text import count_of, printable, say
 from spades_sdk import Bot, View
 from spades_sdk.hand import Choice
@@ -33,7 +28,7 @@ PERSON = "you"
 _INTERRUPTED = Fault(FaultKind.CRASH, "was on turn when the game was stopped with Ctrl-C")
 
 
-class PersonGame:
+class PersonGame(Listener):
     """Making one checks the input and opens the record. Then `play` it, once."""
 
     def __init__(self, bots: Sequence[str], seat: str, settings: Settings) -> None:
@@ -42,18 +37,14 @@ class PersonGame:
         except ValueError as error:
             raise InputError(f"--seat: {error}") from None
         seated = _seat_bots(bots, settings.options, self._seat)
-        self._bots = list({bot.name: bot for bot in seated.values()}.values())
-        say_doubts(self._bots, say)
-        self._rebuild = settings.rebuild
         self._lineup = tuple(seated[each].name if each in seated else PERSON for each in range(4))
         settings = replace(settings, games=1, no_duplicate=True, no_clock=True)
-        self._header = new_header(settings, self._bots, (self._lineup,), say)
+        self.context = RunContext(seated.values(), settings, self, (self._lineup,))
         self._screen = CardTable(Console(highlight=False), self._seat, self._lineup)
-        self.recording = Recording.begin(settings, self._header, "play", can_resume=False)
+        self.context.open_record("play")
 
     def play(self) -> None:
-        with self.recording:
-            run_blocking(self._play())
+        self.context.run(self._play)
         self._screen.catch_up(self._game.game)
         for fault in self._game.line()["faults"]:
             if (seat := SEATS.index(fault["seat"])) != self._seat:
@@ -61,9 +52,8 @@ class PersonGame:
                 self._screen.say(printable(f"{culprit} {fault['detail']}"), "red")
         self._screen.show_result(self._game.game)
 
-    def bot_printed(self, bot: str, data: bytes) -> None:
-        if bot != PERSON:
-            self.recording.logs.write(bot, data)
+    def say(self, message: str) -> None:
+        say(message)
 
     def waiting_for(self, bots: list[str]) -> None:
         if bots:
@@ -71,16 +61,14 @@ class PersonGame:
             self._screen.say(f"Waiting for {seat}; Ctrl-C stops the game.", "dim")
 
     async def _play(self) -> None:
-        header, mine = self._header, self._seat
+        header, mine = self.context.header, self._seat
         assert header.schedule
-        room = Room(DebugLauncher(header.startup_time), header.rules, None, self)
-        async with ready_bots(self._bots, say, rebuild=self._rebuild) as bots, room:
-            self.recording.start(bots)
+        async with self.context.room() as room:
             self._screen.say(
                 f"You are {SEAT_NAMES[mine]}, and {SEAT_NAMES[mine ^ 2]} is your partner. "
                 "Type help or quit at any prompt."
             )
-            specs = {**bots, PERSON: self._person()}
+            specs = {**self.context.ready, PERSON: self._person()}
             agents = [room.seat(specs[x], f"{SEATS[n]}1") for n, x in enumerate(self._lineup)]
             game = self._game = ScheduledGame(header, header.schedule.fixture(0), agents)
             try:
@@ -91,8 +79,7 @@ class PersonGame:
                 raise
             finally:
                 if game.game.outcome:
-                    self.recording.append(game.line())
-            await room.dismiss()
+                    self.context.recording.append(game.line())
 
     def _person(self) -> BotSpec:
         def choose(_: Bot, view: View) -> Choice:
@@ -100,7 +87,7 @@ class PersonGame:
             return ask_person(self._screen, view)
 
         person = type("Person", (Bot,), dict.fromkeys(("blind_nil", "bid", "play"), choose))
-        return BotSpec(PERSON, (), None, {}, None, None, (), "", person)
+        return BotSpec(name=PERSON, kind=SpecKind.CLASS, bot_class=person)
 
 
 def _seat_bots(texts: Sequence[str], options: Sequence[str], person: int) -> dict[int, BotSpec]:

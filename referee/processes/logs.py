@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -66,7 +67,7 @@ class LogFolder:
                 stem += "_"
             self.paths[name] = folder / f"{stem}.log"
         self._logs = {name: _open_log(path, resumed) for name, path in self.paths.items()}
-        self._tails = {name: LastLines() for name in names}
+        self._tails = defaultdict[str, LastLines](LastLines)
 
     def write(self, name: str, data: bytes) -> None:
         if name in self._logs:

@@ -141,7 +141,6 @@ def _schedule_keys(schedule: Schedule | None) -> dict[str, Any]:
     plain = {"lineups": schedule.lineups, "games": schedule.games, "duplicate": schedule.duplicate}
     keys: dict[str, Any] = {"schedule": plain}
     if other := schedule.other_lineup:
-        # Older referees would misread this schedule. Without one, they still verify the games.
         both = plain | {"lineups": (*schedule.lineups, other)}
         keys = {"schedule": None, "against": other[1], "against_schedule": both}
     return keys | ({"hand_pairs": True} if schedule.hand_pairs else {})

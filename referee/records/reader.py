@@ -52,8 +52,8 @@ class RecordReader:
     `RecordError` for a damaged one.
     """
 
-    def __init__(self, path: Path, *, resuming: bool = False) -> None:
-        self.path, self._resuming = path, resuming
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.seen = GameNumbers()
         """The games read so far."""
         with self._explained(InputError):
@@ -89,11 +89,8 @@ class RecordReader:
         if number in self.seen:
             problem = f"game {number} is there twice; remove one of its lines"
             raise RecordError(self.file.here(problem))
-        if self.header.hand_pairs and "second_table" not in game and not self._resuming:
-            problem = (
-                f"game {number} has no second table, as when an older referee adds to a record "
-                "of hand pairs; referee match with --resume plays such games again"
-            )
+        if self.header.hand_pairs and "second_table" not in game:
+            problem = f"game {number} has no second table; remove its line, and resume the match"
             raise RecordError(self.file.here(problem))
         try:
             check_consistent(game, self.header)

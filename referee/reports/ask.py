@@ -22,15 +22,15 @@ def ask_text(report: dict[str, Any]) -> str:
     for label, side in (("Recorded:", recorded), ("Now:", answer)):
         fault, details = side["fault"], []
         if fault:
-            deed = f"forfeited ({fault['kind']}): {printable(fault['detail'])}"
+            action = f"forfeited ({fault['kind']}): {printable(fault['detail'])}"
             details = printable(fault["trace"].rstrip(), keep_lines=True).splitlines()
         else:
-            deed = f"{verb} {side['choice']}".replace("_", " ")
+            action = f"{verb} {side['choice']}".replace("_", " ")
         if side is answer and report["declined_blind_nil"]:
-            deed = f"declined blind nil and {deed}"
+            action = f"declined blind nil and {action}"
         if side is answer and not fault:
-            deed += " (the same)" if side["choice"] == recorded["choice"] else " (different)"
-        lines.append(f"{label:<9} {printable(shorten(side['bot'], 64))} {deed}")
+            action += " (the same)" if side["choice"] == recorded["choice"] else " (different)"
+        lines.append(f"{label:<9} {printable(shorten(side['bot'], 64))} {action}")
         if side["note"]:
             lines.append(f"{'':9} note: {printable(side['note'])}")
         lines += [f"{'':9} | {line}" for line in details]

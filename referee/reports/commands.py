@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from referee.analysis.diff.run import Bots
 from referee.analysis.diff.summary import AskCommand
 from referee.bots.naming import pinned, resolve_bots
+from referee.bots.spec import BotSpec
 from referee.matches.settings import Settings
 from referee.processes.system import find_program, shell_line
 from referee.records.header import Header
@@ -42,7 +42,9 @@ def pinned_bots(typed_bots: Sequence[str], header: Header) -> list[str]:
     ]
 
 
-def ask_commands(typed_bots: Sequence[str], bots: Bots, record: Path | None) -> AskCommand:
+def ask_commands(
+    typed_bots: Sequence[str], bots: Sequence[BotSpec], record: Path | None
+) -> AskCommand:
     naming = {}
     for typed, bot in zip(typed_bots, bots, strict=True):
         (alone,) = resolve_bots([typed])

@@ -11,15 +11,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from referee.game.schedule import MAX_GAMES
-from referee.matches.forfeits import Forfeit
-from referee.matches.recording import Observer
+from referee.seats.listener import Listener
 from referee.text import printable, say, shorten
 
 _FAULTS_SHOWN = 3
 _PLAIN_LINE_SECONDS = 10
 
 
-class ProgressDisplay(Observer):
+class ProgressDisplay(Listener):
     """A bar on a terminal, and an occasional line anywhere else."""
 
     def __init__(self, show_logs: bool = False) -> None:
@@ -62,12 +61,12 @@ class ProgressDisplay(Observer):
             self._last_line_at = monotonic()
             say(f"{games:,}{self._of_total}  {self._standing()}".rstrip())
 
-    def forfeited(self, forfeit: Forfeit) -> None:
-        self._faults[forfeit.bot] += 1
-        if self._faults[forfeit.bot] <= _FAULTS_SHOWN:
-            say(str(forfeit))
-        elif self._faults[forfeit.bot] == _FAULTS_SHOWN + 1:
-            say(f"Further faults by {forfeit.bot} are in the record.")
+    def forfeited(self, bot: str, description: str) -> None:
+        self._faults[bot] += 1
+        if self._faults[bot] <= _FAULTS_SHOWN:
+            say(description)
+        elif self._faults[bot] == _FAULTS_SHOWN + 1:
+            say(f"Further faults by {bot} are in the record.")
 
     def waiting_for(self, bots: list[str]) -> None:
         if bots:

@@ -5,73 +5,59 @@ from __future__ import annotations
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from functools import partial
 
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.text_format import MessageToString
 
-from referee.bots.spec import BotSpec
 from referee.errors import InputError
-from referee.seats.launch import BotStartError, Launcher
 from referee.seats.link import Link
-from referee.seats.server import BotServer, HelloError
+from referee.seats.server import BotServer
 from referee.text import quoted, say
 from spades_sdk.v1 import spades_pb2 as pb
 
 _ANY_PORT = "127.0.0.1:0"
 
 
-class DebugLauncher(Launcher):
-    """Also waits for manual bots, and shows every message if `trace` is set."""
+class ManualSeats:
+    """Where the bots that their author starts dial in. Each keeps its address and its token."""
 
-    def __init__(self, startup_time: float, trace: bool = False) -> None:
-        super().__init__(startup_time)
-        self._trace = trace
-        self._open_seats: dict[str, tuple[BotServer, str]] = {}
-        self._seat_servers = AsyncExitStack()
+    def __init__(self, startup_time: float) -> None:
+        self._startup_time = startup_time
+        self._seats: dict[str, tuple[BotServer, str]] = {}
+        self._servers = AsyncExitStack()
 
-    async def __aexit__(self, *error: object) -> None:
-        await self._seat_servers.aclose()
-        await super().__aexit__(*error)
+    async def close(self) -> None:
+        await self._servers.aclose()
 
-    async def connect(
-        self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
-    ) -> Link:
-        if spec.is_manual:
-            link = await self._wait_for(spec.name)
-        else:
-            link = await super().connect(spec, on_output)
-        if self._trace:
-            who = spec.name if role == spec.name else f"{spec.name} [{role}]"
-            link.on_sent = partial(self._show, f"{who} <-", pb.PlayResponse)
-            link.on_received = partial(self._show, f"{who} ->", pb.PlayRequest)
-            hello = pb.PlayRequest(hello=link.hello)
-            hello.hello.ClearField("token")
-            link.on_received(hello.SerializeToString())
-        return link
-
-    async def _wait_for(self, name: str) -> Link:
-        if name not in self._open_seats:
-            server = BotServer(
-                self._startup_time, _ANY_PORT if self._open_seats else _address_to_listen_on()
-            )
-            self._open_seats[name] = server, os.environ.get("SPADES_TOKEN") or secrets.token_hex(16)
-            await self._seat_servers.enter_async_context(server)
-        server, token = self._open_seats[name]
+    async def wait_for(self, name: str) -> Link:
+        if name not in self._seats:
+            address = _ANY_PORT if self._seats else _address_to_listen_on()
+            server = BotServer(self._startup_time, address)
+            self._seats[name] = server, os.environ.get("SPADES_TOKEN") or secrets.token_hex(16)
+            await self._servers.enter_async_context(server)
+        server, token = self._seats[name]
         _, arrival = server.expect(token)
         say(
             f"Start {name} yourself, with this in its environment:\n"
             f"  SPADES_ADDRESS={server.address} SPADES_TOKEN={token}"
         )
-        try:
-            return await arrival
-        except HelloError as error:
-            raise BotStartError(name, str(error)) from None
+        return await arrival
 
-    def _show(self, prefix: str, kind: type[Message], data: bytes) -> None:
-        say("\n".join(f"{prefix} {line}" for line in _describe(kind, data)))
+
+def trace(link: Link, who: str) -> None:
+    """Show every message of a link, from its hello on."""
+    link.on_sent = partial(_show, f"{who} <-", pb.PlayResponse)
+    link.on_received = partial(_show, f"{who} ->", pb.PlayRequest)
+    hello = pb.PlayRequest(hello=link.hello)
+    hello.hello.ClearField("token")
+    link.on_received(hello.SerializeToString())
+
+
+def _show(prefix: str, kind: type[Message], data: bytes) -> None:
+    say("\n".join(f"{prefix} {line}" for line in _describe(kind, data)))
 
 
 def _address_to_listen_on() -> str:

@@ -10,11 +10,12 @@ from typing import Self
 
 from referee.bots.copies.mirror import with_real_paths
 from referee.bots.environment.paths import activated
-from referee.bots.spec import BotSpec
+from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import RefereeError
 from referee.processes import machine
 from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
+from referee.seats import debugging
 from referee.seats.clock import format_seconds
 from referee.seats.diagnosis import MEND, diagnose
 from referee.seats.link import Link
@@ -59,8 +60,9 @@ def quote_log(tail: str) -> str:
 class Launcher:
     """Runs bots as child processes that dial a loopback port. Use it with `async with`."""
 
-    def __init__(self, startup_time: float) -> None:
-        self._startup_time = startup_time
+    def __init__(self, startup_time: float, trace: bool = False) -> None:
+        self._startup_time, self._trace = startup_time, trace
+        self._manual_seats = debugging.ManualSeats(startup_time)
 
     async def __aenter__(self) -> Self:
         machine.require_open_files()
@@ -69,6 +71,7 @@ class Launcher:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self._manual_seats.close()
         self._reaper.close()
         await self._server.__aexit__()
 
@@ -76,6 +79,18 @@ class Launcher:
         self, spec: BotSpec, on_output: Callable[[bytes], None], role: str = ""
     ) -> Link:
         """Start a new process of the bot, to play `role`. Closing the link ends it."""
+        try:
+            if spec.kind is SpecKind.MANUAL:
+                link = await self._manual_seats.wait_for(spec.name)
+            else:
+                link = await self._start(spec, on_output)
+        except HelloError as error:
+            raise BotStartError(spec.name, str(error)) from None
+        if self._trace:
+            debugging.trace(link, spec.name if role == spec.name else f"{spec.name} [{role}]")
+        return link
+
+    async def _start(self, spec: BotSpec, on_output: Callable[[bytes], None]) -> Link:
         token, arrival = self._server.expect()
         env = {
             "PYTHONUNBUFFERED": "1",

@@ -7,35 +7,29 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, closing
 from functools import partial
 from time import monotonic
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from referee.bots.spec import BotSpec
+from referee.bots.spec import BotSpec, SpecKind
 from referee.processes.loop import run_together
 from referee.processes.machine import usable_cores
-from referee.seats import messages
+from referee.seats import messages, sizing
 from referee.seats.agent import Agent
 from referee.seats.clock import BotClock, TimeControl
 from referee.seats.in_process import ClassAgent
 from referee.seats.launch import Launcher, labelled
 from referee.seats.link import Link
 from referee.seats.link_agent import LinkAgent
+from referee.seats.listener import Listener
 from referee.seats.slots import Slots
 from spades_sdk import Rules
 
 T = TypeVar("T")
 
 Remotes = Mapping[str, Callable[[], Awaitable[Link]]]
-"""How to reach the bots that run elsewhere, by name. Their specs have no command."""
+"""How to reach the bots that run elsewhere, by name."""
 
 _WATCH_SECONDS = 0.05
 _LONG_WAIT_SECONDS = 3.0
-_QUICK_RATE = 3000
-"""Answers a second."""
-
-
-class RoomListener(Protocol):
-    def bot_printed(self, bot: str, data: bytes) -> None: ...
-    def waiting_for(self, bots: list[str]) -> None: ...
 
 
 class Room:
@@ -49,7 +43,7 @@ class Room:
         launcher: Launcher,
         rules: Rules,
         control: TimeControl | None,
-        listener: RoomListener,
+        listener: Listener,
         concurrency: int = 1,
         remotes: Remotes | None = None,
     ) -> None:
@@ -76,7 +70,7 @@ class Room:
 
     def seat(self, spec: BotSpec, role: str) -> Agent:
         """The agent for this bot in this role. Each role is a process, if the referee starts it."""
-        role = role if spec.command else spec.name
+        role = role if spec.is_program else spec.name
         label = spec.name if role == spec.name else f"{spec.name} [{role}]"
         if label not in self.agents:
             self.agents[label] = self._held.enter_context(closing(self._new_agent(spec, role)))
@@ -99,12 +93,13 @@ class Room:
         output: Callable[[bytes], None] = partial(self._listener.bot_printed, spec.name)
         output = labelled(role, output) if role else output
         options, rules, slots = spec.played_options(), self._rules, self._slots
-        if spec.bot_class:
+        if spec.kind is SpecKind.CLASS:
+            assert spec.bot_class
             return ClassAgent(spec.name, spec.bot_class, rules, options, output, self.clock, slots)
         remote = self._remotes.get(spec.name)
         connect = remote or partial(self._launcher.connect, spec, output, role)
         # A manual bot may sit at a breakpoint.
-        control = self._control if spec.command or remote else None
+        control = None if spec.kind is SpecKind.MANUAL else self._control
         welcome = messages.welcome(rules, control, options)
         return LinkAgent(spec.name, connect, welcome, control, self.clock, slots)
 
@@ -112,14 +107,13 @@ class Room:
         """Keep `rate` and the slots up to date, and report long waits."""
         answered, since = self.answered, monotonic()
         awaited: list[str] = []
-        # Quick bots are bound by the CPU, so more of them than cores only makes batches smaller.
-        for_quick_bots = min(self._concurrency, usable_cores())
+        cores = usable_cores()
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             total, now = self.answered, monotonic()
             self.rate = (self.rate + (total - answered) / (now - since)) / 2
             answered, since = total, now
-            self._slots.resize(for_quick_bots if self.rate > _QUICK_RATE else self._concurrency)
+            self._slots.resize(sizing.thinking_at_once(self.rate, self._concurrency, cores))
             slow = [
                 label
                 for label, agent in self.agents.items()

@@ -41,13 +41,13 @@ class Sprt:
 
 def log_likelihood_ratio(counts: Counts, mean0: float, mean1: float) -> float:
     """The log of how much likelier the scores are with a mean of `mean1` than of `mean0`."""
-    return _misfit(counts, mean0) - _misfit(counts, mean1)
+    return _log_likelihood(counts, mean1) - _log_likelihood(counts, mean0)
 
 
-def _misfit(counts: Counts, mean: float) -> float:
-    """The log likelihood that is lost by requiring this mean.
+def _log_likelihood(counts: Counts, mean: float) -> float:
+    """The log likelihood of this mean, less that of the samples' own.
 
-    That is the greatest sum of log(1 + tilt * (score - mean)) over the samples, for tilts that
+    The loss is the greatest sum of log(1 + tilt * (score - mean)) over the samples, for tilts that
     keep the term of every possible score from going negative. A tilt at either limit gives
     weight to a score that has not been seen, so sweeps and twins need no special case.
     """
@@ -68,4 +68,4 @@ def _misfit(counts: Counts, mean: float) -> float:
         tilt += slope / bend
         if not low < tilt < high:
             tilt = (low + high) / 2
-    return sum(count * math.log1p(tilt * gap) for count, gap in gaps)
+    return -sum(count * math.log1p(tilt * gap) for count, gap in gaps)

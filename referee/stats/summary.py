@@ -130,7 +130,7 @@ def points_coverage(summary: Summary) -> str | None:
 
 
 def repeat_warnings(header: Header, record: Path) -> list[str]:
-    """For a record that an older referee began from a deal file with repeats."""
+    """For a record whose given deals repeat, as those of a new one never do."""
     used = header.deals
     if schedule := header.schedule:
         used = used[: schedule.games // schedule.games_per_sequence]

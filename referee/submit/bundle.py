@@ -15,11 +15,11 @@ from pathlib import Path
 
 import tomlkit
 
-from referee.bots.doubts import say_doubts
 from referee.bots.environment.requirements import WHEELS
 from referee.bots.manifest import MANIFEST, read_manifest, script_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.spec import PYTHON, BotSpec, local_argv
+from referee.bots.warnings import warnings_about
 from referee.errors import InputError, RefereeError
 from referee.files import is_file
 from referee.processes.builds import run_build
@@ -53,7 +53,8 @@ def make_bundle(
 ) -> Path:
     """The zip, made in the scratch folder `work`."""
     assert spec.root
-    say_doubts([spec], say)
+    for warning in warnings_about([spec]):
+        say(f"warning: {warning}")
     # npm writes the folder's name into a lock file, and a changed lock file means a new install.
     copy, archive = work / "copy" / spec.root.name, work / "bot.zip"
     try:

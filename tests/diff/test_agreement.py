@@ -7,8 +7,8 @@ import pytest
 import referee
 from referee.analysis.diff.run import Diff
 from referee.analysis.diff.summary import summarise_diff
-from referee.matches.recording import Observer
 from referee.matches.settings import Settings
+from referee.seats.listener import Listener
 from spades_bots.mason import Mason
 from spades_sdk import Rules
 from tests.diff.diffing import write_nil_deals
@@ -32,7 +32,7 @@ class Timid(Mason):
 
 
 def run_diff(old, new, **keywords):
-    run = Diff((old, new, Mason), 999, Settings.read({**ONE_HAND, **keywords}), Observer())
+    run = Diff((old, new, Mason), 999, Settings.read({**ONE_HAND, **keywords}), Listener())
     run.play()
     return summarise_diff(run, lambda *_: "")
 

@@ -6,7 +6,7 @@ import pytest
 
 from referee.kits.files import LANGUAGES, kits_root
 from referee.kits.toolchains import PROGRAMS, find_toolchain
-from referee.sandbox import Limits
+from referee.sandbox.limits import Limits
 
 
 def problem_with(language, program, says):

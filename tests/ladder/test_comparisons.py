@@ -11,9 +11,9 @@ import pytest
 from sqlalchemy import update
 
 from referee.ladder.engine.admission import Admission, settle
-from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.lanes import Lanes
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.engine.scheduler import Scheduler
@@ -48,7 +48,7 @@ def start(web):
 def play(web):
     disk.enforce_cap(web.ladder)
     match = start(web)
-    runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
+    runner = MatchRunner(web.ladder, Machines(web.ladder, None, None, cores=1), gate=None)
     played = asyncio.run(runner.play(match, lambda _: None))
     store(web.ladder, match, played)
     return match, played
@@ -131,7 +131,7 @@ def test_each_verdict_needs_its_evidence(worse):
 def test_an_upload_is_timed_and_one_that_plays_alike_is_called_identical(web):
     settle(web.ladder, web.upload(web.red, "mine").json()["id"], "", 2.0)
     new = web.upload(web.red, "mine", SOURCE + b"#").json()["id"]
-    admission = Admission(web.ladder, Arena(web.ladder, None, None, cores=1))
+    admission = Admission(web.ladder, Machines(web.ladder, None, None, cores=1))
     asyncio.run(admission.admit(admission.next_version(())))
     assert read(web.ladder, Version, new).seconds_per_game > 0
     assert "v2 is waiting to play v1" in web.client.get("/bots/mine").text
@@ -168,7 +168,7 @@ def test_a_match_that_is_stopped_keeps_its_logs(web):
     _, new = replace_version(web, mason_but("print('awake', flush=True)"))
     match = start(web)
     web.change(Match, match.id, state=MatchState.VOID, note="It was stopped.")
-    runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
+    runner = MatchRunner(web.ladder, Machines(web.ladder, None, None, cores=1), gate=None)
 
     async def stop_after_a_game():
         task = asyncio.create_task(runner.play(match, lambda _: task.cancelling() or task.cancel()))

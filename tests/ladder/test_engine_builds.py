@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.lanes import Lanes
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
 from referee.ladder.engine.scheduler import Scheduler
@@ -38,13 +38,13 @@ def test_its_bot_is_benched_with_the_reason_and_the_final_goes_on(on_cluster, tm
     match = Scheduler(ladder, plays_uploads=True).start_next(Lanes.of_cluster(1))
 
     async def play(address):
-        arena = Arena(ladder, None, address, cores=1)
+        machines = Machines(ladder, None, address, cores=1)
         try:
             if address:
-                await arena.open()
-            return await MatchRunner(ladder, arena, gate=None).play(match, lambda _: None)
+                await machines.open()
+            return await MatchRunner(ladder, machines, gate=None).play(match, lambda _: None)
         finally:
-            await arena.close()
+            await machines.close()
 
     with ExitStack() as stack:
         address = None

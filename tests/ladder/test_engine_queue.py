@@ -136,7 +136,7 @@ def test_owners_take_turns_at_being_checked(ladder):
         add_version(ladder, name, state="pending")
         for name in ("amber", "amber", "amber", "blue", "blue")
     ]
-    admission, order = Admission(ladder, arena=None), []
+    admission, order = Admission(ladder, machines=None), []
     while version := admission.next_version(()):
         order.append(ids.index(version.id))
         settle(ladder, version.id, "")

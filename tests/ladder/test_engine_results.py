@@ -6,8 +6,8 @@ import errno
 
 import pytest
 
-from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.lanes import Lanes
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
 from referee.ladder.engine.retries import Retries
@@ -30,7 +30,7 @@ def with_running_match(folder):
 def outcome(tmp_path_factory):
     """Of random against mason, played once for all tests."""
     ladder, match = with_running_match(tmp_path_factory.mktemp("played"))
-    runner = MatchRunner(ladder, Arena(ladder, None, None, cores=1), gate=None)
+    runner = MatchRunner(ladder, Machines(ladder, None, None, cores=1), gate=None)
     return asyncio.run(runner.play(match, lambda _: None))
 
 

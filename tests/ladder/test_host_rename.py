@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
 from referee.ladder.store.tables import Bot, Match, Owner, Version
@@ -72,7 +72,7 @@ def test_a_match_under_way_counts_and_its_notes_do_not_follow_the_old_name(web):
     web.change(Version, version, state="active")
     match = web.queue("s1042", "mason")
     web.change(Match, match.id, state="running")
-    runner = MatchRunner(web.ladder, Arena(web.ladder, None, None, cores=1), gate=None)
+    runner = MatchRunner(web.ladder, Machines(web.ladder, None, None, cores=1), gate=None)
     played = asyncio.run(runner.play(match, lambda _: None))
     rename(web, "s1042", "ada")
     store(web.ladder, match, played)

@@ -10,7 +10,7 @@ import pytest
 
 from referee.ladder.admin import commands
 from referee.ladder.engine.admission import Admission, settle
-from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.entries.download import zipped
@@ -176,7 +176,7 @@ class Late(Mason):
 run(Late)
 """
     id = web.upload(web.red, "mine", source).json()["id"]
-    admission = Admission(web.ladder, Arena(web.ladder, None, None, cores=1))
+    admission = Admission(web.ladder, Machines(web.ladder, None, None, cores=1))
     asyncio.run(admission.admit(admission.next_version(())))
     assert states(web) == ["active", "failed"]
     log = web.client.get(f"/api/v1/versions/{id}", headers=bearer(web.red)).json()["log"]

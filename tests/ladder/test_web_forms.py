@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from referee.ladder.entries import accounts, names
 from referee.ladder.store.tables import Bot, Login, Match, Version
-from referee.ladder.web import account, once
+from referee.ladder.web import account, repeated_forms
 from tests.ladder.support import bearer
 from tests.ladder.test_archives import zipped
 from tests.ladder.web_support import SOURCE, form_token, send_form, web_fixture, with_client  # noqa: F401
@@ -108,7 +108,7 @@ def test_a_late_reload_leaves_a_remote_bots_token_alone(web, monkeypatch):
     browser = web.browser(web.red)
     data = {"csrf": form_token(browser), "name": "far"}
     token = re.search(r"SPADES_TOKEN=(\w+)", browser.post("/account/remote", data=data).text)[1]
-    monkeypatch.setattr(once, "REMEMBERED_SECONDS", 0)
+    monkeypatch.setattr(repeated_forms, "REMEMBERED_SECONDS", 0)
     page = browser.post("/account/remote", data=data).text
     assert "its token still works" in page
     assert token not in page

@@ -202,7 +202,7 @@ def test_damage_at_the_second_table_is_found():
 
 @pytest.mark.slow
 @pytest.mark.inside("mason", "random")
-def test_a_resume_adds_games_and_replays_those_without_a_second_table():
+def test_a_resume_adds_games_and_a_game_without_a_second_table_is_refused():
     quick = {"against": "c=random", "shared_process": True, "no_clock": True}
     referee.match("mason", "random", games=3, hand_pairs=True, **quick, **THREE_HANDS)
     header, lines = read_record("m.jsonl")
@@ -210,6 +210,7 @@ def test_a_resume_adds_games_and_replays_those_without_a_second_table():
     save(header, lines)
     with pytest.raises(referee.RefereeError, match="game 1 has no second table"):
         verify_record(Path("m.jsonl"))
+    save(header, [line for line in lines if "second_table" in line])
     with pytest.raises(referee.InputError, match="begun with --against c"):
         referee.match("mason", "random", resume="m.jsonl")
     referee.match("mason", "random", games=5, resume="m.jsonl", **quick)

@@ -24,7 +24,7 @@ TWO_LANES = (*live.ONE_HAND, "--no-clock", "--games", 24, "--concurrency", 9, "-
     matches=st.integers(1, 3),
     games=st.integers(1, 300),
     played=st.sets(st.integers(0, 899)),
-    lanes=st.none() | st.integers(1, 9),
+    lanes=st.integers(1, 9),
     seconds=st.floats(0.1, 1000),
 )
 def test_shards_cover_each_missing_game_once(matches, games, played, lanes, seconds):

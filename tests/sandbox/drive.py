@@ -12,7 +12,9 @@ from referee.game.schedule import Schedule
 from referee.matches.runner import play_shard
 from referee.matches.shard import Shard
 from referee.records.header import Header
-from referee.sandbox import Limits, build_copy, probe
+from referee.sandbox.building import build_copy
+from referee.sandbox.limits import Limits
+from referee.sandbox.probing import probe
 from referee.seats.clock import TimeControl
 from spades_sdk import Rules
 

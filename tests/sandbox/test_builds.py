@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.bots.naming import resolve_bots
-from referee.sandbox import Limits, build_copy
+from referee.sandbox.building import build_copy
 from referee.sandbox.copying import copy_results
+from referee.sandbox.limits import Limits
 from referee.sandbox.usage import Allowance
 
 SMALL = {"build_memory_mb": 60, "build_disk_mb": 4}

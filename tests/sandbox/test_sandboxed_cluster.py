@@ -7,7 +7,7 @@ import pytest
 
 from referee.bots.naming import resolve_bots
 from referee.matches.cluster import open_cluster
-from referee.sandbox import Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError
 from tests.cluster.dask_cluster import Cluster
 from tests.sandbox.drive import Listener, shard_of
 from tests.support import write_bot

@@ -2,12 +2,12 @@
 
 import os
 
-from referee.analysis.tune import arena, run, search
+from referee.analysis.tune import run, search, trials
 from referee.cli import main
 from tests.seating import seated_inside
 
 now = 0.0
-play = arena.Arena._play
+play = trials.TrialRunner._play
 
 
 async def play_and_count(self, shard, ended):
@@ -16,7 +16,7 @@ async def play_and_count(self, shard, ended):
     await play(self, shard, ended)
 
 
-arena.Arena._play = play_and_count
+trials.TrialRunner._play = play_and_count
 run.monotonic = search.monotonic = lambda: now
 with seated_inside(os.environ.get("INSIDE", "").split()):
     main()

@@ -11,8 +11,8 @@ import pytest
 
 from referee.analysis.tune.run import Tuning
 from referee.errors import InputError
-from referee.matches.recording import Observer
 from referee.matches.settings import Settings
+from referee.seats.listener import Listener
 from tests.cluster.dask_cluster import Cluster
 from tests.support import ROOT, commit, git, run_inside, wait_until, write_bot
 
@@ -130,7 +130,7 @@ def test_a_bot_that_fails_from_the_start_is_an_error_and_leaves_no_file():
 def test_a_bad_range_is_one_line(old, new, message):
     write_folder(manifest=MANIFEST.replace(old, new))
     with pytest.raises(InputError, match=message) as caught:
-        Tuning("mybot", [], None, False, Settings(), Observer())
+        Tuning("mybot", [], None, False, Settings(), Listener())
     assert "\n" not in str(caught.value)
 
 
@@ -139,7 +139,7 @@ def test_another_file_is_not_resumed(text):
     write_folder()
     Path("other").write_text(text)
     with pytest.raises(InputError, match="not a tuning's file"):
-        Tuning("mybot", [], None, False, Settings(resume=Path("other")), Observer())
+        Tuning("mybot", [], None, False, Settings(resume=Path("other")), Listener())
 
 
 @pytest.mark.slow

@@ -18,11 +18,11 @@ from referee.analysis.check.probe import UNKNOWN_FIELDS, FailedCaseError, Probe
 from referee.analysis.check.results import Report, Status, StepResult
 from referee.analysis.check.scores import score_cases
 from referee.bots.spec import BotSpec
-from referee.matches.recording import Observer
 from referee.processes.system import monotonic
 from referee.seats.clock import TimeControl, format_seconds
 from referee.seats.faults import FaultKind
 from referee.seats.launch import BotStartError, Launcher
+from referee.seats.listener import Listener
 from referee.seats.room import Room
 from referee.seats.table import Table
 from referee.text import count_of
@@ -50,12 +50,12 @@ async def check_bot(
 ) -> Report:
     """Check a built bot, one process at a time. None is left, even if this is cancelled."""
 
-    class Listener(Observer):
+    class Output(Listener):
         def bot_printed(self, bot: str, data: bytes) -> None:
             on_output(data)
 
     cases = await asyncio.to_thread(cases_for, rules)
-    async with Room(launcher, rules, clock, Listener()) as room:
+    async with Room(launcher, rules, clock, Output()) as room:
         return await _Check(Probe(room, spec), cases, rules, clock, bool(spec.stdio)).run(on_step)
 
 

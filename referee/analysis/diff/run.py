@@ -1,31 +1,32 @@
-"""Runs a diff: seats the bots, keeps enough pairs open to feed them, and counts them in order."""
+"""Runs a diff: seats the bots, compares each game, and counts the pairs in order."""
 
 from __future__ import annotations
 
 import asyncio
-from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypedDict
 
 from referee.analysis.diff.compare import Comparison
 from referee.analysis.diff.differences import STAGE_WORDS, DiffTally, Findings, Stage
-from referee.bots.doubts import say_doubts
 from referee.bots.naming import BotLike, resolve_bots
-from referee.bots.ready import ready_bots
-from referee.bots.spec import BotSpec
+from referee.bots.spec import SpecKind
 from referee.errors import InputError, RefereeError
+from referee.matches.context import RunContext
 from referee.matches.forfeits import Forfeit, Streaks
-from referee.matches.plan import new_header
-from referee.matches.recording import Observer, Recording
+from referee.matches.runner import play_shard
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.settings import Settings
-from referee.processes.loop import run_blocking
-from referee.processes.machine import usable_cores
+from referee.matches.shard import GameWork, Shard
+from referee.processes.loop import run_together
 from referee.records.lines import GameLine
+from referee.seats import sizing
 from referee.seats.agent import Agent
 from referee.seats.faults import FaultKind
-from referee.seats.launch import Launcher, quote_log
+from referee.seats.launch import quote_log
+from referee.seats.listener import Listener
 from referee.seats.room import Room
 from referee.text import count_of
 from spades_sdk.spelling import SEATS
@@ -33,16 +34,13 @@ from spades_sdk.spelling import SEATS
 DEFAULT_GAMES = 40
 MAX_TIMEOUTS = 5
 _BROKEN_AFTER_FAULTS = 50
-_MOST_OPEN_PAIRS = 32
-# One pair is open for each so many decisions a second: large batches, yet pairs keep finishing.
-_RATE_PER_PAIR = 100
 _TICK_SECONDS = 0.05
 
 
-class Bots(NamedTuple):
-    old: BotSpec
-    new: BotSpec
-    against: BotSpec
+class _Compared(TypedDict):
+    game: int
+    line: GameLine
+    findings: Findings
 
 
 class _Seating(NamedTuple):
@@ -52,105 +50,87 @@ class _Seating(NamedTuple):
     challengers: dict[int, Agent]
 
 
-class Diff:
+class Diff(RunContext):
     """Making one checks the input and opens the record. Then `play` it, once.
 
     The record is of a duplicate match between the old bot, first, and its opponent.
     """
 
     def __init__(
-        self, bots: Sequence[BotLike], top: int, settings: Settings, observer: Observer
+        self, bots: Sequence[BotLike], top: int, settings: Settings, display: Listener
     ) -> None:
-        self.bots = old, _, against = Bots(*resolve_bots(bots, settings.options))
-        if any(bot.is_manual for bot in self.bots):
+        specs = old, _, against = resolve_bots(bots, settings.options)
+        if any(bot.kind is SpecKind.MANUAL for bot in specs):
             raise InputError("diff starts its bots itself; to debug one decision, use referee ask")
-        say_doubts(self.bots, observer.say)
-        self._rebuild = settings.rebuild
         games = settings.games or (None if settings.deals else DEFAULT_GAMES)
         settings = replace(settings, games=games, time_bank=0)
-        lineup = (old.name, against.name) * 2
-        self.header = new_header(settings, [old, against], (lineup,), observer.say)
+        super().__init__(specs, settings, display, ((old.name, against.name) * 2,))
         assert self.header.schedule
-        self.tally = DiffTally(top)
-        self.seconds = 0.0
-        self._schedule, self._observer = self.header.schedule, observer
-        self._concurrency = settings.concurrency or usable_cores()
+        self.tally, self.seconds = DiffTally(top), 0.0
+        self._schedule = self.header.schedule
+        self._agents: Collection[Agent] = ()
+        self._early: dict[int, _Compared] = {}
         self._streaks = Streaks()
         self._timeouts: Counter[str] = Counter()
         self._faulty: set[str] = set()
         self._faults_by_new = 0
         self._failure: RefereeError | None = None
-        self.recording = Recording.begin(settings, self.header, f"diff-{old.name}", False)
+        self.open_record(f"diff-{old.name}")
 
     def play(self) -> None:
         """However it ends, the record and the tally hold the same games, and no bot is left."""
-        with self.recording:
-            try:
-                run_blocking(self._play())
-            finally:
-                self.seconds = self.recording.seconds
-
-    def bot_printed(self, bot: str, data: bytes) -> None:
-        self.recording.logs.write(bot, data)
-
-    def waiting_for(self, bots: list[str]) -> None:
-        self._observer.waiting_for(bots)
+        try:
+            self.run(self._play)
+        finally:
+            self.seconds = self.recording.seconds
 
     async def _play(self) -> None:
-        header, observer = self.header, self._observer
-        launcher = Launcher(header.startup_time)
-        room = self._room = Room(launcher, header.rules, header.clock, self, self._concurrency)
-        async with ready_bots(self.bots, observer.say, rebuild=self._rebuild) as bots, room:
-            self.recording.start(bots)
-            self._seatings = [self._seat_bots(bots, game) for game in (0, 1)]
-            games = self._schedule.games
-            with observer.playing("diff", 0, games, lambda: count_of(room.answered, "decision")):
-                await room.run(self._compare_pairs())
-                await room.dismiss()
+        games = range(self._schedule.games)
+        shard = self.shard(games, self.concurrency, work=self._work, tables=sizing.DIFF_TABLES)
+        with self.display.playing("diff", 0, len(games), self._standing):
+            playing = play_shard(shard, self.listener(self._count))
+            await run_together([playing, self._watch()], asyncio.FIRST_COMPLETED)
 
-    def _seat_bots(self, bots: Mapping[str, BotSpec], game: int) -> _Seating:
-        seating = _Seating([], {})
+    def _standing(self) -> str:
+        return count_of(sum(agent.answered for agent in self._agents), "decision")
+
+    async def _watch(self) -> None:
+        while not self._failure:
+            await asyncio.sleep(_TICK_SECONDS)
+            self.display.advanced(self.tally.games)
+        raise self._failure
+
+    def _work(self, _shard: Shard, room: Room) -> GameWork:
+        self._agents = room.agents.values()
+        return partial(self._compare, [self._seat_bots(room, game) for game in (0, 1)])
+
+    def _seat_bots(self, room: Room, game: int) -> _Seating:
+        (old, new, _), seating = self.ready.values(), _Seating([], {})
         for seat, name in enumerate(self._schedule.fixture(game).seats):
             role = f"{SEATS[seat]}{game + 1}"
-            seating.players.append(self._room.seat(bots[name], role))
-            if name == self.bots.old.name:
-                seating.challengers[seat] = self._room.seat(bots[self.bots.new.name], role)
+            seating.players.append(room.seat(self.ready[name], role))
+            if name == old.name:
+                seating.challengers[seat] = room.seat(new, role)
         return seating
 
-    async def _compare_pairs(self) -> None:
-        pairs, opened = self._schedule.games // 2, 0
-        open_pairs: deque[asyncio.Task[list[tuple[GameLine, Findings]]]] = deque()
-        try:
-            while opened < pairs or open_pairs:
-                wanted = self._concurrency + int(self._room.rate / _RATE_PER_PAIR)
-                while opened < pairs and len(open_pairs) < min(wanted, _MOST_OPEN_PAIRS):
-                    open_pairs.append(asyncio.create_task(self._compare_pair(opened)))
-                    opened += 1
-                await asyncio.sleep(_TICK_SECONDS)
-                if self._failure:
-                    raise self._failure
-                # In order: short games finish first, and would bias an interrupted run.
-                while open_pairs and open_pairs[0].done():
-                    pair = open_pairs.popleft().result()
-                    for line, _ in pair:
-                        self.recording.append(line)
-                    self.tally.add_pair([findings for _, findings in pair])
-                self._observer.advanced(self.tally.games)
-        finally:
-            for task in open_pairs:
-                task.cancel()
-            await asyncio.gather(*open_pairs, return_exceptions=True)
-
-    async def _compare_pair(self, pair: int) -> list[tuple[GameLine, Findings]]:
-        return await asyncio.gather(*map(self._compare_game, (2 * pair, 2 * pair + 1)))
-
-    async def _compare_game(self, number: int) -> tuple[GameLine, Findings]:
-        fixture = self._schedule.fixture(number)
-        seating = self._seatings[fixture.swapped]
-        game = ScheduledGame(self.header, fixture, seating.players)
+    async def _compare(self, seatings: Sequence[_Seating], number: int) -> _Compared:
+        seating = seatings[number % 2]
+        game = ScheduledGame(self.header, self._schedule.fixture(number), seating.players)
         await game.play()
         line = game.line()
-        return line, await Comparison(line, self.header, *seating, self._judge).run()
+        findings = await Comparison(line, self.header, *seating, self._judge).run()
+        return {"game": number, "line": line, "findings": findings}
+
+    def _count(self, compared: _Compared) -> None:
+        """In order: short games finish first, and would bias an interrupted run."""
+        if self._failure:
+            raise self._failure
+        self._early[compared["game"]] = compared
+        while (first := self.tally.games) in self._early and first + 1 in self._early:
+            pair = self._early.pop(first), self._early.pop(first + 1)
+            for game in pair:
+                self.recording.append(game["line"])
+            self.tally.add_pair([game["findings"] for game in pair])
 
     def _judge(self, stage: Stage, fault: Forfeit) -> None:
         if self._failure:
@@ -161,7 +141,7 @@ class Diff:
         elif fault.bot not in self._faulty:
             # Each bot's first fault, with its trace. The summary counts the rest.
             self._faulty.add(fault.bot)
-            self._observer.say(f"A fault {STAGE_WORDS[stage]}: {fault}")
+            self.display.say(f"A fault {STAGE_WORDS[stage]}: {fault}")
 
     def _reason_to_stop(self, stage: Stage, fault: Forfeit) -> str | None:
         self._timeouts[fault.bot] += fault.kind == FaultKind.TIMEOUT
@@ -174,7 +154,7 @@ class Diff:
             return self._streaks.add(fault)
         if stage is Stage.POSITION:
             self._faults_by_new += 1
-            answered = sum(a.answered for a in self._room.agents.values() if a.name == fault.bot)
+            answered = sum(a.answered for a in self._agents if a.name == fault.bot)
             if self._faults_by_new >= max(_BROKEN_AFTER_FAULTS, answered / 2):
                 return f"{fault.bot} is broken: it failed at {self._faults_by_new:,} positions"
         return None

@@ -7,25 +7,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from time import monotonic
 
-from referee.analysis.tune.arena import Arena
 from referee.analysis.tune.model import Options
 from referee.analysis.tune.search import Search
 from referee.analysis.tune.state import Failure, Result, State
+from referee.analysis.tune.trials import TrialRunner
 from referee.analysis.tune.writing import ManifestFile
-from referee.bots.doubts import doubts_about
 from referee.bots.manifest import MANIFEST, read_manifest
 from referee.bots.naming import resolve_bots
 from referee.bots.ranges import Range
-from referee.bots.ready import ready_bots
-from referee.bots.spec import BotSpec
+from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import MAX_GAMES
-from referee.matches import plan
-from referee.matches.executors import open_executor
-from referee.matches.recording import Observer
+from referee.matches.context import RunContext
+from referee.matches.resume import resumed_bots
 from referee.matches.settings import Settings
 from referee.matches.versions import as_played, when_built
-from referee.processes.loop import run_blocking
+from referee.seats.listener import Listener
 from referee.stats.estimate import best_estimate
 from referee.stats.intervals import UNKNOWN, Interval, elo_interval
 from referee.stats.summary import Summary
@@ -39,7 +36,7 @@ _FEWEST_TEST_GAMES = 20
 _FAILURES_SHOWN = 3
 
 
-class Tuning:
+class Tuning(RunContext):
     """Making one checks the input and opens its file. Then `play` it, once."""
 
     def __init__(
@@ -49,14 +46,13 @@ class Tuning:
         time: float | None,
         write: bool,
         settings: Settings,
-        observer: Observer,
+        display: Listener,
     ) -> None:
         if len(against) > MAX_OPPONENTS:
             raise InputError(f"--against may be given at most {MAX_OPPONENTS} times")
-        self._settings, self._observer = settings, observer
-        self.bots = resolve_bots([bot, *against], settings.options)
-        own = self.bots[0]
-        if any(each.is_manual for each in self.bots):
+        bots = resolve_bots([bot, *against], settings.options)
+        own = bots[0]
+        if any(each.kind is SpecKind.MANUAL for each in bots):
             raise InputError("a tuning starts its bots again and again, so none can be manual")
         if write and own.revision:
             raise InputError("--write cannot change a git revision; give the bot's folder")
@@ -67,39 +63,35 @@ class Tuning:
                 "and under [tune] a range like boldness = [0.0, 2.0]"
             )
         self.manifest = ManifestFile(own.cwd / MANIFEST)
-        lineups = tuple((own.name, other.name) * 2 for other in self.bots[1:] or [own])
+        lineups = tuple((own.name, other.name) * 2 for other in bots[1:] or [own])
         if settings.resume:
             self.state, self.path = State.load(settings.resume), settings.resume
-            self.bots = plan.resumed_bots(settings, self.state.header, self.bots, lineups)
+            bots = resumed_bots(settings, self.state.header, bots, lineups)
+            super().__init__(bots, settings, display, header=self.state.header)
             self._check_trials()
             if time and time > self.state.time:
                 self.state.result = None
             if not self.state.result:
                 self.state.time = time or self.state.time
         else:
-            header = plan.new_header(
-                replace(settings, games=MAX_GAMES), self.bots, lineups, observer.say
-            )
-            self.state = State(header, time or DEFAULT_TIME)
+            super().__init__(bots, replace(settings, games=MAX_GAMES), display, lineups)
+            self.state = State(self.header, time or DEFAULT_TIME)
         self._start = _starting_options(self.bots[0], self._ranges)
         if not settings.resume:
             self.path = self.state.create(settings, own.name)
         self.saved_trials = self.state.trials
         self._failures_told = len(self.state.failures)
-        self._warnings: list[str] = []
-        for doubt in doubts_about(self.bots):
-            self._warn(doubt)
 
     def play(self) -> Summary:
         """What `--json` prints. However it ends, the file has every finished trial."""
         state = self.state
         self._began, self._is_testing = monotonic() - state.searched, False
         if not state.result:
-            state.result = run_blocking(self._play())
+            state.result = self.run(self._play)
             try:
                 self._save()
             except RefereeError as error:
-                self._warn(str(error))
+                self.warn(str(error))
         return {
             "bot": self.bots[0].name,
             "start": self._start,
@@ -110,26 +102,18 @@ class Tuning:
             "seconds": round(self._seconds, 3),
             "seed": state.header.seed,
             "record": str(self.path),
-            "warnings": self._warnings,
+            "warnings": self.warnings,
         }
 
     async def _play(self) -> Result:
-        settings, observer, header = self._settings, self._observer, self.state.header
-        header = replace(header, startup_time=settings.startup_time or header.startup_time)
-        is_local = settings.cluster is None
-        async with (
-            ready_bots(self.bots, observer.say, build=is_local, rebuild=settings.rebuild) as bots,
-            open_executor(header, settings, bots.values()) as executor,
-        ):
-            self._playing, begun = bots, str(self.path) if self.state.rounds else None
-            self.state.header = when_built(self.state.header, bots, begun)
-            bot, *opponents = (bots[each.name] for each in self.bots)
-            arena = Arena(executor, header, bot, opponents, observer, self._warn)
+        async with self.open_executor() as executor:
+            begun = str(self.path) if self.state.rounds else None
+            self.state.header = when_built(self.state.header, self.ready, begun)
+            runner = TrialRunner(self, executor)
             self._began = monotonic() - self.state.searched  # Building the bots is not timed.
-            with observer.playing(bot.name, 0, MAX_GAMES, self._standing, "hands"):
-                return await self._tune(
-                    Search(arena, self.state, self._ranges, self._start, self._save)
-                )
+            search = Search(runner, self.state, self._ranges, self._start, self._save)
+            with self.display.playing(self.bots[0].name, 0, MAX_GAMES, self._standing, "hands"):
+                return await self._tune(search)
 
     async def _tune(self, search: Search) -> Result:
         state = self.state
@@ -148,10 +132,10 @@ class Tuning:
         tests: list[MatchTally] = []
         if options != self._start:
             # A resumed tuning whose search was over needs the time for a whole test.
-            least = _TEST_SHARE * state.time if self._settings.resume else 0
+            least = _TEST_SHARE * state.time if self.settings.resume else 0
             tests = await search.test(options, max(state.time - self._seconds, least))
         # The last save comes after the copies are gone.
-        state.header, self._playing = as_played(state.header, self._playing), {}
+        state.header, self.ready = as_played(state.header, self.ready), {}
         games = sum(test.games for test in tests)
         rate, too_few = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5), None
         if not model.has_enough_trials:
@@ -161,7 +145,7 @@ class Tuning:
         for test in tests:
             for name, faults in zip(test.lineup, test.totals.faults, strict=False):
                 if count := faults.total():
-                    self._warn(f"{name} forfeited {count_of(count, 'game')} of the test")
+                    self.warn(f"{name} forfeited {count_of(count, 'game')} of the test")
         return {
             "options": options,
             "mattered": mattered,
@@ -182,16 +166,12 @@ class Tuning:
     def _save(self) -> None:
         if not self._is_testing:
             self.state.searched = round(self._seconds, 3)
-        self.state.header = as_played(self.state.header, self._playing)
+        self.state.header = as_played(self.state.header, self.ready)
         self.state.save(self.path)
         self.saved_trials = self.state.trials
         for failure in self.state.failures[self._failures_told : _FAILURES_SHOWN]:
-            self._observer.say(f"Failed with {describe_failure(failure)}")
+            self.display.say(f"Failed with {describe_failure(failure)}")
         self._failures_told = len(self.state.failures)
-
-    def _warn(self, message: str) -> None:
-        self._warnings.append(message)
-        self._observer.say(f"warning: {message}")
 
     def _check_trials(self) -> None:
         tried = [options for one in self.state.rounds for options in one.options]

@@ -14,10 +14,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from referee.analysis.tune.arena import Arena, Trial
 from referee.analysis.tune.model import Array, Model, Options, Round
 from referee.analysis.tune.scores import Scores
 from referee.analysis.tune.state import MAX_TRIALS, State
+from referee.analysis.tune.trials import Trial, TrialRunner
 from referee.bots.ranges import Range
 from referee.game.schedule import Start
 from referee.processes.system import monotonic
@@ -37,15 +37,15 @@ class Search:
 
     def __init__(
         self,
-        arena: Arena,
+        runner: TrialRunner,
         state: State,
         ranges: Mapping[str, Range],
         start: Options,
         on_change: Callable[[], None],
     ) -> None:
-        self._arena, self._state, self._ranges, self._start = arena, state, ranges, start
+        self._runner, self._state, self._ranges, self._start = runner, state, ranges, start
         self._on_change = on_change
-        self._scores = [Scores(state.header.rules) for _ in arena.opponents]
+        self._scores = [Scores(state.header.rules) for _ in runner.opponents]
         self._overhead = self._per_hand = 0.0
         """The seconds that a lane needs to start a trial's bots, and for each of its hands."""
 
@@ -59,7 +59,7 @@ class Search:
         for is_first in (True, False):
             starts = [Start(0, Totals())] * count * len(self._scores)
             base, began = Trial(None), monotonic()
-            await self._arena.play_trials([base], state.fresh_seed(), starts)
+            await self._runner.play_trials([base], state.fresh_seed(), starts)
             self._learn(starts, base)
             seconds = monotonic() - began
             if is_first:
@@ -70,11 +70,11 @@ class Search:
                     self._overhead /= 2
                     return
             else:
-                parts = max(1, self._arena.lanes / len(self._scores))
+                parts = max(1, self._runner.lanes / len(self._scores))
                 self._per_hand = parts * max(seconds - self._overhead, seconds / 4) / len(starts)
 
     async def run(self, seconds: float) -> None:
-        state, lanes = self._state, self._arena.lanes
+        state, lanes = self._state, self._runner.lanes
         end = monotonic() + seconds
         size = min(_LARGEST_ROUND, lanes * math.ceil(_SMALLEST_ROUND / lanes))
         wanted = max(2 * size, _TRIALS_PER_OPTION * (len(self._ranges) + 1))
@@ -92,18 +92,18 @@ class Search:
 
     async def test(self, options: Options, seconds: float) -> list[MatchTally]:
         """Whole games on fresh deals: a match for each opponent, in as few batches as fit."""
-        arena, end = self._arena, monotonic() + seconds
-        tests = [arena.new_test(each, self._state.fresh_seed()) for each in arena.opponents]
+        runner, end = self._runner, monotonic() + seconds
+        tests = [runner.new_test(each, self._state.fresh_seed()) for each in runner.opponents]
         self._on_change()
         hands = 2 * sum(scores.hands_per_game for scores in self._scores)
-        per_game, overhead = hands * self._per_hand / arena.lanes, 2 * self._overhead
+        per_game, overhead = hands * self._per_hand / runner.lanes, 2 * self._overhead
         # A batch that is cut short counts for little, so each leaves some of the time unused.
         share = 0.5
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while (left := end - monotonic()) > 2 * overhead or not tests[0].games:
                     games, began = max(1, int(share * (left - overhead) / per_game)), monotonic()
-                    await arena.play_tests(options, tests, games)
+                    await runner.play_tests(options, tests, games)
                     per_game, share = (monotonic() - began) / games, 0.8
         return tests
 
@@ -118,7 +118,7 @@ class Search:
         weights = np.concatenate([each for _, each in samples])
         base, began = Trial(None), monotonic()
         try:
-            await self._arena.play_trials([base, *trials], seed, starts)
+            await self._runner.play_trials([base, *trials], seed, starts)
         finally:
             state.failures += [
                 {"options": trial.options, "reason": shorten(trial.failure, 300)}
@@ -130,7 +130,7 @@ class Search:
                 state.rounds.append(self._score(done, base, starts, weights))
             self._on_change()
         self._learn(starts, base)
-        spent = (monotonic() - began) * self._arena.lanes - self._overhead * (len(trials) + 1)
+        spent = (monotonic() - began) * self._runner.lanes - self._overhead * (len(trials) + 1)
         measured = spent / (len(done) + 1) / len(starts)
         self._per_hand = max(measured, self._per_hand / 3)
 

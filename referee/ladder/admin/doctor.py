@@ -18,10 +18,11 @@ from referee.kits.toolchains import find_toolchain
 from referee.ladder.entries.archives import MB
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.folder import Folder
-from referee.sandbox import Limits, Protection, probe
+from referee.sandbox.limits import Limits
+from referee.sandbox.probing import Protection, probe
+from referee.seats import sizing
 from referee.text import quoted
 
-_SEATS_PER_MATCH = 8
 _RAISE_LIMITS = "check that the limits under [sandbox] in ladder.toml leave Python room to start"
 _FIXES = {
     "python": "install the referee in a virtual environment that every user may read",
@@ -88,7 +89,7 @@ def _disk(root: Path, settings: Settings) -> Protection:
 def _memory(settings: Settings) -> Protection:
     total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB
     sandbox = settings.sandbox
-    match = _SEATS_PER_MATCH * (sandbox.memory_mb + sandbox.scratch_mb)
+    match = sizing.PROCESSES_PER_LANE * (sandbox.memory_mb + sandbox.scratch_mb)
     fact = f"{total:,} MB, of which a match may take {match:,} MB"
     problem = "lower [sandbox] memory_mb, or greedy bots may exhaust it" if match > total else ""
     return _advice("memory", fact, problem)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from referee.analysis.check import Status, StepResult, check_bot
-from referee.ladder.engine.arena import Arena
+from referee.errors import BuildError
 from referee.ladder.engine.comparisons import queue_comparison
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.retries import require_room
 from referee.ladder.entries.versions import activate
 from referee.ladder.ladder import Ladder
@@ -23,7 +24,6 @@ from referee.ladder.store import queries
 from referee.ladder.store.folder import Folder, sync
 from referee.ladder.store.tables import Version, VersionState
 from referee.processes.logs import CappedLog
-from referee.sandbox import BuildError
 from referee.text import shorten
 from spades_sdk import Rules
 
@@ -45,8 +45,8 @@ class _Verdict(NamedTuple):
 
 
 class Admission:
-    def __init__(self, ladder: Ladder, arena: Arena) -> None:
-        self._ladder, self._arena = ladder, arena
+    def __init__(self, ladder: Ladder, machines: Machines) -> None:
+        self._ladder, self._machines = ladder, machines
         self._served_at: dict[int, float] = {}
         self._tries: Counter[int] = Counter()
 
@@ -94,12 +94,12 @@ class Admission:
     async def _check(self, version: Version, write: Callable[[bytes], None]) -> _Verdict:
         settings = self._ladder.settings
         try:
-            spec = await self._arena.build(version, write)
+            spec = await self._machines.build(version, write)
         except BuildError as error:
             return _Verdict(str(error), f"{error}\n")
         report = await check_bot(
             spec,
-            self._arena.launcher(),
+            self._machines.launcher(),
             settings.rules,
             settings.matches.clock,
             on_step=lambda step: write(_describe(step).encode(errors="replace")),

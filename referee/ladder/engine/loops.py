@@ -12,8 +12,8 @@ from operator import setitem
 from sqlalchemy.exc import OperationalError
 
 from referee.ladder.engine.admission import Admission
-from referee.ladder.engine.arena import Arena
 from referee.ladder.engine.lanes import CHECKS_AT_ONCE
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.engine.results import PlayedMatch, store
@@ -37,13 +37,13 @@ _FINDING = "Finding uploads"
 
 class Engine:
     def __init__(
-        self, ladder: Ladder, status: ServerStatus, arena: Arena, gate: RemoteGate
+        self, ladder: Ladder, status: ServerStatus, machines: Machines, gate: RemoteGate
     ) -> None:
-        self._ladder, self._status, self._arena = ladder, status, arena
+        self._ladder, self._status, self._machines = ladder, status, machines
         self._retries = Retries(status)
-        self._admission = Admission(ladder, arena)
+        self._admission = Admission(ladder, machines)
         self._scheduler = Scheduler(ladder, status.takes_uploads)
-        self._runner = MatchRunner(ladder, arena, gate)
+        self._runner = MatchRunner(ladder, machines, gate)
         self._checks: dict[int, asyncio.Task[None]] = {}
         """By owner."""
         self._matches: dict[int, asyncio.Task[None]] = {}
@@ -60,7 +60,7 @@ class Engine:
                 start(self._repeat("Scheduling", self._start_jobs, self._lane_freed))
                 start(self._repeat("Upkeep", self._do_chores, asyncio.Event()))
         finally:
-            await self._arena.close()
+            await self._machines.close()
 
     async def _repeat(
         self, activity: str, step: Callable[[], Awaitable[None]], wake: asyncio.Event
@@ -88,11 +88,11 @@ class Engine:
             if id not in running and id in self._status.games_played and not task.cancelling():
                 task.cancel()
         # Matches on other workers may outlive the failure that one of them met.
-        if not (self._arena.is_open or self._matches or self._retries.wait_left(_CONNECTING)):
+        if not (self._machines.is_open or self._matches or self._retries.wait_left(_CONNECTING)):
             with self._retries.guard(_CONNECTING):
-                await self._arena.open()
-        await asyncio.to_thread(self._scheduler.top_up, self._arena.lanes)
-        while len(self._matches) + len(self._checks) < self._arena.lanes.jobs:
+                await self._machines.open()
+        await asyncio.to_thread(self._scheduler.top_up, self._machines.lanes)
+        while len(self._matches) + len(self._checks) < self._machines.lanes.jobs:
             # Whichever has fewer CPUs goes first, so that neither can shut the other out.
             starts = [self._start_check, self._start_match]
             first, second = starts if len(self._checks) <= len(self._matches) else starts[::-1]
@@ -110,8 +110,8 @@ class Engine:
         return False
 
     async def _start_match(self) -> bool:
-        lanes = self._arena.lanes
-        has_lane = self._arena.is_open and len(self._matches) < lanes.matches
+        lanes = self._machines.lanes
+        has_lane = self._machines.is_open and len(self._matches) < lanes.matches
         if not has_lane or self._retries.wait_left(_PLAYING):
             return False
         if match := await asyncio.to_thread(self._scheduler.start_next, lanes):

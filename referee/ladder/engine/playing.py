@@ -11,10 +11,11 @@ from functools import partial
 
 from sqlalchemy.exc import OperationalError
 
+from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule
 from referee.ladder.engine import remote
-from referee.ladder.engine.arena import Arena
+from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.results import PlayedMatch, Transcript, keep_logs_if_void
 from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
@@ -28,8 +29,8 @@ _START_TRIES = 2
 
 
 class MatchRunner:
-    def __init__(self, ladder: Ladder, arena: Arena, gate: remote.RemoteGate) -> None:
-        self._ladder, self._arena, self._gate = ladder, arena, gate
+    def __init__(self, ladder: Ladder, machines: Machines, gate: remote.RemoteGate) -> None:
+        self._ladder, self._machines, self._gate = ladder, machines, gate
         self._failed_starts: Counter[int] = Counter()
         """In a row, by version."""
 
@@ -84,15 +85,15 @@ class MatchRunner:
         bots = {}
         for version in versions:
             if version.label in remotes:
-                bots[version.label] = remote.spec_of(version)
+                bots[version.label] = BotSpec(name=version.label, kind=SpecKind.REMOTE)
             else:
                 log = partial(transcript.bot_printed, version.label)
-                bots[version.label] = await self._arena.prepare(version, log, here=bool(remotes))
-        shard = self._arena.shard(transcript.header, bots, frozenset(transcript.games))
+                bots[version.label] = await self._machines.prepare(version, log, here=bool(remotes))
+        shard = self._machines.shard(transcript.header, bots, frozenset(transcript.games))
         if remotes:
             await self._gate.play(shard, transcript, remotes)
         else:
-            await self._arena.play(shard, transcript)
+            await self._machines.play(shard, transcript)
         if len(transcript.games) < len(shard.games):
             raise RefereeError("a shard ended without all of its games")
 

@@ -12,16 +12,16 @@ import grpc
 from sqlalchemy import select, update
 from sqlalchemy.exc import OperationalError
 
-from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
 from referee.ladder.entries.accounts import hash_token
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.queries import IS_ENTERED
 from referee.ladder.store.tables import Bot, Version
 from referee.matches.runner import play_shard
-from referee.matches.shard import Shard, ShardListener
+from referee.matches.shard import Shard
 from referee.seats import messages
 from referee.seats.link import MAX_MESSAGE_BYTES, Link
+from referee.seats.listener import Listener
 from referee.seats.remote import Presence, RemoteLink
 from referee.seats.server import new_server, read_hello, version_problem
 
@@ -47,10 +47,6 @@ log = logging.getLogger(__name__)
 
 class RemoteAwayError(RefereeError):
     """A remote bot left before its match began. Nothing was dealt, so nothing is lost."""
-
-
-def spec_of(version: Version) -> BotSpec:
-    return BotSpec(version.label, (), None, {}, None, None, (), "")
 
 
 class RemoteGate:
@@ -79,7 +75,7 @@ class RemoteGate:
             self._keeper.cancel()
             await self._server.stop(None)
 
-    async def play(self, shard: Shard, listener: ShardListener, remotes: Mapping[str, int]) -> None:
+    async def play(self, shard: Shard, listener: Listener, remotes: Mapping[str, int]) -> None:
         """`remotes` gives the version of each bot in the shard that is remote."""
         control = shard.header.clock
         assert control

@@ -30,6 +30,7 @@ from referee.records.header import Header
 from referee.records.lines import GameLine, tables_of
 from referee.records.writer import encode_line
 from referee.seats.launch import quote_log
+from referee.seats.listener import Listener
 from referee.stats.ledger import Ledger
 from referee.stats.scouting import Scouting
 from referee.text import count_of
@@ -39,8 +40,8 @@ _NEWEST_MATCH_WEIGHT = 0.3
 _log = logging.getLogger(__name__)
 
 
-class Transcript:
-    """A shard's listener. `private` is a folder that no public text may name."""
+class Transcript(Listener):
+    """A match's games and logs. `private` is a folder that no public text may name."""
 
     def __init__(self, header: Header, private: Path, on_game: Callable[[int], None]) -> None:
         self.header = header
@@ -67,9 +68,6 @@ class Transcript:
     def bot_printed(self, bot: str, data: bytes) -> None:
         self._writers[bot].write(data)
         self.tails[bot].write(data)
-
-    def waiting_for(self, bots: list[str]) -> None:
-        pass
 
     def name_of(self, version: Version, match: Match) -> str:
         """Its name in these games. The host may have renamed its bot since they began."""

@@ -18,7 +18,7 @@ from referee.ladder.state import LEAST_FREE_BYTES
 from referee.ladder.status import ServerStatus
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
-from referee.sandbox import SandboxError
+from referee.sandbox.limits import SandboxError
 from referee.seats.launch import BotStartError
 
 _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.5, 60.0

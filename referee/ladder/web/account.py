@@ -18,9 +18,9 @@ from referee.ladder.store.tables import BotKind, Owner
 from referee.ladder.web import actions, bot_views, logins, match_views
 from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.logins import UPLOAD_PATH, FormRoute, OwnForm, SignedIn, Visitor, field
-from referee.ladder.web.once import form_key
 from referee.ladder.web.refusals import explain
 from referee.ladder.web.rendering import bot_url, render
+from referee.ladder.web.repeated_forms import form_key
 from referee.ladder.web.site import Id, Site, TheSite
 
 NEW_BOT = "/"

@@ -12,7 +12,7 @@ from referee.matches.forfeits import Forfeit
 from referee.records.reader import RecordReader
 from referee.seats.faults import FaultKind
 
-_DEEDS: dict[str, str] = {
+_FAULT_WORDS: dict[str, str] = {
     FaultKind.CRASH: "crashed",
     FaultKind.TIMEOUT: "ran out of time",
     FaultKind.ILLEGAL: "made an illegal move",
@@ -44,5 +44,5 @@ def _read(record: Path) -> list[Reasons]:
     by_bot: defaultdict[str, Reasons] = defaultdict(dict)
     with RecordReader(record) as reader:
         for forfeit in filter(None, map(Forfeit.of, reader)):
-            by_bot[forfeit.bot].setdefault(_DEEDS[forfeit.kind], []).append(forfeit)
+            by_bot[forfeit.bot].setdefault(_FAULT_WORDS[forfeit.kind], []).append(forfeit)
     return [by_bot[bot.name] for bot in reader.header.bots]

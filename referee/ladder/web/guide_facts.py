@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from referee.kits.files import LANGUAGES
 from referee.kits.toolchains import missing_for
 from referee.ladder.downloads import DISTRIBUTION
-from referee.sandbox import Limits
+from referee.sandbox.limits import Limits
 from spades_sdk import View
 
 _FOR_EVERY_BOT = ("numpy", "grpcio", "protobuf")

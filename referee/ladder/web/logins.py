@@ -24,7 +24,7 @@ from starlette.datastructures import FormData
 from referee.errors import ForbiddenError, InputError
 from referee.ladder.entries import accounts
 from referee.ladder.store.tables import Login, Owner
-from referee.ladder.web.once import form_key
+from referee.ladder.web.repeated_forms import form_key
 from referee.ladder.web.site import Site, TheSite
 
 UPLOAD_PATH = "/account/upload"

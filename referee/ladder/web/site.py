@@ -10,8 +10,8 @@ from fastapi import Depends, Path, Query, Request
 
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
-from referee.ladder.web.once import Answers
 from referee.ladder.web.records import RecordCopies
+from referee.ladder.web.repeated_forms import Answers
 
 MAX_ID = 2**53 - 1
 """The largest number that both SQLite and JSON hold exactly."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import math
 import pickle
 import secrets
 import weakref
@@ -13,21 +12,21 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import cast
 
-from referee.errors import RefereeError
+from referee.errors import BuildError, RefereeError
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
 from referee.matches.cluster import worker as remote
 from referee.matches.cluster.bundles import Bundle, Bundles, portable
 from referee.matches.cluster.connection import Connection, WorkerLostError
-from referee.matches.shard import MoreGames, Shard, ShardListener
+from referee.matches.shard import MoreGames, Shard
 from referee.processes.loop import run_together
-from referee.records.lines import GameLine
-from referee.sandbox import BuildError, SandboxError
+from referee.sandbox.limits import SandboxError
+from referee.seats import sizing
 from referee.seats.launch import BotStartError
+from referee.seats.listener import Listener
 
 # Losses in a row without a new game. Past this, the shard is probably what kills its workers.
 _MOST_LOSSES = 4
-_FEWEST_GAMES_TO_SHARE = 8
 _STOP_SECONDS = 1.0
 _WAIT_SECONDS = 0.1
 
@@ -47,17 +46,15 @@ class ClusterExecutor:
             weakref.WeakValueDictionary()
         )
 
-    async def play(
-        self, shard: Shard, listener: ShardListener, more: MoreGames | None = None
-    ) -> None:
+    async def play(self, shard: Shard, listener: Listener, more: MoreGames | None = None) -> None:
         # The lanes are fixed, so a cluster that has grown is filled by cutting their shards up.
-        growth = math.ceil(sum(self._connection.threads.values()) / len(self.lanes))
-        size = max(2 * math.ceil(len(shard.games) / max(growth, 1) / 2), _FEWEST_GAMES_TO_SHARE)
+        threads = sum(self._connection.threads.values())
+        size = sizing.games_per_thread(len(shard.games), len(self.lanes), threads)
         parts = [shard.games[start : start + size] for start in range(0, len(shard.games), size)]
         work = [self._play_part(replace(shard, games=games), listener) for games in parts]
         await run_together(work, asyncio.FIRST_EXCEPTION)
 
-    async def _play_part(self, shard: Shard, listener: ShardListener) -> None:
+    async def _play_part(self, shard: Shard, listener: Listener) -> None:
         bundles = {name: await self._bundles.of(bot) for name, bot in shard.bots.items()}
         bots = {name: portable(bot) for name, bot in shard.bots.items()}
         played = set(shard.already_played)
@@ -85,7 +82,7 @@ class ClusterExecutor:
             await asyncio.sleep(losses)
 
     @contextlib.asynccontextmanager
-    async def _free_thread(self, listener: ShardListener) -> AsyncIterator[str]:
+    async def _free_thread(self, listener: Listener) -> AsyncIterator[str]:
         """The least busy worker. Shards are served in the order in which they came."""
         async with self._queue:
             awaited: list[str] = []
@@ -121,7 +118,7 @@ class _RemoteJob:
     """One try at a shard on one worker. It adds the games that it hears of to `played`."""
 
     def __init__(
-        self, connection: Connection, worker: str, listener: ShardListener, played: set[int]
+        self, connection: Connection, worker: str, listener: Listener, played: set[int]
     ) -> None:
         self._connection, self._worker = connection, worker
         self._listener, self._played = listener, played
@@ -172,7 +169,7 @@ class _RemoteJob:
         for event, *arguments in report.events:
             self._received += 1
             if event == "game_ended":
-                self._played.add(cast(GameLine, arguments[0])["game"])
+                self._played.add(arguments[0]["game"])
             getattr(self._listener, event)(*arguments)
         return report
 

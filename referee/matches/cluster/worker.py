@@ -25,8 +25,8 @@ from referee.matches.child import play_in_child
 from referee.matches.cluster.bundles import placed, unpack
 from referee.matches.shard import Shard
 from referee.processes.builds import take_lock
-from referee.records.lines import GameLine
-from referee.sandbox import Limits, SandboxError
+from referee.sandbox.limits import Limits, SandboxError
+from referee.seats.listener import Event, Relay
 
 if TYPE_CHECKING:
     from distributed import Worker
@@ -43,32 +43,22 @@ _jobs: dict[str, _Job] = {}
 
 @dataclass(frozen=True)
 class Report:
-    events: list[tuple[str, object] | tuple[str, object, object]]
-    """Calls for the shard's listener: the method's name, then its arguments."""
+    events: list[Event]
     is_over: bool
     error: Exception | None
     is_started: bool = True
 
 
 class _Job:
-    """The shard's listener. It keeps each event until the referee says that it has it."""
+    """Plays a shard, and keeps each event until the referee says that it has it."""
 
     def __init__(self, shard: Shard, worker: Worker) -> None:
         self._shard, self._worker = shard, worker
-        self._events: list[tuple[str, object] | tuple[str, object, object]] = []
+        self._events: list[Event] = []
         self._forgotten = 0
         self._error: Exception | None = None
         self.heard_at = monotonic()
         self.is_started = self.is_stopped = self.is_over = False
-
-    def game_ended(self, line: GameLine) -> None:
-        self._events.append(("game_ended", line))
-
-    def bot_printed(self, bot: str, data: bytes) -> None:
-        self._events.append(("bot_printed", bot, data))
-
-    def waiting_for(self, bots: list[str]) -> None:
-        self._events.append(("waiting_for", bots))
 
     def report(self, received: int) -> Report:
         if received > self._forgotten:
@@ -99,24 +89,24 @@ class _Job:
         self.is_over = True
 
     async def _play(self) -> None:
-        bots = {}
+        bots, listener = {}, Relay(self._events.append)
         for name, bot in self._shard.bots.items():
             ready = asyncio.ensure_future(_built(bot, self._shard.sandbox))
             try:
                 await asyncio.wait([ready], timeout=_LONG_BUILD_SECONDS)
                 if not ready.done():
-                    self.waiting_for([f"{name} [build]"])
+                    listener.waiting_for([f"{name} [build]"])
                     await asyncio.wait([ready])
-                    self.waiting_for([])
+                    listener.waiting_for([])
             finally:
                 ready.cancel()
                 bots[name] = await ready
-        await play_in_child(replace(self._shard, bots=bots), self)
+        await play_in_child(replace(self._shard, bots=bots), listener)
 
 
 async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
     """The bot, ready to run. Builds are kept, so only the first call pays."""
-    from referee.sandbox import build_copy
+    from referee.sandbox.building import build_copy
 
     try:
         if limits is None:
@@ -143,7 +133,7 @@ async def _build_once(bot: BotSpec) -> None:
 
 @cache
 def _require_sandbox(limits: Limits) -> None:
-    from referee.sandbox import probe
+    from referee.sandbox.probing import probe
 
     for protection in probe(limits):
         if protection.essential and not protection.works:

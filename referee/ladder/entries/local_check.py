@@ -9,16 +9,18 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from referee import sandbox
 from referee.analysis.check import Report, StepResult, check_bot
 from referee.bots.naming import resolve_bots
 from referee.ladder.entries.source import prepare_source, spec_in
 from referee.ladder.settings import TEMPLATE, load_settings
-from referee.matches.plan import new_header
+from referee.matches.context import RunContext
+from referee.matches.runner import new_launcher
 from referee.matches.settings import Settings
 from referee.processes.loop import run_blocking
 from referee.processes.work_folder import work_folder
-from referee.seats.launch import Launcher
+from referee.sandbox.building import build_copy
+from referee.sandbox.limits import Limits
+from referee.seats.listener import Listener
 from referee.submit.bundle import make_bundle, resolve_entry
 from referee.submit.client import UploadLimits
 from referee.submit.wheels import this_python
@@ -26,12 +28,12 @@ from referee.text import say
 
 
 def check_as_ladder(
-    bot: str, settings: Settings, on_step: Callable[[StepResult], None]
+    bot: str, settings: Settings, display: Listener, on_step: Callable[[StepResult], None]
 ) -> tuple[str, Report]:
     """Bundle, unpack, build and check a bot as a ladder with the default limits would."""
     entry = resolve_entry(bot)
     options = resolve_bots([bot], settings.options)[0].options if settings.options else None
-    header = new_header(settings, [], (), say)
+    header = RunContext([], settings, display).header
     ladder = load_settings(TEMPLATE)
     uploads, limits = ladder.uploads, _if_it_works(ladder.sandbox.limits())
     allowed = UploadLimits(
@@ -44,20 +46,21 @@ def check_as_ladder(
 
         async def check() -> Report:
             assert header.clock
-            built = await sandbox.build_copy(spec, work / "built", limits, lambda _: None)
+            built = await build_copy(spec, work / "built", limits, lambda _: None)
             built = replace(built, options=options or built.options)
-            patience = header.startup_time
-            launcher = sandbox.SandboxLauncher(patience, limits) if limits else Launcher(patience)
+            launcher = new_launcher(header.startup_time, limits)
             return await check_bot(built, launcher, header.rules, header.clock, on_step=on_step)
 
         return entry.name, run_blocking(check())
 
 
-def _if_it_works(limits: sandbox.Limits) -> sandbox.Limits | None:
+def _if_it_works(limits: Limits) -> Limits | None:
     """The limits, if this machine has a sandbox. Either way the author is told."""
     problems = ["it needs Linux"]
     if sys.platform == "linux":
-        problems = [p.detail for p in sandbox.probe(limits) if p.essential and not p.works]
+        from referee.sandbox.probing import probe
+
+        problems = [p.detail for p in probe(limits) if p.essential and not p.works]
     if problems:
         say(
             f"warning: there is no sandbox here ({problems[0]}). The bundle is built and checked "

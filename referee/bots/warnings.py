@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from referee.bots.manifest import MANIFEST
@@ -11,7 +11,7 @@ from referee.bots.spec import BotSpec
 from referee.text import quoted
 
 
-def doubts_about(bots: Sequence[BotSpec]) -> Iterator[str]:
+def warnings_about(bots: Sequence[BotSpec]) -> Iterator[str]:
     """The warnings that a command gives before it uses these bots."""
     for bot in bots:
         yield from (f"{bot.name}: {warning}" for warning in bot.warnings)
@@ -23,11 +23,6 @@ def doubts_about(bots: Sequence[BotSpec]) -> Iterator[str]:
                 f"{one.name} and {other.name} have identical sources, data and options; unless "
                 "they use other files that differ, any gap between them is luck"
             )
-
-
-def say_doubts(bots: Sequence[BotSpec], say: Callable[[str], None]) -> None:
-    for doubt in doubts_about(bots):
-        say(f"warning: {doubt}")
 
 
 def misspelt_option(key: str, declared: Collection[str]) -> tuple[str, ...]:

@@ -9,24 +9,27 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from referee.bots.spec import BotSpec
+from referee.errors import BuildError
 from referee.ladder.engine.lanes import Lanes
 from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version
 from referee.matches.child import play_in_child
 from referee.matches.cluster import ClusterError, open_cluster
-from referee.matches.shard import Shard, ShardListener
+from referee.matches.runner import new_launcher
+from referee.matches.shard import Shard
 from referee.records.header import Header
-from referee.sandbox import BuildError, Limits, SandboxLauncher, build_copy
+from referee.sandbox.building import build_copy
+from referee.sandbox.limits import Limits
+from referee.seats import sizing
 from referee.seats.launch import BotStartError, Launcher
+from referee.seats.listener import Listener
 
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor
 
-_PROCESSES_PER_MATCH = 8
 
-
-class Arena:
+class Machines:
     """Everything in it is sandboxed, unless `limits` is `None`."""
 
     def __init__(
@@ -61,8 +64,7 @@ class Arena:
         await self._connection.aclose()
 
     def launcher(self) -> Launcher:
-        patience = self._ladder.settings.matches.startup_time
-        return SandboxLauncher(patience, self._limits) if self._limits else Launcher(patience)
+        return new_launcher(self._ladder.settings.matches.startup_time, self._limits)
 
     async def build(self, version: Version, on_output: Callable[[bytes], None]) -> BotSpec:
         """The version as it runs on this machine."""
@@ -84,9 +86,9 @@ class Arena:
 
     def shard(self, header: Header, bots: Mapping[str, BotSpec], played: frozenset[int]) -> Shard:
         assert header.schedule
-        cores = max(1, min(self._cores // self.lanes.long_matches, _PROCESSES_PER_MATCH))
+        cores = max(1, min(self._cores // self.lanes.long_matches, sizing.PROCESSES_PER_LANE))
         # Sandboxed bots think one at a time. Asking several at once only makes batches smaller.
-        is_in_turns = self._limits and all(bot.command for bot in bots.values())
+        is_in_turns = self._limits and all(bot.is_program for bot in bots.values())
         return Shard(
             header=header,
             bots=bots,
@@ -97,7 +99,7 @@ class Arena:
             sandbox=self._limits,
         )
 
-    async def play(self, shard: Shard, listener: ShardListener) -> None:
+    async def play(self, shard: Shard, listener: Listener) -> None:
         if self._address is None:
             await play_in_child(shard, listener)
             return

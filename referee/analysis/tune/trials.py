@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import math
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,13 +11,13 @@ from referee.analysis.tune.model import Options
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
 from referee.game.schedule import MAX_GAMES, Schedule, Start
-from referee.matches.executors import Executor
+from referee.matches.context import RunContext
+from referee.matches.executors import Executor, share_out
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
-from referee.matches.recording import Observer
-from referee.matches.shard import MAX_ADAPTIVE_TABLES, Shard
-from referee.processes.loop import run_together
+from referee.matches.shard import Shard
 from referee.records.header import Header
 from referee.records.lines import GameLine, tables_of
+from referee.seats import sizing
 from referee.seats.launch import BotStartError
 from referee.stats.hand_pairs import ending_of, gains_of, turned
 from referee.stats.tally import MatchTally
@@ -44,29 +43,16 @@ class _FailedError(Exception):
     """Stops a trial whose options made the bot fail."""
 
 
-@dataclass
-class _Listener:
-    game_ended: Callable[[GameLine], None]
-    bot_printed: Callable[[str, bytes], None]
-    waiting_for: Callable[[list[str]], None]
+class TrialRunner:
+    """The run's first bot is tuned. Without other bots, it meets its starting options."""
 
-
-class Arena:
-    def __init__(
-        self,
-        executor: Executor,
-        header: Header,
-        bot: BotSpec,
-        opponents: Sequence[BotSpec],
-        observer: Observer,
-        warn: Callable[[str], None],
-    ) -> None:
-        """Without `opponents`, the bot meets its starting options."""
+    def __init__(self, context: RunContext, executor: Executor) -> None:
+        bot, *opponents = context.ready.values()
         self.lanes = len(executor.lanes)
-        self.opponents = list(opponents) or [bot]
+        self.opponents = opponents or [bot]
         self.hands = 0
-        self._executor, self._header, self._bot = executor, header, bot
-        self._observer, self._warn = observer, warn
+        self._context, self._executor = context, executor
+        self._header, self._bot = context.header, bot
         self._tuned = f"{bot.name} (tuned)"
         self._has_warned: set[str] = set()
 
@@ -87,7 +73,7 @@ class Arena:
                         n: Start(starts[n].number, _seen_by(n % 2, starts[n].before)) for n in hands
                     }
                     jobs.append(partial(self._play_hands, trial, header, hands, seated))
-        await self._share_out(jobs)
+        await share_out(self._executor, jobs)
 
     def new_test(self, opponent: BotSpec, seed: str) -> MatchTally:
         """A match of hand pairs between the tuned options and the starting ones."""
@@ -98,13 +84,13 @@ class Arena:
 
     async def play_tests(self, options: Options, tests: Sequence[MatchTally], games: int) -> None:
         """Add so many games to each."""
-        await self._share_out(
+        parts = math.ceil(self.lanes / len(tests))
+        jobs = [
             partial(self._play_games, options, test, part)
             for test in tests
-            for part in _split(
-                range(test.games, test.games + games), math.ceil(self.lanes / len(tests))
-            )
-        )
+            for part in _split(range(test.games, test.games + games), parts)
+        ]
+        await share_out(self._executor, jobs)
 
     async def _play_hands(
         self,
@@ -133,10 +119,9 @@ class Arena:
 
         if trial.failure:
             return
-        # All at once, as large batches are far cheaper than small ones.
         shard = self._shard(header, trial.options or {}, hands, concurrency)
         try:
-            await self._play(replace(shard, starts=starts, tables=MAX_ADAPTIVE_TABLES), ended)
+            await self._play(replace(shard, starts=starts, tables=sizing.TRIAL_TABLES), ended)
         except _FailedError as error:
             trial.failure = str(error)
         except BotStartError as error:
@@ -160,7 +145,7 @@ class Arena:
                 test.add(line)
 
         shard = self._shard(test.header, options, games, concurrency)
-        await self._play(replace(shard, tables=MAX_ADAPTIVE_TABLES // 4), ended)
+        await self._play(replace(shard, tables=sizing.TEST_TABLES), ended)
 
     def _note_fault(self, forfeit: Forfeit, is_broken: bool) -> None:
         name = self._bot.name if forfeit.bot == self._tuned else forfeit.bot
@@ -172,38 +157,25 @@ class Arena:
             )
         if name not in self._has_warned:
             self._has_warned.add(name)
-            self._warn(f"{name} failed with its own options ({fault}); such hands are left out")
+            self._context.warn(
+                f"{name} failed with its own options ({fault}); such hands are left out"
+            )
 
     def _shard(self, header: Header, options: Options, games: range, concurrency: int) -> Shard:
         assert header.schedule
         texts = {key: str(value) for key, value in options.items()}
         tuned = replace(self._bot, name=self._tuned, options=self._bot.options | texts)
         seated = header.schedule.bots_of(0)
-        return Shard(
-            header=header,
-            bots={b.name: b for b in (tuned, self._bot, *self.opponents) if b.name in seated},
-            games=games,
-            startup_time=header.startup_time,
-            concurrency=concurrency,
-        )
+        bots = {bot.name: bot for bot in (tuned, self._bot, *self.opponents) if bot.name in seated}
+        return self._context.shard(games, concurrency, header=header, bots=bots)
 
     async def _play(self, shard: Shard, ended: Callable[[GameLine], None]) -> None:
         def game_ended(line: GameLine) -> None:
             ended(line)
             self.hands += sum(len(table["hands"]) for table in tables_of(line))
-            self._observer.advanced(self.hands)
+            self._context.display.advanced(self.hands)
 
-        listener = _Listener(game_ended, self._observer.bot_printed, self._observer.waiting_for)
-        await self._executor.play(shard, listener, None)
-
-    async def _share_out(self, jobs: Iterable[_Job]) -> None:
-        waiting = iter(list(jobs))
-
-        async def lane(concurrency: int) -> None:
-            for job in waiting:
-                await job(concurrency)
-
-        await run_together(map(lane, self._executor.lanes), asyncio.FIRST_EXCEPTION)
+        await self._executor.play(shard, self._context.listener(game_ended), None)
 
 
 def _seen_by(side: int, totals: Totals) -> Totals:
