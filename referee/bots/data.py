@@ -84,7 +84,7 @@ class _Search:
         self._entries = cache(_entries)
         paths = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         folders = (bot.at_revision(real(self._start / path)) for path in paths)
-        self._libraries = [folder for folder in folders if not any(folder.glob("*.dist-info"))]
+        self._libraries = [folder for folder in folders if not _is_installed(folder)]
 
     def named_by(self, file: Path) -> Iterator[Path]:
         if words := words_in(file):
@@ -128,6 +128,12 @@ def words_in(file: Path) -> set[str]:
             patterns = (_QUOTED,) if file.suffix == ".py" else (_QUOTED, _BARE, _UPWARD)
             return {word for pattern in patterns for word in pattern.findall(text)}
     return set()
+
+
+def _is_installed(folder: Path) -> bool:
+    """Some editors put Python's own library on PYTHONPATH, with the folders of its packages."""
+    is_pythons = is_file(folder / "os.py") or is_file(folder.parent / "os.py")
+    return is_pythons or any(folder.glob("*.dist-info"))
 
 
 def _entries(folder: Path) -> set[str]:

@@ -148,6 +148,12 @@ def test_a_very_large_model_is_watched_and_not_copied(monkeypatch, cache):
         output_after(lambda: write(m_bin="2"), bot)
 
 
+def test_pythons_own_library_is_no_part_of_a_bot(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    write(bot_py="import json, asyncio, numpy, spades_sdk")
+    assert resolve_bots(["bot.py"])[0].data == {}
+
+
 def test_a_script_sees_every_file_beside_it():
     write(bot_py="import glob; open('0.dat'); print(len(glob.glob('*.dat')))")
     write(**{f"{number}_dat": "x" for number in range(2500)})

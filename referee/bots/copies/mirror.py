@@ -55,7 +55,8 @@ class Mirror:
         """A file that is reached through a link is copied where it really lies."""
         if str(file := real(path)) not in self.copied:
             self.add_folder(file.parent)
-            shutil.copy2(file, self.place(file))
+            # Not copy2, which calls a function of Windows that Wine lacks.
+            shutil.copystat(file, shutil.copyfile(file, self.place(file)))
             self.copied[str(file)] = signature(str(self.place(file)))
         self.add_folder(path.parent)
 
