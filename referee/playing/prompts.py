@@ -10,7 +10,7 @@ from referee.text import printable
 from spades_sdk import Card, View
 from spades_sdk.cards import count_spades
 from spades_sdk.hand import Choice
-from spades_sdk.rules import why_barred
+from spades_sdk.rules import bid_table, why_barred
 from spades_sdk.spelling import bid_name, list_bids, read_holding
 
 MAX_LINE_CHARS = 200
@@ -61,7 +61,12 @@ def _prompt(view: View) -> str:
         return "Your card: " if view.trick else "Your lead: "
     if len(view.legal_bids) == 1:
         return f"Your bid (Enter bids {_bids(view)}, the only legal one): "
-    return f"Your bid ({_bids(view)}): " if view.legal_bids else "Bid blind nil? (y/N): "
+    if view.legal_bids:
+        return f"Your bid ({_bids(view)}): "
+    partner_bid = view.bids[view.partner]
+    if partner_bid and set(bid_table(view.rules).legal[partner_bid]) == {(0,)}:
+        return "You must bid nil. Bid it blind, for double the points? (y/N): "
+    return "Bid blind nil? (y/N): "
 
 
 def _bids(view: View) -> str:

@@ -169,3 +169,10 @@ def test_enter_makes_a_forced_bid():
     (hand,) = read_record("p.jsonl")[1][0]["hands"]
     assert "House rules: Mirror" in screen
     assert f"Your bid (Enter bids {hand['bids']['S']}, the only legal one)" in screen
+
+
+@pytest.mark.inside("mason")
+def test_the_blind_nil_offer_says_when_nil_is_forced():
+    Path("rules.toml").write_text("bidding = 'suicide'")
+    screen = run_inside("play", "--seed", 4, "--rules", "rules.toml", input="n\n\n").stdout
+    assert "You must bid nil. Bid it blind" in screen and "(you)  bid nil, took 0" in screen
