@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
@@ -17,6 +16,7 @@ from referee.bots.copies.mirror import new_mirror
 from referee.bots.environment.cache import with_environment
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError, RefereeError
+from referee.processes.loop import in_thread
 from referee.text import quoted
 
 T = TypeVar("T")
@@ -72,13 +72,10 @@ def loaded_by(bots: Iterable[BotSpec]) -> dict[str, dict[str, str]]:
 
 
 async def _copying(work: Callable[[], T]) -> T:
-    task = asyncio.create_task(asyncio.to_thread(work))
     try:
-        return await asyncio.shield(task)
+        return await in_thread(work)
     except OSError as error:
         raise RefereeError(
             f"cannot copy the bots: {quoted(str(error.filename or cache_folder('copies')))}: "
             f"{error.strerror}; make room there, or set XDG_CACHE_HOME to another folder"
         ) from None
-    finally:  # Even after Ctrl-C, the copying must end before its folder is removed.
-        await asyncio.gather(task, return_exceptions=True)

@@ -16,6 +16,7 @@ from referee.bots.spec import BUILT_INS
 from referee.errors import InputError
 from referee.files import written_whole
 from referee.ladder.entries.accounts import HOUSE
+from referee.ladder.seasons.finals import keep_result
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.database import Database
 from referee.ladder.store.folder import Folder
@@ -53,6 +54,7 @@ def open_ladder(root: Path, *, create: bool = False, needs_settings: bool = True
             if session.scalar(select(Season.id).limit(1)) is None:
                 session.add(Season())
                 _enter_samples(session, folder)
+            keep_result(session)  # The first release kept no finished final's table.
     except OSError as error:
         raise InputError(f"cannot keep a ladder in {where}: {error.strerror}") from None
     return Ladder(folder, db, settings)

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 
 from referee.errors import InputError
-from referee.ladder.engine import Engine
+from referee.ladder.engine.loops import Engine
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.ladder import Ladder, open_ladder

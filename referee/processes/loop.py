@@ -66,6 +66,15 @@ async def in_calling_thread(function: Callable[[], T]) -> T:
     return await asyncio.wrap_future(result)
 
 
+async def in_thread(function: Callable[[], T]) -> T:
+    """Even when cancelled it waits for the function, whose folders may be removed next."""
+    task = asyncio.create_task(asyncio.to_thread(function))
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.gather(task, return_exceptions=True)
+
+
 async def run_together(work: Iterable[Coroutine[Any, Any, Any]], until: str) -> list[Any]:
     """Like a task group, but it raises the first error as it is and can stop at the first end."""
     tasks = [asyncio.create_task(job) for job in work]

@@ -140,16 +140,14 @@ if sys.platform == "win32":
         word: str, cwd: Path | None = None, env: Mapping[str, str] = os.environ
     ) -> str | None:
         """The file that a command's first word means. Windows would look only for an .exe."""
-        names = [word] if is_program(word) else [word + suffix for suffix in _PROGRAM_SUFFIXES]
+        has_suffix = word.lower().endswith(_PROGRAM_SUFFIXES)
+        names = [word] if has_suffix else [word + suffix for suffix in _PROGRAM_SUFFIXES]
         if has_folder(word):  # Go leaves the suffix off a program, if it is told to.
             folders, names = [""], [*names, word]
         else:
             folders = [*filter(None, os.get_exec_path(env)), ""]
         files = (Path(cwd or "", folder.strip('"'), name) for folder in folders for name in names)
         return next((str(file.absolute()) for file in files if os.path.isfile(file)), None)  # noqa: PTH113
-
-    def is_program(file: Path | str) -> bool:
-        return str(file).lower().endswith(_PROGRAM_SUFFIXES)
 
     def shell_word(word: str) -> str:
         if re.fullmatch(r"[\w.:/\\+-][\w.:/\\+@-]*", word):
@@ -240,9 +238,6 @@ else:
 
     def find_program(word: str) -> str | None:
         return shutil.which(word)
-
-    def is_program(file: Path | str) -> bool:
-        return os.access(file, os.X_OK)
 
     def lock_writers_out(descriptor: int) -> bool:
         from filelock import lock_descriptor

@@ -16,7 +16,7 @@ from spades_sdk.spelling import SEATS, TEAMS
 def check_consistent(line: GameLine, header: Header) -> None:
     """Raises `GameError` if the game contradicts itself or its schedule."""
     if header.schedule:
-        check_fixture(line, header.schedule)
+        _check_fixture(line, header.schedule)
     if not _adds_up(line, header.rules):
         # The cards say which of the figures is the wrong one.
         Rerun(line, header).finish()
@@ -26,7 +26,7 @@ def check_consistent(line: GameLine, header: Header) -> None:
             SecondRerun(line, Rerun(line, header).finish()).finish()
 
 
-def check_fixture(line: GameLine, schedule: Schedule) -> None:
+def _check_fixture(line: GameLine, schedule: Schedule) -> None:
     if line["game"] >= schedule.total_games:
         raise GameError.at(line, f"the schedule has only {count_of(schedule.total_games, 'game')}")
     fixture = schedule.fixture(line["game"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, NotRequired, Required
 
@@ -133,6 +134,11 @@ class Header:
             return cls(rules=parse_rules(table.pop("rules"), "rules"), **table)
         except InputError as error:
             raise ShapeError(str(error)) from None
+
+
+def hash_key(key: str) -> str:
+    """A ladder's commitment to a seed. Deals follow from its plain SHA-256, so it must differ."""
+    return hashlib.sha256(f"spades-key:{key}".encode()).hexdigest()
 
 
 def _schedule_keys(schedule: Schedule | None) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -12,7 +12,6 @@ from referee.validation import (
     MAX_NUMBER,
     Count,
     Seconds,
-    checked,
     keyed,
     one_of,
     then,
@@ -123,14 +122,6 @@ def hand_line(hand: Hand) -> HandLine:
         line["score"] = {"NS": score[0], "EW": score[1]}
         line["bags"] = {"NS": bags[0], "EW": bags[1]}
     return line
-
-
-def checked_game(data: dict[str, Any]) -> GameLine:
-    """The parsed line, once it has a game's shape. Raises `ShapeError` otherwise.
-
-    Whether the game follows the rules is for `verify` to say.
-    """
-    return checked(GameLine, data)
 
 
 def _whole_if_scored(hand: HandLine) -> HandLine:

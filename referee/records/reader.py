@@ -10,10 +10,10 @@ from typing import Any, Self
 from referee.errors import InputError, RefereeError
 from referee.records.consistency import check_consistent
 from referee.records.header import Header
-from referee.records.lines import GameLine, checked_game
+from referee.records.lines import GameLine
 from referee.records.lines import RecordError as RecordError
 from referee.text import count_of
-from referee.validation import MAX_NUMBER, ShapeError
+from referee.validation import MAX_NUMBER, ShapeError, checked
 from spades_sdk.record_file import DamagedRecordError, NotARecordError, RecordFile
 
 
@@ -82,7 +82,7 @@ class RecordReader:
     def _accept_game(self, data: dict[str, Any]) -> GameLine:
         number = data["game"]
         try:
-            game = checked_game(data)
+            game = checked(GameLine, data)
         except ShapeError as error:
             name = f"game {number}: " if type(number) is int and 0 <= number <= MAX_NUMBER else ""
             raise RecordError(self.file.here(f"{name}{error}")) from None

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee.errors import InputError, RefereeError
-from referee.records.consistency import check_fixture
-from referee.records.header import Header
-from referee.records.keys import hash_key
+from referee.records.header import Header, hash_key
 from referee.records.lines import GameLine, tables_of
 from referee.records.reader import RecordReader, count_missing
 from referee.records.rerun import GameError, Rerun, SecondRerun, deal_sequence
@@ -41,7 +39,7 @@ def verify_record(path: Path, key_hash: str | None = None) -> Verified:
             _check_key(path, reader.header, key_hash)
         for line in reader:
             try:
-                verify_game(line, reader.header)
+                _verify_game(line, reader.header)
             except GameError as error:
                 raise GameError(f"{path}: {error}") from None
             games += 1
@@ -73,9 +71,7 @@ def _check_key(path: Path, header: Header, typed: str) -> None:
         raise RefereeError(f"{path}: it has given deals, which do not follow from its seed")
 
 
-def verify_game(line: GameLine, header: Header) -> None:
-    if header.schedule:
-        check_fixture(line, header.schedule)
+def _verify_game(line: GameLine, header: Header) -> None:
     sequence = deal_sequence(line, header)
     dealer = Dealer(header.seed, header.deals)
     rerun = Rerun(line, header)

@@ -16,13 +16,14 @@ import secrets
 import shutil
 import signal
 import socket
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from referee.processes.process import BotProcess, Reaper
 from referee.sandbox import layout
 from referee.sandbox.group import ProcessGroup
-from referee.sandbox.limits import MB, Limits, SandboxError
+from referee.sandbox.limits import MB, Limits, SandboxError, claim_cpu
 from referee.sandbox.syscalls import compiled_filter
 from referee.sandbox.toolchains import SYSTEM_PATH
 from referee.sandbox.usage import Allowance, find_excess, numbered
@@ -215,6 +216,21 @@ class Sandbox(BotProcess):
             self.kill()
         elif not self.exited.done():
             self._watchdog = self._loop.call_later(_WATCH_SECONDS, self._watch)
+
+
+@contextlib.asynccontextmanager
+async def lone_sandbox(
+    argv: Sequence[str], limits: Limits, **options: Any
+) -> AsyncIterator[Sandbox]:
+    """A sandbox with a CPU of its own, ready to be released."""
+    with claim_cpu() as cpu, contextlib.closing(Reaper()) as reaper:
+        sandbox = Sandbox(argv, limits, cpu=cpu, cleaner=reaper, **options)
+        try:
+            await sandbox.ready()
+            yield sandbox
+        finally:
+            sandbox.end()
+            sandbox.close_folders()
 
 
 def command_problem(argv: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ import errno
 import os
 import shutil
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,6 @@ from referee.bots.spec import BotSpec, local_argv
 from referee.errors import BuildError
 from referee.processes.builds import await_success, run_build
 from referee.processes.logs import CappedLog
-from referee.processes.process import Reaper
 from referee.sandbox.copying import copy_results, copy_sources, make_folder
 from referee.sandbox.layout import (
     BOT_FOLDER,
@@ -32,7 +31,7 @@ from referee.sandbox.layout import (
     environment_mounts,
     moved,
 )
-from referee.sandbox.limits import Limits, SandboxError, claim_cpu
+from referee.sandbox.limits import Limits, SandboxError
 from referee.sandbox.usage import find_disk_excess
 from referee.text import quoted
 
@@ -163,26 +162,13 @@ async def _run_sandboxed(
     kept: str = "",
 ) -> None:
     """Run a command among the bot's files, and copy what the folder `kept` then holds."""
-    from referee.sandbox.box import Sandbox, command_problem  # It needs Linux.
+    from referee.sandbox.box import command_problem, lone_sandbox  # It needs Linux.
 
     if problem := command_problem(argv):
         raise BuildError(f"{what} {problem}")
-    with ExitStack() as stack:
-        cpu = stack.enter_context(claim_cpu())
-        reaper = stack.enter_context(closing(Reaper()))
-        sandbox = Sandbox(
-            argv,
-            limits,
-            is_seat=False,
-            cpu=cpu,
-            on_output=log,
-            cleaner=reaper,
-            mounts=environment_mounts(spec),
-            env=bot_variables(spec, limits, False),
-        )
-        stack.callback(sandbox.close_folders)
-        stack.callback(sandbox.end)
-        await sandbox.ready()
+    mounts, env = environment_mounts(spec), bot_variables(spec, limits, False)
+    box = lone_sandbox(argv, limits, is_seat=False, on_output=log, mounts=mounts, env=env)
+    async with box as sandbox:
         folder = sandbox.outside(BOT_FOLDER)
         try:
             await copy_sources(spec, folder, sandbox.user)

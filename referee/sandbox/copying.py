@@ -12,6 +12,7 @@ from pathlib import Path
 
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError
+from referee.processes.loop import in_thread
 from referee.sandbox.limits import MB
 from referee.sandbox.usage import Allowance
 from referee.text import quoted
@@ -97,21 +98,12 @@ async def _copy_file(source: Path, target: Path) -> None:
     """Copy a file, with whether it is a program and, for the JVM, its time."""
     found = source.stat()
     if found.st_size > MB:
-        await _in_thread(lambda: shutil.copyfile(source, target))
+        await in_thread(lambda: shutil.copyfile(source, target))
     else:
         shutil.copyfile(source, target)
         await asyncio.sleep(0)
     target.chmod(0o755 if found.st_mode & 0o100 else 0o644)
     os.utime(target, ns=(found.st_mtime_ns, found.st_mtime_ns))
-
-
-async def _in_thread(work: Callable[[], object]) -> None:
-    """Even when cancelled it waits for the work, whose folders are about to be removed."""
-    done = asyncio.ensure_future(asyncio.to_thread(work))
-    try:
-        await asyncio.shield(done)
-    finally:
-        await asyncio.wait([done])
 
 
 def make_folder(folder: Path) -> None:

@@ -9,15 +9,13 @@ import socket
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.processes.process import Reaper
-from referee.sandbox.box import Sandbox
+from referee.sandbox.box import lone_sandbox
 from referee.sandbox.layout import BOT_FOLDER, read_only
-from referee.sandbox.limits import Limits, SandboxError, claim_cpu
+from referee.sandbox.limits import Limits, SandboxError
 
 _INSIDE = Path(__file__).with_name("probe_inside.py")
 _PATIENCE_SECONDS = 30
@@ -104,19 +102,9 @@ async def _look_around(limits: Limits) -> dict[str, bool]:
 
 async def _run(limits: Limits, *arguments: str) -> _Outcome:
     script = BOT_FOLDER / _INSIDE.name
-    with ExitStack() as stack:
-        sandbox = Sandbox(
-            [sys.executable, str(script), *arguments],
-            limits,
-            is_seat=True,
-            cpu=stack.enter_context(claim_cpu()),
-            on_output=lambda _: None,
-            cleaner=stack.enter_context(closing(Reaper())),
-            mounts=read_only(_INSIDE, script),
-        )
-        stack.callback(sandbox.close_folders)
-        stack.callback(sandbox.end)
-        await sandbox.ready()
+    argv, mounts = [sys.executable, str(script), *arguments], read_only(_INSIDE, script)
+    box = lone_sandbox(argv, limits, is_seat=True, on_output=lambda _: None, mounts=mounts)
+    async with box as sandbox:
         sandbox.release()
         await asyncio.wait([sandbox.exited], timeout=_PATIENCE_SECONDS)
         ending = sandbox.describe_exit() if sandbox.exited.done() else "did not finish"

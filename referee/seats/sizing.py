@@ -23,6 +23,8 @@ _FEWEST_GAMES_AHEAD = 64
 _GAMES_FOR_ONE_ELO = 2000
 _QUICK_RATE = 3000
 """Answers a second."""
+CHECKS_AT_ONCE = 2
+"""On a ladder. Two, so that one long build keeps nobody else waiting."""
 
 
 @dataclass(frozen=True)
@@ -92,3 +94,27 @@ def games_ahead(oldest: int, elo_gap: float) -> float:
 def thinking_at_once(rate: float, concurrency: int, cores: int) -> int:
     """Quick bots are bound by the CPU, so more of them than cores only makes batches smaller."""
     return min(concurrency, cores) if rate > _QUICK_RATE else concurrency
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """The most that a ladder runs together."""
+
+    matches: int
+    long_matches: int
+    """Of the matches, those of a final or of bots that think for minutes."""
+    jobs: int
+    """Matches and checks. Each claims a CPU, and two on one would be timed unfairly."""
+
+    @classmethod
+    def of_machine(cls, cores: int, at_once: int) -> Lanes:
+        """Long matches get half of the cores, and one more lane is kept for short ones."""
+        if at_once:
+            return cls(at_once, at_once, max(cores, at_once + 1))
+        half = max(1, cores // 2)
+        # On a single core, a long match would otherwise hold up every upload.
+        return cls(min(cores, half + 1), half, max(cores, 2))
+
+    @classmethod
+    def of_cluster(cls, matches: int) -> Lanes:
+        return cls(matches, matches, matches + CHECKS_AT_ONCE)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from referee.game.schedule import team_names
+from referee.game.schedule import Schedule, team_names
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
-from referee.stats.ledger import GamePoints, Ledger
-from referee.stats.scouting import Profile, Scouting, SeatFigures, seat_figures
-from spades_sdk.spelling import TEAMS
+from referee.stats.ledger import Ledger
+from referee.stats.scouting import Profile
+from referee.stats.tally import MatchTally
+from referee.stats.totals import Sample
 
 if TYPE_CHECKING:
     from referee.stats.ratings.resampled import Placing
@@ -34,26 +34,17 @@ class Results(NamedTuple):
         return (self.wins + self.draws / 2) / self.games if self.games else None
 
 
-class _Game(NamedTuple):
-    halves: int
-    """What the pairing's first bot scored: 2 for a win, 1 for a draw."""
-    hands: int
-    decisions: int
-    seen: list[SeatFigures]
-    sources: GamePoints
-    """From the first bot's side."""
+class _Pairing(MatchTally):
+    def __init__(self, header: Header, schedule: Schedule) -> None:
+        super().__init__(replace(header, schedule=schedule, sprt=None))
+        self.names = team_names(self.lineup)
+        self.quarters = bytearray()
+        """The first bot's score in each pair, or in each game without duplicate."""
+        self.on_sample = self._note_score
 
-
-@dataclass
-class _Pairing:
-    names: tuple[str, str]
-    scouting: Scouting
-    ledger: Ledger = field(default_factory=Ledger)
-    hands: int = 0
-    decisions: int = 0
-    games_by_halves: Counter[int] = field(default_factory=Counter)
-    quarters: bytearray = field(default_factory=bytearray)
-    """The first bot's score in each pair, or in each game without duplicate."""
+    def _note_score(self, _number: int, sample: Sample) -> None:
+        halves = (1 if game.winner is None else 2 * (game.winner == side) for game, side in sample)
+        self.quarters.append(sum(halves) * 2 // len(sample))
 
 
 class Standings:
@@ -70,7 +61,8 @@ class Standings:
             raise RecordError("the tournament's record has no schedule")
         self.header, self.schedule = header, header.schedule
         self._pairings = [
-            _Pairing(team_names(lineup), Scouting(header.rules)) for lineup in self.schedule.lineups
+            _Pairing(header, replace(self.schedule, lineups=(lineup,)))
+            for lineup in self.schedule.lineups
         ]
         self._names = list(dict.fromkeys(name for each in self._pairings for name in each.names))
         meetings = {frozenset(each.names) for each in self._pairings if len(set(each.names)) == 2}
@@ -80,7 +72,6 @@ class Standings:
                 "and no two of them twice"
             )
         self.seconds = 0.0
-        self._early: dict[int, _Game] = {}
 
     @property
     def names(self) -> list[str]:
@@ -88,7 +79,7 @@ class Standings:
 
     @property
     def games(self) -> int:
-        return sum(each.games_by_halves.total() for each in self._counted)
+        return sum(each.games for each in self._counted)
 
     @property
     def scheduled_games(self) -> int:
@@ -96,20 +87,19 @@ class Standings:
 
     @property
     def draws(self) -> int:
-        return sum(each.games_by_halves[1] for each in self._counted)
+        return sum(each.totals.draws for each in self._counted)
 
     @property
     def hands(self) -> int:
-        return sum(each.hands for each in self._counted)
+        return sum(each.totals.hands for each in self._counted)
 
     @property
     def decisions(self) -> int:
-        return sum(each.decisions for each in self._counted)
+        return sum(each.totals.decisions for each in self._counted)
 
     @property
     def games_after_gaps(self) -> int:
-        void = self.schedule.matches_of(self.header.withdrawn)
-        return sum(game // self.schedule.games not in void for game in self._early)
+        return sum(each.games_seen - each.games for each in self._counted)
 
     @property
     def _counted(self) -> list[_Pairing]:
@@ -120,26 +110,18 @@ class Standings:
         profile = Profile()
         for pairing in self._counted:
             if name in pairing.names:
-                profile.absorb(pairing.scouting.profile(name))
+                profile.absorb(pairing.totals.scouting.profile(name))
         return profile
 
     def ledgers(self, name: str) -> list[Ledger]:
         """A bot's ledger against each of its opponents."""
-        met = (each for each in self._counted if name in each.names)
-        return [each.ledger if each.names[0] == name else each.ledger.reversed() for each in met]
+        met = ((each.names, each.totals.ledger) for each in self._counted if name in each.names)
+        return [ledger if names[0] == name else ledger.reversed() for names, ledger in met]
 
     def add(self, line: GameLine) -> None:
-        fixture = self.schedule.fixture(line["game"])
-        winner = line["winner"]
+        match, index = divmod(line["game"], self.schedule.games)
         self.seconds = max(self.seconds, line.get("elapsed", 0))
-        self._early[fixture.game] = _Game(
-            1 if winner is None else 2 * (TEAMS.index(winner) == fixture.swapped),
-            sum("score" in hand for hand in line["hands"]),
-            line.get("decisions", 0),
-            seat_figures(line, self.header.rules),
-            GamePoints.of(line, self.header.rules).seen_by(fixture.swapped),
-        )
-        self._advance(fixture.match)
+        self._pairings[match].add({**line, "game": index})
 
     def standing(self) -> str:
         return ""  # A ranking takes too long to be made after every game.
@@ -155,25 +137,7 @@ class Standings:
         """Each bot's results against each opponent that it is to meet."""
         table: dict[str, dict[str, Results]] = {name: {} for name in self.names}
         for pairing in self._counted:
-            (first, second), games = pairing.names, pairing.games_by_halves
-            table[first][second] = Results(games[2], games[1], games[0])
-            table[second][first] = Results(games[0], games[1], games[2])
+            (first, second), (won, lost) = pairing.names, pairing.totals.wins
+            table[first][second] = Results(won, pairing.totals.draws, lost)
+            table[second][first] = Results(lost, pairing.totals.draws, won)
         return table
-
-    def _advance(self, match: int) -> None:
-        pairing, size = self._pairings[match], 2 if self.schedule.duplicate else 1
-        first = match * self.schedule.games
-        for start in range(
-            first + pairing.games_by_halves.total(), first + self.schedule.games, size
-        ):
-            numbers = range(start, start + size)
-            if not all(number in self._early for number in numbers):
-                return
-            games = [self._early.pop(number) for number in numbers]
-            pairing.quarters.append(sum(game.halves for game in games) * 2 // size)
-            pairing.ledger.add(game.sources for game in games)
-            for game in games:
-                pairing.games_by_halves[game.halves] += 1
-                pairing.hands += game.hands
-                pairing.decisions += game.decisions
-                pairing.scouting.add_seats(game.seen)

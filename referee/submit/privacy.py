@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+import tomlkit
 
 from referee.errors import InputError
 from referee.text import quoted
@@ -126,12 +127,4 @@ def _clean_cargo_config(path: Path, name: str) -> None:
             "keep your [source] settings in ~/.cargo/config.toml instead"
         ) from None
     kept = {key: value for key, value in config.items() if key not in _PRIVATE_CARGO_TABLES}
-    path.write_text("".join(f"{_toml(k)} = {_toml(v)}\n" for k, v in kept.items()), "utf-8")
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False, default=str)
+    path.write_text(tomlkit.dumps(kept), "utf-8")

@@ -15,7 +15,7 @@ from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Match, Pairing, Season, Version
 from referee.ladder.web import account, api, guards, pages
 from referee.ladder.web.records import MAX_WAITING
-from referee.records.keys import hash_key
+from referee.records.header import hash_key
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, form_token, web_fixture, with_client  # noqa: F401
 

@@ -12,13 +12,13 @@ from sqlalchemy import update
 
 from referee.ladder.engine.admission import Admission, settle
 from referee.ladder.engine.comparisons import findings
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, MatchState, Version
+from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import read
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, Web, web_fixture  # noqa: F401

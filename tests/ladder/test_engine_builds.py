@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
@@ -15,6 +14,7 @@ from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.entries import intake
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store.tables import Match, MatchKind, Owner, Version, VersionState
+from referee.seats.sizing import Lanes
 from tests.cluster.dask_cluster import Cluster
 from tests.ladder.engine_rows import MASON, change, read
 from tests.ladder.support import quick_ladder

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ranking.fixtures import queue_match
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Season, Version, VersionState
+from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import MASON, RANDOM, add_version, change, read
 from tests.ladder.host_support import rows
 from tests.ladder.support import quick_ladder

@@ -6,13 +6,13 @@ import pytest
 from sqlalchemy import select
 
 from referee.ladder.engine.admission import Admission, settle
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match
 from referee.ladder.store import queries
 from referee.ladder.store.disk import recover
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Season, Version, VersionState
-from referee.records.keys import hash_key
+from referee.records.header import hash_key
+from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import MASON, RANDOM, add_version, change, read
 from tests.ladder.support import quick_ladder
 

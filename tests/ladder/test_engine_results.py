@@ -6,7 +6,6 @@ import errno
 
 import pytest
 
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import store
@@ -15,6 +14,7 @@ from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store.tables import Match, MatchState, Season, Version
+from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import MASON, RANDOM, change, read
 from tests.ladder.support import quick_ladder
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS
 from referee.ladder.store.tables import Match, MatchState
+from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import is_alive, read, workers_of
 from tests.ladder.host_support import enter, finish, host, queue, rows
 from tests.ladder.support import Server, quick_ladder

@@ -13,7 +13,7 @@ import pytest
 
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store.tables import Table
-from referee.records.keys import hash_key
+from referee.records.header import hash_key
 from tests.ladder.host_support import host, host_json
 from tests.ladder.support import Server, bearer
 from tests.support import run_inside

@@ -23,7 +23,7 @@ _EFFECTS = (1.0, 10.0, 30.0, 80.0, 200.0, 500.0, 1500.0, 6000.0)
 _PAIRINGS = (0.01, 0.05, 0.25)
 _LENGTHS = (0.15, 0.3, 0.5, 0.8)
 # Far below the best, a smooth curve need only fit to within this share of the drop.
-_MISFIT = 0.06
+_ALLOWED_ERROR = 0.06
 _CANDIDATES = 400
 _STEPS = np.linspace(0, 1, 41)
 _LIKELY, _CLEAR = 0.75, 2.5
@@ -59,7 +59,9 @@ class Model:
         self._tried = self._points([each for one in rounds for each in one.options])
         self._failed = self._points(failed)
         self._gains = np.array([gain for one in rounds for gain in one.gains])
-        self._noise = np.diag(1 + (_MISFIT * (self._gains.max(initial=0) - self._gains)) ** 2)
+        self._noise = np.diag(
+            1 + (_ALLOWED_ERROR * (self._gains.max(initial=0) - self._gains)) ** 2
+        )
         at = 0
         for one in rounds:
             block = slice(at, at := at + len(one.gains))

@@ -50,7 +50,6 @@ def bench(folder: Path, bot: str, reason: str) -> None:
         raise InputError("give a --reason; the bot's owner will see it")
     with _writing(folder) as session:
         version = _entered(session, bot)
-        finals.keep_result(session)  # An earlier release may have finished the final.
         version.state, version.reason = VersionState.BENCHED, versions.BY_HOST + reason
         finals.keep_result(session)
         advice = stopping.advice_after_bench(session, folder, version)
@@ -66,7 +65,6 @@ def unbench(folder: Path, bot: str) -> None:
         entered = _entered(session, bot)
         if (version := versions.to_unbench(session, entered)) is None:
             raise InputError(f"{quoted(entered.label)} is not benched")
-        finals.keep_result(session)
         replaced = versions.activate(session, version)
         reopened = finals.readmit(session, version)
         again = finals.requeue_void(session)

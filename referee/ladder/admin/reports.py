@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
-from referee.ladder.seasons.finals import Final
+from referee.ladder.seasons.finals import Final, label_of
 from referee.ladder.seasons.standings import leaderboard_row
 from referee.ladder.state import LadderState, describe_result, ladder_state
 from referee.ladder.status import running_url
@@ -71,10 +71,9 @@ def _told_state(state: LadderState, url: str) -> Summary:
         return told
     try:
         health = httpx.get(f"{url}/api/v1/health", timeout=_HEALTH_SECONDS, trust_env=False).json()
-    except (httpx.HTTPError, ValueError):
+        return {key: health[key] for key in told}
+    except (httpx.HTTPError, ValueError, KeyError):
         return told | {"problem": "The server does not answer."}
-    # A server of an earlier release has fewer keys.
-    return {key: health.get(key, value) for key, value in told.items()}
 
 
 def _owners(session: Session) -> list[dict[str, Any]]:
@@ -109,7 +108,7 @@ def print_final(final: Final, *, paused: bool) -> None:
     for place, bot in enumerate(final.table, 1):
         numbers = (f"{bot[key]:g}" for key in ("points", "wins", "games"))
         note = "withdrawn" if bot["withdrawn"] else ""
-        rows.append([str(place), _label(bot), bot["owner"], *numbers, note])
+        rows.append([str(place), label_of(bot), bot["owner"], *numbers, note])
     _print_table(rows)
     for sentence in final.tie_breaks:
         print(printable(sentence))
@@ -137,7 +136,7 @@ def print_status(summary: Summary) -> None:
     for bot in summary["bots"]:
         is_rated = bot["games"] and bot["rating"] is not None
         rank, rating = (str(next(places)), f"{bot['rating']:.0f}") if is_rated else ("", "-")
-        rows.append([rank, _label(bot), bot["owner"], rating, f"{bot['games']:,}", _note(bot)])
+        rows.append([rank, label_of(bot), bot["owner"], rating, f"{bot['games']:,}", _note(bot)])
     _print_table(rows)
     owners, entered = summary["owners"], {bot["owner"] for bot in summary["bots"]}
     print(f"{count_of(len(owners), 'author')} invited.")
@@ -172,10 +171,6 @@ def print_examination(summary: Summary) -> None:
     else:
         print("No sandbox works here, so uploads are refused. Mend what FAILED, or pass")
         print("--trust-bots to referee ladder serve if you trust every author.")
-
-
-def _label(bot: Summary) -> str:
-    return f"{bot['name']} v{bot['version']}"
 
 
 def _note(bot: Summary) -> str:

@@ -6,7 +6,3 @@ Invariants:
   at all. A match that is running with nobody playing it goes back in the queue.
 - Only a bot's own failures count against it. Every other error is the host's, and is tried again.
 """
-
-from referee.ladder.engine.loops import Engine
-
-__all__ = ["Engine"]

@@ -12,7 +12,6 @@ from operator import setitem
 from sqlalchemy.exc import OperationalError
 
 from referee.ladder.engine.admission import Admission
-from referee.ladder.engine.lanes import CHECKS_AT_ONCE
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.remote import RemoteGate
@@ -24,6 +23,7 @@ from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, Version
+from referee.seats.sizing import CHECKS_AT_ONCE
 
 # The web site and the host's commands speak to the engine only through the database.
 _POLL_SECONDS = 0.5

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.tables import Version
@@ -24,6 +23,7 @@ from referee.sandbox.limits import Limits
 from referee.seats import sizing
 from referee.seats.launch import BotStartError, Launcher
 from referee.seats.listener import Listener
+from referee.seats.sizing import Lanes
 
 if TYPE_CHECKING:
     from referee.matches.cluster.executor import ClusterExecutor

@@ -10,7 +10,6 @@ from functools import partial
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from referee.ladder.engine.lanes import Lanes
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import pairing
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match, void
@@ -25,6 +24,7 @@ from referee.ladder.store.tables import (
     Version,
     VersionState,
 )
+from referee.seats.sizing import Lanes
 
 _EXTRAS = (MatchKind.CHALLENGE, MatchKind.COMPARISON)
 _OFFLINE_SECONDS = 600.0

@@ -25,7 +25,7 @@ from referee.ladder.ranking.pairing import games_for
 from referee.ladder.state import ladder_state
 from referee.ladder.store.folder import sync
 from referee.ladder.store.queries import (
-    IS_ENTERED,
+    IS_LIVE,
     can_play,
     entered_version,
     find_bot,
@@ -46,7 +46,6 @@ from referee.ladder.store.tables import (
 from referee.text import count_of, quoted
 
 _HOUR = 3600
-_IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
 
 
 def check_may_upload(ladder: Ladder, owner: Owner, arrived_at: float | None = None) -> None:
@@ -147,7 +146,7 @@ def count_return(session: Session, ladder: Ladder, owner: Owner, bot: Bot) -> No
     """Hold an earlier version's return to an upload's deadline and limits."""
     _check_open(session, owner)
     live = set(
-        session.scalars(select(Bot.id).join(Version).where(Bot.owner_id == owner.id, _IS_LIVE))
+        session.scalars(select(Bot.id).join(Version).where(Bot.owner_id == owner.id, IS_LIVE))
     )
     if len(live) >= (limit := ladder.settings.uploads.bots_per_owner) and bot.id not in live:
         raise ForbiddenError(f"the limit is {count_of(limit, 'bot')} for each owner; retire one")
@@ -262,7 +261,7 @@ def _own_bot(
             f"you have a bot named {quoted(bot.name)} already; "
             "give the new one another name, or upload this as a new version"
         )
-    live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, _IS_LIVE)
+    live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, IS_LIVE)
     names, limit = set(session.scalars(live)), ladder.settings.uploads.bots_per_owner
     if len(names) >= limit and not (bot and bot.name in names):
         full = (
@@ -289,7 +288,7 @@ def _add_version(session: Session, bot: Bot, state: VersionState) -> Version:
 
 
 def _withdraw(session: Session, bot: Bot, state: VersionState) -> None:
-    versions = session.scalars(select(Version).filter_by(bot=bot).where(_IS_LIVE))
+    versions = session.scalars(select(Version).filter_by(bot=bot).where(IS_LIVE))
     for version in versions.all():
         version.state = state
         plays = or_(Match.first_id == version.id, Match.second_id == version.id)

@@ -47,9 +47,7 @@ def reactivate(ladder: Ladder, owner: Owner, version_id: int) -> Version:
 
 def own_upload(session: Session, ladder: Ladder, owner: Owner, version_id: int) -> Version:
     """A version of the owner's whose files the ladder has."""
-    version = session.get(Version, version_id)
-    if version is None:
-        raise NotFoundError(f"no version has the id {version_id}")
+    version = queries.find_version(session, version_id)
     if version.bot.owner_id != owner.id:
         raise ForbiddenError(f"{version.label} belongs to somebody else")
     if version.bot.kind is BotKind.REMOTE:
@@ -67,9 +65,7 @@ def why_not_again(version: Version) -> str:
         return "it failed its check; mend it and upload it again"
     if version.reason.startswith(BY_HOST):
         return "the host benched it; ask the host, or upload a new version"
-    # An older ladder kept no time of activation, but it timed every version that played.
-    has_passed = version.activated_at is not None or version.seconds_per_game is not None
-    if version.state is VersionState.RETIRED and not has_passed:
+    if version.state is VersionState.RETIRED and version.activated_at is None:
         return "it was retired before it could play; download it and upload it again"
     return ""
 

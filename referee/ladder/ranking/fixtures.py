@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
-from referee.records.keys import hash_key
+from referee.records.header import hash_key
 from spades_sdk.deals import random_seed
 
 MOST_ATTEMPTS = 5

@@ -64,7 +64,7 @@ class Final:
                     if among_level[above["id"]] != among_level[below["id"]]
                     else "their places on the leaderboard when the final began"
                 )
-                sentences.append(f"{_label(above)} is ahead of {_label(below)} by {rule}.")
+                sentences.append(f"{label_of(above)} is ahead of {label_of(below)} by {rule}.")
         return sentences
 
 
@@ -131,7 +131,7 @@ def finished_table(session: Session, season: Season) -> list[dict[str, Any]] | N
 
 def winner_of(table: list[dict[str, Any]]) -> str | None:
     """The label of a finished table's best, unless no match counts."""
-    return _label(table[0]) if table and table[0]["games"] else None
+    return label_of(table[0]) if table and table[0]["games"] else None
 
 
 def readmit(session: Session, version: Version) -> bool:
@@ -191,10 +191,7 @@ def _table(seeds: list[Version], withdrawn: set[int], done: list[Match]) -> list
     ranked = sorted(seeds, key=lambda v: (v.id in withdrawn, -total[v.id], -among_level[v.id]))
     return [
         {
-            "id": version.id,
-            "name": version.bot.name,
-            "version": version.number,
-            "owner": version.bot.owner.name,
+            **version.names(),
             "points": total[version.id] / 2,
             "wins": wins[version.id],
             "games": games[version.id],
@@ -204,7 +201,7 @@ def _table(seeds: list[Version], withdrawn: set[int], done: list[Match]) -> list
     ]
 
 
-def _label(row: dict[str, Any]) -> str:
+def label_of(row: dict[str, Any]) -> str:
     return f"{row['name']} v{row['version']}"
 
 

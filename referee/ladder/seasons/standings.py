@@ -50,10 +50,7 @@ def figures_of(session: Session) -> dict[str, Any]:
 
 def leaderboard_row(version: Version) -> dict[str, Any]:
     return {
-        "id": version.id,
-        "name": version.bot.name,
-        "version": version.number,
-        "owner": version.bot.owner.name,
+        **version.names(),
         "rating": _rounded(version.rating),
         "low": _rounded(version.low),
         "high": _rounded(version.high),

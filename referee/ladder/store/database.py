@@ -16,6 +16,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError, RefereeError
+from referee.ladder.store.tables import Table
 
 _BUSY_SECONDS = 30
 
@@ -67,6 +68,10 @@ class Database:
             connection.detach()
             with connection.begin():
                 config.attributes["connection"] = connection
+                # Asked again under the lock, as another command may have made them meanwhile.
+                if MigrationContext.configure(connection).get_current_revision() is None:
+                    Table.metadata.create_all(connection, checkfirst=False)
+                    command.stamp(config, "head")
                 command.upgrade(config, "head")
                 if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                     raise RefereeError(

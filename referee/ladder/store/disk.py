@@ -18,8 +18,8 @@ from sqlalchemy.orm import Session
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.settings import Settings
-from referee.ladder.store.queries import IS_ENTERED, UNPLAYED
-from referee.ladder.store.tables import Match, MatchKind, MatchState, Version, VersionState
+from referee.ladder.store.queries import IS_LIVE, UNPLAYED
+from referee.ladder.store.tables import Match, MatchKind, MatchState, Version
 
 _BATCH = 500
 _RECORDS_LEAST_SHARE = 0.25
@@ -75,7 +75,7 @@ def enforce_cap(ladder: Ladder) -> None:
         doomed = _oldest(session, wanted, used.records - cap)
     for start in range(0, len(doomed), _BATCH):
         # Files first: after a crash the rows still count, so the next call ends the work.
-        gone = [id for id in doomed[start : start + _BATCH] if _remove(ladder.folder.match(id))]
+        gone = [id for id in doomed[start : start + _BATCH] if remove(ladder.folder.match(id))]
         with ladder.db.write() as session:
             session.execute(update(Match).where(Match.id.in_(gone)).values(stored_bytes=0))
 
@@ -100,26 +100,28 @@ def _drop_unused_builds(ladder: Ladder) -> None:
     # Listed before the query, so that the build of a newer upload is never taken for unused.
     built = {path.name: path for path in ladder.folder.built(0).parent.glob("*")}
     with ladder.db.read() as session:
-        is_live = IS_ENTERED | (Version.state == VersionState.PENDING)
-        in_use = set(session.scalars(select(Version.id).where(is_live)))
+        in_use = set(session.scalars(select(Version.id).where(IS_LIVE)))
         waiting = select(Match.first_id, Match.second_id).where(Match.state.in_(UNPLAYED))
         for players in session.execute(waiting):
             in_use.update(players)
     for name, path in built.items():
         if name.isdecimal() and int(name) not in in_use:
-            _remove(path)
+            remove(path)
 
 
-def _remove(folder: Path) -> bool:
+def remove(path: Path) -> bool:
     """Whether it is gone."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():  # A build may leave folders that cannot be written.
-        _unlock(folder)
-        for parent, names, _ in os.walk(folder):
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return True
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():  # A build may leave folders that cannot be written.
+        _unlock(path)
+        for parent, names, _ in os.walk(path):
             for name in names:
                 _unlock(Path(parent, name))
-        shutil.rmtree(folder, ignore_errors=True)
-    return not folder.exists()
+        shutil.rmtree(path, ignore_errors=True)
+    return not path.exists()
 
 
 def _unlock(folder: Path) -> None:
@@ -146,10 +148,3 @@ def recover(ladder: Ladder) -> None:
             remove(path)
     for match in unfinished:
         remove(folder.match(match))
-
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

@@ -22,6 +22,7 @@ from referee.text import quoted
 ANCHOR, ANCHOR_RATING = "mason", 1000.0
 IS_ENTERED = Version.state.in_((VersionState.ACTIVE, VersionState.BENCHED)) & ~Version.set_aside
 """Holds for the version that stands for its bot on the leaderboard."""
+IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
 UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
 
 
@@ -46,6 +47,13 @@ def find_own_bot(session: Session, owner: Owner, name: str) -> Bot:
     if bot.owner_id != owner.id:
         raise ForbiddenError(f"{quoted(bot.name)} belongs to somebody else")
     return bot
+
+
+def find_version(session: Session, version_id: int) -> Version:
+    version = session.get(Version, version_id)
+    if version is None:
+        raise NotFoundError(f"no version has the id {version_id}")
+    return version
 
 
 def entered_version(session: Session, bot: Bot) -> Version | None:

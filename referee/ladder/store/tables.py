@@ -9,7 +9,7 @@ import time
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint, false
+from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 
@@ -123,11 +123,11 @@ class Version(Table):
     state: Mapped[VersionState] = mapped_column(index=True)
     reason: Mapped[str] = mapped_column(default="")
     """Why it failed or was benched. For its owner only."""
-    set_aside: Mapped[bool] = mapped_column(default=False, server_default=false())
+    set_aside: Mapped[bool] = mapped_column(default=False)
     """It is benched, and another version stands for its bot."""
     created_at: Mapped[float] = mapped_column(default=time.time)
     activated_at: Mapped[float | None]
-    """When it last became active, if that is known."""
+    """When it last became active; 0 if that time was not kept."""
 
     # The rest is of the current season.
     rating: Mapped[float | None]
@@ -149,6 +149,11 @@ class Version(Table):
     def label(self) -> str:
         """Its name in records."""
         return f"{self.bot.name} v{self.number}"
+
+    def names(self) -> dict[str, Any]:
+        """How the API and a season's tables say which version is meant."""
+        bot = self.bot
+        return {"id": self.id, "name": bot.name, "version": self.number, "owner": bot.owner.name}
 
 
 class UploadAttempt(Table):

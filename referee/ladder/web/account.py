@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import AsyncIterator
-from typing import Any
+from io import BufferedIOBase
+from typing import Any, cast
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
@@ -12,10 +13,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from referee.errors import InputError
-from referee.ladder.entries import accounts, intake
+from referee.ladder.entries import accounts, intake, versions
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Owner
-from referee.ladder.web import actions, bot_views, logins, match_views
+from referee.ladder.web import actions, api, bot_views, logins, match_views
 from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.logins import UPLOAD_PATH, FormRoute, OwnForm, SignedIn, Visitor, field
 from referee.ladder.web.refusals import explain
@@ -136,6 +137,17 @@ def register_remote(request: Request, site: TheSite, owner: SignedIn, form: OwnF
     return render(request, owner, "remote", status=201, remote=remote)
 
 
+@router.get("/versions/{version_id}/source")
+def source(site: TheSite, owner: SignedIn, version_id: Id) -> Response:
+    return api.get_source(site, owner, version_id)
+
+
+@router.post("/versions/{version_id}/activate")
+def activate(site: TheSite, owner: SignedIn, _form: OwnForm, version_id: Id) -> Response:
+    version = versions.reactivate(site.ladder, owner, version_id)
+    return _go_to(bot_url(version.bot.name, version.number))
+
+
 @router.get("/matches/{match_id}/logs/{version_id}")
 def match_log(
     request: Request, site: TheSite, owner: SignedIn, match_id: Id, version_id: Id
@@ -143,7 +155,7 @@ def match_log(
     with site.ladder.db.read() as session:
         match = match_views.find_match(session, match_id)
         log = match_views.log_of(site, match, version_id, owner)
-        label = bot_views.find_version(session, version_id).label
+        label = queries.find_version(session, version_id).label
     return render(request, owner, "log", match_id=match_id, label=label, log=log)
 
 
@@ -177,9 +189,7 @@ def _go_to(url: str) -> Response:
 
 
 def _digest(file: UploadFile) -> bytes:
-    digest = hashlib.sha256()
-    while chunk := file.file.read(2**20):
-        digest.update(chunk)
+    digest = hashlib.file_digest(cast(BufferedIOBase, file.file), "sha256")
     file.file.seek(0)
     return digest.digest()
 

@@ -116,7 +116,7 @@ def _uploaded(
     site: Site, owner: Owner, version_id: int, received_at: float
 ) -> models.UploadedVersion:
     with site.ladder.db.read() as session:
-        version = bot_views.find_version(session, version_id)
+        version = queries.find_version(session, version_id)
         fields = dict(bot_views.version_info(version, owner))
     return models.UploadedVersion(**fields, unchanged=version.created_at < received_at)
 

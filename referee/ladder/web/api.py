@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import PlainTextResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from referee.ladder.entries import accounts, intake
+from referee.ladder.entries import accounts, download, intake, versions
 from referee.ladder.entries.names import ladder_name
 from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
@@ -112,8 +113,31 @@ async def upload_version(
 def get_version(site: TheSite, caller: Caller, version_id: Id) -> models.VersionDetail:
     """One version's state and figures. Its owner also sees why it failed."""
     with site.ladder.db.read() as session:
-        version = bot_views.find_version(session, version_id)
+        version = queries.find_version(session, version_id)
         return bot_views.version_detail(site.ladder, session, version, caller)
+
+
+@router.get(
+    "/versions/{version_id}/source",
+    response_class=Response,
+    responses={200: {"content": {"application/zip": {}}}},
+)
+def get_source(site: TheSite, owner: Author, version_id: Id) -> Response:
+    """A version of yours, as a zip that can be uploaded again."""
+    with site.ladder.db.read() as session:
+        version = versions.own_upload(session, site.ladder, owner, version_id)
+    name = quote(f"{version.bot.name}-v{version.number}.zip", safe="")
+    return StreamingResponse(
+        download.zipped(site.ladder.folder.source(version.id)),
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
+        media_type="application/zip",
+    )
+
+
+@router.post("/versions/{version_id}/activate")
+def activate_version(site: TheSite, owner: Author, version_id: Id) -> models.VersionInfo:
+    """Puts an earlier version of yours in the place of its bot's active one."""
+    return bot_views.version_info(versions.reactivate(site.ladder, owner, version_id), owner)
 
 
 @router.post("/remote-bots", status_code=201)

@@ -11,7 +11,7 @@ from referee import __version__
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
-from referee.ladder.web import account, api, guide, pages, refusals, version_routes
+from referee.ladder.web import account, api, guide, pages, refusals
 from referee.ladder.web.guards import MAX_FORM_BYTES, Guards
 from referee.ladder.web.logins import UPLOAD_PATH
 from referee.ladder.web.site import Site
@@ -28,7 +28,7 @@ def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.site = Site(ladder, status)
-    for routes in (api, pages, guide, account, version_routes):
+    for routes in (api, pages, guide, account):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)

@@ -13,6 +13,7 @@ from sqlalchemy import case, func, or_, select
 from sqlalchemy.orm import Session
 
 from referee.errors import NotFoundError
+from referee.ladder.entries import intake, versions
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
@@ -32,17 +33,11 @@ from referee.stats.scouting import Scouting
 MAX_LISTED = 100
 MAX_LOG_BYTES = 256 * 1024
 _MAX_CHART_POINTS = 200
+_OWN_COLUMNS = ("id", "rating", "low", "high", "games", "state", "provisional")
 
 
 def owns(visitor: Owner | None, bot: Bot) -> bool:
     return visitor is not None and bot.owner_id == visitor.id
-
-
-def find_version(session: Session, version_id: int) -> Version:
-    version = session.get(Version, version_id)
-    if version is None:
-        raise NotFoundError(f"no version has the id {version_id}")
-    return version
 
 
 def numbered_version(session: Session, bot: Bot, number: int | None) -> Version:
@@ -57,27 +52,18 @@ def numbered_version(session: Session, bot: Bot, number: int | None) -> Version:
     return version
 
 
-def name_fields(version: Version) -> dict[str, Any]:
+def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:
     bot = version.bot
-    return {"id": version.id, "name": bot.name, "version": version.number, "owner": bot.owner.name}
-
-
-def _info_fields(version: Version, visitor: Owner | None) -> dict[str, Any]:
-    bot = version.bot
-    return {
-        **name_fields(version),
-        "rating": version.rating,
-        "low": version.low,
-        "high": version.high,
-        "games": version.games,
-        "state": version.state,
-        "kind": bot.kind,
-        "provisional": version.provisional,
-        "anchor": queries.is_anchor(version),
-        "online": bot.online if bot.kind is BotKind.REMOTE else None,
-        "created_at": version.created_at,
-        "reason": version.reason if owns(visitor, bot) else None,
-    }
+    return models.VersionInfo.model_validate(
+        {
+            **version.names(),
+            **{name: getattr(version, name) for name in (*_OWN_COLUMNS, "created_at")},
+            "kind": bot.kind,
+            "anchor": queries.is_anchor(version),
+            "online": bot.online if bot.kind is BotKind.REMOTE else None,
+            "reason": version.reason if owns(visitor, bot) else None,
+        }
+    )
 
 
 def leaderboard_text(session: Session) -> str:
@@ -86,8 +72,7 @@ def leaderboard_text(session: Session) -> str:
     Hundreds of ORM objects for each request would set off long garbage collections.
     """
     is_remote, is_sample = Bot.kind == BotKind.REMOTE, Bot.kind == BotKind.SAMPLE
-    own = ("id", "rating", "low", "high", "games", "state", "provisional")
-    columns = {name: getattr(Version, name) for name in own} | {
+    columns = {name: getattr(Version, name) for name in _OWN_COLUMNS} | {
         "name": Bot.name,
         "version": Version.number,
         "owner": Owner.name,
@@ -112,19 +97,15 @@ def leaderboard(session: Session) -> models.Leaderboard:
     return parse_leaderboard(leaderboard_text(session))
 
 
-def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:
-    return models.VersionInfo(**_info_fields(version, visitor))
-
-
 def bot_info(session: Session, bot: Bot, visitor: Owner | None) -> models.BotInfo:
     newest = select(Version).filter_by(bot=bot).order_by(Version.number.desc()).limit(MAX_LISTED)
-    versions = [version_info(version, visitor) for version in session.scalars(newest)]
+    listed = [version_info(version, visitor) for version in session.scalars(newest)]
     entered = queries.entered_version(session, bot)
     return models.BotInfo(
         name=bot.name,
         owner=bot.owner.name,
         kind=bot.kind,
-        versions=versions,
+        versions=listed,
         entered=version_info(entered, visitor) if entered else None,
     )
 
@@ -157,6 +138,17 @@ def bot_state(bot: models.BotInfo) -> BotState:
 def own_bots(session: Session, owner: Owner) -> list[models.BotInfo]:
     newest = select(Bot).filter_by(owner_id=owner.id).order_by(Bot.id.desc()).limit(MAX_LISTED)
     return [bot_info(session, bot, owner) for bot in session.scalars(newest).all()]
+
+
+def may_return(session: Session, bot: Bot, visitor: Owner | None) -> set[int]:
+    """The ids of the bot's versions that the visitor is offered to make active."""
+    if not (visitor and owns(visitor, bot) and bot.kind is BotKind.HOSTED):
+        return set()
+    if not intake.is_open_to(session, visitor):
+        return set()
+    idle = select(Version).filter_by(bot=bot).where(Version.state != VersionState.ACTIVE)
+    listed = session.scalars(idle.order_by(Version.number.desc()).limit(MAX_LISTED))
+    return {version.id for version in listed if not versions.why_not_again(version)}
 
 
 def version_detail(
@@ -237,7 +229,7 @@ def head_to_head(session: Session, counts: dict[int, list[int]]) -> list[models.
         if pairs := sum(counts[other.id]):
             quarters = sum(points * count for points, count in enumerate(counts[other.id]))
             row = models.HeadToHead(
-                opponent=models.VersionName(**name_fields(other)),
+                opponent=models.VersionName(**other.names()),
                 games=2 * pairs,
                 score=quarters / (4 * pairs),
                 counted=other.bot.kind is not BotKind.REMOTE,

@@ -7,7 +7,6 @@ Before that hash stands the time when the form was shown, which tells one showin
 
 from __future__ import annotations
 
-import math
 import re
 import secrets
 import time
@@ -34,7 +33,7 @@ MAX_LOGINS = 20
 _WANTED_SECONDS = 3600
 # Browsers read //host and /\host as another site, and drop tabs and newlines first.
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]{0,1000}")
-_FORM_TOKEN = re.compile(r"(?:([0-9]{1,20})x)?([0-9a-f]{64})")
+_FORM_TOKEN = re.compile(r"([0-9]{1,20})x([0-9a-f]{64})")
 
 
 def cookie_of(site: Site, request: Request) -> str:
@@ -69,9 +68,8 @@ def form_token(cookie: str) -> str:
 
 
 def shown_at(form: FormData) -> float:
-    """When the form's page was made. A page from an older release does not say."""
-    token = _FORM_TOKEN.fullmatch(field(form, "csrf"))
-    return int(token[1]) / 1e9 if token and token[1] else math.inf
+    """When the form's page was made. `own_form` has checked its token."""
+    return int(field(form, "csrf").partition("x")[0]) / 1e9
 
 
 def _form_secret(cookie: str) -> str:

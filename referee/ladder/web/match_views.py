@@ -20,8 +20,10 @@ from referee.ladder.store.tables import (
     VersionState,
 )
 from referee.ladder.web import models
-from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, name_fields, owns
+from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, owns
 from referee.ladder.web.site import Site
+
+PAGE_LENGTH = 30
 
 
 def find_match(session: Session, match_id: int) -> Match:
@@ -41,10 +43,10 @@ def match_info(site: Site, match: Match) -> models.MatchInfo:
         rated=match.rated,
         state=match.state,
         first=models.Side(
-            **name_fields(match.first), wins=match.first_wins, forfeits=match.first_forfeits
+            **match.first.names(), wins=match.first_wins, forfeits=match.first_forfeits
         ),
         second=models.Side(
-            **name_fields(match.second), wins=match.second_wins, forfeits=match.second_forfeits
+            **match.second.names(), wins=match.second_wins, forfeits=match.second_forfeits
         ),
         games=match.games,
         games_played=match.games if is_done else site.status.games_played.get(match.id, 0),
@@ -60,9 +62,9 @@ def match_page(
     site: Site,
     session: Session,
     *,
-    version: int | None,
-    before: int | None,
-    limit: int,
+    limit: int = PAGE_LENGTH,
+    version: int | None = None,
+    before: int | None = None,
     season: int | None = None,
     kind: MatchKind | None = None,
 ) -> models.MatchPage:
@@ -93,7 +95,7 @@ def queue(site: Site, session: Session) -> models.Queue:
         running=_infos(site, session, oldest.filter_by(state=MatchState.RUNNING)),
         queued=_infos(site, session, oldest.filter_by(state=MatchState.QUEUED)),
         checking=[
-            models.VersionName(**name_fields(version))
+            models.VersionName(**version.names())
             for version in session.scalars(pending.limit(MAX_LISTED))
         ],
     )

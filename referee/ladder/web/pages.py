@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
@@ -13,20 +12,12 @@ from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import MatchKind
-from referee.ladder.web import (
-    api,
-    bot_views,
-    forfeit_views,
-    match_views,
-    season_views,
-    version_routes,
-)
+from referee.ladder.web import api, bot_views, forfeit_views, match_views, season_views
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
 from referee.viewer.page import content_security_policy
 
-PAGE_LENGTH = 30
 _RECENT = 8
 
 router = APIRouter(include_in_schema=False)
@@ -37,9 +28,10 @@ def leaderboard(request: Request, site: TheSite, visitor: Visitor) -> Response:
     with site.ladder.db.read() as session:
         text = bot_views.leaderboard_text(session)
     bots, table = bot_views.parse_leaderboard(text).bots, _table(text, visitor and visitor.name)
-    legend = {"kinds": {bot.kind for bot in bots}, "states": {bot.state for bot in bots}}
-    values: dict[str, Any] = {"count": len(bots), "table": table, **legend}
-    return render(request, visitor, "leaderboard", **values)
+    kinds, states = {bot.kind for bot in bots}, {bot.state for bot in bots}
+    return render(
+        request, visitor, "leaderboard", count=len(bots), table=table, kinds=kinds, states=states
+    )
 
 
 @lru_cache(maxsize=32)
@@ -61,7 +53,7 @@ def bot(
         if season and (ended := find_season(session, season)).archived_at:
             past = season_views.past_version(site.ladder, session, ended, found, version)
             recent = match_views.match_page(
-                site, session, version=past.detail.id, before=None, limit=_RECENT, season=season
+                site, session, version=past.detail.id, limit=_RECENT, season=season
             )
             info = season_views.season_info(ended)
             return render(request, visitor, "bot_season", past=past, season=info, recent=recent)
@@ -72,11 +64,9 @@ def bot(
             "bot",
             bot=bot_views.bot_info(session, found, visitor),
             shown=bot_views.version_detail(site.ladder, session, shown, visitor),
-            recent=match_views.match_page(
-                site, session, version=shown.id, before=None, limit=_RECENT
-            ),
+            recent=match_views.match_page(site, session, version=shown.id, limit=_RECENT),
             is_own=bot_views.owns(visitor, found),
-            may_return=version_routes.may_return(session, found, visitor),
+            may_return=bot_views.may_return(session, found, visitor),
         )
 
 
@@ -91,15 +81,9 @@ def matches(
     kind: MatchKind | None = None,
 ) -> Response:
     with site.ladder.db.read() as session:
-        version = bot_views.find_version(session, version_id) if version_id else None
+        version = queries.find_version(session, version_id) if version_id else None
         listed = match_views.match_page(
-            site,
-            session,
-            version=version_id,
-            before=before,
-            limit=PAGE_LENGTH,
-            season=season,
-            kind=kind,
+            site, session, version=version_id, before=before, season=season, kind=kind
         )
     asked = {"version_id": version_id, "season": season, "kind": kind}
     only = {key: value for key, value in asked.items() if value}
@@ -149,15 +133,7 @@ def season(request: Request, site: TheSite, visitor: Visitor, season_id: Id) -> 
         found = find_season(session, season_id)
         final = read_final(session, found)
         detail = season_views.season_detail(session, found, final)
-        listed = match_views.match_page(
-            site,
-            session,
-            version=None,
-            before=None,
-            limit=PAGE_LENGTH,
-            season=season_id,
-            kind=MatchKind.FINAL,
-        )
+        listed = match_views.match_page(site, session, season=season_id, kind=MatchKind.FINAL)
     return render(request, visitor, "season", season=detail, final=final, listed=listed)
 
 
