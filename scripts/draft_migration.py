@@ -1,6 +1,6 @@
 """Draft the migration that brings a ladder's database up to its `tables.py`.
 
-python -m scripts.draft_migration 0002 "Add a column for ..."
+python -m scripts.draft_migration 0004 "Add a column for ..."
 """
 
 from __future__ import annotations

@@ -16,9 +16,8 @@ from referee.errors import RefereeError
 from referee.matches.plan import most_games
 from referee.matches.run import Run, Tournament
 from referee.reports.commands import command_to_paste, pinned_bots, resume_flags
+from referee.stats.summary import Summary
 from referee.text import count_of, discard, say
-
-Summary = dict[str, Any]
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

@@ -48,7 +48,7 @@ def as_recorded(bot: BotSpec, entry: BotEntry, record: str) -> BotSpec:
         )
     sources = entry.source_hash or entry.hash
     if sources != bot.hash and (entry.data is not None or sources != _hash_without_data(bot)):
-        bot = _despite_changes(bot, entry.files, record)
+        bot = _if_only_ignored_changed(bot, entry.files, record)
     data = {} if entry.data is None else dict.fromkeys(bot.data, "") | entry.data
     _require_data(bot, data | entry.loaded, record)
     return bot
@@ -87,7 +87,7 @@ def _file_listing(bot: BotSpec) -> dict[str, str]:
     return listing if len(json.dumps(listing)) <= MAX_LISTING_BYTES else {}
 
 
-def _despite_changes(bot: BotSpec, recorded: Mapping[str, str], record: str) -> BotSpec:
+def _if_only_ignored_changed(bot: BotSpec, recorded: Mapping[str, str], record: str) -> BotSpec:
     """A bot whose hash has changed, if that is only for files which it now ignores."""
     refusal = f"{bot.name} has changed since {record} was begun"
     current = _listing(bot) if recorded else {}

@@ -103,7 +103,8 @@ class Rerun:
     def _error(
         self, problem: str, hand: int | None = None, decision: int | None = None
     ) -> GameError:
-        return GameError.at(self.line, problem, hand, decision)
+        is_second = self.table is not self.line
+        return GameError.at(self.line, problem, hand, decision, second_table=is_second)
 
     def _faults_for(self, index: int) -> list[FaultLine]:
         """The faults that may explain why this hand stops."""
@@ -213,11 +214,6 @@ class SecondRerun(Rerun):
         check_second_deals(line)
         self.line, self.table = line, line["second_table"]
         self.hands, self._real = [], real
-
-    def _error(
-        self, problem: str, hand: int | None = None, decision: int | None = None
-    ) -> GameError:
-        return GameError.at(self.line, problem, hand, decision, second_table=True)
 
     def _start(self, index: int, hand: HandLine) -> None:
         self.game = game_from(self._real.hands[index].afresh())

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from rich.console import Console
 
 from referee.reports.ledger import LEDGER_TITLE, ledger_cells
 from referee.reports.wording import columns
+from referee.stats.summary import Summary
 from referee.text import count_of, printable
-
-Summary = dict[str, Any]
 
 
 def show_tournament(console: Console, summary: Summary) -> None:

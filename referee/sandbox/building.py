@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import lock_descriptor
 
-from referee.bots.environment.base import create_base, environment_key, lend_sdk
+from referee.bots.environment.base import add_sdk_imports, create_base, environment_key
 from referee.bots.environment.cache import with_environment
 from referee.bots.environment.installer import find_uv, offline_arguments
 from referee.bots.environment.paths import activated, python_in
@@ -139,7 +139,7 @@ async def _install(spec: BotSpec, limits: Limits, log: Callable[[bytes], None]) 
     shutil.rmtree(empty)
     try:
         create_base(spec.environment)
-        lend_sdk(spec.environment)
+        add_sdk_imports(spec.environment)
     except (IsADirectoryError, NotADirectoryError, FileExistsError, ValueError):
         raise BuildError(f"a wheel of {spec.name} replaces a part of Python; take it out") from None
     await asyncio.to_thread(_let_all_read, spec.environment)

@@ -27,9 +27,9 @@ async def copy_sources(spec: BotSpec, folder: Path, owner: int | None = None) ->
         for parent in reversed(Path(name).parents[:-1]):
             if not (folder / parent).is_dir():
                 make_folder(folder / parent)
-                _give(folder / parent, owner)
+                _set_owner(folder / parent, owner)
         await _copy_file(spec.root / name, folder / name)
-        _give(folder / name, owner)
+        _set_owner(folder / name, owner)
 
 
 async def copy_results(
@@ -111,6 +111,6 @@ def make_folder(folder: Path) -> None:
     folder.chmod(0o755)
 
 
-def _give(path: Path, owner: int | None) -> None:
+def _set_owner(path: Path, owner: int | None) -> None:
     if owner:
         os.chown(path, owner, owner)

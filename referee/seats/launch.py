@@ -105,7 +105,11 @@ class Launcher:
             env[name] = f"127.0.0.1,{exempt}" if exempt and exempt != "*" else exempt or "127.0.0.1"
         cwd = spec.cwd
         if spec.copy:
-            env, cwd, on_output = spec.copy.environment(env), spec.copy.cwd, _retraced(on_output)
+            env, cwd, on_output = (
+                spec.copy.environment(env),
+                spec.copy.cwd,
+                _naming_real_paths(on_output),
+            )
         try:
             process = BotProcess(spec.adapted(spec.argv()), cwd, env, on_output, self._reaper)
         except OSError as error:
@@ -144,7 +148,7 @@ class Launcher:
         raise _start_error(spec, f"{process.describe_exit()} before it connected", log, fix)
 
 
-def _retraced(write: Callable[[bytes], None]) -> Callable[[bytes], None]:
+def _naming_real_paths(write: Callable[[bytes], None]) -> Callable[[bytes], None]:
     return lambda lines: write(with_real_paths(lines.decode("utf-8", _RAW)).encode("utf-8", _RAW))
 
 

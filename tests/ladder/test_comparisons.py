@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from referee.ladder.engine.admission import Admission, settle
+from referee.ladder.engine.admission import Admission, store_verdict
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
@@ -34,7 +34,7 @@ def replace_version(web, source=SOURCE + b"#", pace=0.5):
     ids = []
     for content in (SOURCE, source):
         ids.append(web.upload(web.red, "mine", content).json()["id"])
-        settle(web.ladder, ids[-1], "", pace)
+        store_verdict(web.ladder, ids[-1], "", pace)
     return ids
 
 
@@ -129,7 +129,7 @@ def test_each_verdict_needs_its_evidence(worse):
 
 @pytest.mark.slow
 def test_an_upload_is_timed_and_one_that_plays_alike_is_called_identical(web):
-    settle(web.ladder, web.upload(web.red, "mine").json()["id"], "", 2.0)
+    store_verdict(web.ladder, web.upload(web.red, "mine").json()["id"], "", 2.0)
     new = web.upload(web.red, "mine", SOURCE + b"#").json()["id"]
     admission = Admission(web.ladder, Machines(web.ladder, None, None, cores=1))
     asyncio.run(admission.admit(admission.next_version(())))

@@ -5,7 +5,7 @@ import time
 import pytest
 from sqlalchemy import select
 
-from referee.ladder.engine.admission import Admission, settle
+from referee.ladder.engine.admission import Admission, store_verdict
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match
 from referee.ladder.store import queries
@@ -139,7 +139,7 @@ def test_owners_take_turns_at_being_checked(ladder):
     admission, order = Admission(ladder, machines=None), []
     while version := admission.next_version(()):
         order.append(ids.index(version.id))
-        settle(ladder, version.id, "")
+        store_verdict(ladder, version.id, "")
     assert order == [0, 3, 1, 4, 2]
 
 
@@ -148,7 +148,7 @@ def test_a_pass_supersedes_only_an_older_version_and_revives_no_retired_one(ladd
     slow, new, bad, gone = (add_version(ladder, "amber", state="pending") for _ in range(4))
     change(ladder, Version, gone, state=VersionState.RETIRED)
     for id, reason in ((new, ""), (slow, ""), (bad, "It broke \ud800."), (gone, "")):
-        settle(ladder, id, reason)
+        store_verdict(ladder, id, reason)
     states = [read(ladder, Version, id).state for id in (old, slow, new, bad, gone)]
     assert states == ["superseded", "superseded", "active", "failed", "retired"]
     with ladder.db.read() as session:

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import inspect
 
 from referee.errors import RefereeError
+from referee.ladder.entries.versions import why_not_again
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store import database, disk
 from referee.ladder.store.tables import Table, Version
@@ -94,3 +96,27 @@ def test_a_full_ladder_loses_no_record_until_it_grows(file):
                 session.get_one(Version, 1).size += 500_000
             disk.enforce_cap(ladder)
             assert len(files_under(root / "matches")) < len(records)
+
+
+def test_a_new_ladder_has_the_tables_of_an_upgraded_one(file):
+    def columns(path):
+        with closing(database.Database(path)) as db:
+            schema = inspect(db.engine)
+            return {
+                table: {
+                    (x["name"], str(x["type"]), x["nullable"]) for x in schema.get_columns(table)
+                }
+                | {index["name"] for index in schema.get_indexes(table)}
+                for table in schema.get_table_names()
+            }
+
+    assert columns(Path("new.db")) == columns(file)
+
+
+@pytest.mark.parametrize("seconds_per_game", [None, 0.1])
+def test_a_retired_version_may_return_if_it_ever_played(file, seconds_per_game):
+    with closing(sqlite3.connect(file)) as old, old:
+        old.execute("UPDATE versions SET state = 'retired', reason = ''")
+        old.execute("UPDATE versions SET seconds_per_game = ?", [seconds_per_game])
+    with closing(database.Database(file)) as db, db.read() as session:
+        assert bool(why_not_again(session.get_one(Version, 4))) == (seconds_per_game is None)

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from referee.ladder.admin import commands
-from referee.ladder.engine.admission import Admission, settle
+from referee.ladder.engine.admission import Admission, store_verdict
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 
 def passed(web, mark, name="mine"):
     id = web.upload(web.red, name, SOURCE + f"# {mark}".encode()).json()["id"]
-    settle(web.ladder, id, "")
+    store_verdict(web.ladder, id, "")
     return id
 
 
@@ -99,7 +99,7 @@ def test_a_version_that_never_passed_or_that_the_host_benched_stays_out(web):
     commands.bench(web.ladder.folder.root, "mine", "it cheats")
     passed(web, 2)
     failed = web.upload(web.red, "mine", b"3").json()["id"]
-    settle(web.ladder, failed, "no good")
+    store_verdict(web.ladder, failed, "no good")
     unchecked = web.upload(web.red, "mine", b"4").json()["id"]
     assert "being checked" in activate(web, unchecked).json()["detail"]
     web.client.post("/api/v1/bots/mine/retire", headers=bearer(web.red))

@@ -38,8 +38,8 @@ async def with_environment(
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (cache / f"{family}.lock").open("ab") as lock:
             await take_lock(lock, lambda: say(f"Waiting for the packages of {spec.name}"))
-            kin = [] if rebuild else sorted(x.parent for x in cache.glob(f"{family}-*/{READY}"))
-            made = next((each for each in reversed(kin) if each.name.endswith(key)), None)
+            similar = [] if rebuild else sorted(x.parent for x in cache.glob(f"{family}-*/{READY}"))
+            made = next((each for each in reversed(similar) if each.name.endswith(key)), None)
             if made is None:
                 made = cache / f"{family}-{time.time_ns():x}-{key}"
                 try:
@@ -48,7 +48,7 @@ async def with_environment(
                     if (await asyncio.to_thread(_read, spec))[2] != key:
                         raise BuildError(f"a package of {spec.name} is being edited; run again")
                     say(f"Installing the packages of {spec.name}, from {quoted(spec.requirements)}")
-                    await install(spec, made, file, max(kin, default=None))
+                    await install(spec, made, file, max(similar, default=None))
                 except BaseException:
                     shutil.rmtree(made, ignore_errors=True)
                     raise

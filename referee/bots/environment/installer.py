@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from referee.bots.environment.base import SDK_FLOORS, create_base, lend_sdk
+from referee.bots.environment.base import SDK_FLOORS, add_sdk_imports, create_base
 from referee.bots.environment.paths import python_in
 from referee.bots.environment.requirements import WHEELS
 from referee.bots.spec import BotSpec
@@ -38,7 +38,7 @@ async def install(spec: BotSpec, place: Path, requirements: Path | None, like: P
     what = f"installing the packages of {spec.name}"
     await run_build(what, argv + floors(place), spec.root, key="requirements", env=env)
     (place / _SETTINGS).unlink(missing_ok=True)
-    lend_sdk(place)
+    add_sdk_imports(place)
     (place / READY).touch()
 
 

@@ -64,7 +64,7 @@ def _rename_bot(session: Session, bot: Bot, new: str) -> str:
     bot.name, bot.name_key = new, name_key(new)
     for version in session.scalars(select(Version).filter_by(bot_id=bot.id)).all():
         was = f"{old} v{version.number}"
-        version.scouting = _under(version.label, version.scouting)
+        version.scouting = _relabelled(version.label, version.scouting)
         plays = or_(Match.first_id == version.id, Match.second_id == version.id)
         # A note that names a version begins with it.
         names_it = func.substr(Match.note, 1, len(was) + 1) == f"{was} "
@@ -85,11 +85,11 @@ def _refresh_seasons(session: Session) -> None:
             version = versions[row["id"]]
             row |= {"name": version.bot.name, "owner": version.bot.owner.name}
             if "scouting" in row:
-                row["scouting"] = _under(version.label, row["scouting"])
+                row["scouting"] = _relabelled(version.label, row["scouting"])
         season.standings, season.final_result, season.figures = kept
 
 
-def _under(label: str, scouting: dict[str, Any] | None) -> dict[str, Any] | None:
+def _relabelled(label: str, scouting: dict[str, Any] | None) -> dict[str, Any] | None:
     """A version's scouting, which has one profile, under this label."""
     return scouting and {label: next(iter(scouting.values()))}
 

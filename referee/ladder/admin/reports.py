@@ -47,7 +47,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
         return {
             "url": url or None,
             "season": season.id,
-            **_told_state(state, url),
+            **_public_state(state, url),
             "paused": season.paused,
             "entries_close_at": _iso(season.entries_close_at),
             "final_started_at": _iso(season.final_started_at),
@@ -64,7 +64,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
         }
 
 
-def _told_state(state: LadderState, url: str) -> Summary:
+def _public_state(state: LadderState, url: str) -> Summary:
     """What the pages say. Only a running server knows of its sandbox and its failures."""
     told = {"phase": state.phase, "notice": state.sentence, "problem": state.problem or None}
     if not url:

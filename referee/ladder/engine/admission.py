@@ -87,7 +87,7 @@ class Admission:
         if reason := hide_paths(verdict.reason, folder.root):
             require_room(folder.root)
         pace = verdict.seconds_per_game
-        state = await asyncio.to_thread(settle, self._ladder, version.id, reason, pace)
+        state = await asyncio.to_thread(store_verdict, self._ladder, version.id, reason, pace)
         del self._tries[version.id]
         _log.info("Checked %s, by %s: %s", version.label, version.bot.owner.name, state)
 
@@ -133,7 +133,7 @@ def _finish_log(folder: Folder, version_id: int, failures: str) -> None:
     draft.replace(path)
 
 
-def settle(
+def store_verdict(
     ladder: Ladder, version_id: int, reason: str, seconds_per_game: float | None = None
 ) -> VersionState:
     """Store a check's verdict; no `reason` is a pass."""

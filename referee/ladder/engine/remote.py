@@ -96,11 +96,11 @@ class RemoteGate:
     def _ping_options(self) -> dict[str, int]:
         """A bot with one thread answers no ping while it thinks, so it has the clock's time too."""
         clock = self._ladder.settings.matches.clock
-        patience = round(1000 * (_PING_SECONDS + clock.move_time + clock.time_bank))
+        timeout_ms = round(1000 * (_PING_SECONDS + clock.move_time + clock.time_bank))
         return {
             "grpc.keepalive_time_ms": round(1000 * _PING_SECONDS),
-            "grpc.keepalive_timeout_ms": patience,
-            "grpc.http2.ping_timeout_ms": patience,
+            "grpc.keepalive_timeout_ms": timeout_ms,
+            "grpc.http2.ping_timeout_ms": timeout_ms,
         }
 
     def _listen(self, server: grpc.aio.Server) -> None:

@@ -153,7 +153,7 @@ def read_final(session: Session, season: Season) -> Final:
         latest[frozenset((match.first_id, match.second_id))] = match
     kept = _kept_table(season)
     if kept is None:
-        withdrawn = {version.id for match in latest.values() for version in _kept_from(match)}
+        withdrawn = {version.id for match in latest.values() for version in _benched_in(match)}
     else:
         withdrawn = {row["id"] for row in kept if row["withdrawn"]}
     # So that all face the same field, no match of a withdrawn finalist counts.
@@ -173,7 +173,7 @@ def _kept_table(season: Season) -> list[dict[str, Any]] | None:
     return list(season.final_result["table"]) if season.final_result else None
 
 
-def _kept_from(match: Match) -> list[Version]:
+def _benched_in(match: Match) -> list[Version]:
     """The benched finalists for whose sake a match is unplayed."""
     if match.state is MatchState.DONE:
         return []

@@ -150,7 +150,7 @@ async def connect(address: str) -> AsyncIterator[Connection]:
             client = make_client(
                 address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS
             )
-            stack.push_async_callback(lambda: _briefly(client.close()))
+            stack.push_async_callback(lambda: _with_deadline(client.close()))
             async with asyncio.timeout(2 * _CONNECT_SECONDS):
                 await client
             connection = Connection(address, client)
@@ -203,7 +203,7 @@ async def _cancel(task: asyncio.Future[Any]) -> None:
         task.exception()
 
 
-async def _briefly(work: Awaitable[object]) -> None:
+async def _with_deadline(work: Awaitable[object]) -> None:
     task = asyncio.ensure_future(work)
     await asyncio.wait([task], timeout=_CLOSE_SECONDS)
     await _cancel(task)

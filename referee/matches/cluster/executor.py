@@ -151,7 +151,7 @@ class _RemoteJob:
         finally:
             task.release()
         if report.error:
-            raise _located(report.error, self._worker)
+            raise _naming_worker(report.error, self._worker)
 
     async def _hear(self, stop: bool) -> remote.Report:
         arguments = (self._name, self._received, stop)
@@ -174,7 +174,7 @@ class _RemoteJob:
         return report
 
 
-def _located(error: Exception, worker: str) -> Exception:
+def _naming_worker(error: Exception, worker: str) -> Exception:
     """The same error, saying where it happened."""
     if isinstance(error, ConnectionError):
         return WorkerLostError(str(error))
