@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -28,9 +29,9 @@ func (*Starter) Bid(view *spades.View) int {
 	view.Note = fmt.Sprintf("points: %d, nil risk: %d", points, risk)
 	tricks := float64(points)/4 + option(view, "boldness", 0)
 	if float64(risk) <= option(view, "max_nil_risk", 10) && view.Bids[view.Partner()] != 0 {
-		return 0
+		return view.NearestBid(0)
 	}
-	return int(min(max(tricks, 1), float64(slices.Max(view.LegalBids))))
+	return view.NearestBid(max(math.Floor(tricks), 1))
 }
 
 // Play ducks, covers partner's nil, leads an ace, or wins as cheaply as possible.

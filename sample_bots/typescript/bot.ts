@@ -12,8 +12,10 @@ export class Starter implements Bot {
     const risk = view.hand.reduce((sum, card) => sum + nilRisk(card), 0);
     view.note(`points: ${points}, nil risk: ${risk}`);
     const tricks = points / 4 + option(view, "boldness", 0);
-    if (risk <= option(view, "max_nil_risk", 10) && view.bids[view.partner] !== 0) return 0;
-    return Math.floor(Math.min(Math.max(tricks, 1), Math.max(...view.legalBids)));
+    if (risk <= option(view, "max_nil_risk", 10) && view.bids[view.partner] !== 0) {
+      return view.nearestBid(0);
+    }
+    return view.nearestBid(Math.max(Math.floor(tricks), 1));
   }
 
   /** Duck, cover partner's nil, lead an ace, or win as cheaply as possible. */

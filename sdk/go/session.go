@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -70,9 +69,7 @@ func (s *session) answer(decision *pb.Decision) (answer *pb.Answer) {
 	case pb.DecisionKind_DECISION_KIND_PLAY:
 		answer.Choice = &pb.Answer_Card{Card: pb.Card(bot.Play(view))}
 	case pb.DecisionKind_DECISION_KIND_BID:
-		// A wild bid must not wrap around into a legal one.
-		bid := min(max(bot.Bid(view), math.MinInt32), math.MaxInt32)
-		answer.Choice = &pb.Answer_Bid{Bid: int32(bid)}
+		answer.Choice = &pb.Answer_Bid{Bid: bidToWire(bot.Bid(view))}
 	case pb.DecisionKind_DECISION_KIND_BLIND_NIL:
 		bidder, able := bot.(BlindNilBidder)
 		answer.Choice = &pb.Answer_BlindNil{BlindNil: able && bidder.BlindNil(view)}
@@ -80,6 +77,9 @@ func (s *session) answer(decision *pb.Decision) (answer *pb.Answer) {
 		panic(fmt.Sprintf("this SDK knows no decision of kind %v; update it", decision.Kind))
 	}
 	answer.Note = sendable(view.Note, maxNoteChars)
+	for _, estimate := range view.estimates {
+		answer.Estimates = append(answer.Estimates, estimate.wire)
+	}
 	return answer
 }
 

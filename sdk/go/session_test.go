@@ -126,6 +126,7 @@ func TestAViewHoldsTheWholeDecision(t *testing.T) {
 	rules := rulesFromWire(&pb.Rules{
 		Target: 300, Floor: new(int32(-200)), MaxHands: 9, CapTeamBid: true, BagLimit: 5, BagPenalty: 50,
 		FailedNilTricks: pb.FailedNilTricks_FAILED_NIL_TRICKS_PARTNER,
+		MinTeamBid:      4, TenFor_200: true, Bidding: pb.Bidding_BIDDING_WHIZ,
 	})
 	got := viewFromWire(&pb.Decision{
 		Table: 7, Seat: 3, Dealer: 1, Leader: 2, HandNumber: 4, SpadesBroken: true,
@@ -142,7 +143,7 @@ func TestAViewHoldsTheWholeDecision(t *testing.T) {
 		TimeLeft: 1500 * time.Millisecond, Seed: math.MaxUint32,
 		Rules: Rules{
 			Target: 300, Floor: new(-200), MaxHands: 9, CapTeamBid: true, BagLimit: 5, BagPenalty: 50,
-			FailedNilTricks: FailedNilPartner,
+			FailedNilTricks: FailedNilPartner, MinTeamBid: 4, TenFor200: true, Bidding: BiddingWhiz,
 		},
 	}
 	if !reflect.DeepEqual(got, want) {
@@ -159,5 +160,36 @@ func TestAnUnknownKindIsRefused(t *testing.T) {
 	got := answers(newSession(bidder(nil).make, io.Discard, &pb.Welcome{}), batch)
 	if !strings.Contains(got[0].GetError().GetMessage(), "no decision of kind 9") {
 		t.Errorf("the answer is %v", got[0])
+	}
+}
+
+func TestBiddingIsFreeUnlessTheRefereeSaysOtherwise(t *testing.T) {
+	if got := rulesFromWire(&pb.Rules{}).Bidding; got != BiddingFree {
+		t.Errorf("the bidding is %d", got)
+	}
+}
+
+func TestTheNearestBidIsNilOnlyIfAskedForOrForced(t *testing.T) {
+	nearest := func(wanted float64, legal ...int) int { return (&View{LegalBids: legal}).NearestBid(wanted) }
+	got := []int{nearest(3, 0), nearest(0, 2, 3)}
+	for _, wanted := range []float64{0, 0.1, 5, 5.1, 1e30} {
+		got = append(got, nearest(wanted, 0, 4, 6))
+	}
+	if !slices.Equal(got, []int{0, 2, 0, 4, 4, 6, 6}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestEstimatesAreReplacedByChoiceAndFourteenAreKept(t *testing.T) {
+	coach := bidder(func(view *View) int {
+		for bid := range 20 {
+			view.Report(bid, float64(bid), math.NaN())
+		}
+		view.Report(0, -7, 0.5)
+		return 0
+	})
+	got := answers(newSession(coach.make, io.Discard, &pb.Welcome{}), bidsAt(0))[0].Estimates
+	if len(got) != 14 || got[0].GetPoints() != -7 || got[0].GetWin() != 0.5 || got[13].GetBid() != 13 || got[13].Win != nil {
+		t.Errorf("the estimates are %v", got)
 	}
 }

@@ -1,9 +1,13 @@
 package spades
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"sdk.invalid/spades/internal/pb"
 )
 
 const (
@@ -43,7 +47,13 @@ type View struct {
 	// Note is yours to set: a remark on this decision, for the replay. 500 characters are kept.
 	Note string
 
-	random *rand.Rand
+	random    *rand.Rand
+	estimates []estimate
+}
+
+type estimate struct {
+	choice any
+	wire   *pb.Estimate
 }
 
 // NewView returns a view for a unit test to fill in: North, first to act in a game with the
@@ -61,6 +71,7 @@ func NewView() *View {
 			FailedNilTricks: FailedNilBags,
 			BagLimit:        10,
 			BagPenalty:      100,
+			Bidding:         BiddingFree,
 		},
 	}
 }
@@ -82,6 +93,51 @@ func (v *View) Rand() *rand.Rand {
 	return v.random
 }
 
+// NearestBid returns the legal bid nearest to this one, or the lower of two. That is nil only if
+// nil is asked for, or forced. It panics unless a bid is asked.
+func (v *View) NearestBid(wanted float64) int {
+	if len(v.LegalBids) == 0 {
+		panic("NearestBid is for a bid, and none is asked")
+	}
+	best := v.LegalBids[0]
+	for _, bid := range v.LegalBids {
+		if (best == 0 && wanted != 0) || 2*wanted > float64(best+bid) {
+			best = bid
+		}
+	}
+	return best
+}
+
+// Report says what you think a choice is worth: a [Card], an int bid, or a bool for blind nil.
+// Points is your team's expected gain over the other in this hand, bags charged, and win its
+// chance of winning the game, from 0 to 1. Pass [math.NaN] for one that you do not know.
+// A later call for the same choice replaces it, and 14 choices are kept.
+func (v *View) Report(choice any, points, win float64) {
+	wire := &pb.Estimate{Points: known(points), Win: known(win)}
+	switch choice := choice.(type) {
+	case Card:
+		wire.Choice = &pb.Estimate_Card{Card: pb.Card(choice)}
+	case int:
+		wire.Choice = &pb.Estimate_Bid{Bid: bidToWire(choice)}
+	case bool:
+		wire.Choice = &pb.Estimate_BlindNil{BlindNil: choice}
+	default:
+		panic(fmt.Sprintf("Report takes a Card, an int or a bool, not a %T", choice))
+	}
+	if at := slices.IndexFunc(v.estimates, func(e estimate) bool { return e.choice == choice }); at >= 0 {
+		v.estimates[at].wire = wire
+	} else if len(v.estimates) < maxEstimates {
+		v.estimates = append(v.estimates, estimate{choice, wire})
+	}
+}
+
+func known(value float64) *float32 {
+	if math.IsNaN(value) {
+		return nil
+	}
+	return new(float32(value))
+}
+
 // Rules holds the keys of a rules file.
 type Rules struct {
 	Target                 int             // A game ends when a team has this many points.
@@ -94,7 +150,21 @@ type Rules struct {
 	FailedNilTricks        FailedNilTricks // What the tricks of a failed nil count for.
 	BagLimit               int             // A team with this many bags loses them,
 	BagPenalty             int             // and this many points.
+	MinTeamBid             int             // The second partner brings the team's bid up to this.
+	TenFor200              bool            // Whether a made contract of ten or more scores 200.
+	Bidding                Bidding         // Which bids there are. LegalBids allows for it.
 }
+
+// Bidding says which bids there are.
+type Bidding int
+
+// The values are those on the wire.
+const (
+	BiddingFree    Bidding = 1 // Any bid.
+	BiddingMirror  Bidding = 2 // The number of spades held.
+	BiddingWhiz    Bidding = 3 // The number of spades held, or nil.
+	BiddingSuicide Bidding = 4 // Exactly one partner bids nil, and the other at least 4.
+)
 
 // FailedNilTricks says what the tricks of a failed nil count for.
 type FailedNilTricks int

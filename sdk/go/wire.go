@@ -1,6 +1,7 @@
 package spades
 
 import (
+	"math"
 	"time"
 
 	"sdk.invalid/spades/internal/pb"
@@ -10,13 +11,14 @@ const (
 	protocolVersion = 1
 	maxBatch        = 1024
 	maxNoteChars    = 500
+	maxEstimates    = 14
 	maxErrorChars   = 300
 	maxTraceChars   = 4000
 )
 
 func rulesFromWire(rules *pb.Rules) Rules {
 	if rules == nil {
-		return Rules{}
+		return Rules{Bidding: BiddingFree}
 	}
 	return Rules{
 		Target:                 int(rules.Target),
@@ -29,6 +31,9 @@ func rulesFromWire(rules *pb.Rules) Rules {
 		FailedNilTricks:        FailedNilTricks(rules.FailedNilTricks),
 		BagLimit:               int(rules.BagLimit),
 		BagPenalty:             int(rules.BagPenalty),
+		MinTeamBid:             int(rules.MinTeamBid),
+		TenFor200:              rules.TenFor_200,
+		Bidding:                max(Bidding(rules.Bidding), BiddingFree),
 	}
 }
 
@@ -59,6 +64,9 @@ func viewFromWire(decision *pb.Decision, rules Rules, options map[string]string)
 	}
 	return view
 }
+
+// bidToWire keeps a wild bid from wrapping around into a legal one.
+func bidToWire(bid int) int32 { return int32(min(max(bid, math.MinInt32), math.MaxInt32)) }
 
 type wireNumber interface{ ~int32 | ~uint32 }
 

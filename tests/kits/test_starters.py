@@ -4,6 +4,7 @@ import functools
 import json
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,30 @@ def test_it_is_not_built_again_and_plays_the_same_games_with_the_same_notes_as_p
         if name == "mybot"
     ]
     assert "nil" in bids
+
+
+@functools.cache
+def played_under(rules, bot):
+    Path("house.toml").write_text(f"max_hands = 4\n{rules}")
+    words = ("--games", 6, "--rules", "house.toml", *OPTIONS, *FLAGS)
+    return games_of(match_inside(bot, "random", *words)["record"])
+
+
+@each_language
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'bidding = "mirror"',
+        'bidding = "whiz"',
+        'bidding = "suicide"',
+        "min_team_bid = 7\nten_for_200 = true\ncap_team_bid = true",
+    ],
+    ids=["mirror", "whiz", "suicide", "min_team_bid"],
+)
+def test_it_plays_a_house_rule_as_python_does(project, rules):
+    games = played_under(rules, project)
+    assert games == played_under(rules, PYTHON_STARTER)
+    assert not any(game["faults"] for game in games)
 
 
 @each_of(["python"])

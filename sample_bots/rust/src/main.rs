@@ -14,10 +14,9 @@ impl Bot for Starter {
         let tricks = f64::from(points) / 4.0 + option(view, "boldness", 0.0);
         let is_weak = f64::from(risk) <= option(view, "max_nil_risk", 10.0);
         if is_weak && view.bids[view.partner()] != Some(0) {
-            return 0;
+            return view.nearest_bid(0);
         }
-        let highest = view.legal_bids[view.legal_bids.len() - 1];
-        (tricks.max(1.0) as u8).min(highest)
+        view.nearest_bid(tricks.floor().max(1.0))
     }
 
     /// Duck, cover partner's nil, lead an ace, or win as cheaply as possible.

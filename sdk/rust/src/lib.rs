@@ -8,6 +8,7 @@ mod bot;
 mod cards;
 mod client;
 mod endpoint;
+mod estimates;
 mod failure;
 mod launch;
 mod rules;
@@ -21,6 +22,7 @@ mod wire {
 
 pub use bot::{BlindNil, Bot};
 pub use cards::{Card, ParseCardError, Suit, trick_winner};
+pub use estimates::Choice;
 pub use launch::run;
-pub use rules::{FailedNilTricks, Rules};
+pub use rules::{Bidding, FailedNilTricks, Rules};
 pub use view::View;

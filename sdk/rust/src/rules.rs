@@ -14,6 +14,20 @@ pub enum FailedNilTricks {
     Ignored,
 }
 
+/// Which bids there are. A view's `legal_bids` allows for this and every other rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bidding {
+    /// Any bid.
+    Free,
+    /// The number of spades held.
+    Mirror,
+    /// The number of spades held, or nil.
+    Whiz,
+    /// Exactly one partner bids nil, and the other at least 4.
+    Suicide,
+}
+
 /// The keys of a rules file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,6 +49,11 @@ pub struct Rules {
     /// Each time a team has this many bags, it loses them and `bag_penalty` points.
     pub bag_limit: u32,
     pub bag_penalty: u32,
+    /// The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+    pub min_team_bid: u32,
+    /// Whether a contract of ten or more that is made scores 200, plus its bags.
+    pub ten_for_200: bool,
+    pub bidding: Bidding,
 }
 
 impl Default for Rules {
@@ -50,6 +69,9 @@ impl Default for Rules {
             failed_nil_tricks: FailedNilTricks::Bags,
             bag_limit: 10,
             bag_penalty: 100,
+            min_team_bid: 0,
+            ten_for_200: false,
+            bidding: Bidding::Free,
         }
     }
 }
@@ -71,6 +93,14 @@ impl Rules {
             },
             bag_limit: rules.bag_limit,
             bag_penalty: rules.bag_penalty,
+            min_team_bid: rules.min_team_bid,
+            ten_for_200: rules.ten_for_200,
+            bidding: match rules.bidding() {
+                wire::Bidding::Mirror => Bidding::Mirror,
+                wire::Bidding::Whiz => Bidding::Whiz,
+                wire::Bidding::Suicide => Bidding::Suicide,
+                _ => Bidding::Free,
+            },
         }
     }
 }

@@ -78,10 +78,12 @@ impl<B: Bot, F: FnMut() -> B> Session<B, F> {
                 }
             }
         });
+        let remarks = std::mem::take(&mut *view.remarks());
         wire::Answer {
             id: decision.id,
             choice: Some(choice.unwrap_or_else(Choice::Error)),
-            note: cut(view.take_note(), MAX_NOTE_CHARS),
+            note: cut(remarks.note, MAX_NOTE_CHARS),
+            estimates: remarks.estimates,
         }
     }
 }
@@ -108,6 +110,8 @@ mod tests {
             if view.options.contains_key("slow") {
                 std::thread::sleep(2 * REPLY_AFTER);
             }
+            (0..20).for_each(|bid| view.report(bid, f64::from(bid), None));
+            view.report(0, -7.0, 0.5);
             self.0 += 1;
             self.0
         }
@@ -182,6 +186,27 @@ mod tests {
         let mut session = Session::new(|| -> Counter { panic!("no weights") });
         let made = choices(session.handle(batch(&[(1, DecisionKind::Bid)])));
         assert!(matches!(&made[..], [Choice::Error(e)] if e.message == "panic: no weights"));
+    }
+
+    #[test]
+    fn estimates_are_replaced_by_choice_and_fourteen_are_kept() {
+        let mut session = Session::new(Counter::default);
+        let reply = session.handle(batch(&[(1, DecisionKind::Bid)])).next();
+        let kept = &reply.unwrap().answers[0].estimates;
+        assert_eq!((kept.len(), kept[13].win), (14, None));
+        assert_eq!((kept[0].points, kept[0].win), (Some(-7.0), Some(0.5)));
+        assert_eq!(kept[13].choice, Some(wire::estimate::Choice::Bid(13)));
+    }
+
+    #[test]
+    fn house_rules_arrive_and_bidding_is_free_by_default() {
+        let mut sent = wire::Rules::default();
+        assert_eq!(Rules::from_wire(sent).bidding, crate::Bidding::Free);
+        (sent.min_team_bid, sent.ten_for_200) = (4, true);
+        sent.set_bidding(wire::Bidding::Whiz);
+        let rules = Rules::from_wire(sent);
+        assert_eq!((rules.min_team_bid, rules.ten_for_200), (4, true));
+        assert_eq!(rules.bidding, crate::Bidding::Whiz);
     }
 
     #[test]

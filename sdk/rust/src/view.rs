@@ -1,10 +1,10 @@
 //! What a seat knows when it decides.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{array, time::Duration};
 
-use crate::{Card, Rules, wire};
+use crate::{Card, Choice, Rules, estimates, wire};
 
 /// All that a seat may know. In a unit test, take `View::default()` and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +44,13 @@ pub struct View {
     /// The settings from bot.toml and `--option`.
     pub options: Arc<HashMap<String, String>>,
     // Shared with clones, and behind a lock so that a search can lend the view to its threads.
-    note: Arc<Mutex<String>>,
+    remarks: Arc<Mutex<Remarks>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Remarks {
+    pub note: String,
+    pub estimates: Vec<wire::Estimate>,
 }
 
 impl View {
@@ -62,13 +68,40 @@ impl View {
         &self.plays[self.plays.len() / 4 * 4..]
     }
 
-    /// Attach a remark to this decision, for the replay. A later call replaces it.
-    pub fn note(&self, text: impl Into<String>) {
-        *self.note.lock().unwrap_or_else(PoisonError::into_inner) = text.into();
+    /// The legal bid nearest to this one, or the lower of two. Nil only if asked for, or forced.
+    ///
+    /// Panics unless a bid is asked.
+    pub fn nearest_bid(&self, wanted: impl Into<f64>) -> u8 {
+        let wanted = wanted.into();
+        let nearest = self.legal_bids.iter().copied().reduce(|best, bid| {
+            let is_better = (best == 0 && wanted != 0.0) || 2.0 * wanted > f64::from(best + bid);
+            if is_better { bid } else { best }
+        });
+        nearest.expect("nearest_bid is for a bid, and none is asked")
     }
 
-    pub(crate) fn take_note(&self) -> String {
-        std::mem::take(&mut self.note.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Attach a remark to this decision, for the replay. A later call replaces it.
+    pub fn note(&self, text: impl Into<String>) {
+        self.remarks().note = text.into();
+    }
+
+    /// Say what you think a choice is worth: a card, a bid, or a yes or no to blind nil.
+    ///
+    /// `points` is your team's expected gain over the other in this hand, bags charged, and `win`
+    /// its chance of winning the game, from 0 to 1. Either may be `None`. A later call for the
+    /// same choice replaces it, and 14 choices are kept.
+    pub fn report(
+        &self,
+        choice: impl Into<Choice>,
+        points: impl Into<Option<f64>>,
+        win: impl Into<Option<f64>>,
+    ) {
+        let (choice, points, win) = (choice.into(), points.into(), win.into());
+        estimates::add(&mut self.remarks().estimates, choice, points, win);
+    }
+
+    pub(crate) fn remarks(&self) -> MutexGuard<'_, Remarks> {
+        self.remarks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn from_wire(
@@ -97,7 +130,7 @@ impl View {
             seed: decision.seed,
             rules,
             options,
-            note: Arc::default(),
+            remarks: Arc::default(),
         }
     }
 }
@@ -110,4 +143,21 @@ fn cards(numbers: &[i32]) -> Vec<Card> {
 
 fn fixed<T: Copy + Default, const N: usize>(values: &[T]) -> [T; N] {
     array::from_fn(|index| values.get(index).copied().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_bid_is_nil_only_if_asked_for_or_forced() {
+        let with = |legal: &[u8]| View {
+            legal_bids: legal.to_vec(),
+            ..View::default()
+        };
+        let found = [0.0, 0.1, 5.0, 5.1, 1e30].map(|bid| with(&[0, 4, 6]).nearest_bid(bid));
+        assert_eq!(found, [0, 4, 4, 6, 6]);
+        assert_eq!(with(&[0]).nearest_bid(3), 0);
+        assert_eq!(with(&[2, 3]).nearest_bid(0), 2);
+    }
 }

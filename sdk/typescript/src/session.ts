@@ -4,14 +4,17 @@ import type { Bot, BotClass } from "./bot";
 import { Card } from "./cards";
 import * as pb from "./generated/spades_sdk/v1/spades";
 import type { View } from "./view";
-import { cut, numberOf, type Settings, settingsOf, viewOf } from "./wire";
+import { cut, numberOf, type Remarks, type Settings, settingsOf, viewOf } from "./wire";
 
 // Replying this often leaves a slow decision last in its reply, where it pays for itself.
 const REPLY_AFTER_MS = 3;
 const MAX_NOTE_CHARS = 500;
+const MAX_ESTIMATES = 14;
 const MAX_ERROR_CHARS = 300;
 const MAX_TRACE_CHARS = 4000;
 const { DECISION_KIND_PLAY: PLAY, DECISION_KIND_BID: BID } = pb.DecisionKind;
+const RETURN = { card: "play() must return", bid: "bid() must return" };
+const REPORT = { card: "report() takes", bid: "report() takes" };
 
 export function helloFor(botClass: BotClass, token: string): pb.Hello {
   const mayBidBlindNil = "blindNil" in botClass.prototype;
@@ -36,13 +39,12 @@ export class Session {
     let answers: pb.Answer[] = [];
     let due = performance.now() + REPLY_AFTER_MS;
     for (const decision of batch.decisions) {
-      const answer: pb.Answer = { id: decision.id, note: "" };
+      const answer: pb.Answer = { id: decision.id, note: "", estimates: [] };
       try {
-        const view = viewOf(decision, this.settings, (text) => {
-          answer.note = cut(String(text), MAX_NOTE_CHARS);
-        });
+        const view = viewOf(decision, this.settings, remarksIn(answer, decision.kind));
         const choice = ask(this.botAt(decision.table), decision.kind, view);
-        fillIn(answer, decision.kind, choice instanceof Promise ? await choice : choice);
+        const made = choice instanceof Promise ? await choice : choice;
+        fillIn(answer, decision.kind, made, RETURN);
       } catch (error) {
         answer.error = report(error);
       }
@@ -77,16 +79,39 @@ function ask(bot: Bot, kind: pb.DecisionKind, view: View): unknown {
   throw new RangeError(`this SDK knows no decision of kind ${kind}; update it`);
 }
 
-function fillIn(answer: pb.Answer, kind: pb.DecisionKind, choice: unknown): void {
+function remarksIn(answer: pb.Answer, kind: pb.DecisionKind): Remarks {
+  const reported: unknown[] = [];
+  // A number too large for 32 bits would fail the encoding of the whole reply.
+  const float = (value?: number | null) => (value == null ? undefined : Math.fround(value));
+  return {
+    note(text) {
+      answer.note = cut(String(text), MAX_NOTE_CHARS);
+    },
+    report(choice, points, win) {
+      const estimate = { points: float(points), win: float(win) };
+      fillIn(estimate, kind, choice, REPORT);
+      if (!reported.includes(choice)) reported.push(choice);
+      const index = reported.indexOf(choice);
+      if (index < MAX_ESTIMATES) answer.estimates[index] = estimate;
+    },
+  };
+}
+
+function fillIn(
+  answer: pb.Answer | pb.Estimate,
+  kind: pb.DecisionKind,
+  choice: unknown,
+  rule: typeof RETURN,
+): void {
   if (kind === PLAY) {
     if (!(choice instanceof Card)) {
-      throw new TypeError(`play() must return a Card from view.legalCards, not ${inspect(choice)}`);
+      throw new TypeError(`${rule.card} a Card from view.legalCards, not ${inspect(choice)}`);
     }
     answer.card = numberOf(choice);
   } else if (kind === BID) {
     // Anything but a 32-bit integer would fail the encoding of the whole reply.
     if (typeof choice !== "number" || (choice | 0) !== choice) {
-      throw new TypeError(`bid() must return one of view.legalBids, not ${inspect(choice)}`);
+      throw new TypeError(`${rule.bid} one of view.legalBids, not ${inspect(choice)}`);
     }
     answer.bid = choice;
   } else {

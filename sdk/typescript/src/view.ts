@@ -26,6 +26,12 @@ export interface Rules {
   /** Each time a team has this many bags, it loses them and `bagPenalty` points. */
   readonly bagLimit: number;
   readonly bagPenalty: number;
+  /** The second partner to bid must bring the team's bid up to this. Nil counts as 0. */
+  readonly minTeamBid: number;
+  /** Whether a contract of ten or more that is made scores 200, plus its bags. */
+  readonly tenFor200: boolean;
+  /** Which bids there are. `legalBids` allows for this and every other rule. */
+  readonly bidding: "free" | "mirror" | "whiz" | "suicide";
 }
 
 /** What one seat knows at one decision. */
@@ -69,6 +75,21 @@ export interface View {
   readonly options: Readonly<Record<string, string | undefined>>;
   /** Attach a remark to this decision, for the replay. A later call replaces it. */
   note(text: string): void;
+  /**
+   * Say what you think a choice is worth: a card, a bid, or a yes or no to blind nil. `points` is
+   * your team's expected gain over the other in this hand, bags charged, and `win` its chance of
+   * winning the game, from 0 to 1. A later call for the same choice replaces it; 14 are kept.
+   */
+  report(choice: Card | number | boolean, points?: number, win?: number): void;
+  /** The legal bid nearest to this one, or the lower of two. Nil only if asked for, or forced. */
+  nearestBid(bid: number): number;
+}
+
+export function nearest(legal: readonly number[], wanted: number): number {
+  if (legal.length === 0) throw new RangeError("nearestBid is for a bid, and none is asked");
+  return legal.reduce((best, bid) =>
+    (best === 0 && wanted !== 0) || 2 * wanted > best + bid ? bid : best,
+  );
 }
 
 export function currentTrick(plays: readonly Card[]): Card[] {

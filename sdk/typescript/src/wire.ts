@@ -1,27 +1,34 @@
 // Between the protocol's messages and the types that a bot sees.
 import { Card } from "./cards";
 import * as pb from "./generated/spades_sdk/v1/spades";
-import { currentTrick, type Rules, type Seat, type Team, type View } from "./view";
+import { currentTrick, nearest, type Rules, type Seat, type Team, type View } from "./view";
 
 export type Settings = Pick<View, "rules" | "options">;
+export type Remarks = Pick<View, "note" | "report">;
 
 const FAILED_NIL_TRICKS = new Map<pb.FailedNilTricks, Rules["failedNilTricks"]>([
   [pb.FailedNilTricks.FAILED_NIL_TRICKS_PARTNER, "partner"],
   [pb.FailedNilTricks.FAILED_NIL_TRICKS_IGNORED, "ignored"],
+]);
+const BIDDING = new Map<pb.Bidding, Rules["bidding"]>([
+  [pb.Bidding.BIDDING_MIRROR, "mirror"],
+  [pb.Bidding.BIDDING_WHIZ, "whiz"],
+  [pb.Bidding.BIDDING_SUICIDE, "suicide"],
 ]);
 
 /** Frozen, since every table shares them. */
 export function settingsOf(welcome: pb.Welcome): Settings {
   const rules = welcome.rules ?? pb.Rules.decode(new Uint8Array());
   const failedNilTricks = FAILED_NIL_TRICKS.get(rules.failedNilTricks) ?? "bags";
+  const bidding = BIDDING.get(rules.bidding) ?? "free";
   const { floor, blindNilMinDeficit } = rules;
   return {
-    rules: Object.freeze({ ...rules, floor, blindNilMinDeficit, failedNilTricks }),
+    rules: Object.freeze({ ...rules, floor, blindNilMinDeficit, failedNilTricks, bidding }),
     options: Object.freeze(Object.assign(Object.create(null), welcome.options)),
   };
 }
 
-export function viewOf(decision: pb.Decision, settings: Settings, note: View["note"]): View {
+export function viewOf(decision: pb.Decision, settings: Settings, remarks: Remarks): View {
   const { seat } = decision;
   const plays = decision.plays.map(cardOf);
   return {
@@ -47,7 +54,9 @@ export function viewOf(decision: pb.Decision, settings: Settings, note: View["no
     seed: decision.seed,
     rules: settings.rules,
     options: settings.options,
-    note,
+    note: remarks.note,
+    report: remarks.report,
+    nearestBid: (bid) => nearest(decision.legalBids, bid),
   };
 }
 

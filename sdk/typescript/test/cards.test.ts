@@ -29,3 +29,11 @@ test("a view for a test fills in what follows from the rest", () => {
   assert.deepEqual(view.legalCards, Card.parseAll("H3"));
   assert.deepEqual(makeView({ hand }).legalCards, Card.parseAll("C2 H3"));
 });
+
+test("the nearest bid is the lower of two, and nil only if asked for or forced", () => {
+  const nearest = (legalBids: number[], bid: number) => makeView({ legalBids }).nearestBid(bid);
+  const found = [0, 0.1, 5, 5.1, 1e30].map((bid) => nearest([0, 4, 6], bid));
+  assert.deepEqual(found, [0, 4, 4, 6, 6]);
+  assert.deepEqual([nearest([0], 3), nearest([2, 3], 0)], [0, 2]);
+  assert.throws(() => nearest([], 3), /is for a bid/);
+});

@@ -112,6 +112,26 @@ test("an error costs one decision, and texts are cut between characters", PATIEN
   assert.match((await referee.ended).log, /at Puppet\.bid/);
 });
 
+test("estimates are replaced by choice, and 14 are kept", PATIENT, async (t) => {
+  const referee = await start(t);
+  referee.welcome();
+  const { estimates = [] } = (await referee.ask([decision(Act.Report)]))[0] ?? {};
+  const seen = estimates.map(({ bid, points, win }) => `${bid} ${points} ${win}`);
+  assert.deepEqual([seen.length, seen[0], seen[13]], [14, "0 Infinity 0.5", "13 13 undefined"]);
+});
+
+test("a view has the house rules", PATIENT, async (t) => {
+  const referee = await start(t);
+  const ask = async () => (await referee.ask([{ ...decision(Act.Rules), legalBids: [0, 5] }]))[0];
+  referee.welcome();
+  assert.equal((await ask())?.note, "free 0 false");
+  const house = { minTeamBid: 4, tenFor200: true, bidding: pb.Bidding.BIDDING_WHIZ };
+  const rules = { ...pb.Rules.decode(new Uint8Array()), ...house };
+  referee.call.write({ welcome: { rules, clock: undefined, options: {}, reconnect: false } });
+  const answer = await ask();
+  assert.deepEqual([answer?.note, answer?.bid], ["whiz 4 true", 5]);
+});
+
 test("a later welcome replaces the settings; other messages are ignored", PATIENT, async (t) => {
   const referee = await start(t);
   referee.welcome({ bid: "3" });

@@ -10,6 +10,8 @@ export enum Act {
   Fraction,
   Later,
   Option,
+  Report,
+  Rules,
 }
 
 function block(milliseconds: number): void {
@@ -39,6 +41,13 @@ class Puppet implements Bot {
         return new Promise((resolve) => setTimeout(resolve, 1, 7));
       case Act.Option:
         return Number(view.options.bid);
+      case Act.Report:
+        for (let bid = 0; bid < 20; bid++) view.report(bid, bid);
+        view.report(0, 1e300, 0.5);
+        return 0;
+      case Act.Rules:
+        view.note(`${view.rules.bidding} ${view.rules.minTeamBid} ${view.rules.tenFor200}`);
+        return view.nearestBid(1);
       default:
         return ++this.asked;
     }

@@ -30,6 +30,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Which bids there are.
+type Bidding int32
+
+const (
+	// Read this as BIDDING_FREE.
+	Bidding_BIDDING_UNSPECIFIED Bidding = 0
+	// Any bid.
+	Bidding_BIDDING_FREE Bidding = 1
+	// The number of spades held.
+	Bidding_BIDDING_MIRROR Bidding = 2
+	// The number of spades held, or nil.
+	Bidding_BIDDING_WHIZ Bidding = 3
+	// Exactly one partner bids nil, and the other at least 4.
+	Bidding_BIDDING_SUICIDE Bidding = 4
+)
+
+// Enum value maps for Bidding.
+var (
+	Bidding_name = map[int32]string{
+		0: "BIDDING_UNSPECIFIED",
+		1: "BIDDING_FREE",
+		2: "BIDDING_MIRROR",
+		3: "BIDDING_WHIZ",
+		4: "BIDDING_SUICIDE",
+	}
+	Bidding_value = map[string]int32{
+		"BIDDING_UNSPECIFIED": 0,
+		"BIDDING_FREE":        1,
+		"BIDDING_MIRROR":      2,
+		"BIDDING_WHIZ":        3,
+		"BIDDING_SUICIDE":     4,
+	}
+)
+
+func (x Bidding) Enum() *Bidding {
+	p := new(Bidding)
+	*p = x
+	return p
+}
+
+func (x Bidding) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Bidding) Descriptor() protoreflect.EnumDescriptor {
+	return file_spades_sdk_v1_spades_proto_enumTypes[0].Descriptor()
+}
+
+func (Bidding) Type() protoreflect.EnumType {
+	return &file_spades_sdk_v1_spades_proto_enumTypes[0]
+}
+
+func (x Bidding) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Bidding.Descriptor instead.
+func (Bidding) EnumDescriptor() ([]byte, []int) {
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{0}
+}
+
 // What the tricks of a failed nil count for.
 type FailedNilTricks int32
 
@@ -71,11 +132,11 @@ func (x FailedNilTricks) String() string {
 }
 
 func (FailedNilTricks) Descriptor() protoreflect.EnumDescriptor {
-	return file_spades_sdk_v1_spades_proto_enumTypes[0].Descriptor()
+	return file_spades_sdk_v1_spades_proto_enumTypes[1].Descriptor()
 }
 
 func (FailedNilTricks) Type() protoreflect.EnumType {
-	return &file_spades_sdk_v1_spades_proto_enumTypes[0]
+	return &file_spades_sdk_v1_spades_proto_enumTypes[1]
 }
 
 func (x FailedNilTricks) Number() protoreflect.EnumNumber {
@@ -84,7 +145,7 @@ func (x FailedNilTricks) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FailedNilTricks.Descriptor instead.
 func (FailedNilTricks) EnumDescriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{0}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{1}
 }
 
 // What a Decision asks.
@@ -128,11 +189,11 @@ func (x DecisionKind) String() string {
 }
 
 func (DecisionKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_spades_sdk_v1_spades_proto_enumTypes[1].Descriptor()
+	return file_spades_sdk_v1_spades_proto_enumTypes[2].Descriptor()
 }
 
 func (DecisionKind) Type() protoreflect.EnumType {
-	return &file_spades_sdk_v1_spades_proto_enumTypes[1]
+	return &file_spades_sdk_v1_spades_proto_enumTypes[2]
 }
 
 func (x DecisionKind) Number() protoreflect.EnumNumber {
@@ -141,7 +202,7 @@ func (x DecisionKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DecisionKind.Descriptor instead.
 func (DecisionKind) EnumDescriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{1}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{2}
 }
 
 // Why a game ended.
@@ -189,11 +250,11 @@ func (x GameEnd) String() string {
 }
 
 func (GameEnd) Descriptor() protoreflect.EnumDescriptor {
-	return file_spades_sdk_v1_spades_proto_enumTypes[2].Descriptor()
+	return file_spades_sdk_v1_spades_proto_enumTypes[3].Descriptor()
 }
 
 func (GameEnd) Type() protoreflect.EnumType {
-	return &file_spades_sdk_v1_spades_proto_enumTypes[2]
+	return &file_spades_sdk_v1_spades_proto_enumTypes[3]
 }
 
 func (x GameEnd) Number() protoreflect.EnumNumber {
@@ -202,7 +263,7 @@ func (x GameEnd) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use GameEnd.Descriptor instead.
 func (GameEnd) EnumDescriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{2}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{3}
 }
 
 // A card's number is 16 * suit + rank. The suits are clubs 0, diamonds 1, hearts 2 and
@@ -443,11 +504,11 @@ func (x Card) String() string {
 }
 
 func (Card) Descriptor() protoreflect.EnumDescriptor {
-	return file_spades_sdk_v1_spades_proto_enumTypes[3].Descriptor()
+	return file_spades_sdk_v1_spades_proto_enumTypes[4].Descriptor()
 }
 
 func (Card) Type() protoreflect.EnumType {
-	return &file_spades_sdk_v1_spades_proto_enumTypes[3]
+	return &file_spades_sdk_v1_spades_proto_enumTypes[4]
 }
 
 func (x Card) Number() protoreflect.EnumNumber {
@@ -456,7 +517,7 @@ func (x Card) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Card.Descriptor instead.
 func (Card) EnumDescriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{3}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{4}
 }
 
 // A message from the bot to the referee.
@@ -811,7 +872,13 @@ type Rules struct {
 	// Each time a team has this many bags, it loses them and bag_penalty points.
 	BagLimit uint32 `protobuf:"varint,9,opt,name=bag_limit,json=bagLimit,proto3" json:"bag_limit,omitempty"`
 	// The cost of bag_limit bags.
-	BagPenalty    uint32 `protobuf:"varint,10,opt,name=bag_penalty,json=bagPenalty,proto3" json:"bag_penalty,omitempty"`
+	BagPenalty uint32 `protobuf:"varint,10,opt,name=bag_penalty,json=bagPenalty,proto3" json:"bag_penalty,omitempty"`
+	// The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+	MinTeamBid uint32 `protobuf:"varint,11,opt,name=min_team_bid,json=minTeamBid,proto3" json:"min_team_bid,omitempty"`
+	// Whether a contract of ten or more that is made scores 200, plus its bags.
+	TenFor_200 bool `protobuf:"varint,12,opt,name=ten_for_200,json=tenFor200,proto3" json:"ten_for_200,omitempty"`
+	// Which bids there are. A Decision's legal_bids allows for this and every other rule.
+	Bidding       Bidding `protobuf:"varint,13,opt,name=bidding,proto3,enum=spades_sdk.v1.Bidding" json:"bidding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -914,6 +981,27 @@ func (x *Rules) GetBagPenalty() uint32 {
 		return x.BagPenalty
 	}
 	return 0
+}
+
+func (x *Rules) GetMinTeamBid() uint32 {
+	if x != nil {
+		return x.MinTeamBid
+	}
+	return 0
+}
+
+func (x *Rules) GetTenFor_200() bool {
+	if x != nil {
+		return x.TenFor_200
+	}
+	return false
+}
+
+func (x *Rules) GetBidding() Bidding {
+	if x != nil {
+		return x.Bidding
+	}
+	return Bidding_BIDDING_UNSPECIFIED
 }
 
 // The time control, in wall time.
@@ -1063,6 +1151,7 @@ type Decision struct {
 	// The cards that the seat still holds, in ascending order. Empty for a blind nil offer.
 	Hand []Card `protobuf:"varint,7,rep,packed,name=hand,proto3,enum=spades_sdk.v1.Card" json:"hand,omitempty"`
 	// The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+	// Under house rules the list may have gaps, and may lack nil.
 	LegalBids []uint32 `protobuf:"varint,8,rep,packed,name=legal_bids,json=legalBids,proto3" json:"legal_bids,omitempty"`
 	// The cards to choose from, in ascending order. Empty unless a card is asked.
 	LegalCards []Card `protobuf:"varint,9,rep,packed,name=legal_cards,json=legalCards,proto3,enum=spades_sdk.v1.Card" json:"legal_cards,omitempty"`
@@ -1326,7 +1415,10 @@ type Answer struct {
 	//	*Answer_Error
 	Choice isAnswer_Choice `protobuf_oneof:"choice"`
 	// A remark for the replay. No other bot sees it. The first 500 characters are kept.
-	Note          string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	// What the bot thinks each choice is worth, for the replay and for a review. No other bot
+	// sees them. At most 14 are kept.
+	Estimates     []*Estimate `protobuf:"bytes,7,rep,name=estimates,proto3" json:"estimates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1418,6 +1510,13 @@ func (x *Answer) GetNote() string {
 	return ""
 }
 
+func (x *Answer) GetEstimates() []*Estimate {
+	if x != nil {
+		return x.Estimates
+	}
+	return nil
+}
+
 type isAnswer_Choice interface {
 	isAnswer_Choice()
 }
@@ -1450,6 +1549,128 @@ func (*Answer_Card) isAnswer_Choice() {}
 
 func (*Answer_Error) isAnswer_Choice() {}
 
+// What a bot thinks one choice is worth.
+type Estimate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The choice, in the field that the decision's kind asks for.
+	//
+	// Types that are valid to be assigned to Choice:
+	//
+	//	*Estimate_BlindNil
+	//	*Estimate_Bid
+	//	*Estimate_Card
+	Choice isEstimate_Choice `protobuf_oneof:"choice"`
+	// The expected gain of the seat's team over the other in this hand, bags charged.
+	Points *float32 `protobuf:"fixed32,4,opt,name=points,proto3,oneof" json:"points,omitempty"`
+	// The team's chance of winning the game, from 0 to 1.
+	Win           *float32 `protobuf:"fixed32,5,opt,name=win,proto3,oneof" json:"win,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Estimate) Reset() {
+	*x = Estimate{}
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Estimate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Estimate) ProtoMessage() {}
+
+func (x *Estimate) ProtoReflect() protoreflect.Message {
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
+func (*Estimate) Descriptor() ([]byte, []int) {
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Estimate) GetChoice() isEstimate_Choice {
+	if x != nil {
+		return x.Choice
+	}
+	return nil
+}
+
+func (x *Estimate) GetBlindNil() bool {
+	if x != nil {
+		if x, ok := x.Choice.(*Estimate_BlindNil); ok {
+			return x.BlindNil
+		}
+	}
+	return false
+}
+
+func (x *Estimate) GetBid() int32 {
+	if x != nil {
+		if x, ok := x.Choice.(*Estimate_Bid); ok {
+			return x.Bid
+		}
+	}
+	return 0
+}
+
+func (x *Estimate) GetCard() Card {
+	if x != nil {
+		if x, ok := x.Choice.(*Estimate_Card); ok {
+			return x.Card
+		}
+	}
+	return Card_CARD_UNSPECIFIED
+}
+
+func (x *Estimate) GetPoints() float32 {
+	if x != nil && x.Points != nil {
+		return *x.Points
+	}
+	return 0
+}
+
+func (x *Estimate) GetWin() float32 {
+	if x != nil && x.Win != nil {
+		return *x.Win
+	}
+	return 0
+}
+
+type isEstimate_Choice interface {
+	isEstimate_Choice()
+}
+
+type Estimate_BlindNil struct {
+	// Whether to bid blind nil.
+	BlindNil bool `protobuf:"varint,1,opt,name=blind_nil,json=blindNil,proto3,oneof"`
+}
+
+type Estimate_Bid struct {
+	// The bid; 0 is nil.
+	Bid int32 `protobuf:"varint,2,opt,name=bid,proto3,oneof"`
+}
+
+type Estimate_Card struct {
+	// The card to play.
+	Card Card `protobuf:"varint,3,opt,name=card,proto3,enum=spades_sdk.v1.Card,oneof"`
+}
+
+func (*Estimate_BlindNil) isEstimate_Choice() {}
+
+func (*Estimate_Bid) isEstimate_Choice() {}
+
+func (*Estimate_Card) isEstimate_Choice() {}
+
 // An exception or panic in the bot's strategy.
 type Error struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1463,7 +1684,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[10]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1475,7 +1696,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[10]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1488,7 +1709,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{10}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Error) GetMessage() string {
@@ -1534,7 +1755,7 @@ type HandResult struct {
 
 func (x *HandResult) Reset() {
 	*x = HandResult{}
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[11]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1767,7 @@ func (x *HandResult) String() string {
 func (*HandResult) ProtoMessage() {}
 
 func (x *HandResult) ProtoReflect() protoreflect.Message {
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[11]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1780,7 @@ func (x *HandResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HandResult.ProtoReflect.Descriptor instead.
 func (*HandResult) Descriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{11}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *HandResult) GetTable() uint64 {
@@ -1651,7 +1872,7 @@ type GameResult struct {
 
 func (x *GameResult) Reset() {
 	*x = GameResult{}
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[12]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1663,7 +1884,7 @@ func (x *GameResult) String() string {
 func (*GameResult) ProtoMessage() {}
 
 func (x *GameResult) ProtoReflect() protoreflect.Message {
-	mi := &file_spades_sdk_v1_spades_proto_msgTypes[12]
+	mi := &file_spades_sdk_v1_spades_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +1897,7 @@ func (x *GameResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameResult.ProtoReflect.Descriptor instead.
 func (*GameResult) Descriptor() ([]byte, []int) {
-	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{12}
+	return file_spades_sdk_v1_spades_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GameResult) GetTable() uint64 {
@@ -1740,7 +1961,7 @@ const file_spades_sdk_v1_spades_proto_rawDesc = "" +
 	"\treconnect\x18\x04 \x01(\bR\treconnect\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb7\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xab\x04\n" +
 	"\x05Rules\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\x05R\x06target\x12\x19\n" +
 	"\x05floor\x18\x02 \x01(\x11H\x00R\x05floor\x88\x01\x01\x12\x1b\n" +
@@ -1754,7 +1975,11 @@ const file_spades_sdk_v1_spades_proto_rawDesc = "" +
 	"\tbag_limit\x18\t \x01(\rR\bbagLimit\x12\x1f\n" +
 	"\vbag_penalty\x18\n" +
 	" \x01(\rR\n" +
-	"bagPenaltyB\b\n" +
+	"bagPenalty\x12 \n" +
+	"\fmin_team_bid\x18\v \x01(\rR\n" +
+	"minTeamBid\x12\x1e\n" +
+	"\vten_for_200\x18\f \x01(\bR\ttenFor200\x120\n" +
+	"\abidding\x18\r \x01(\x0e2\x16.spades_sdk.v1.BiddingR\abiddingB\b\n" +
 	"\x06_floorB\x18\n" +
 	"\x16_blind_nil_min_deficit\"K\n" +
 	"\x05Clock\x12 \n" +
@@ -1797,15 +2022,25 @@ const file_spades_sdk_v1_spades_proto_rawDesc = "" +
 	"\x05Reply\x12/\n" +
 	"\aanswers\x18\x01 \x03(\v2\x15.spades_sdk.v1.AnswerR\aanswers\x12\x1d\n" +
 	"\n" +
-	"earlier_us\x18\x02 \x01(\rR\tearlierUs\"\xc2\x01\n" +
+	"earlier_us\x18\x02 \x01(\rR\tearlierUs\"\xf9\x01\n" +
 	"\x06Answer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x1d\n" +
 	"\tblind_nil\x18\x02 \x01(\bH\x00R\bblindNil\x12\x12\n" +
 	"\x03bid\x18\x03 \x01(\x05H\x00R\x03bid\x12)\n" +
 	"\x04card\x18\x04 \x01(\x0e2\x13.spades_sdk.v1.CardH\x00R\x04card\x12,\n" +
 	"\x05error\x18\x05 \x01(\v2\x14.spades_sdk.v1.ErrorH\x00R\x05error\x12\x12\n" +
-	"\x04note\x18\x06 \x01(\tR\x04noteB\b\n" +
-	"\x06choice\"7\n" +
+	"\x04note\x18\x06 \x01(\tR\x04note\x125\n" +
+	"\testimates\x18\a \x03(\v2\x17.spades_sdk.v1.EstimateR\testimatesB\b\n" +
+	"\x06choice\"\xb9\x01\n" +
+	"\bEstimate\x12\x1d\n" +
+	"\tblind_nil\x18\x01 \x01(\bH\x00R\bblindNil\x12\x12\n" +
+	"\x03bid\x18\x02 \x01(\x05H\x00R\x03bid\x12)\n" +
+	"\x04card\x18\x03 \x01(\x0e2\x13.spades_sdk.v1.CardH\x00R\x04card\x12\x1b\n" +
+	"\x06points\x18\x04 \x01(\x02H\x01R\x06points\x88\x01\x01\x12\x15\n" +
+	"\x03win\x18\x05 \x01(\x02H\x02R\x03win\x88\x01\x01B\b\n" +
+	"\x06choiceB\t\n" +
+	"\a_pointsB\x06\n" +
+	"\x04_win\"7\n" +
 	"\x05Error\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
 	"\x05trace\x18\x02 \x01(\tR\x05trace\"\x8f\x02\n" +
@@ -1831,7 +2066,13 @@ const file_spades_sdk_v1_spades_proto_rawDesc = "" +
 	"\x06winner\x18\x03 \x01(\rH\x00R\x06winner\x88\x01\x01\x12(\n" +
 	"\x03end\x18\x04 \x01(\x0e2\x16.spades_sdk.v1.GameEndR\x03end\x12\x14\n" +
 	"\x05score\x18\x05 \x03(\x11R\x05scoreB\t\n" +
-	"\a_winner*\x8e\x01\n" +
+	"\a_winner*o\n" +
+	"\aBidding\x12\x17\n" +
+	"\x13BIDDING_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fBIDDING_FREE\x10\x01\x12\x12\n" +
+	"\x0eBIDDING_MIRROR\x10\x02\x12\x10\n" +
+	"\fBIDDING_WHIZ\x10\x03\x12\x13\n" +
+	"\x0fBIDDING_SUICIDE\x10\x04*\x8e\x01\n" +
 	"\x0fFailedNilTricks\x12!\n" +
 	"\x1dFAILED_NIL_TRICKS_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16FAILED_NIL_TRICKS_BAGS\x10\x01\x12\x1d\n" +
@@ -1918,56 +2159,61 @@ func file_spades_sdk_v1_spades_proto_rawDescGZIP() []byte {
 	return file_spades_sdk_v1_spades_proto_rawDescData
 }
 
-var file_spades_sdk_v1_spades_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_spades_sdk_v1_spades_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_spades_sdk_v1_spades_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_spades_sdk_v1_spades_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_spades_sdk_v1_spades_proto_goTypes = []any{
-	(FailedNilTricks)(0), // 0: spades_sdk.v1.FailedNilTricks
-	(DecisionKind)(0),    // 1: spades_sdk.v1.DecisionKind
-	(GameEnd)(0),         // 2: spades_sdk.v1.GameEnd
-	(Card)(0),            // 3: spades_sdk.v1.Card
-	(*PlayRequest)(nil),  // 4: spades_sdk.v1.PlayRequest
-	(*PlayResponse)(nil), // 5: spades_sdk.v1.PlayResponse
-	(*Hello)(nil),        // 6: spades_sdk.v1.Hello
-	(*Welcome)(nil),      // 7: spades_sdk.v1.Welcome
-	(*Rules)(nil),        // 8: spades_sdk.v1.Rules
-	(*Clock)(nil),        // 9: spades_sdk.v1.Clock
-	(*Batch)(nil),        // 10: spades_sdk.v1.Batch
-	(*Decision)(nil),     // 11: spades_sdk.v1.Decision
-	(*Reply)(nil),        // 12: spades_sdk.v1.Reply
-	(*Answer)(nil),       // 13: spades_sdk.v1.Answer
-	(*Error)(nil),        // 14: spades_sdk.v1.Error
-	(*HandResult)(nil),   // 15: spades_sdk.v1.HandResult
-	(*GameResult)(nil),   // 16: spades_sdk.v1.GameResult
-	nil,                  // 17: spades_sdk.v1.Welcome.OptionsEntry
+	(Bidding)(0),         // 0: spades_sdk.v1.Bidding
+	(FailedNilTricks)(0), // 1: spades_sdk.v1.FailedNilTricks
+	(DecisionKind)(0),    // 2: spades_sdk.v1.DecisionKind
+	(GameEnd)(0),         // 3: spades_sdk.v1.GameEnd
+	(Card)(0),            // 4: spades_sdk.v1.Card
+	(*PlayRequest)(nil),  // 5: spades_sdk.v1.PlayRequest
+	(*PlayResponse)(nil), // 6: spades_sdk.v1.PlayResponse
+	(*Hello)(nil),        // 7: spades_sdk.v1.Hello
+	(*Welcome)(nil),      // 8: spades_sdk.v1.Welcome
+	(*Rules)(nil),        // 9: spades_sdk.v1.Rules
+	(*Clock)(nil),        // 10: spades_sdk.v1.Clock
+	(*Batch)(nil),        // 11: spades_sdk.v1.Batch
+	(*Decision)(nil),     // 12: spades_sdk.v1.Decision
+	(*Reply)(nil),        // 13: spades_sdk.v1.Reply
+	(*Answer)(nil),       // 14: spades_sdk.v1.Answer
+	(*Estimate)(nil),     // 15: spades_sdk.v1.Estimate
+	(*Error)(nil),        // 16: spades_sdk.v1.Error
+	(*HandResult)(nil),   // 17: spades_sdk.v1.HandResult
+	(*GameResult)(nil),   // 18: spades_sdk.v1.GameResult
+	nil,                  // 19: spades_sdk.v1.Welcome.OptionsEntry
 }
 var file_spades_sdk_v1_spades_proto_depIdxs = []int32{
-	6,  // 0: spades_sdk.v1.PlayRequest.hello:type_name -> spades_sdk.v1.Hello
-	12, // 1: spades_sdk.v1.PlayRequest.reply:type_name -> spades_sdk.v1.Reply
-	7,  // 2: spades_sdk.v1.PlayResponse.welcome:type_name -> spades_sdk.v1.Welcome
-	10, // 3: spades_sdk.v1.PlayResponse.batch:type_name -> spades_sdk.v1.Batch
-	8,  // 4: spades_sdk.v1.Welcome.rules:type_name -> spades_sdk.v1.Rules
-	9,  // 5: spades_sdk.v1.Welcome.clock:type_name -> spades_sdk.v1.Clock
-	17, // 6: spades_sdk.v1.Welcome.options:type_name -> spades_sdk.v1.Welcome.OptionsEntry
-	0,  // 7: spades_sdk.v1.Rules.failed_nil_tricks:type_name -> spades_sdk.v1.FailedNilTricks
-	11, // 8: spades_sdk.v1.Batch.decisions:type_name -> spades_sdk.v1.Decision
-	15, // 9: spades_sdk.v1.Batch.hand_results:type_name -> spades_sdk.v1.HandResult
-	16, // 10: spades_sdk.v1.Batch.game_results:type_name -> spades_sdk.v1.GameResult
-	1,  // 11: spades_sdk.v1.Decision.kind:type_name -> spades_sdk.v1.DecisionKind
-	3,  // 12: spades_sdk.v1.Decision.hand:type_name -> spades_sdk.v1.Card
-	3,  // 13: spades_sdk.v1.Decision.legal_cards:type_name -> spades_sdk.v1.Card
-	3,  // 14: spades_sdk.v1.Decision.plays:type_name -> spades_sdk.v1.Card
-	13, // 15: spades_sdk.v1.Reply.answers:type_name -> spades_sdk.v1.Answer
-	3,  // 16: spades_sdk.v1.Answer.card:type_name -> spades_sdk.v1.Card
-	14, // 17: spades_sdk.v1.Answer.error:type_name -> spades_sdk.v1.Error
-	3,  // 18: spades_sdk.v1.HandResult.plays:type_name -> spades_sdk.v1.Card
-	2,  // 19: spades_sdk.v1.GameResult.end:type_name -> spades_sdk.v1.GameEnd
-	4,  // 20: spades_sdk.v1.RefereeService.Play:input_type -> spades_sdk.v1.PlayRequest
-	5,  // 21: spades_sdk.v1.RefereeService.Play:output_type -> spades_sdk.v1.PlayResponse
-	21, // [21:22] is the sub-list for method output_type
-	20, // [20:21] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	7,  // 0: spades_sdk.v1.PlayRequest.hello:type_name -> spades_sdk.v1.Hello
+	13, // 1: spades_sdk.v1.PlayRequest.reply:type_name -> spades_sdk.v1.Reply
+	8,  // 2: spades_sdk.v1.PlayResponse.welcome:type_name -> spades_sdk.v1.Welcome
+	11, // 3: spades_sdk.v1.PlayResponse.batch:type_name -> spades_sdk.v1.Batch
+	9,  // 4: spades_sdk.v1.Welcome.rules:type_name -> spades_sdk.v1.Rules
+	10, // 5: spades_sdk.v1.Welcome.clock:type_name -> spades_sdk.v1.Clock
+	19, // 6: spades_sdk.v1.Welcome.options:type_name -> spades_sdk.v1.Welcome.OptionsEntry
+	1,  // 7: spades_sdk.v1.Rules.failed_nil_tricks:type_name -> spades_sdk.v1.FailedNilTricks
+	0,  // 8: spades_sdk.v1.Rules.bidding:type_name -> spades_sdk.v1.Bidding
+	12, // 9: spades_sdk.v1.Batch.decisions:type_name -> spades_sdk.v1.Decision
+	17, // 10: spades_sdk.v1.Batch.hand_results:type_name -> spades_sdk.v1.HandResult
+	18, // 11: spades_sdk.v1.Batch.game_results:type_name -> spades_sdk.v1.GameResult
+	2,  // 12: spades_sdk.v1.Decision.kind:type_name -> spades_sdk.v1.DecisionKind
+	4,  // 13: spades_sdk.v1.Decision.hand:type_name -> spades_sdk.v1.Card
+	4,  // 14: spades_sdk.v1.Decision.legal_cards:type_name -> spades_sdk.v1.Card
+	4,  // 15: spades_sdk.v1.Decision.plays:type_name -> spades_sdk.v1.Card
+	14, // 16: spades_sdk.v1.Reply.answers:type_name -> spades_sdk.v1.Answer
+	4,  // 17: spades_sdk.v1.Answer.card:type_name -> spades_sdk.v1.Card
+	16, // 18: spades_sdk.v1.Answer.error:type_name -> spades_sdk.v1.Error
+	15, // 19: spades_sdk.v1.Answer.estimates:type_name -> spades_sdk.v1.Estimate
+	4,  // 20: spades_sdk.v1.Estimate.card:type_name -> spades_sdk.v1.Card
+	4,  // 21: spades_sdk.v1.HandResult.plays:type_name -> spades_sdk.v1.Card
+	3,  // 22: spades_sdk.v1.GameResult.end:type_name -> spades_sdk.v1.GameEnd
+	5,  // 23: spades_sdk.v1.RefereeService.Play:input_type -> spades_sdk.v1.PlayRequest
+	6,  // 24: spades_sdk.v1.RefereeService.Play:output_type -> spades_sdk.v1.PlayResponse
+	24, // [24:25] is the sub-list for method output_type
+	23, // [23:24] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_spades_sdk_v1_spades_proto_init() }
@@ -1991,14 +2237,19 @@ func file_spades_sdk_v1_spades_proto_init() {
 		(*Answer_Card)(nil),
 		(*Answer_Error)(nil),
 	}
-	file_spades_sdk_v1_spades_proto_msgTypes[12].OneofWrappers = []any{}
+	file_spades_sdk_v1_spades_proto_msgTypes[10].OneofWrappers = []any{
+		(*Estimate_BlindNil)(nil),
+		(*Estimate_Bid)(nil),
+		(*Estimate_Card)(nil),
+	}
+	file_spades_sdk_v1_spades_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_spades_sdk_v1_spades_proto_rawDesc), len(file_spades_sdk_v1_spades_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   14,
+			NumEnums:      5,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

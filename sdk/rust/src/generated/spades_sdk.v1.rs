@@ -111,6 +111,15 @@ pub struct Rules {
     /// The cost of bag_limit bags.
     #[prost(uint32, tag = "10")]
     pub bag_penalty: u32,
+    /// The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+    #[prost(uint32, tag = "11")]
+    pub min_team_bid: u32,
+    /// Whether a contract of ten or more that is made scores 200, plus its bags.
+    #[prost(bool, tag = "12")]
+    pub ten_for_200: bool,
+    /// Which bids there are. A Decision's legal_bids allows for this and every other rule.
+    #[prost(enumeration = "Bidding", tag = "13")]
+    pub bidding: i32,
 }
 /// The time control, in wall time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
@@ -164,6 +173,7 @@ pub struct Decision {
     #[prost(enumeration = "Card", repeated, tag = "7")]
     pub hand: ::prost::alloc::vec::Vec<i32>,
     /// The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+    /// Under house rules the list may have gaps, and may lack nil.
     #[prost(uint32, repeated, tag = "8")]
     pub legal_bids: ::prost::alloc::vec::Vec<u32>,
     /// The cards to choose from, in ascending order. Empty unless a card is asked.
@@ -214,7 +224,7 @@ pub struct Reply {
     pub earlier_us: u32,
 }
 /// The answer to one Decision.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Answer {
     /// The id of the Decision.
     #[prost(fixed64, tag = "1")]
@@ -222,6 +232,10 @@ pub struct Answer {
     /// A remark for the replay. No other bot sees it. The first 500 characters are kept.
     #[prost(string, tag = "6")]
     pub note: ::prost::alloc::string::String,
+    /// What the bot thinks each choice is worth, for the replay and for a review. No other bot
+    /// sees them. At most 14 are kept.
+    #[prost(message, repeated, tag = "7")]
+    pub estimates: ::prost::alloc::vec::Vec<Estimate>,
     /// The field that the decision's kind asks for, or an error.
     #[prost(oneof = "answer::Choice", tags = "2, 3, 4, 5")]
     pub choice: ::core::option::Option<answer::Choice>,
@@ -243,6 +257,35 @@ pub mod answer {
         /// The bot failed at this decision. That forfeits this game and no other.
         #[prost(message, tag = "5")]
         Error(super::Error),
+    }
+}
+/// What a bot thinks one choice is worth.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct Estimate {
+    /// The expected gain of the seat's team over the other in this hand, bags charged.
+    #[prost(float, optional, tag = "4")]
+    pub points: ::core::option::Option<f32>,
+    /// The team's chance of winning the game, from 0 to 1.
+    #[prost(float, optional, tag = "5")]
+    pub win: ::core::option::Option<f32>,
+    /// The choice, in the field that the decision's kind asks for.
+    #[prost(oneof = "estimate::Choice", tags = "1, 2, 3")]
+    pub choice: ::core::option::Option<estimate::Choice>,
+}
+/// Nested message and enum types in `Estimate`.
+pub mod estimate {
+    /// The choice, in the field that the decision's kind asks for.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Choice {
+        /// Whether to bid blind nil.
+        #[prost(bool, tag = "1")]
+        BlindNil(bool),
+        /// The bid; 0 is nil.
+        #[prost(int32, tag = "2")]
+        Bid(i32),
+        /// The card to play.
+        #[prost(enumeration = "super::Card", tag = "3")]
+        Card(i32),
     }
 }
 /// An exception or panic in the bot's strategy.
@@ -307,6 +350,47 @@ pub struct GameResult {
     /// By team: the final score.
     #[prost(sint32, repeated, tag = "5")]
     pub score: ::prost::alloc::vec::Vec<i32>,
+}
+/// Which bids there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum Bidding {
+    /// Read this as BIDDING_FREE.
+    Unspecified = 0,
+    /// Any bid.
+    Free = 1,
+    /// The number of spades held.
+    Mirror = 2,
+    /// The number of spades held, or nil.
+    Whiz = 3,
+    /// Exactly one partner bids nil, and the other at least 4.
+    Suicide = 4,
+}
+impl Bidding {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "BIDDING_UNSPECIFIED",
+            Self::Free => "BIDDING_FREE",
+            Self::Mirror => "BIDDING_MIRROR",
+            Self::Whiz => "BIDDING_WHIZ",
+            Self::Suicide => "BIDDING_SUICIDE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "BIDDING_UNSPECIFIED" => Some(Self::Unspecified),
+            "BIDDING_FREE" => Some(Self::Free),
+            "BIDDING_MIRROR" => Some(Self::Mirror),
+            "BIDDING_WHIZ" => Some(Self::Whiz),
+            "BIDDING_SUICIDE" => Some(Self::Suicide),
+            _ => None,
+        }
+    }
 }
 /// What the tricks of a failed nil count for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]

@@ -34,9 +34,9 @@ public final class Starter implements Bot {
     view.note("points: " + points + ", nil risk: " + risk);
     double tricks = points / 4.0 + option(view, "boldness", 0);
     if (risk <= option(view, "max_nil_risk", 10) && bidOf(view, view.partner()) != 0) {
-      return 0;
+      return view.nearestBid(0);
     }
-    return (int) Math.min(Math.max(tricks, 1), Collections.max(view.legalBids()));
+    return view.nearestBid(Math.max(Math.floor(tricks), 1));
   }
 
   /** Duck, cover partner's nil, lead an ace, or win as cheaply as possible. */

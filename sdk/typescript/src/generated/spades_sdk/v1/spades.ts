@@ -30,6 +30,21 @@ export const protobufFileName = "spades_sdk/v1/spades.proto";
  * "by team". Ignore fields and messages that you do not know: later referees may add some.
  */
 
+/** Which bids there are. */
+export enum Bidding {
+  /** BIDDING_UNSPECIFIED - Read this as BIDDING_FREE. */
+  BIDDING_UNSPECIFIED = 0,
+  /** BIDDING_FREE - Any bid. */
+  BIDDING_FREE = 1,
+  /** BIDDING_MIRROR - The number of spades held. */
+  BIDDING_MIRROR = 2,
+  /** BIDDING_WHIZ - The number of spades held, or nil. */
+  BIDDING_WHIZ = 3,
+  /** BIDDING_SUICIDE - Exactly one partner bids nil, and the other at least 4. */
+  BIDDING_SUICIDE = 4,
+  UNRECOGNIZED = -1,
+}
+
 /** What the tricks of a failed nil count for. */
 export enum FailedNilTricks {
   /** FAILED_NIL_TRICKS_UNSPECIFIED - Never sent. */
@@ -269,6 +284,12 @@ export interface Rules {
   bagLimit: number;
   /** The cost of bag_limit bags. */
   bagPenalty: number;
+  /** The second partner to bid must bring the team's bid up to this. Nil counts as 0. */
+  minTeamBid: number;
+  /** Whether a contract of ten or more that is made scores 200, plus its bags. */
+  tenFor200: boolean;
+  /** Which bids there are. A Decision's legal_bids allows for this and every other rule. */
+  bidding: Bidding;
 }
 
 /** The time control, in wall time. */
@@ -310,7 +331,10 @@ export interface Decision {
   handNumber: number;
   /** The cards that the seat still holds, in ascending order. Empty for a blind nil offer. */
   hand: Card[];
-  /** The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked. */
+  /**
+   * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+   * Under house rules the list may have gaps, and may lack nil.
+   */
   legalBids: number[];
   /** The cards to choose from, in ascending order. Empty unless a card is asked. */
   legalCards: Card[];
@@ -375,6 +399,33 @@ export interface Answer {
     | undefined;
   /** A remark for the replay. No other bot sees it. The first 500 characters are kept. */
   note: string;
+  /**
+   * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+   * sees them. At most 14 are kept.
+   */
+  estimates: Estimate[];
+}
+
+/** What a bot thinks one choice is worth. */
+export interface Estimate {
+  /** Whether to bid blind nil. */
+  blindNil?:
+    | boolean
+    | undefined;
+  /** The bid; 0 is nil. */
+  bid?:
+    | number
+    | undefined;
+  /** The card to play. */
+  card?:
+    | Card
+    | undefined;
+  /** The expected gain of the seat's team over the other in this hand, bags charged. */
+  points?:
+    | number
+    | undefined;
+  /** The team's chance of winning the game, from 0 to 1. */
+  win?: number | undefined;
 }
 
 /** An exception or panic in the bot's strategy. */
@@ -780,6 +831,9 @@ function createBaseRules(): Rules {
     failedNilTricks: 0,
     bagLimit: 0,
     bagPenalty: 0,
+    minTeamBid: 0,
+    tenFor200: false,
+    bidding: 0,
   };
 }
 
@@ -814,6 +868,15 @@ export const Rules: MessageFns<Rules> = {
     }
     if (message.bagPenalty !== 0) {
       writer.uint32(80).uint32(message.bagPenalty);
+    }
+    if (message.minTeamBid !== 0) {
+      writer.uint32(88).uint32(message.minTeamBid);
+    }
+    if (message.tenFor200 !== false) {
+      writer.uint32(96).bool(message.tenFor200);
+    }
+    if (message.bidding !== 0) {
+      writer.uint32(104).int32(message.bidding);
     }
     return writer;
   },
@@ -909,6 +972,30 @@ export const Rules: MessageFns<Rules> = {
             }
 
             message.bagPenalty = reader.uint32();
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.minTeamBid = reader.uint32();
+            continue;
+          }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.tenFor200 = reader.bool();
+            continue;
+          }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.bidding = reader.int32() as any;
             continue;
           }
         }
@@ -1531,7 +1618,7 @@ export const Reply: MessageFns<Reply> = {
 };
 
 function createBaseAnswer(): Answer {
-  return { id: 0n, blindNil: undefined, bid: undefined, card: undefined, error: undefined, note: "" };
+  return { id: 0n, blindNil: undefined, bid: undefined, card: undefined, error: undefined, note: "", estimates: [] };
 }
 
 export const Answer: MessageFns<Answer> = {
@@ -1556,6 +1643,9 @@ export const Answer: MessageFns<Answer> = {
     }
     if (message.note !== "") {
       writer.uint32(50).string(message.note);
+    }
+    for (const v of message.estimates) {
+      Estimate.encode(v!, writer.uint32(58).fork()).join();
     }
     return writer;
   },
@@ -1619,6 +1709,104 @@ export const Answer: MessageFns<Answer> = {
             }
 
             message.note = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.estimates.push(Estimate.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseEstimate(): Estimate {
+  return { blindNil: undefined, bid: undefined, card: undefined, points: undefined, win: undefined };
+}
+
+export const Estimate: MessageFns<Estimate> = {
+  encode(message: Estimate, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.blindNil !== undefined) {
+      writer.uint32(8).bool(message.blindNil);
+    }
+    if (message.bid !== undefined) {
+      writer.uint32(16).int32(message.bid);
+    }
+    if (message.card !== undefined) {
+      writer.uint32(24).int32(message.card);
+    }
+    if (message.points !== undefined) {
+      writer.uint32(37).float(message.points);
+    }
+    if (message.win !== undefined) {
+      writer.uint32(45).float(message.win);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Estimate {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEstimate();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.blindNil = reader.bool();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.bid = reader.int32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.card = reader.int32() as any;
+            continue;
+          }
+          case 4: {
+            if (tag !== 37) {
+              break;
+            }
+
+            message.points = reader.float();
+            continue;
+          }
+          case 5: {
+            if (tag !== 45) {
+              break;
+            }
+
+            message.win = reader.float();
             continue;
           }
         }

@@ -37,6 +37,7 @@ final class Rehearsal {
     @Override
     public int bid(View view) {
       view.note(view.bids() + " " + view.timeLeft());
+      view.report(view.nearestBid(3), 0, 0);
       return (int) view.hand().stream().filter(card -> card.rank() == Card.ACE).count();
     }
 

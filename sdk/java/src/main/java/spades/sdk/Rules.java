@@ -15,6 +15,18 @@ public final class Rules {
     IGNORED
   }
 
+  /** Which bids there are. */
+  public enum Bidding {
+    /** Any bid. */
+    FREE,
+    /** The number of spades held. */
+    MIRROR,
+    /** The number of spades held, or nil. */
+    WHIZ,
+    /** Exactly one partner bids nil, and the other at least 4. */
+    SUICIDE
+  }
+
   static final Rules STANDARD =
       new Rules(
           Wire.Rules.newBuilder()
@@ -85,5 +97,25 @@ public final class Rules {
   /** The cost of {@link #bagLimit} bags. */
   public int bagPenalty() {
     return wire.getBagPenalty();
+  }
+
+  /** The second partner to bid must bring the team's bid up to this. Nil counts as 0. */
+  public int minTeamBid() {
+    return wire.getMinTeamBid();
+  }
+
+  /** Whether a contract of ten or more that is made scores 200, plus its bags. */
+  public boolean tenFor200() {
+    return wire.getTenFor200();
+  }
+
+  /** Which bids there are. {@link View#legalBids} allows for this and every other rule. */
+  public Bidding bidding() {
+    return switch (wire.getBidding()) {
+      case BIDDING_MIRROR -> Bidding.MIRROR;
+      case BIDDING_WHIZ -> Bidding.WHIZ;
+      case BIDDING_SUICIDE -> Bidding.SUICIDE;
+      default -> Bidding.FREE;
+    };
   }
 }

@@ -64,7 +64,7 @@ final class Session {
             throw new UnsupportedOperationException(
                 "this SDK knows no decision of kind " + decision.getKindValue());
       }
-      return answer.setNote(cut(view.note(), MAX_NOTE_CHARS));
+      return answer.setNote(cut(view.note(), MAX_NOTE_CHARS)).addAllEstimates(view.estimates());
     } catch (Throwable error) { // Errors too: a stack overflow should cost one game only.
       return answer.setError(report(error));
     }

@@ -2,6 +2,8 @@ package spades.sdk;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +15,15 @@ import spades.sdk.v1.Wire;
  * seat's team is {@code seat % 2}. The lists cannot be changed.
  */
 public final class View {
+  private static final int MAX_ESTIMATES = 14;
+
   private final Wire.Decision decision;
   private final Rules rules;
   private final Map<String, String> options;
   private final List<Card> hand;
   private final List<Card> legalCards;
   private final List<Card> plays;
+  private final Map<Object, Wire.Estimate> estimates = new LinkedHashMap<>();
   private String note = "";
 
   View(Wire.Decision decision, Rules rules, Map<String, String> options) {
@@ -73,6 +78,20 @@ public final class View {
   /** The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked. */
   public List<Integer> legalBids() {
     return decision.getLegalBidsList();
+  }
+
+  /** The legal bid nearest to this one, or the lower of two. Nil only if asked for, or forced. */
+  public int nearestBid(double wanted) {
+    if (legalBids().isEmpty()) {
+      throw new IllegalStateException("nearestBid is for a bid, and none is asked");
+    }
+    int best = legalBids().get(0);
+    for (int bid : legalBids()) {
+      if ((best == 0 && wanted != 0) || 2 * wanted > best + bid) {
+        best = bid;
+      }
+    }
+    return best;
   }
 
   /** The cards to choose from, in ascending order. Empty unless a card is asked. */
@@ -151,6 +170,43 @@ public final class View {
 
   String note() {
     return note;
+  }
+
+  /**
+   * Says what you think a card is worth. A later call for the same choice replaces it, and 14
+   * choices are kept. Pass {@code Double.NaN} for a number that you do not know.
+   *
+   * @param points your team's expected gain over the other in this hand, bags charged
+   * @param win its chance of winning the game, from 0 to 1
+   */
+  public void report(Card card, double points, double win) {
+    keep(card, Wire.Estimate.newBuilder().setCardValue(card.toWire()), points, win);
+  }
+
+  /** The same for a bid. */
+  public void report(int bid, double points, double win) {
+    keep(bid, Wire.Estimate.newBuilder().setBid(bid), points, win);
+  }
+
+  /** The same for a yes or no to blind nil. */
+  public void report(boolean blindNil, double points, double win) {
+    keep(blindNil, Wire.Estimate.newBuilder().setBlindNil(blindNil), points, win);
+  }
+
+  Collection<Wire.Estimate> estimates() {
+    return estimates.values();
+  }
+
+  private void keep(Object choice, Wire.Estimate.Builder estimate, double points, double win) {
+    if (!Double.isNaN(points)) {
+      estimate.setPoints((float) points);
+    }
+    if (!Double.isNaN(win)) {
+      estimate.setWin((float) win);
+    }
+    if (estimates.size() < MAX_ESTIMATES || estimates.containsKey(choice)) {
+      estimates.put(choice, estimate.build());
+    }
   }
 
   private static List<Card> cards(List<Integer> numbers) {

@@ -18,6 +18,7 @@ class SessionTest {
   private static final int SLOW = 1;
   private static final int THROWS = 2;
   private static final int LONG_NOTE = 3;
+  private static final int REPORTS = 4;
 
   private final PrintStream standardError = System.err;
   private final ByteArrayOutputStream log = new ByteArrayOutputStream();
@@ -37,6 +38,10 @@ class SessionTest {
       }
       if (view.seed() == LONG_NOTE) {
         view.note((char) 0xD800 + "🂡".repeat(600));
+      }
+      for (int bid = 0; view.seed() == REPORTS && bid < 20; bid++) {
+        view.report(bid, bid, Double.NaN);
+        view.report(0, -bid, 0.5);
       }
       return ++asked;
     }
@@ -105,6 +110,15 @@ class SessionTest {
   void notesAreCutBetweenCharacters() throws Exception {
     String note = answers(session(Scripted.class), bids(LONG_NOTE)).get(0).getNote();
     assertEquals("?" + "🂡".repeat(499), note);
+  }
+
+  @Test
+  void estimatesAreReplacedByChoiceAndFourteenAreKept() throws Exception {
+    var kept = answers(session(Scripted.class), bids(REPORTS)).get(0).getEstimatesList();
+    assertEquals(14, kept.size());
+    assertEquals(List.of(-19f, 0.5f), List.of(kept.get(0).getPoints(), kept.get(0).getWin()));
+    assertEquals(13, kept.get(13).getBid());
+    assertFalse(kept.get(13).hasWin());
   }
 
   @Test

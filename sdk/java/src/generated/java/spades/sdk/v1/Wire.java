@@ -13,6 +13,166 @@ public final class Wire {
   }
   /**
    * <pre>
+   * Which bids there are.
+   * </pre>
+   *
+   * Protobuf enum {@code spades_sdk.v1.Bidding}
+   */
+  public enum Bidding
+      implements com.google.protobuf.Internal.EnumLite {
+    /**
+     * <pre>
+     * Read this as BIDDING_FREE.
+     * </pre>
+     *
+     * <code>BIDDING_UNSPECIFIED = 0;</code>
+     */
+    BIDDING_UNSPECIFIED(0),
+    /**
+     * <pre>
+     * Any bid.
+     * </pre>
+     *
+     * <code>BIDDING_FREE = 1;</code>
+     */
+    BIDDING_FREE(1),
+    /**
+     * <pre>
+     * The number of spades held.
+     * </pre>
+     *
+     * <code>BIDDING_MIRROR = 2;</code>
+     */
+    BIDDING_MIRROR(2),
+    /**
+     * <pre>
+     * The number of spades held, or nil.
+     * </pre>
+     *
+     * <code>BIDDING_WHIZ = 3;</code>
+     */
+    BIDDING_WHIZ(3),
+    /**
+     * <pre>
+     * Exactly one partner bids nil, and the other at least 4.
+     * </pre>
+     *
+     * <code>BIDDING_SUICIDE = 4;</code>
+     */
+    BIDDING_SUICIDE(4),
+    UNRECOGNIZED(-1),
+    ;
+
+    /**
+     * <pre>
+     * Read this as BIDDING_FREE.
+     * </pre>
+     *
+     * <code>BIDDING_UNSPECIFIED = 0;</code>
+     */
+    public static final int BIDDING_UNSPECIFIED_VALUE = 0;
+    /**
+     * <pre>
+     * Any bid.
+     * </pre>
+     *
+     * <code>BIDDING_FREE = 1;</code>
+     */
+    public static final int BIDDING_FREE_VALUE = 1;
+    /**
+     * <pre>
+     * The number of spades held.
+     * </pre>
+     *
+     * <code>BIDDING_MIRROR = 2;</code>
+     */
+    public static final int BIDDING_MIRROR_VALUE = 2;
+    /**
+     * <pre>
+     * The number of spades held, or nil.
+     * </pre>
+     *
+     * <code>BIDDING_WHIZ = 3;</code>
+     */
+    public static final int BIDDING_WHIZ_VALUE = 3;
+    /**
+     * <pre>
+     * Exactly one partner bids nil, and the other at least 4.
+     * </pre>
+     *
+     * <code>BIDDING_SUICIDE = 4;</code>
+     */
+    public static final int BIDDING_SUICIDE_VALUE = 4;
+
+
+    @java.lang.Override
+    public final int getNumber() {
+      if (this == UNRECOGNIZED) {
+        return com.google.protobuf.Internal.throwCannotGetNumberOfUnrecognized();
+      }
+      return value;
+    }
+
+    /**
+     * @param value The number of the enum to look for.
+     * @return The enum associated with the given number.
+     * @deprecated Use {@link #forNumber(int)} instead.
+     */
+    @java.lang.Deprecated
+    public static Bidding valueOf(int value) {
+      return forNumber(value);
+    }
+
+    public static Bidding forNumber(int value) {
+      switch (value) {
+        case 0: return BIDDING_UNSPECIFIED;
+        case 1: return BIDDING_FREE;
+        case 2: return BIDDING_MIRROR;
+        case 3: return BIDDING_WHIZ;
+        case 4: return BIDDING_SUICIDE;
+        default: return null;
+      }
+    }
+
+    public static com.google.protobuf.Internal.EnumLiteMap<Bidding>
+        internalGetValueMap() {
+      return internalValueMap;
+    }
+    private static final com.google.protobuf.Internal.EnumLiteMap<
+        Bidding> internalValueMap =
+          new com.google.protobuf.Internal.EnumLiteMap<Bidding>() {
+            @java.lang.Override
+            public Bidding findValueByNumber(int number) {
+              return Bidding.forNumber(number);
+            }
+          };
+
+    public static com.google.protobuf.Internal.EnumVerifier 
+        internalGetVerifier() {
+      return BiddingVerifier.INSTANCE;
+    }
+
+    private static final class BiddingVerifier implements 
+         com.google.protobuf.Internal.EnumVerifier { 
+            static final com.google.protobuf.Internal.EnumVerifier
+                INSTANCE = new BiddingVerifier();
+            @java.lang.Override
+            public boolean isInRange(int number) {
+              return Bidding.forNumber(number) != null;
+            }
+          };
+
+    private final int value;
+
+    private Bidding(int value) {
+      this.value = value;
+    }
+
+    // @@protoc_insertion_point(enum_scope:spades_sdk.v1.Bidding)
+  }
+
+  /**
+   * <pre>
    * What the tricks of a failed nil count for.
    * </pre>
    *
@@ -4335,6 +4495,45 @@ java.lang.String defaultValue) {
      * @return The bagPenalty.
      */
     int getBagPenalty();
+
+    /**
+     * <pre>
+     * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+     * </pre>
+     *
+     * <code>uint32 min_team_bid = 11;</code>
+     * @return The minTeamBid.
+     */
+    int getMinTeamBid();
+
+    /**
+     * <pre>
+     * Whether a contract of ten or more that is made scores 200, plus its bags.
+     * </pre>
+     *
+     * <code>bool ten_for_200 = 12;</code>
+     * @return The tenFor200.
+     */
+    boolean getTenFor200();
+
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @return The enum numeric value on the wire for bidding.
+     */
+    int getBiddingValue();
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @return The bidding.
+     */
+    spades.sdk.v1.Wire.Bidding getBidding();
   }
   /**
    * <pre>
@@ -4778,6 +4977,145 @@ java.lang.String defaultValue) {
     private void clearBagPenalty() {
 
       bagPenalty_ = 0;
+    }
+
+    public static final int MIN_TEAM_BID_FIELD_NUMBER = 11;
+    private int minTeamBid_;
+    /**
+     * <pre>
+     * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+     * </pre>
+     *
+     * <code>uint32 min_team_bid = 11;</code>
+     * @return The minTeamBid.
+     */
+    @java.lang.Override
+    public int getMinTeamBid() {
+      return minTeamBid_;
+    }
+    /**
+     * <pre>
+     * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+     * </pre>
+     *
+     * <code>uint32 min_team_bid = 11;</code>
+     * @param value The minTeamBid to set.
+     */
+    private void setMinTeamBid(int value) {
+      
+      minTeamBid_ = value;
+    }
+    /**
+     * <pre>
+     * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+     * </pre>
+     *
+     * <code>uint32 min_team_bid = 11;</code>
+     */
+    private void clearMinTeamBid() {
+
+      minTeamBid_ = 0;
+    }
+
+    public static final int TEN_FOR_200_FIELD_NUMBER = 12;
+    private boolean tenFor200_;
+    /**
+     * <pre>
+     * Whether a contract of ten or more that is made scores 200, plus its bags.
+     * </pre>
+     *
+     * <code>bool ten_for_200 = 12;</code>
+     * @return The tenFor200.
+     */
+    @java.lang.Override
+    public boolean getTenFor200() {
+      return tenFor200_;
+    }
+    /**
+     * <pre>
+     * Whether a contract of ten or more that is made scores 200, plus its bags.
+     * </pre>
+     *
+     * <code>bool ten_for_200 = 12;</code>
+     * @param value The tenFor200 to set.
+     */
+    private void setTenFor200(boolean value) {
+      
+      tenFor200_ = value;
+    }
+    /**
+     * <pre>
+     * Whether a contract of ten or more that is made scores 200, plus its bags.
+     * </pre>
+     *
+     * <code>bool ten_for_200 = 12;</code>
+     */
+    private void clearTenFor200() {
+
+      tenFor200_ = false;
+    }
+
+    public static final int BIDDING_FIELD_NUMBER = 13;
+    private int bidding_;
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @return The enum numeric value on the wire for bidding.
+     */
+    @java.lang.Override
+    public int getBiddingValue() {
+      return bidding_;
+    }
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @return The bidding.
+     */
+    @java.lang.Override
+    public spades.sdk.v1.Wire.Bidding getBidding() {
+      spades.sdk.v1.Wire.Bidding result = spades.sdk.v1.Wire.Bidding.forNumber(bidding_);
+      return result == null ? spades.sdk.v1.Wire.Bidding.UNRECOGNIZED : result;
+    }
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @param value The enum numeric value on the wire for bidding to set.
+     */
+    private void setBiddingValue(int value) {
+        bidding_ = value;
+    }
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     * @param value The bidding to set.
+     * @throws IllegalArgumentException if UNRECOGNIZED is provided.
+     */
+    private void setBidding(spades.sdk.v1.Wire.Bidding value) {
+      bidding_ = value.getNumber();
+
+    }
+    /**
+     * <pre>
+     * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+     */
+    private void clearBidding() {
+
+      bidding_ = 0;
     }
 
     public static spades.sdk.v1.Wire.Rules parseFrom(
@@ -5332,6 +5670,153 @@ java.lang.String defaultValue) {
         return this;
       }
 
+      /**
+       * <pre>
+       * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+       * </pre>
+       *
+       * <code>uint32 min_team_bid = 11;</code>
+       * @return The minTeamBid.
+       */
+      @java.lang.Override
+      public int getMinTeamBid() {
+        return instance.getMinTeamBid();
+      }
+      /**
+       * <pre>
+       * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+       * </pre>
+       *
+       * <code>uint32 min_team_bid = 11;</code>
+       * @param value The minTeamBid to set.
+       * @return This builder for chaining.
+       */
+      public Builder setMinTeamBid(int value) {
+        copyOnWrite();
+        instance.setMinTeamBid(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The second partner to bid must bring the team's bid up to this. Nil counts as 0.
+       * </pre>
+       *
+       * <code>uint32 min_team_bid = 11;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearMinTeamBid() {
+        copyOnWrite();
+        instance.clearMinTeamBid();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * Whether a contract of ten or more that is made scores 200, plus its bags.
+       * </pre>
+       *
+       * <code>bool ten_for_200 = 12;</code>
+       * @return The tenFor200.
+       */
+      @java.lang.Override
+      public boolean getTenFor200() {
+        return instance.getTenFor200();
+      }
+      /**
+       * <pre>
+       * Whether a contract of ten or more that is made scores 200, plus its bags.
+       * </pre>
+       *
+       * <code>bool ten_for_200 = 12;</code>
+       * @param value The tenFor200 to set.
+       * @return This builder for chaining.
+       */
+      public Builder setTenFor200(boolean value) {
+        copyOnWrite();
+        instance.setTenFor200(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * Whether a contract of ten or more that is made scores 200, plus its bags.
+       * </pre>
+       *
+       * <code>bool ten_for_200 = 12;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearTenFor200() {
+        copyOnWrite();
+        instance.clearTenFor200();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+       * @return The enum numeric value on the wire for bidding.
+       */
+      @java.lang.Override
+      public int getBiddingValue() {
+        return instance.getBiddingValue();
+      }
+      /**
+       * <pre>
+       * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+       * @param value The bidding to set.
+       * @throws IllegalArgumentException if UNRECOGNIZED is provided.
+       * @return This builder for chaining.
+       */
+      public Builder setBiddingValue(int value) {
+        copyOnWrite();
+        instance.setBiddingValue(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+       * @return The bidding.
+       */
+      @java.lang.Override
+      public spades.sdk.v1.Wire.Bidding getBidding() {
+        return instance.getBidding();
+      }
+      /**
+       * <pre>
+       * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+       * @param value The enum numeric value on the wire for bidding to set.
+       * @return This builder for chaining.
+       */
+      public Builder setBidding(spades.sdk.v1.Wire.Bidding value) {
+        copyOnWrite();
+        instance.setBidding(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * Which bids there are. A Decision's legal_bids allows for this and every other rule.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Bidding bidding = 13;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearBidding() {
+        copyOnWrite();
+        instance.clearBidding();
+        return this;
+      }
+
       // @@protoc_insertion_point(builder_scope:spades_sdk.v1.Rules)
     }
     @java.lang.Override
@@ -5359,11 +5844,14 @@ java.lang.String defaultValue) {
               "failedNilTricks_",
               "bagLimit_",
               "bagPenalty_",
+              "minTeamBid_",
+              "tenFor200_",
+              "bidding_",
             };
             java.lang.String info =
-                "\u0000\n\u0000\u0001\u0001\n\n\u0000\u0000\u0000\u0001\u0004\u0002\u100f\u0000\u0003" +
+                "\u0000\r\u0000\u0001\u0001\r\r\u0000\u0000\u0000\u0001\u0004\u0002\u100f\u0000\u0003" +
                 "\u000b\u0004\u0007\u0005\u100b\u0001\u0006\u0007\u0007\u0007\b\f\t\u000b\n\u000b" +
-                "";
+                "\u000b\u000b\f\u0007\r\f";
             return newMessageInfo(DEFAULT_INSTANCE, info, objects);
         }
         case GET_DEFAULT_INSTANCE: {
@@ -7287,6 +7775,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -7296,6 +7785,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -7305,6 +7795,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8068,6 +8559,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8081,6 +8573,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8093,6 +8586,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8114,6 +8608,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8128,6 +8623,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8140,6 +8636,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -8154,6 +8651,7 @@ java.lang.String defaultValue) {
     /**
      * <pre>
      * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+     * Under house rules the list may have gaps, and may lack nil.
      * </pre>
      *
      * <code>repeated uint32 legal_bids = 8;</code>
@@ -9723,6 +10221,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9737,6 +10236,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9749,6 +10249,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9762,6 +10263,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9777,6 +10279,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9791,6 +10294,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -9806,6 +10310,7 @@ java.lang.String defaultValue) {
       /**
        * <pre>
        * The bids to choose from, in ascending order; 0 is nil. Empty unless a bid is asked.
+       * Under house rules the list may have gaps, and may lack nil.
        * </pre>
        *
        * <code>repeated uint32 legal_bids = 8;</code>
@@ -11636,6 +12141,35 @@ java.lang.String defaultValue) {
     com.google.protobuf.ByteString
         getNoteBytes();
 
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    java.util.List<spades.sdk.v1.Wire.Estimate> 
+        getEstimatesList();
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    spades.sdk.v1.Wire.Estimate getEstimates(int index);
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    int getEstimatesCount();
+
     public spades.sdk.v1.Wire.Answer.ChoiceCase getChoiceCase();
   }
   /**
@@ -11652,6 +12186,7 @@ java.lang.String defaultValue) {
       AnswerOrBuilder {
     private Answer() {
       note_ = "";
+      estimates_ = emptyProtobufList();
     }
     private int choiceCase_ = 0;
     private java.lang.Object choice_;
@@ -12065,6 +12600,155 @@ java.lang.String defaultValue) {
       checkByteStringIsUtf8(value);
       note_ = value.toStringUtf8();
 
+    }
+
+    public static final int ESTIMATES_FIELD_NUMBER = 7;
+    private com.google.protobuf.Internal.ProtobufList<spades.sdk.v1.Wire.Estimate> estimates_;
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    @java.lang.Override
+    public java.util.List<spades.sdk.v1.Wire.Estimate> getEstimatesList() {
+      return estimates_;
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    public java.util.List<? extends spades.sdk.v1.Wire.EstimateOrBuilder> 
+        getEstimatesOrBuilderList() {
+      return estimates_;
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    @java.lang.Override
+    public int getEstimatesCount() {
+      return estimates_.size();
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    @java.lang.Override
+    public spades.sdk.v1.Wire.Estimate getEstimates(int index) {
+      return estimates_.get(index);
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    public spades.sdk.v1.Wire.EstimateOrBuilder getEstimatesOrBuilder(
+        int index) {
+      return estimates_.get(index);
+    }
+    private void ensureEstimatesIsMutable() {
+      com.google.protobuf.Internal.ProtobufList<spades.sdk.v1.Wire.Estimate> tmp = estimates_;
+      if (!tmp.isModifiable()) {
+        estimates_ =
+            com.google.protobuf.GeneratedMessageLite.mutableCopy(tmp);
+       }
+    }
+
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void setEstimates(
+        int index, spades.sdk.v1.Wire.Estimate value) {
+      java.util.Objects.requireNonNull(value);
+      ensureEstimatesIsMutable();
+      estimates_.set(index, value);
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void addEstimates(spades.sdk.v1.Wire.Estimate value) {
+      java.util.Objects.requireNonNull(value);
+      ensureEstimatesIsMutable();
+      estimates_.add(value);
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void addEstimates(
+        int index, spades.sdk.v1.Wire.Estimate value) {
+      java.util.Objects.requireNonNull(value);
+      ensureEstimatesIsMutable();
+      estimates_.add(index, value);
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void addAllEstimates(
+        java.lang.Iterable<? extends spades.sdk.v1.Wire.Estimate> values) {
+      ensureEstimatesIsMutable();
+      com.google.protobuf.AbstractMessageLite.addAll(
+          values, estimates_);
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void clearEstimates() {
+      estimates_ = emptyProtobufList();
+    }
+    /**
+     * <pre>
+     * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+     * sees them. At most 14 are kept.
+     * </pre>
+     *
+     * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+     */
+    private void removeEstimates(int index) {
+      ensureEstimatesIsMutable();
+      estimates_.remove(index);
     }
 
     public static spades.sdk.v1.Wire.Answer parseFrom(
@@ -12544,6 +13228,168 @@ java.lang.String defaultValue) {
         return this;
       }
 
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      @java.lang.Override
+      public java.util.List<spades.sdk.v1.Wire.Estimate> getEstimatesList() {
+        return java.util.Collections.unmodifiableList(
+            instance.getEstimatesList());
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      @java.lang.Override
+      public int getEstimatesCount() {
+        return instance.getEstimatesCount();
+      }/**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      @java.lang.Override
+      public spades.sdk.v1.Wire.Estimate getEstimates(int index) {
+        return instance.getEstimates(index);
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder setEstimates(
+          int index, spades.sdk.v1.Wire.Estimate value) {
+        copyOnWrite();
+        instance.setEstimates(index, value);
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder setEstimates(
+          int index, spades.sdk.v1.Wire.Estimate.Builder builderForValue) {
+        copyOnWrite();
+        instance.setEstimates(index,
+            builderForValue.build());
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder addEstimates(spades.sdk.v1.Wire.Estimate value) {
+        copyOnWrite();
+        instance.addEstimates(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder addEstimates(
+          int index, spades.sdk.v1.Wire.Estimate value) {
+        copyOnWrite();
+        instance.addEstimates(index, value);
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder addEstimates(
+          spades.sdk.v1.Wire.Estimate.Builder builderForValue) {
+        copyOnWrite();
+        instance.addEstimates(builderForValue.build());
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder addEstimates(
+          int index, spades.sdk.v1.Wire.Estimate.Builder builderForValue) {
+        copyOnWrite();
+        instance.addEstimates(index,
+            builderForValue.build());
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder addAllEstimates(
+          java.lang.Iterable<? extends spades.sdk.v1.Wire.Estimate> values) {
+        copyOnWrite();
+        instance.addAllEstimates(values);
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder clearEstimates() {
+        copyOnWrite();
+        instance.clearEstimates();
+        return this;
+      }
+      /**
+       * <pre>
+       * What the bot thinks each choice is worth, for the replay and for a review. No other bot
+       * sees them. At most 14 are kept.
+       * </pre>
+       *
+       * <code>repeated .spades_sdk.v1.Estimate estimates = 7;</code>
+       */
+      public Builder removeEstimates(int index) {
+        copyOnWrite();
+        instance.removeEstimates(index);
+        return this;
+      }
+
       // @@protoc_insertion_point(builder_scope:spades_sdk.v1.Answer)
     }
     @java.lang.Override
@@ -12565,10 +13411,12 @@ java.lang.String defaultValue) {
               "id_",
               spades.sdk.v1.Wire.Error.class,
               "note_",
+              "estimates_",
+              spades.sdk.v1.Wire.Estimate.class,
             };
             java.lang.String info =
-                "\u0000\u0006\u0001\u0000\u0001\u0006\u0006\u0000\u0000\u0000\u0001\u0005\u0002:\u0000" +
-                "\u00037\u0000\u0004?\u0000\u0005<\u0000\u0006\u0208";
+                "\u0000\u0007\u0001\u0000\u0001\u0007\u0007\u0000\u0001\u0000\u0001\u0005\u0002:\u0000" +
+                "\u00037\u0000\u0004?\u0000\u0005<\u0000\u0006\u0208\u0007\u001b";
             return newMessageInfo(DEFAULT_INSTANCE, info, objects);
         }
         case GET_DEFAULT_INSTANCE: {
@@ -12619,6 +13467,947 @@ java.lang.String defaultValue) {
     private static volatile com.google.protobuf.Parser<Answer> PARSER;
 
     public static com.google.protobuf.Parser<Answer> parser() {
+      return DEFAULT_INSTANCE.getParserForType();
+    }
+  }
+
+  public interface EstimateOrBuilder extends
+      // @@protoc_insertion_point(interface_extends:spades_sdk.v1.Estimate)
+      com.google.protobuf.MessageLiteOrBuilder {
+
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     * @return Whether the blindNil field is set.
+     */
+    boolean hasBlindNil();
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     * @return The blindNil.
+     */
+    boolean getBlindNil();
+
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     * @return Whether the bid field is set.
+     */
+    boolean hasBid();
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     * @return The bid.
+     */
+    int getBid();
+
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return Whether the card field is set.
+     */
+    boolean hasCard();
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return The enum numeric value on the wire for card.
+     */
+    int getCardValue();
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return The card.
+     */
+    spades.sdk.v1.Wire.Card getCard();
+
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     * @return Whether the points field is set.
+     */
+    boolean hasPoints();
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     * @return The points.
+     */
+    float getPoints();
+
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     * @return Whether the win field is set.
+     */
+    boolean hasWin();
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     * @return The win.
+     */
+    float getWin();
+
+    public spades.sdk.v1.Wire.Estimate.ChoiceCase getChoiceCase();
+  }
+  /**
+   * <pre>
+   * What a bot thinks one choice is worth.
+   * </pre>
+   *
+   * Protobuf type {@code spades_sdk.v1.Estimate}
+   */
+  public  static final class Estimate extends
+      com.google.protobuf.GeneratedMessageLite<
+          Estimate, Estimate.Builder> implements
+      // @@protoc_insertion_point(message_implements:spades_sdk.v1.Estimate)
+      EstimateOrBuilder {
+    private Estimate() {
+    }
+    private int bitField0_;
+    private int choiceCase_ = 0;
+    private java.lang.Object choice_;
+    public enum ChoiceCase
+        implements com.google.protobuf.AbstractMessageLite.InternalOneOfEnum {
+      BLIND_NIL(1),
+      BID(2),
+      CARD(3),
+      CHOICE_NOT_SET(0);
+      private final int value;
+      private ChoiceCase(int value) {
+        this.value = value;
+      }
+      /**
+       * @deprecated Use {@link #forNumber(int)} instead.
+       */
+      @java.lang.Deprecated
+      public static ChoiceCase valueOf(int value) {
+        return forNumber(value);
+      }
+
+      public static ChoiceCase forNumber(int value) {
+        switch (value) {
+          case 1: return BLIND_NIL;
+          case 2: return BID;
+          case 3: return CARD;
+          case 0: return CHOICE_NOT_SET;
+          default: return null;
+        }
+      }
+      @java.lang.Override public int getNumber() {
+        return this.value;
+      }
+    };
+
+    @java.lang.Override
+    public ChoiceCase
+    getChoiceCase() {
+      return ChoiceCase.forNumber(
+          choiceCase_);
+    }
+
+    private void clearChoice() {
+      choiceCase_ = 0;
+      choice_ = null;
+    }
+
+    public static final int BLIND_NIL_FIELD_NUMBER = 1;
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     * @return Whether the blindNil field is set.
+     */
+    @java.lang.Override
+    public boolean hasBlindNil() {
+      return choiceCase_ == 1;
+    }
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     * @return The blindNil.
+     */
+    @java.lang.Override
+    public boolean getBlindNil() {
+      if (choiceCase_ == 1) {
+        return (java.lang.Boolean) choice_;
+      }
+      return false;
+    }
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     * @param value The blindNil to set.
+     */
+    private void setBlindNil(boolean value) {
+      choiceCase_ = 1;
+      choice_ = value;
+    }
+    /**
+     * <pre>
+     * Whether to bid blind nil.
+     * </pre>
+     *
+     * <code>bool blind_nil = 1;</code>
+     */
+    private void clearBlindNil() {
+      if (choiceCase_ == 1) {
+        choiceCase_ = 0;
+        choice_ = null;
+      }
+    }
+
+    public static final int BID_FIELD_NUMBER = 2;
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     * @return Whether the bid field is set.
+     */
+    @java.lang.Override
+    public boolean hasBid() {
+      return choiceCase_ == 2;
+    }
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     * @return The bid.
+     */
+    @java.lang.Override
+    public int getBid() {
+      if (choiceCase_ == 2) {
+        return (java.lang.Integer) choice_;
+      }
+      return 0;
+    }
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     * @param value The bid to set.
+     */
+    private void setBid(int value) {
+      choiceCase_ = 2;
+      choice_ = value;
+    }
+    /**
+     * <pre>
+     * The bid; 0 is nil.
+     * </pre>
+     *
+     * <code>int32 bid = 2;</code>
+     */
+    private void clearBid() {
+      if (choiceCase_ == 2) {
+        choiceCase_ = 0;
+        choice_ = null;
+      }
+    }
+
+    public static final int CARD_FIELD_NUMBER = 3;
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return Whether the card field is set.
+     */
+    @java.lang.Override
+    public boolean hasCard() {
+      return choiceCase_ == 3;
+    }
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return The enum numeric value on the wire for card.
+     */
+    @java.lang.Override
+    public int getCardValue() {
+      if (choiceCase_ == 3) {
+        return (java.lang.Integer) choice_;
+      }
+      return 0;
+    }
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @return The card.
+     */
+    @java.lang.Override
+    public spades.sdk.v1.Wire.Card getCard() {
+      if (choiceCase_ == 3) {
+        spades.sdk.v1.Wire.Card result = spades.sdk.v1.Wire.Card.forNumber((java.lang.Integer) choice_);
+        return result == null ? spades.sdk.v1.Wire.Card.UNRECOGNIZED : result;
+      }
+      return spades.sdk.v1.Wire.Card.CARD_UNSPECIFIED;
+    }
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @param value The enum numeric value on the wire for card to set.
+     */
+    private void setCardValue(int value) {
+      choiceCase_ = 3;
+      choice_ = value;
+    }
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     * @param value The card to set.
+     * @throws IllegalArgumentException if UNRECOGNIZED is provided.
+     */
+    private void setCard(spades.sdk.v1.Wire.Card value) {
+      choice_ = value.getNumber();
+      choiceCase_ = 3;
+    }
+    /**
+     * <pre>
+     * The card to play.
+     * </pre>
+     *
+     * <code>.spades_sdk.v1.Card card = 3;</code>
+     */
+    private void clearCard() {
+      if (choiceCase_ == 3) {
+        choiceCase_ = 0;
+        choice_ = null;
+      }
+    }
+
+    public static final int POINTS_FIELD_NUMBER = 4;
+    private float points_;
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     * @return Whether the points field is set.
+     */
+    @java.lang.Override
+    public boolean hasPoints() {
+      return ((bitField0_ & 0x00000001) != 0);
+    }
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     * @return The points.
+     */
+    @java.lang.Override
+    public float getPoints() {
+      return points_;
+    }
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     * @param value The points to set.
+     */
+    private void setPoints(float value) {
+      bitField0_ |= 0x00000001;
+      points_ = value;
+    }
+    /**
+     * <pre>
+     * The expected gain of the seat's team over the other in this hand, bags charged.
+     * </pre>
+     *
+     * <code>optional float points = 4;</code>
+     */
+    private void clearPoints() {
+      bitField0_ = (bitField0_ & ~0x00000001);
+      points_ = 0F;
+    }
+
+    public static final int WIN_FIELD_NUMBER = 5;
+    private float win_;
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     * @return Whether the win field is set.
+     */
+    @java.lang.Override
+    public boolean hasWin() {
+      return ((bitField0_ & 0x00000002) != 0);
+    }
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     * @return The win.
+     */
+    @java.lang.Override
+    public float getWin() {
+      return win_;
+    }
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     * @param value The win to set.
+     */
+    private void setWin(float value) {
+      bitField0_ |= 0x00000002;
+      win_ = value;
+    }
+    /**
+     * <pre>
+     * The team's chance of winning the game, from 0 to 1.
+     * </pre>
+     *
+     * <code>optional float win = 5;</code>
+     */
+    private void clearWin() {
+      bitField0_ = (bitField0_ & ~0x00000002);
+      win_ = 0F;
+    }
+
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        java.nio.ByteBuffer data)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        java.nio.ByteBuffer data,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data, extensionRegistry);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        com.google.protobuf.ByteString data)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        com.google.protobuf.ByteString data,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data, extensionRegistry);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(byte[] data)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        byte[] data,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws com.google.protobuf.InvalidProtocolBufferException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, data, extensionRegistry);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(java.io.InputStream input)
+        throws java.io.IOException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, input);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        java.io.InputStream input,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws java.io.IOException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, input, extensionRegistry);
+    }
+
+    public static spades.sdk.v1.Wire.Estimate parseDelimitedFrom(java.io.InputStream input)
+        throws java.io.IOException {
+      return parseDelimitedFrom(DEFAULT_INSTANCE, input);
+    }
+
+    public static spades.sdk.v1.Wire.Estimate parseDelimitedFrom(
+        java.io.InputStream input,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws java.io.IOException {
+      return parseDelimitedFrom(DEFAULT_INSTANCE, input, extensionRegistry);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        com.google.protobuf.CodedInputStream input)
+        throws java.io.IOException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, input);
+    }
+    public static spades.sdk.v1.Wire.Estimate parseFrom(
+        com.google.protobuf.CodedInputStream input,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws java.io.IOException {
+      return com.google.protobuf.GeneratedMessageLite.parseFrom(
+          DEFAULT_INSTANCE, input, extensionRegistry);
+    }
+
+    public static Builder newBuilder() {
+      return (Builder) DEFAULT_INSTANCE.createBuilder();
+    }
+    public static Builder newBuilder(spades.sdk.v1.Wire.Estimate prototype) {
+      return DEFAULT_INSTANCE.createBuilder(prototype);
+    }
+
+    /**
+     * <pre>
+     * What a bot thinks one choice is worth.
+     * </pre>
+     *
+     * Protobuf type {@code spades_sdk.v1.Estimate}
+     */
+    public static final class Builder extends
+        com.google.protobuf.GeneratedMessageLite.Builder<
+          spades.sdk.v1.Wire.Estimate, Builder> implements
+        // @@protoc_insertion_point(builder_implements:spades_sdk.v1.Estimate)
+        spades.sdk.v1.Wire.EstimateOrBuilder {
+      // Construct using spades.sdk.v1.Wire.Estimate.newBuilder()
+      private Builder() {
+        super(DEFAULT_INSTANCE);
+      }
+
+      @java.lang.Override
+      public ChoiceCase
+          getChoiceCase() {
+        return instance.getChoiceCase();
+      }
+
+      public Builder clearChoice() {
+        copyOnWrite();
+        instance.clearChoice();
+        return this;
+      }
+
+
+      /**
+       * <pre>
+       * Whether to bid blind nil.
+       * </pre>
+       *
+       * <code>bool blind_nil = 1;</code>
+       * @return Whether the blindNil field is set.
+       */
+      @java.lang.Override
+      public boolean hasBlindNil() {
+        return instance.hasBlindNil();
+      }
+      /**
+       * <pre>
+       * Whether to bid blind nil.
+       * </pre>
+       *
+       * <code>bool blind_nil = 1;</code>
+       * @return The blindNil.
+       */
+      @java.lang.Override
+      public boolean getBlindNil() {
+        return instance.getBlindNil();
+      }
+      /**
+       * <pre>
+       * Whether to bid blind nil.
+       * </pre>
+       *
+       * <code>bool blind_nil = 1;</code>
+       * @param value The blindNil to set.
+       * @return This builder for chaining.
+       */
+      public Builder setBlindNil(boolean value) {
+        copyOnWrite();
+        instance.setBlindNil(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * Whether to bid blind nil.
+       * </pre>
+       *
+       * <code>bool blind_nil = 1;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearBlindNil() {
+        copyOnWrite();
+        instance.clearBlindNil();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * The bid; 0 is nil.
+       * </pre>
+       *
+       * <code>int32 bid = 2;</code>
+       * @return Whether the bid field is set.
+       */
+      @java.lang.Override
+      public boolean hasBid() {
+        return instance.hasBid();
+      }
+      /**
+       * <pre>
+       * The bid; 0 is nil.
+       * </pre>
+       *
+       * <code>int32 bid = 2;</code>
+       * @return The bid.
+       */
+      @java.lang.Override
+      public int getBid() {
+        return instance.getBid();
+      }
+      /**
+       * <pre>
+       * The bid; 0 is nil.
+       * </pre>
+       *
+       * <code>int32 bid = 2;</code>
+       * @param value The bid to set.
+       * @return This builder for chaining.
+       */
+      public Builder setBid(int value) {
+        copyOnWrite();
+        instance.setBid(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The bid; 0 is nil.
+       * </pre>
+       *
+       * <code>int32 bid = 2;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearBid() {
+        copyOnWrite();
+        instance.clearBid();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @return Whether the card field is set.
+       */
+      @java.lang.Override
+      public boolean hasCard() {
+        return instance.hasCard();
+      }
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @return The enum numeric value on the wire for card.
+       */
+      @java.lang.Override
+      public int getCardValue() {
+        return instance.getCardValue();
+      }
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @param value The enum numeric value on the wire for card to set.
+       * @return This builder for chaining.
+       */
+      public Builder setCardValue(int value) {
+        copyOnWrite();
+        instance.setCardValue(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @return The card.
+       */
+      @java.lang.Override
+      public spades.sdk.v1.Wire.Card getCard() {
+        return instance.getCard();
+      }
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @param value The card to set.
+       * @throws IllegalArgumentException if UNRECOGNIZED is provided.
+       * @return This builder for chaining.
+       */
+      public Builder setCard(spades.sdk.v1.Wire.Card value) {
+        copyOnWrite();
+        instance.setCard(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The card to play.
+       * </pre>
+       *
+       * <code>.spades_sdk.v1.Card card = 3;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearCard() {
+        copyOnWrite();
+        instance.clearCard();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * The expected gain of the seat's team over the other in this hand, bags charged.
+       * </pre>
+       *
+       * <code>optional float points = 4;</code>
+       * @return Whether the points field is set.
+       */
+      @java.lang.Override
+      public boolean hasPoints() {
+        return instance.hasPoints();
+      }
+      /**
+       * <pre>
+       * The expected gain of the seat's team over the other in this hand, bags charged.
+       * </pre>
+       *
+       * <code>optional float points = 4;</code>
+       * @return The points.
+       */
+      @java.lang.Override
+      public float getPoints() {
+        return instance.getPoints();
+      }
+      /**
+       * <pre>
+       * The expected gain of the seat's team over the other in this hand, bags charged.
+       * </pre>
+       *
+       * <code>optional float points = 4;</code>
+       * @param value The points to set.
+       * @return This builder for chaining.
+       */
+      public Builder setPoints(float value) {
+        copyOnWrite();
+        instance.setPoints(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The expected gain of the seat's team over the other in this hand, bags charged.
+       * </pre>
+       *
+       * <code>optional float points = 4;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearPoints() {
+        copyOnWrite();
+        instance.clearPoints();
+        return this;
+      }
+
+      /**
+       * <pre>
+       * The team's chance of winning the game, from 0 to 1.
+       * </pre>
+       *
+       * <code>optional float win = 5;</code>
+       * @return Whether the win field is set.
+       */
+      @java.lang.Override
+      public boolean hasWin() {
+        return instance.hasWin();
+      }
+      /**
+       * <pre>
+       * The team's chance of winning the game, from 0 to 1.
+       * </pre>
+       *
+       * <code>optional float win = 5;</code>
+       * @return The win.
+       */
+      @java.lang.Override
+      public float getWin() {
+        return instance.getWin();
+      }
+      /**
+       * <pre>
+       * The team's chance of winning the game, from 0 to 1.
+       * </pre>
+       *
+       * <code>optional float win = 5;</code>
+       * @param value The win to set.
+       * @return This builder for chaining.
+       */
+      public Builder setWin(float value) {
+        copyOnWrite();
+        instance.setWin(value);
+        return this;
+      }
+      /**
+       * <pre>
+       * The team's chance of winning the game, from 0 to 1.
+       * </pre>
+       *
+       * <code>optional float win = 5;</code>
+       * @return This builder for chaining.
+       */
+      public Builder clearWin() {
+        copyOnWrite();
+        instance.clearWin();
+        return this;
+      }
+
+      // @@protoc_insertion_point(builder_scope:spades_sdk.v1.Estimate)
+    }
+    @java.lang.Override
+    @java.lang.SuppressWarnings({"ThrowNull"})
+    protected final java.lang.Object dynamicMethod(
+        com.google.protobuf.GeneratedMessageLite.MethodToInvoke method,
+        java.lang.Object arg0, java.lang.Object arg1) {
+      switch (method) {
+        case NEW_MUTABLE_INSTANCE: {
+          return new spades.sdk.v1.Wire.Estimate();
+        }
+        case NEW_BUILDER: {
+          return new Builder();
+        }
+        case BUILD_MESSAGE_INFO: {
+            java.lang.Object[] objects = new java.lang.Object[] {
+              "choice_",
+              "choiceCase_",
+              "bitField0_",
+              "points_",
+              "win_",
+            };
+            java.lang.String info =
+                "\u0000\u0005\u0001\u0001\u0001\u0005\u0005\u0000\u0000\u0000\u0001:\u0000\u00027" +
+                "\u0000\u0003?\u0000\u0004\u1001\u0000\u0005\u1001\u0001";
+            return newMessageInfo(DEFAULT_INSTANCE, info, objects);
+        }
+        case GET_DEFAULT_INSTANCE: {
+          return DEFAULT_INSTANCE;
+        }
+        case GET_PARSER: {
+          com.google.protobuf.Parser<spades.sdk.v1.Wire.Estimate> parser = PARSER;
+          if (parser == null) {
+            synchronized (spades.sdk.v1.Wire.Estimate.class) {
+              parser = PARSER;
+              if (parser == null) {
+                parser =
+                    new DefaultInstanceBasedParser<spades.sdk.v1.Wire.Estimate>(
+                        DEFAULT_INSTANCE);
+                PARSER = parser;
+              }
+            }
+          }
+          return parser;
+        }
+        case GET_MEMOIZED_IS_INITIALIZED: {
+          return (byte) 1;
+        }
+        // SET_MEMOIZED_IS_INITIALIZED is never called for this message.
+        // So it can do anything. Combine with default case for smaller codegen.
+        case SET_MEMOIZED_IS_INITIALIZED:
+      }
+      // Should never happen. Generates tight code to throw an exception.
+      throw null;
+    }
+
+
+    // @@protoc_insertion_point(class_scope:spades_sdk.v1.Estimate)
+    private static final spades.sdk.v1.Wire.Estimate DEFAULT_INSTANCE;
+    static {
+      Estimate defaultInstance = new Estimate();
+      // New instances are implicitly immutable so no need to make
+      // immutable.
+      DEFAULT_INSTANCE = defaultInstance;
+      com.google.protobuf.GeneratedMessageLite.registerDefaultInstance(
+        Estimate.class, defaultInstance);
+    }
+
+    public static spades.sdk.v1.Wire.Estimate getDefaultInstance() {
+      return DEFAULT_INSTANCE;
+    }
+
+    private static volatile com.google.protobuf.Parser<Estimate> PARSER;
+
+    public static com.google.protobuf.Parser<Estimate> parser() {
       return DEFAULT_INSTANCE.getParserForType();
     }
   }
