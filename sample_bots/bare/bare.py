@@ -15,8 +15,10 @@ import spades_pb2_grpc
 
 def decide(decision: pb.Decision) -> pb.Answer:
     if decision.kind == pb.DECISION_KIND_BID:
-        return pb.Answer(id=decision.id, bid=min(3, decision.legal_bids[-1]))
-    return pb.Answer(id=decision.id, card=decision.legal_cards[0])
+        return pb.Answer(id=decision.id, bid=min(decision.legal_bids, key=lambda x: abs(x - 3)))
+    if decision.kind == pb.DECISION_KIND_PLAY:
+        return pb.Answer(id=decision.id, card=decision.legal_cards[0])
+    return pb.Answer(id=decision.id, error=pb.Error(message=f"unknown kind {decision.kind}"))
 
 
 def main() -> None:

@@ -53,4 +53,5 @@ def test_the_bare_client_plays_on_stubs_made_from_the_printed_proto():
     assert "spades_sdk" not in source
     flags = ("--games", 2, "--shared-process", "--no-clock", "--strict", "--json")
     assert json.loads(run_inside("match", "bare.py", "random", *flags).stdout)["games"] == 2
-    run_inside("check", "bare.py", "--move-time", 10)
+    Path("whiz.toml").write_text('bidding = "whiz"')
+    run_inside("check", "bare.py", "--move-time", 10, "--rules", "whiz.toml")

@@ -226,7 +226,9 @@ def train() -> None:
     model = Model()
     imitate(model, given.watch)
     improve(model, given.rounds)
-    np.savez(WEIGHTS, *model.weights)
+    # Renamed into place, so that neither a match nor a kill can meet half a file.
+    np.savez(unfinished := WEIGHTS.with_suffix(".new.npz"), *model.weights)
+    unfinished.replace(WEIGHTS)
     result = referee.match(WEIGHTS.parent, "mason", games=given.games, seed="1")
     print(f"against mason: won {result.teams[0].wins} of {result.games} games")
 
