@@ -22,6 +22,7 @@ MANIFEST = "bot.toml"
 MAX_IGNORE_PATTERNS = 100
 
 _EXAMPLES = {"name": 'name = "my-bot"', "run": 'run = "python bot.py"'}
+_ONLY_FOR_STDIO = {"blind_nil": "asks for the offer in its code", "ids": "always has them"}
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"})
 
 _Command = Annotated[str | list[str], wanted("a string or a list of strings")]
@@ -37,6 +38,7 @@ class _ManifestTable(TypedDict):
     run: _Command
     protocol: NotRequired[Annotated[Literal["grpc", "stdio"], wanted('"grpc" or "stdio"')]]
     blind_nil: NotRequired[Annotated[bool, wanted("true or false")]]
+    ids: NotRequired[Annotated[bool, wanted("true or false")]]
     build: NotRequired[_Command]
     bundle: NotRequired[_Command]
     requirements: NotRequired[Annotated[str, wanted('a file\'s name, like "requirements.txt"')]]
@@ -90,17 +92,18 @@ def read_manifest(path: Path) -> Manifest:
         fix = f"; add a line like {example} at the top" if example else ""
         raise InputError(f"{where}: {error}{fix}") from None
     is_stdio = table.get("protocol") == "stdio"
-    if "blind_nil" in table and not is_stdio:
-        raise InputError(
-            f'{where}: blind_nil is only for protocol = "stdio"; add that line, or remove '
-            "blind_nil, since a gRPC bot asks for the offer in its code"
-        )
+    for key, why in _ONLY_FOR_STDIO.items():
+        if key in table and not is_stdio:
+            raise InputError(
+                f'{where}: {key} is only for protocol = "stdio"; add that line, or remove '
+                f"{key}, since a gRPC bot {why}"
+            )
     ignore = table.get("ignore", [])
     return Manifest(
         name=check_name(table["name"], where),
         run=_command(table["run"], f"{where}: run"),
         build=_command(table["build"], f"{where}: build") if "build" in table else None,
-        stdio=Stdio(table.get("blind_nil", False)) if is_stdio else None,
+        stdio=Stdio(table.get("blind_nil", False), table.get("ids", False)) if is_stdio else None,
         options=_options(table.get("options", {}), where),
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         bundle=_command(table["bundle"], f"{where}: bundle") if "bundle" in table else None,

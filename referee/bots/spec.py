@@ -55,6 +55,7 @@ class Stdio:
     """The settings of a bot on standard input and output."""
 
     blind_nil: bool
+    ids: bool
 
 
 class SpecKind(Enum):
@@ -104,8 +105,8 @@ class BotSpec:
         """A command of this bot, behind the adapter if it does not speak gRPC itself."""
         if not self.stdio:
             return argv
-        offers = "yes" if self.stdio.blind_nil else "no"
-        return [sys.executable, "-P", "-m", "spades_sdk.stdio", offers, *argv]
+        switches = ["yes" if is_on else "no" for is_on in (self.stdio.blind_nil, self.stdio.ids)]
+        return [sys.executable, "-P", "-m", "spades_sdk.stdio", *switches, *argv]
 
     @property
     def is_program(self) -> bool:

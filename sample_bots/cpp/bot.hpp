@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -47,8 +48,10 @@ struct Starter : spades::Bot {
     points += 3 * std::max(0, trumps - 2);
     view.note = "points: " + std::to_string(points) + ", nil risk: " + std::to_string(risk);
     double tricks = points / 4.0 + view.option("boldness", 0);
-    if (risk <= view.option("max_nil_risk", 10) && view.bids[view.partner()] != 0) return 0;
-    return static_cast<int>(std::min<double>(std::max(1.0, tricks), view.legal_bids.back()));
+    if (risk <= view.option("max_nil_risk", 10) && view.bids[view.partner()] != 0) {
+      return view.nearest_bid(0);
+    }
+    return view.nearest_bid(std::max(1.0, std::floor(tricks)));
   }
 
   // Duck, cover partner's nil, lead an ace, or win as cheaply as possible.

@@ -13,10 +13,16 @@ struct Json {
   std::string text;         // A string's content, or a number, true, false or null as written.
   std::vector<Json> items;  // The members of an array or an object.
 
-  const Json& operator[](std::string_view name) const {
+  // Null if the object has no such member.
+  const Json* find(std::string_view name) const {
     for (const Json& item : items) {
-      if (item.key == name) return item;
+      if (item.key == name) return &item;
     }
+    return nullptr;
+  }
+
+  const Json& operator[](std::string_view name) const {
+    if (const Json* item = find(name)) return *item;
     throw std::runtime_error("the line has no " + std::string(name));
   }
 
@@ -29,25 +35,45 @@ class JsonReader {
 
   Json read() {
     Json value;
-    if (skip('"')) {
-      value.text = read_string();
-    } else if (skip('[')) {
-      for (; !skip(']'); skip(',')) value.items.push_back(read());
-    } else if (skip('{')) {
-      for (; !skip('}'); skip(',')) {
-        std::string key = read().text;
-        skip(':');
-        value.items.push_back(read());
-        value.items.back().key = key;
-      }
-    } else {
-      value.text = take(rest_.find_first_of(",]} "));
-    }
+    read_into(value);
     return value;
   }
 
  private:
   std::string_view rest_;
+
+  void read_into(Json& value) {
+    if (skip('"')) {
+      read_string(value.text);
+    } else if (skip('[')) {
+      for (; !skip(']'); skip(',')) read_into(add_item(value));
+    } else if (skip('{')) {
+      for (; !skip('}'); skip(',')) {
+        Json& item = add_item(value);
+        skip('"');
+        read_string(item.key);
+        skip(':');
+        read_into(item);
+      }
+    } else {
+      value.text += take(length_before<',', ']', '}', ' '>());
+    }
+  }
+
+  // Growing one item at a time would take longer than all the reading.
+  static Json& add_item(Json& list) {
+    std::size_t size = list.items.size();
+    if (size == list.items.capacity()) list.items.reserve(size ? 4 * size : 4);
+    return list.items.emplace_back();
+  }
+
+  template <char... Ends>
+  std::size_t length_before() const {
+    for (std::size_t count = 0; count < rest_.size(); ++count) {
+      if (((rest_[count] == Ends) || ...)) return count;
+    }
+    throw std::runtime_error("the line is not JSON");
+  }
 
   std::string_view take(std::size_t count) {
     if (count == 0 || count > rest_.size()) throw std::runtime_error("the line is not JSON");
@@ -64,12 +90,13 @@ class JsonReader {
     return true;
   }
 
-  std::string read_string() {
-    std::string text;
-    for (char next; (next = take(1)[0]) != '"';) {
-      text += next == '\\' ? read_escape() : std::string(1, next);
+  void read_string(std::string& text) {
+    while (true) {
+      std::string_view part = take(length_before<'"', '\\'>() + 1);
+      text.append(part.data(), part.size() - 1);
+      if (part.back() == '"') return;
+      text += read_escape();
     }
-    return text;
   }
 
   std::string read_escape() {

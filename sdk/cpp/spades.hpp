@@ -78,6 +78,16 @@ struct View {
   int partner() const { return seat ^ 2; }
   int team() const { return seat & 1; }
 
+  // The legal bid nearest to this one, or the lower of two. Nil only if asked for, or forced.
+  int nearest_bid(double wanted) const {
+    if (legal_bids.empty()) throw std::logic_error("nearest_bid is for a bid, and none is asked");
+    int best = legal_bids.front();
+    for (int bid : legal_bids) {
+      if ((best == 0 && wanted != 0) || 2 * wanted > best + bid) best = bid;
+    }
+    return best;
+  }
+
   // An option from bot.toml or --option, as a number.
   double option(const std::string& name, double fallback) const {
     auto found = options.find(name);
@@ -94,8 +104,10 @@ inline View read_view(std::string_view text) {
   View view;
   const Json& line = view.line = JsonReader(text).read();
   auto cards = [&](std::string_view name) {
+    const std::vector<Json>& items = line[name].items;
     std::vector<Card> found;
-    for (const Json& item : line[name].items) found.push_back(Card::parse(item.text));
+    found.reserve(items.size());
+    for (const Json& item : items) found.push_back(Card::parse(item.text));
     return found;
   };
   view.seat = line["seat"].integer();
@@ -146,6 +158,7 @@ inline std::string answer(Bot& bot, std::string_view line) {
     throw std::runtime_error("this SDK knows no decision of kind " + kind + "; update it");
   }
   std::replace(view.note.begin(), view.note.end(), '\n', ' ');
+  if (const Json* id = view.line.find("id")) choice = id->text + " " + choice;
   return view.note.empty() ? choice : choice + " " + view.note;
 }
 
@@ -154,6 +167,7 @@ inline int run(Bot& bot) {
   std::ios::sync_with_stdio(false);
   try {
     for (std::string line; std::getline(std::cin, line);) {
+      // Flushed one by one, so that each decision is billed for its own time.
       std::cout << answer(bot, line) << std::endl;
     }
   } catch (const std::exception& error) {

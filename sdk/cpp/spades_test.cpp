@@ -1,4 +1,4 @@
-// Tests of what the starter's games leave out: escapes, blind nil and broken lines.
+// Tests of what the starter's games leave out: escapes, blind nil, nearest bids and broken lines.
 #include "spades.hpp"
 
 #include <cassert>
@@ -39,6 +39,14 @@ int main() {
   assert(view.seed == 4294967295 && view.line["rules"]["target"].integer() == 500);
   Gambler bot;
   assert(spades::answer(bot, line) == "yes two lines");
+  assert(spades::answer(bot, R"({"id":17,)" + line.substr(1)) == "17 yes two lines");
+  assert(throws([&] { view.nearest_bid(3); }));
+  auto nearest = [&](std::vector<int> legal, double wanted) {
+    view.legal_bids = legal;
+    return view.nearest_bid(wanted);
+  };
+  assert(nearest({0, 4, 6}, 0) == 0 && nearest({0, 4, 6}, 0.1) == 4 && nearest({0, 4, 6}, 5) == 4);
+  assert(nearest({0, 4, 6}, 1e30) == 6 && nearest({0}, 3) == 0 && nearest({2, 3}, 0) == 2);
   std::string unknown = std::string(line).replace(line.find("blind_nil"), 9, "pass");
   assert(throws([&] { spades::answer(bot, unknown); }));
   for (std::size_t size = 0; size < line.size(); ++size) {

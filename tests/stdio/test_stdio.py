@@ -1,6 +1,7 @@
 """Real programs on standard input and output."""
 
 import json
+import random
 import re
 import time
 from dataclasses import asdict
@@ -8,12 +9,15 @@ from pathlib import Path
 
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import referee
 from referee.bots.manifest import read_manifest
 from spades_sdk import Bot, Card, Game, Rules, View
 from spades_sdk.stdio import activity
-from spades_sdk.stdio.lines import line_for, read_answer, text_of
+from spades_sdk.stdio.answers import read_answer, text_of
+from spades_sdk.stdio.lines import line_for
 from spades_sdk.stdio.program import Program
 from spades_sdk.wire import StdioError
 from tests.check.checking import having, run_check
@@ -55,17 +59,18 @@ def faults_of(record):
 
 class Plain(Bot):
     def bid(self, view):
-        return 3
+        return view.nearest_bid(3)
 
     def play(self, view):
         return view.legal_cards[0]
 
 
 @pytest.mark.slow
-def test_the_documented_bots_play_as_the_same_bot_in_python(monkeypatch):
+@pytest.mark.parametrize("bidding", ["free", "whiz"])
+def test_the_documented_bots_play_as_the_same_bot_in_python(bidding, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     body = """
-    def bid(self, view): return sum(card.rank > 12 for card in view.hand) or 1
+    def bid(self, view): return view.nearest_bid(sum(card.rank > 12 for card in view.hand) or 1)
     def play(self, view): return view.legal_cards[-1]
     """
     bots = [
@@ -73,7 +78,7 @@ def test_the_documented_bots_play_as_the_same_bot_in_python(monkeypatch):
         folder(documented("perl")),
         folder(documented("js"), "node bot.js", name="js"),
     ]
-    records = [play(bot, 4) for bot in bots]
+    records = [play(bot, 4, rules=Rules(max_hands=1, bidding=bidding)) for bot in bots]
     first, *others = ([game["hands"] for game in games_of(record)] for record in records)
     assert others == [first, first]
     assert not faults_of(records[0])
@@ -91,9 +96,10 @@ def test_a_revision_passes_the_check_with_blind_nil():
 
 
 @pytest.mark.slow
-def test_a_run_keeps_its_version_through_a_restart():
-    edit = 'open F, ">", "bot.pl"; print F "die"; close F; print "oops\n"; next'
-    bot = perl(rf'if ($n == 1 && -s "bot.pl" > 9) {{ {edit} }} print "$a\n"')
+def test_a_run_keeps_its_version_through_a_restart(monkeypatch):
+    monkeypatch.setenv("REAL", str(Path("mine/bot.pl").absolute()))
+    edit = 'open F, ">", $ENV{REAL}; print F "die"; close F; print "oops\n"; next'
+    bot = perl(rf'if ($n == 1 && -s $ENV{{REAL}} > 9) {{ {edit} }} print "$a\n"')
     (fault,) = faults_of(play(bot, 4))
     assert "'oops'" in fault["detail"]
 
@@ -118,6 +124,26 @@ def test_a_line_has_every_attribute_of_the_view():
     ]
     assert [sum(t["winner"] == seat for t in tricks) for seat in range(4)] == fields["tricks"]
     assert [trick["leader"] for trick in tricks] == view.played_by[:36:4]
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.sampled_from(["free", "whiz", "suicide"]))
+def test_every_line_says_what_its_view_does(seed, bidding):
+    game, rng = Game(Rules(max_hands=2, bidding=bidding), seed), random.Random(seed)
+    while not game.outcome:
+        view = game.view()
+        fields = json.loads(line_for(view, "17"))
+        for name in ("hand", "legal_cards", "trick", "plays"):
+            fields[name] = list(map(Card.parse, fields[name]))
+        assert fields.pop("voids") == [[x.name[0] for x in sorted(xs)] for xs in view.voids]
+        assert (fields.pop("id"), fields.pop("time_left")) == (17, None)
+        finished = [card for trick in fields.pop("finished_tricks") for card in trick["cards"]]
+        assert finished == list(map(str, view.plays[: len(view.plays) & ~3]))
+        assert fields.pop("rules") == asdict(view.rules)
+        assert repr(fields) == repr(
+            {name: getattr(view, name) for name in fields} | {"options": {}}
+        )
+        game.apply(rng.choice(view.legal_cards or view.legal_bids or [False, False, True]))
 
 
 @pytest.mark.parametrize(
@@ -224,7 +250,12 @@ def test_a_slow_first_answer_is_not_taken_for_a_missing_flush():
 
 @pytest.mark.parametrize(
     ("line", "problem"),
-    [('protocol = "pipe"', '"grpc" or "stdio"'), ("blind_nil = true", "only for protocol")],
+    [
+        ('protocol = "pipe"', '"grpc" or "stdio"'),
+        ("blind_nil = true", "only for protocol"),
+        ("ids = true", "ids is only for protocol"),
+        ('protocol = "stdio"\nids = "yes"', "true or false"),
+    ],
 )
 def test_bad_keys_are_refused(line, problem):
     Path("bot.toml").write_text(f'name = "a"\nrun = "a"\n{line}')

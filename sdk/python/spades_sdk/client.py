@@ -16,6 +16,7 @@ import grpc
 
 from spades_sdk import wire
 from spades_sdk.bot import Bot
+from spades_sdk.instances import Instances
 from spades_sdk.session import Session, hello_for
 from spades_sdk.v1 import spades_pb2 as pb
 
@@ -62,13 +63,16 @@ class _Outbox:
         self._sent.release()
 
 
-def play(bot_class: type[Bot], address: str, token: str) -> None:
+def play(
+    bot_class: type[Bot], address: str, token: str, caller: type[Instances] = Instances
+) -> None:
     """Dial the referee and answer it, again and again if its welcome says to reconnect."""
     reconnect, pause = None, _FIRST_PAUSE_SECONDS
 
-    def on_welcome(welcome: pb.Welcome) -> None:
+    def on_welcome(welcome: pb.Welcome) -> Session:
         nonlocal reconnect, pause
         reconnect, pause = welcome.reconnect, _FIRST_PAUSE_SECONDS
+        return Session(bot_class, welcome, caller)
 
     while True:
         try:
@@ -89,7 +93,7 @@ def play(bot_class: type[Bot], address: str, token: str) -> None:
 
 
 def _play_stream(
-    bot_class: type[Bot], address: str, token: str, on_welcome: Callable[[pb.Welcome], None]
+    bot_class: type[Bot], address: str, token: str, on_welcome: Callable[[pb.Welcome], Session]
 ) -> None:
     outbox = _Outbox()
     with _open_channel(address) as channel:
@@ -103,8 +107,7 @@ def _play_stream(
         outbox.send(pb.PlayRequest(hello=hello_for(bot_class, token)))
         for message in stream:
             if message.HasField("welcome"):
-                on_welcome(message.welcome)
-                session = Session(bot_class, message.welcome)
+                session = on_welcome(message.welcome)
             elif session and message.HasField("batch"):
                 for reply in session.handle(message.batch):
                     if not stream.is_active():

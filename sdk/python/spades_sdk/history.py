@@ -38,14 +38,19 @@ def spade_counts(bids: Sequence[int], dealer: int, rules: Rules) -> list[list[in
 
 def known_voids(plays: Sequence[int], dealer: int, rules: Rules) -> list[set[Suit]]:
     """By seat: the suits that it cannot hold any more."""
+    voids = void_bits(plays, dealer, rules)
+    north, east, south, west = voids & 15, voids >> 4 & 15, voids >> 8 & 15, voids >> 12
+    return [{*_SUITS[north]}, {*_SUITS[east]}, {*_SUITS[south]}, {*_SUITS[west]}]
+
+
+def void_bits(plays: Sequence[int], dealer: int, rules: Rules) -> int:
+    """The same, with bit `4 * seat + suit` for each."""
     cards, forced_lead_breaks = bytes(plays), rules.forced_lead_breaks_spades
     whole = len(cards) & ~3
     shown = _after_tricks(cards[:whole], dealer, forced_lead_breaks)
     if whole < len(cards):
         shown = _after_trick(shown, cards[whole:], forced_lead_breaks)
-    voids = shown[0]
-    north, east, south, west = voids & 15, voids >> 4 & 15, voids >> 8 & 15, voids >> 12
-    return [{*_SUITS[north]}, {*_SUITS[east]}, {*_SUITS[south]}, {*_SUITS[west]}]
+    return shown[0]
 
 
 # Rule-based bots read the voids at every card, so each open table's last tricks are remembered.

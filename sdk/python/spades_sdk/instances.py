@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # A reply is sent this many times in a move's time, within these seconds. That leaves a slow
 # decision last in its reply, where it pays for itself, and the others add little to its bill.
-_REPLIES_A_MOVE, _SOONEST_REPLY, _LATEST_REPLY = 40, 0.003, 0.025
+_REPLIES_A_MOVE, SOONEST_REPLY, _LATEST_REPLY = 40, 0.003, 0.025
 _BLIND_NIL, _BID, _PLAY = (KIND_NUMBERS[kind] for kind in ("blind_nil", "bid", "play"))
 
 Question = tuple[Any, int, "Facts | pb.Decision"]
@@ -50,7 +50,7 @@ class Instances:
         self._class, self._rules, self._options = bot_class, rules, options
         self._on_error, self._caught = on_error, caught
         self._bots: dict[int, Bot] = {}
-        self._reply_after = min(max(_SOONEST_REPLY, move_time / _REPLIES_A_MOVE), _LATEST_REPLY)
+        self._reply_after = min(max(SOONEST_REPLY, move_time / _REPLIES_A_MOVE), _LATEST_REPLY)
         self._hooked = {
             kind: name
             for kind, name in ((_BID, "bid_batch"), (_PLAY, "play_batch"))
@@ -96,7 +96,7 @@ class Instances:
                     self._on_error(choice := error)
                 answers.append((key, choice, view))
                 asked, done = done, perf_counter()
-                if done > due or done - asked > _SOONEST_REPLY:
+                if done > due or done - asked > SOONEST_REPLY:
                     break
             if not answers:
                 return

@@ -8,12 +8,18 @@ import shlex
 import sys
 
 from spades_sdk.bot import Bot
+from spades_sdk.instances import Instances
 
 
 def run(bot_class: type[Bot]) -> None:
     """Play as `bot_class` for the referee named in the environment, until it is done."""
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError("run() takes a subclass of Bot: write run(MyBot), not run(MyBot())")
+    dial(bot_class, Instances)
+
+
+def dial(bot_class: type[Bot], caller: type[Instances]) -> None:
+    """`caller` puts each batch to the bot."""
     address = os.environ.get("SPADES_ADDRESS")
     if not address:
         print(
@@ -34,6 +40,6 @@ def run(bot_class: type[Bot]) -> None:
     if collects:
         gc.enable()
     try:
-        play(bot_class, address, os.environ.get("SPADES_TOKEN", ""))
+        play(bot_class, address, os.environ.get("SPADES_TOKEN", ""), caller)
     except RefereeGoneError as error:
         raise SystemExit(str(error)) from None

@@ -29,12 +29,14 @@ def hello_for(bot_class: type[Bot], token: str) -> pb.Hello:
 class Session:
     """One stream's bots."""
 
-    def __init__(self, bot_class: type[Bot], welcome: pb.Welcome) -> None:
+    def __init__(
+        self, bot_class: type[Bot], welcome: pb.Welcome, caller: type[Instances] = Instances
+    ) -> None:
         # Protobuf gives a map's keys in another order on each run.
         options = MappingProxyType(dict(sorted(welcome.options.items())))
         move_time = welcome.clock.move_time_ms / 1000 or math.inf
         rules = wire.rules_from_wire(welcome.rules)
-        self._bots = Instances(bot_class, rules, options, _log, move_time)
+        self._bots = caller(bot_class, rules, options, _log, move_time)
 
     def handle(self, batch: pb.Batch) -> Iterator[pb.PlayRequest]:
         """Work through a batch, yielding each reply as it falls due."""

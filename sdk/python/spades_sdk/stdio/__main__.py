@@ -1,4 +1,4 @@
-"""Run by the referee as `python -m spades_sdk.stdio OFFERS COMMAND...`; OFFERS is yes or no."""
+"""Run by the referee as `python -m spades_sdk.stdio OFFERS IDS COMMAND...`, with yes or no."""
 
 from __future__ import annotations
 
@@ -8,14 +8,21 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from spades_sdk import Bot, View, run
+from spades_sdk import Bot, View
+from spades_sdk.instances import Instances
+from spades_sdk.launch import dial
 from spades_sdk.stdio.adapter import Adapter
+from spades_sdk.stdio.ids import Batches, IdAdapter
 from spades_sdk.stdio.program import ExitedError
 
 
-def main(offers: str, *command: str) -> None:
+def main(offers: str, ids: str, *command: str) -> None:
+    adapter: Adapter
     try:
-        adapter = Adapter(command)
+        if ids == "yes":
+            adapter = Batches.adapter = IdAdapter(command)
+        else:
+            adapter = Adapter(command)
     except OSError as error:
         raise SystemExit(f"could not be started: {command[0]}: {error.strerror}") from None
 
@@ -25,7 +32,8 @@ def main(offers: str, *command: str) -> None:
     kinds = ("bid", "play", "blind_nil") if offers == "yes" else ("bid", "play")
     if not adapter.program.has_exited:
         with suppress(ExitedError):
-            run(type("StdioBot", (Bot,), dict.fromkeys(kinds, decide)))
+            bot_class = type("StdioBot", (Bot,), dict.fromkeys(kinds, decide))
+            dial(bot_class, Batches if ids == "yes" else Instances)
     _exit_as(adapter.program.wait())
 
 

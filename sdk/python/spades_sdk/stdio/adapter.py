@@ -9,14 +9,15 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from spades_sdk.stdio.lines import LOG_ADVICE, line_for, read_answer, shown, text_of
+from spades_sdk.stdio.answers import LOG_ADVICE, read_answer, shown, text_of
+from spades_sdk.stdio.lines import line_for
 from spades_sdk.stdio.program import ExitedError, Program
 from spades_sdk.view import View
 from spades_sdk.wire import StdioError
 
 _LONGEST_START_SECONDS = 20.0
 _SUSPICIOUS_SECONDS = 1.0
-_GLANCE_SECONDS = 0.02
+GLANCE_SECONDS = 0.02
 _AFTERTHOUGHT_SECONDS = 0.25
 _FLUSH = "flush standard output after each answer"
 
@@ -27,7 +28,7 @@ class Adapter:
         self._answered_kinds: set[str] = set()
         self._patience = _SUSPICIOUS_SECONDS
         self._has_hinted = False
-        self.program = Program(command)
+        self.program = self._start()
         self.program.await_start(_LONGEST_START_SECONDS)
 
     def decide(self, view: View) -> Any:
@@ -41,9 +42,12 @@ class Adapter:
             self._restart(began + view.time_left)
         return choice
 
+    def _start(self) -> Program:
+        return Program(self._command)
+
     def _restart(self, deadline: float) -> None:
         self.program.kill()
-        self.program = Program(self._command)
+        self.program = self._start()
         self.program.await_start(min((deadline - monotonic()) / 2, _LONGEST_START_SECONDS))
 
     def _ask(self, view: View) -> Any:
@@ -58,7 +62,7 @@ class Adapter:
         extra = None
         if not program.await_reading(spare) and view.kind not in self._answered_kinds:
             with suppress(ExitedError):
-                extra = program.next_line(min(spare, _GLANCE_SECONDS))
+                extra = program.next_line(min(spare, GLANCE_SECONDS))
         if extra := extra or program.unread_line():
             raise StdioError(
                 f"printed an extra line, {shown(extra)}, after {shown(text)}; "
@@ -75,6 +79,11 @@ class Adapter:
         is_untried = view.kind not in self._answered_kinds
         if is_untried and not program.is_busy and (text := self._try_for_buffering(line, deadline)):
             return text
+        return self._await_line(deadline)
+
+    def _await_line(self, deadline: float) -> str:
+        """Leaves a hint in the log if the time is about to run out."""
+        program = self.program
         if math.isfinite(deadline) and (text := program.next_line((deadline - monotonic()) * 0.8)):
             return text
         if not (self._has_hinted or program.is_busy):
@@ -94,9 +103,9 @@ class Adapter:
             copy.send(line)
             copy.close_input()
             while not copy.has_exited and monotonic() < deadline - _AFTERTHOUGHT_SECONDS:
-                if text := program.next_line(_GLANCE_SECONDS):
+                if text := program.next_line(GLANCE_SECONDS):
                     return text
-            if (text := program.next_line(_GLANCE_SECONDS)) or not copy.unread_line():
+            if (text := program.next_line(GLANCE_SECONDS)) or not copy.unread_line():
                 return text
         finally:
             copy.kill()
@@ -106,7 +115,7 @@ class Adapter:
             return None
         program.close_input()
         if held := program.next_line(_AFTERTHOUGHT_SECONDS):
-            self._patience = _GLANCE_SECONDS
+            self._patience = GLANCE_SECONDS
             raise StdioError(
                 f"did not flush: its answer {shown(held)} came only when its input was closed; "
                 f"read one line at a time, and {_FLUSH}"

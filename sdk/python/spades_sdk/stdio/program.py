@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 
 from spades_sdk.stdio import activity
-from spades_sdk.stdio.lines import LOG_ADVICE, text_of
+from spades_sdk.stdio.answers import LOG_ADVICE, text_of
 from spades_sdk.stdio.tree import kill_tree
 from spades_sdk.wire import StdioError
 
@@ -94,7 +94,7 @@ class Program:
         return bool(self._readers)
 
     def send(self, line: bytes) -> None:
-        with suppress(OSError):  # Its exit will show in its output.
+        with suppress(OSError, ValueError):  # Its exit will show in its output.
             self.input.write(line)
             self.input.flush()
 
@@ -124,7 +124,8 @@ class Program:
             self.input.close()
 
     def wait(self) -> int:
-        self.close_input()
+        if not self.has_exited:  # Its child may hold the pipe, with a write stuck in it.
+            self.close_input()
         return self._process.wait()
 
     def kill(self) -> None:
@@ -150,7 +151,12 @@ class Program:
                 lines.append(self.unfinished)
                 self.unfinished = b""
             for line in lines:
-                has_room = self._lines.qsize() < _MOST_WAITING_LINES
-                if line in (_MARK, _EXIT) or (has_room and text_of(line)):
+                if line in (_MARK, _EXIT):
                     self._lines.put(line)
+                else:
+                    self._keep(line)
         os.close(output)
+
+    def _keep(self, line: bytes) -> None:
+        if self._lines.qsize() < _MOST_WAITING_LINES and text_of(line):
+            self._lines.put(line)
