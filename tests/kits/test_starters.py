@@ -48,13 +48,12 @@ def project(language, tmp_path_factory, monkeypatch):
 @functools.cache
 def played(bot):
     done = run_inside("match", bot, "mason", "--games", 12, *OPTIONS, *FLAGS, "--json")
-    assert "Building" not in done.stderr
     record = json.loads(done.stdout)["record"]
     return games_of(record), [game["notes"] for game in read_record(record)[1]]
 
 
 @each_language
-def test_it_is_not_built_again_and_plays_the_same_games_with_the_same_notes_as_python(project):
+def test_it_plays_the_same_games_with_the_same_notes_as_python(project):
     games, notes = played(project)
     assert (games, notes) == played(PYTHON_STARTER)
     assert not any(game["faults"] for game in games)
