@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.changed_mason import CHANGES, ChangedMason
-from referee.stats.chances import gains
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import Z95
 from spades_bots.mason import Mason
@@ -15,7 +14,7 @@ from spades_sdk import Rules, View
 from spades_sdk.deals import Dealer
 from spades_sdk.hand import Hand, dealer_of
 from spades_sdk.outcome import game_outcome
-from spades_sdk.scoring import Totals
+from spades_sdk.scoring import Totals, gains
 
 PAIRS = 250
 _RULES, _DEALER = Rules(), Dealer("hand-pairs")

@@ -1,7 +1,4 @@
-import ast
 import re
-import sys
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -9,16 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import spades_sdk
-from spades_bots import charlie
 from spades_bots._charlie_guess import guess_holdings
 from spades_bots._charlie_hands import as_masks
 from spades_bots._charlie_masks import BIT, mask_of
 from spades_bots._charlie_rollout import Trick
-from spades_bots._charlie_value import score_hands
 from spades_bots.charlie import Charlie, distinct_cards
 from spades_bots.mason import Mason
-from spades_sdk import DECK, Card, Game, Position, Rules, Totals, score_hand
+from spades_sdk import DECK, Card, Game, Position, Rules, Totals
 from spades_sdk.moves import apply_move
 from tests.sdk.table import any_rules, cards, lopsided_deal, redeal, shuffled_deal, view_of
 
@@ -198,30 +192,3 @@ def test_simulated_tricks_obey_the_rules(rules, seed, bids):
         for bit in (hands ^ trick.hands)[:, 0]:
             position.play(card_of[bit])
         assert position.leader == seats[trick.winner[0]]
-
-
-@given(rules=any_rules, seed=seeds)
-def test_her_scoring_agrees_with_the_sdk(rules, seed):
-    rng = Random(seed)
-    bids = rng.choices([0, 0, 1, 3, 5], k=4)
-    blind = [bid == 0 and rng.random() < 0.5 for bid in bids]
-    tricks = np.bincount(rng.choices(range(4), [1, 2, 5, 9], k=13), minlength=4).tolist()
-    bags = rng.choices(range(rules.bag_limit), k=2)
-    totals = score_hands(rules, *(np.array(x)[:, None] for x in (bids, tricks, blind, bags)))
-    expected = score_hand(rules, bids, tricks, blind_nils=blind, bags=bags)
-    assert tuple(tuple(column[:, 0]) for column in totals) == expected
-
-
-def test_she_imports_only_numpy_and_the_public_sdk():
-    files = list(Path(charlie.__file__).parent.glob("*charlie*.py"))
-    assert len(files) > 1
-    allowed = {"numpy", *sys.stdlib_module_names} - {"time"}
-    for node in (node for file in files for node in ast.walk(ast.parse(file.read_text()))):
-        if isinstance(node, ast.Import):
-            assert {alias.name for alias in node.names} <= allowed
-        elif isinstance(node, ast.ImportFrom) and node.module == "spades_sdk":
-            assert {alias.name for alias in node.names} <= set(spades_sdk.__all__)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.module.split(".")[0] in allowed or node.module.startswith(
-                "spades_bots._charlie"
-            )

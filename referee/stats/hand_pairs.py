@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, cast
 
 from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, totals_after
-from referee.stats.chances import Chances, gains
+from referee.stats.chances import Chances
 from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
 from spades_sdk.outcome import game_outcome
-from spades_sdk.scoring import Totals, lead_in_worth
+from spades_sdk.scoring import Totals, gains, lead_in_worth
 
 Ending = Totals | int
 """The totals after a hand, or the team that forfeited in it."""

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from benchmarks.intervals import Scored, check_intervals, scored, sprt_errors
 from referee.records.header import SprtSettings
 from referee.stats import intervals
-from referee.stats.chances import Chances, gains
+from referee.stats.chances import Chances
 from referee.stats.estimate import Estimate, best_estimate, update_sprt
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import elo_interval, elo_of
@@ -21,7 +21,7 @@ from referee.stats.sprt import Sprt
 from referee.stats.summary import estimate_note, summarise
 from referee.stats.totals import Digest, MatchTotals, on_grid
 from spades_sdk import Rules
-from spades_sdk.scoring import Totals
+from spades_sdk.scoring import Totals, gains
 from tests.stats.hand_model import gambler, match, parent, play, sharper, win_rate
 
 LINEUP = ("new", "old") * 2

@@ -10,6 +10,9 @@ import sys
 from spades_sdk.bot import Bot
 from spades_sdk.instances import Instances
 
+# A bot that prints the first of these is given time to start until it prints the second.
+COMPILING, COMPILED = "spades_sdk.search is compiling", "spades_sdk.search has compiled it"
+
 
 def run(bot_class: type[Bot]) -> None:
     """Play as `bot_class` for the referee named in the environment, until it is done."""

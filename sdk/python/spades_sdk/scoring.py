@@ -81,7 +81,7 @@ def points_by_source(
     contract, made, new_bags = settle_contract(rules, team, bids, tricks)
     stake = 10 * contract
     prize = stake + (200 - stake) * (contract >= 10) if rules.ten_for_200 else stake
-    first, second = _nil_result(bids, tricks, team), _nil_result(bids, tricks, team + 2)
+    first, second = nil_result(bids, tricks, team), nil_result(bids, tricks, team + 2)
     blind = first * blind_nils[team] + second * blind_nils[team + 2]
     nil = first + second - blind
     penalties, bags = divmod(bags + new_bags, rules.bag_limit)
@@ -90,6 +90,21 @@ def points_by_source(
     return (won, lost, for_bags, nil * NIL_POINTS, blind * BLIND_NIL_POINTS), bags
 
 
-def _nil_result(bids: Sequence[int], tricks: Sequence[int], seat: int) -> int:
+def gains(
+    rules: Rules, bids: Sequence[int], tricks: Sequence[int], blind_nils: Sequence[bool]
+) -> Totals:
+    """Each team's points and new bags in one hand, before any bag penalty.
+
+    The totals cannot tell these, since a hand may go round the bag limit any number of times.
+    """
+    points, bags = [], []
+    for team in (0, 1):
+        (made, lost, _, *nils), _ = points_by_source(rules, team, bids, tricks, blind_nils, 0)
+        bags.append(settle_contract(rules, team, bids, tricks)[2])
+        points.append(made + lost + bags[team] + sum(nils))
+    return Totals((points[0], points[1]), (bags[0], bags[1]))
+
+
+def nil_result(bids: Sequence[int], tricks: Sequence[int], seat: int) -> int:
     """1 for a nil that is made, -1 for one that fails, and 0 for any other bid."""
     return (bids[seat] == 0) * (1 - 2 * (tricks[seat] > 0))

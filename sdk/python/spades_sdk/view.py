@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from spades_sdk.cards import BY_NUMBER, Card, Suit
 from spades_sdk.deals import Deal, Dealer
 from spades_sdk.facts import KINDS, Facts, Kind
-from spades_sdk.hand import Hand
+from spades_sdk.hand import Choice, Hand
 from spades_sdk.history import known_voids, seats_of_plays, spade_counts
 from spades_sdk.moves import apply_move, pass_offer
 from spades_sdk.position import Position
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from spades_sdk.game import Game
     from spades_sdk.v1 import spades_pb2 as pb
 
+_MADE = ("_estimates", "_note", "_rng")
+
 
 class View:
     """A seat's knowledge. Seats are 0 to 3 for N, E, S, W; teams are 0 for N/S and 1 for E/W.
@@ -33,6 +35,7 @@ class View:
 
     __slots__ = {
         "_decision": None,
+        "_estimates": None,
         "_note": None,
         "_rng": None,
         "_sampler": None,
@@ -45,6 +48,7 @@ class View:
     ) -> None:
         self._decision = decision
         self._note = ""
+        self._estimates: dict[Choice, tuple[float | None, float | None]] | None = None
         self._rng: Random | None = None
         self._sampler: HandSampler | None = None
         self.rules = rules
@@ -104,7 +108,7 @@ class View:
 
     def __reduce__(self) -> tuple[object, ...]:
         arguments = Facts.copied_from(self._decision), self.rules, dict(self.options)
-        return View, arguments, (None, {"_note": self._note, "_rng": self._rng})
+        return View, arguments, (None, {name: getattr(self, name) for name in _MADE})
 
     @property
     def kind(self) -> Kind:
@@ -241,6 +245,21 @@ class View:
     def last_note(self) -> str:
         """What `note` was last given, or an empty string."""
         return self._note
+
+    def report(self, choice: Choice, points: float | None = None, win: float | None = None) -> None:
+        """Say what you think one legal choice is worth, for the record. No other bot sees it.
+
+        `points` is your team's gain over the other in this hand, with bags charged, and `win` its
+        chance of winning the game, from 0 to 1. A later call for the same choice replaces it.
+        """
+        legal: list[Choice] = [*self.legal_cards, *self.legal_bids] or [False, True]
+        if choice not in legal:
+            raise ValueError(f"report takes a legal choice, not {choice!r}; legal: {legal}")
+        if not (math.isfinite(points or 0) and 0 <= (win or 0) <= 1):
+            raise ValueError(f"points is a number and win is 0 to 1, not {points} and {win}")
+        if self._estimates is None:
+            self._estimates = {}
+        self._estimates[legal[legal.index(choice)]] = points, win
 
     def sample_hands(self) -> list[list[Card]]:
         """Guess all four hands, evenly among the layouts in which every move so far was legal."""
