@@ -35,10 +35,13 @@ class Tables:
     most: int = 1024
     rate_per_table: int = 16
     """Answers a second: large batches, yet a game takes under a minute."""
+    head_start: bool = False
+    """Whether the tables that the speed earns come on top of the fewest."""
 
     def wanted(self, rate: float, concurrency: int) -> int:
-        fitting = min(math.ceil(rate / self.rate_per_table), self.most)
-        return self.fixed or max(fitting, fewest_tables(concurrency))
+        fewest = fewest_tables(concurrency)
+        fitting = math.ceil(rate / self.rate_per_table) + (fewest if self.head_start else 0)
+        return self.fixed or max(min(fitting, self.most), fewest)
 
     def shared(self, lanes: int, games: int) -> Tables:
         """One lane's share. The lane that is up first must leave games for the others."""
@@ -46,7 +49,7 @@ class Tables:
         return replace(self, fixed=fixed, most=min(self.most, math.ceil(games / lanes)))
 
 
-DIFF_TABLES = Tables(most=64, rate_per_table=50)
+DIFF_TABLES = Tables(most=64, rate_per_table=50, head_start=True)
 """Each of a diff's games branches into many tables."""
 TRIAL_TABLES, TEST_TABLES = Tables(fixed=1024), Tables(fixed=256)
 """A tuning's shards are too short to learn their bots' speed."""
