@@ -6,11 +6,9 @@ import os
 import re
 import ssl
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from queue import SimpleQueue
 
 import grpc
 
@@ -18,6 +16,7 @@ from spades_sdk import wire
 from spades_sdk.bot import Bot
 from spades_sdk.instances import Instances
 from spades_sdk.session import Session, hello_for
+from spades_sdk.streams import StreamError, open_stream
 from spades_sdk.v1 import spades_pb2 as pb
 
 _CHANNEL_OPTIONS = [
@@ -28,6 +27,13 @@ _CHANNEL_OPTIONS = [
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
+# A round trip costs a rule-based bot as much as a dozen decisions. These about halve that.
+_LOCAL_OPTIONS = [
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.minimal_stack", 1),
+    ("grpc.enable_channelz", 0),
+]
+_LOCAL_ADDRESSES = ("127.0.0.1:", "unix:")
 _FINAL_STATUSES = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.FAILED_PRECONDITION)
 _CERTIFICATE_ADVICE = (
     "\nThe referee's certificate is not trusted for this address. Check the address, or set "
@@ -39,28 +45,6 @@ _LONGEST_PAUSE_SECONDS = 5.0
 
 class RefereeGoneError(Exception):
     """The stream could not be opened, or ended without the referee's goodbye."""
-
-
-class _Outbox:
-    """Hands messages to gRPC's sending thread."""
-
-    def __init__(self) -> None:
-        self._queue: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
-        self._sent = threading.Semaphore(0)
-
-    def __iter__(self) -> Iterator[pb.PlayRequest]:
-        while (message := self._queue.get()) is not None:
-            yield message
-            self._sent.release()
-
-    def send(self, message: pb.PlayRequest) -> None:
-        """Return once it has left, lest the next decision hold the GIL and make it late."""
-        self._queue.put(message)
-        self._sent.acquire()
-
-    def close(self) -> None:
-        self._queue.put(None)
-        self._sent.release()
 
 
 def play(
@@ -77,12 +61,12 @@ def play(
     while True:
         try:
             _play_stream(bot_class, address, token, on_welcome)
-        except grpc.RpcError as error:
+        except StreamError as error:
             what = "Could not join" if reconnect is None else "Lost"
-            problem = f"{what} the referee at {address}: {error.details()}"
+            problem = f"{what} the referee at {address}: {error}"
             if re.search("certificate|hostname verification|peer name", problem, re.IGNORECASE):
                 problem += _CERTIFICATE_ADVICE
-            if not reconnect or error.code() in _FINAL_STATUSES:
+            if not reconnect or error.code in _FINAL_STATUSES:
                 raise RefereeGoneError(problem) from None
             if pause == _FIRST_PAUSE_SECONDS:
                 print(f"{problem}; dialling again", file=sys.stderr)
@@ -95,27 +79,23 @@ def play(
 def _play_stream(
     bot_class: type[Bot], address: str, token: str, on_welcome: Callable[[pb.Welcome], Session]
 ) -> None:
-    outbox = _Outbox()
     with _open_channel(address) as channel:
-        call = channel.stream_stream(
-            wire.PLAY_METHOD, pb.PlayRequest.SerializeToString, wire.parser_with_cards_as_bytes()
-        )
-        stream = call(iter(outbox))
-        if not stream.add_callback(outbox.close):
-            outbox.close()
-        session: Session | None = None
-        outbox.send(pb.PlayRequest(hello=hello_for(bot_class, token)))
-        for message in stream:
+        stream = open_stream(channel, address.startswith(_LOCAL_ADDRESSES))
+        parse, session = wire.parser_with_cards_as_bytes(), None
+        stream.send(pb.PlayRequest(hello=hello_for(bot_class, token)).SerializeToString())
+        for message in map(parse, iter(stream.receive, None)):
             if message.HasField("welcome"):
                 session = on_welcome(message.welcome)
             elif session and message.HasField("batch"):
                 for reply in session.handle(message.batch):
-                    if not stream.is_active():
+                    if not stream.send(reply.SerializeToString()):
                         break
-                    outbox.send(reply)
 
 
 def _open_channel(address: str) -> grpc.Channel:
+    if address.startswith(_LOCAL_ADDRESSES):
+        wire.poll_without_thread_pool()
+        return grpc.insecure_channel(address, _CHANNEL_OPTIONS + _LOCAL_OPTIONS)
     if not address.startswith("tls://"):
         return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
     ca_file = os.environ.get("SPADES_CA_FILE")

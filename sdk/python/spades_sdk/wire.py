@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import asdict
@@ -18,9 +20,24 @@ MAX_ERROR_CHARS = 300
 MAX_TRACE_CHARS = 4000
 PLAY_METHOD = "/spades_sdk.v1.RefereeService/Play"
 
+_LAST_GRPC_WITH_SWITCH = (1, 86)
+
 
 class StdioError(Exception):
     """A program's output is no answer. The text is a clause that can follow the bot's name."""
+
+
+def poll_without_thread_pool() -> None:
+    """Have gRPC hand each message over directly. Call it before the first channel or server.
+
+    Its pool of threads costs more than a bot's thinking. A version that lacks the switch would
+    complain of it, so it is thrown only in those that are known to have it.
+    """
+    import grpc
+
+    version = tuple(map(int, grpc.__version__.split(".")[:2]))
+    if sys.platform == "linux" and version <= _LAST_GRPC_WITH_SWITCH:
+        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client,-event_engine_listener")
 
 
 def clipped(text: str, most: int) -> str:
