@@ -14,9 +14,10 @@ from referee.errors import InputError
 from referee.matches.context import RunContext
 from referee.matches.settings import Settings
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, estimates_at
 from referee.records.reader import find_game
 from referee.records.rerun import Rerun, SecondRerun, Step, game_name
+from referee.seats.estimates import Estimate, Spelt, best_first
 from referee.seats.faults import FaultError
 from referee.seats.listener import Listener
 from referee.seats.table import Table
@@ -45,6 +46,7 @@ def ask_again(
     notes = {(note["hand"], note["decision"]): note["text"] for note in table.get("notes", ())}
     fault = next((f for f in table["faults"] if (f["hand"], f["decision"]) == step[:2]), None)
     recorded = _answer(table["seats"][SEATS[step.seat]], step.move, notes.get(step[:2]), fault)
+    recorded["estimates"] = _ranked(estimates_at(table).get(step[:2], {}))
     return {
         "game": line["game"],
         "hand": step.hand,
@@ -67,12 +69,17 @@ async def _ask(context: RunContext, game: Game) -> Json:
     if move not in (None, "blind_nil"):
         pass_offer(game)
     view = game.view(spec.options)
+    answer = _answer(spec.name, move, next(iter(table.notes.values()), None), fault)
     return {
         "position": str(view),
         "legal": [*map(str, view.legal_cards[::-1]), *(bid or "nil" for bid in view.legal_bids)],
         "declined_blind_nil": table.seats[game.turn].declined_offers > 0,
-        "answer": _answer(spec.name, move, next(iter(table.notes.values()), None), fault),
+        "answer": answer | {"estimates": _ranked(next(iter(table.estimates.values()), {}))},
     }
+
+
+def _ranked(estimates: Mapping[Spelt, Estimate]) -> list[Json]:
+    return [{"choice": choice, **each._asdict()} for choice, each in best_first(estimates)]
 
 
 def _answer(bot: str, move: Move | None, note: str | None, fault: Mapping[str, Any] | None) -> Json:

@@ -131,7 +131,7 @@ def _rows(
     game: RecordedGame, rules: Rules, record: int, bots: dict[str, int], wanted: str | None
 ) -> Iterator[tuple[Any, ...]]:
     totals = [Totals()]
-    for view, choice, bot, hand, number, _ in game.decisions():
+    for view, choice, bot, hand, number, *_ in game.decisions():
         if hand + 1 == len(totals):
             totals.append(totals_after(game.line["hands"][hand]))
         if wanted in (None, bot):

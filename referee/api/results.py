@@ -16,7 +16,7 @@ These describe a team or a bot:
     scouting         `name`, `hands`, `set_rate`, `bid_error`, `bid_bias` (tricks taken less bid),
                      `bags_per_hand` (the team's, with a failed nil's if the rules count them),
                      `nil` and `blind_nil` (`tried`, `made`), `opposing_nils` (`faced`, `broken`),
-                     `think_seconds` (`median`, `p99`, `longest`) and `faults`.
+                     `think_seconds` (`median`, `p99`, `longest`, and `cpu`, a mean) and `faults`.
     ledger           For the team and then its opponents: `name`, and the points per hand from
                      `contracts_made`, `contracts_set`, `bags`, `nil` and `blind_nil`.
     largest_gap      The ledger's `source` (null if all are level), its `value` for the team,

@@ -17,16 +17,19 @@ from referee.bots.manifest import MANIFEST, read_manifest, split_command
 from referee.bots.revisions import bot_at, split_revision
 from referee.bots.sources import (
     INTERPRETER,
+    SEARCH_LIBRARY,
     digest_files,
     folder_sources,
     module_files,
     python_sources,
+    sdk_digests,
     source_hash,
 )
 from referee.bots.spec import (
     BUILT_INS,
     MAX_NAME_LENGTH,
     PYTHON,
+    SEARCH_EXTRA,
     BotSpec,
     SpecKind,
     check_name,
@@ -221,7 +224,12 @@ def _built_in(name: str) -> BotSpec:
         raise RefereeError(f"the built-in bot {name} is not installed; reinstall the referee")
     # Installed, the bots lie among all other packages, which are no part of them.
     own = {file for entry in entries for file in python_sources(root, entry, module[0])}
+    own.update(entries[-1].parent.glob(f"{name}.npz"))
     bot = _from_files(name, (PYTHON, "-P", "-m", BUILT_INS[name]), root, own)
+    if name == "ace":
+        if not importlib.util.find_spec("numba"):
+            raise InputError(f"ace needs Numba; install the extra: {SEARCH_EXTRA}")
+        return replace(bot, hash=source_hash(bot.digests | sdk_digests(*SEARCH_LIBRARY)))
     return replace(bot, hash=_SAME_MOVES.get(bot.hash[:16], bot.hash))
 
 

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+import spades_sdk
 from referee.bots.manifest import MANIFEST
 from referee.bots.spec import BotSpec
 from referee.bots.stamp import STATE_FOLDER, read_stamp
@@ -23,6 +24,7 @@ MAX_SOURCE_BYTES = 1024**3
 # A larger Python file is data: it is hashed, but its imports are not followed.
 MAX_PARSED_BYTES = 2 * 1024**2
 
+SEARCH_LIBRARY = ("search/*.py", "search/*.npz")
 CODE = re.compile(r".*\.(py|[cm]?[jt]s|go|rs|java|c|cc|cpp|h|hpp|sh)", re.IGNORECASE)
 INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|env|sh|bash)[\d.]*(\.exe)?")
 INSTALLED = frozenset({STATE_FOLDER, ".git", ".venv", "node_modules", "site-packages"})
@@ -176,6 +178,12 @@ def digest_files(root: Path, names: Iterable[str]) -> dict[str, str]:
         return {name: digest_file(root / name) for name in within_limits(root, names)}
     except OSError as error:
         raise _unreadable(Path(error.filename or root), error) from None
+
+
+def sdk_digests(*patterns: str) -> dict[str, str]:
+    sdk = Path(spades_sdk.__file__).parent
+    files = (file for pattern in patterns for file in sdk.glob(pattern))
+    return digest_files(sdk, (file.relative_to(sdk).as_posix() for file in files))
 
 
 def within_limits(root: Path, names: Iterable[str]) -> list[str]:

@@ -27,7 +27,9 @@ BUILT_INS = {
     "random": "spades_bots.random",
     "mason": "spades_bots.mason",
     "charlie": "spades_bots.charlie",
+    "ace": "spades_bots.ace",
 }
+SEARCH_EXTRA = "pip install 'spades-referee[search]'"
 
 MAX_NAME_LENGTH = 64
 MAX_OPTIONS = 100

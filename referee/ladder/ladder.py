@@ -76,7 +76,7 @@ def _prepare(folder: Folder, where: str) -> None:
 def _enter_samples(session: Session, folder: Folder) -> None:
     """The sample bots are copied, so that an upgrade cannot move the rating scale."""
     house = Owner(name=HOUSE, name_key=HOUSE)
-    for spec in resolve_bots(list(BUILT_INS)):
+    for spec in resolve_bots(["random", "mason", "charlie"]):
         assert spec.root
         bot = Bot(owner=house, name=spec.name, name_key=spec.name, kind=BotKind.SAMPLE)
         version = Version(bot=bot, number=1, content_hash=spec.hash, state=VersionState.ACTIVE)

@@ -29,6 +29,7 @@ from referee.seats import sizing
 from referee.seats.launch import Launcher
 from referee.seats.listener import Listener
 from referee.seats.room import Room
+from spades_sdk.launch import COMPILING
 
 T = TypeVar("T")
 
@@ -56,6 +57,7 @@ class RunContext:
                 "--trace, manual seats and classes work on this machine only; leave out --cluster"
             )
         self.warnings: list[str] = []
+        self._has_compiled = False
         seated = [bot for bot in self.bots if any(bot.name in lineup for lineup in lineups)]
         self.header = header or plan.new_header(settings, seated, lineups, display.say, self.warn)
         self.startup_time = settings.startup_time or self.header.startup_time
@@ -68,6 +70,12 @@ class RunContext:
         if message not in self.warnings:
             self.warnings.append(message)
             self.display.say(f"warning: {message}")
+
+    def notice_compiling(self, output: bytes) -> None:
+        """Explain the wait, the first time that a bot's output shows it."""
+        if not self._has_compiled and COMPILING.encode() in output:
+            self._has_compiled = True
+            self.display.say("Compiling the search library, which happens only once")
 
     def open_record(self, title: str, *, can_resume: bool = False) -> None:
         self.recording = Recording.begin(self.settings, self.header, title, can_resume)
@@ -131,6 +139,7 @@ class _RunListener(Listener):
         self.on_game(line)
 
     def bot_printed(self, bot: str, data: bytes) -> None:
+        self.context.notice_compiling(data)
         self.context.recording.logs.write(bot, data)
         self.context.display.bot_printed(bot, data)
 

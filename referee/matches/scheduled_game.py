@@ -6,7 +6,14 @@ from collections.abc import Sequence
 
 from referee.game.schedule import Fixture, Lineup, Start
 from referee.records.header import Header
-from referee.records.lines import FaultLine, GameLine, NoteLine, TableLine, hand_line
+from referee.records.lines import (
+    FaultLine,
+    GameLine,
+    NoteLine,
+    TableLine,
+    estimates_line,
+    hand_line,
+)
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError
 from referee.seats.table import Table
@@ -78,6 +85,10 @@ class ScheduledGame:
         }
         if "notes" in real:
             line["notes"] = real["notes"]
+        if "estimates" in real:
+            line["estimates"] = real["estimates"]
+        if self._real.cpu_us:
+            line["cpu_us"] = self._real.cpu_us
         if self._second:
             line["second_table"] = self._second.line()
         return line
@@ -91,6 +102,7 @@ class _RecordedTable:
         self.table = Table(game, dict(enumerate(agents)))
         self.hands: list[Hand] = []
         self.seats = list(self.table.seats.values())
+        self.cpu_us: dict[str, int] = {}
         self._faults: list[FaultLine] = []
 
     async def play_hand(self) -> None:
@@ -103,6 +115,10 @@ class _RecordedTable:
     def close(self) -> None:
         if self.table.game.outcome:  # A second table's last hand need not end a game.
             self.table.tell_game_result()
+        for seat in self.seats:
+            share = seat.agent.share_of_cpu(len(seat.times) + seat.declined_offers)
+            if share is not None:
+                self.cpu_us[SEATS[seat.number]] = share
         self.table.close()
 
     def forfeit(self, fault: Fault) -> None:
@@ -133,4 +149,6 @@ class _RecordedTable:
                 NoteLine(hand=hand, decision=decision, text=text)
                 for (hand, decision), text in notes.items()
             ]
+        if estimates := self.table.estimates:
+            line["estimates"] = [estimates_line(*each) for each in estimates.items()]
         return line

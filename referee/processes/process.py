@@ -75,7 +75,8 @@ class BotProcess:
         env = {**env, reaper.MARK_VARIABLE: self._mark}
         self._tree = ProcessTree(argv, cwd, env, stdin=stdin, pass_fds=pass_fds)
         self._popen = self._tree.popen
-        cleaner.tell("watch", self._popen.pid, self._mark)
+        self.pid = self._popen.pid
+        cleaner.tell("watch", self.pid, self._mark)
         self._tree.watch(self._read_output)
         threading.Thread(target=self._await_exit, daemon=True).start()
 

@@ -10,11 +10,12 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, estimates_at
 from referee.records.reader import RecordReader
 from referee.records.rerun import Rerun
+from referee.seats.estimates import Estimate, Spelt, spelt_choices
 from spades_sdk import View
-from spades_sdk.hand import Choice
+from spades_sdk.hand import Choice, Hand
 from spades_sdk.moves import choice_in
 from spades_sdk.spelling import SEATS, TEAMS
 
@@ -29,6 +30,8 @@ class Decision(NamedTuple):
     number: int
     """0 to 3 are the bids, each with its blind nil offer, and 4 to 55 the cards."""
     note: str
+    estimates: dict[Choice, Estimate]
+    """The `points` and `win` that the bot reported for its choices, best first."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +56,28 @@ class RecordedGame:
         by_name = {bot.name: MappingProxyType(bot.options) for bot in self._header.bots}
         options = [by_name.get(name) for name in self.seats]
         notes = {(n["hand"], n["decision"]): n["text"] for n in self.line.get("notes", ())}
+        estimates = estimates_at(self.line)
         rerun = Rerun(self.line, self._header)
         game = rerun.game
         for hand, number, seat, move in rerun:
             if move is None:
                 continue
-            bot = self.seats[seat]
+            bot, reported = self.seats[seat], estimates.get((hand, number))
             if game.kind == "blind_nil" and move != "blind_nil":
-                yield Decision(game.view(options[seat]), False, bot, hand, number, "")
+                worth = _by_choice(reported, game.hand)
+                yield Decision(game.view(options[seat]), False, bot, hand, number, "", worth)
                 game.apply(False)
-            note = notes.get((hand, number), "")
-            yield Decision(game.view(options[seat]), choice_in(move), bot, hand, number, note)
+            note, worth = notes.get((hand, number), ""), _by_choice(reported, game.hand)
+            yield Decision(
+                game.view(options[seat]), choice_in(move), bot, hand, number, note, worth
+            )
+
+
+def _by_choice(reported: dict[Spelt, Estimate] | None, hand: Hand) -> dict[Choice, Estimate]:
+    if not reported:
+        return {}
+    legal = {spelt: choice for choice, spelt in spelt_choices(hand).items()}
+    return {legal[spelt]: estimate for spelt, estimate in reported.items() if spelt in legal}
 
 
 def read_record(path: str | PathLike[str]) -> Iterator[RecordedGame]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from referee.errors import RefereeError
+from referee.seats.estimates import MOST_POINTS, Estimate, Spelt, best_first
 from referee.seats.faults import FaultKind
 from referee.validation import (
     MAX_NUMBER,
@@ -68,6 +70,16 @@ class NoteLine(TypedDict):
     text: str
 
 
+class EstimatesLine(TypedDict):
+    """What a bot thought its choices were worth, best first, in three lists of one length."""
+
+    hand: Count
+    decision: _Decision
+    choices: list[Annotated[int | str, wanted("a bid or a card")]]
+    points: list[Annotated[float, within(-MOST_POINTS, MOST_POINTS)] | None]
+    win: list[Annotated[float, within(0, 1)] | None]
+
+
 class TableLine(TypedDict):
     """What was played at one table."""
 
@@ -77,6 +89,7 @@ class TableLine(TypedDict):
     decisions: NotRequired[Count]
     """How many questions the bots answered, blind nil offers included."""
     notes: NotRequired[list[NoteLine]]
+    estimates: NotRequired[list[Annotated[EstimatesLine, then(_of_one_length)]]]
 
 
 class GameLine(TableLine):
@@ -91,6 +104,8 @@ class GameLine(TableLine):
     """Seconds of play, over all runs that wrote the record, when this game ended."""
     think_us: NotRequired[Annotated[dict[str, list[Count]], keyed(SEATS, partial=True)]]
     """By seat: microseconds for each of its bids and cards in turn, so 14 for a whole hand."""
+    cpu_us: NotRequired[Annotated[dict[str, Count], keyed(SEATS, partial=True)]]
+    """By seat: its share of its bot's CPU time, for all those bids and cards together."""
     second_table: NotRequired[TableLine]
     """With hand pairs: each hand again, from the real game's score. A fault cuts only its hand."""
 
@@ -121,6 +136,33 @@ def hand_line(hand: Hand) -> HandLine:
         line["tricks"] = {"N": north, "E": east, "S": south, "W": west}
         line["score"] = {"NS": score[0], "EW": score[1]}
         line["bags"] = {"NS": bags[0], "EW": bags[1]}
+    return line
+
+
+def estimates_line(place: tuple[int, int], estimates: Mapping[Spelt, Estimate]) -> EstimatesLine:
+    ranked = best_first(estimates)
+    return {
+        "hand": place[0],
+        "decision": place[1],
+        "choices": [choice for choice, _ in ranked],
+        "points": [estimate.points for _, estimate in ranked],
+        "win": [estimate.win for _, estimate in ranked],
+    }
+
+
+def estimates_at(table: TableLine) -> dict[tuple[int, int], dict[Spelt, Estimate]]:
+    """By hand and decision."""
+    return {
+        (line["hand"], line["decision"]): dict(
+            zip(line["choices"], map(Estimate, line["points"], line["win"]), strict=True)
+        )
+        for line in table.get("estimates", ())
+    }
+
+
+def _of_one_length(line: EstimatesLine) -> EstimatesLine:
+    if not len(line["choices"]) == len(line["points"]) == len(line["win"]):
+        raise ValueError("must have as many points and win as choices")
     return line
 
 

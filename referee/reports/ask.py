@@ -33,5 +33,13 @@ def ask_text(report: dict[str, Any]) -> str:
         lines.append(f"{label:<9} {printable(shorten(side['bot'], 64))} {action}")
         if side["note"]:
             lines.append(f"{'':9} note: {printable(side['note'])}")
+        lines += [f"{'':9} {_estimate(**each)}" for each in side["estimates"]]
         lines += [f"{'':9} | {line}" for line in details]
     return "\n".join(lines)
+
+
+def _estimate(choice: int | str, points: float | None, win: float | None) -> str:
+    name = printable(shorten(str(choice), 9)).replace("_", " ")
+    gain = "" if points is None else f"{points:+z7.1f} points"
+    chance = "" if win is None else f"{win:6.1%} to win"
+    return f"{name:<9} {gain:14}  {chance}".rstrip()

@@ -172,6 +172,7 @@ def _scouting(bots: list[dict[str, Any]]) -> Table:
         "Think time, median": lambda bot: _duration(bot["think_seconds"]["median"]),
         "Think time, p99": lambda bot: _duration(bot["think_seconds"]["p99"]),
         "Think time, longest": lambda bot: _duration(bot["think_seconds"]["longest"]),
+        "CPU time, mean": lambda bot: _duration(bot["think_seconds"]["cpu"]),
         "Faults": lambda bot: _faults(bot["faults"]),
     }
     for label, cell in rows.items():

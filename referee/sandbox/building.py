@@ -22,6 +22,7 @@ from referee.bots.spec import BotSpec, local_argv
 from referee.errors import BuildError
 from referee.processes.builds import await_success, run_build
 from referee.processes.logs import CappedLog
+from referee.sandbox import search_cache
 from referee.sandbox.copying import copy_results, copy_sources, make_folder
 from referee.sandbox.layout import (
     BOT_FOLDER,
@@ -55,6 +56,8 @@ async def build_copy(
         spec = await with_environment(spec, lambda line: on_output(f"{line}\n".encode()))
     # A ladder may have been run with the sandbox and without it, which lay a bot out differently.
     sign = environment or (target / spec.requirements if spec.requirements else target)
+    command, used = moved(spec.command, spec.root, folder), environment or spec.environment
+    built = replace(spec, command=command, cwd=folder, root=folder, build=None, environment=used)
     try:
         if not sign.exists():
             async with _sole_builder(target):
@@ -62,14 +65,14 @@ async def build_copy(
                     shutil.rmtree(target, ignore_errors=True)
                     with closing(CappedLog(on_output)) as log:
                         await _make(spec, target, environment, limits, log.write)
+        if limits is not None and await asyncio.to_thread(search_cache.needs_filling, spec, folder):
+            async with _sole_builder(target):
+                if await asyncio.to_thread(search_cache.needs_filling, spec, folder):
+                    await search_cache.fill(built, limits)
     except OSError as error:
         where = quoted(str(error.filename or target))
         raise SandboxError(f"cannot build {spec.name}: {where}: {error.strerror}") from None
-    command = moved(spec.command, spec.root, folder)
-    environment = environment or spec.environment
-    return replace(
-        spec, command=command, cwd=folder, root=folder, build=None, environment=environment
-    )
+    return built
 
 
 @asynccontextmanager

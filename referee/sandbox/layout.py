@@ -16,6 +16,7 @@ BOT_FOLDER = Path("/bot")
 """A bot is built and run at the same path, as some builds record it."""
 SCRATCH = Path("/tmp")
 ENVIRONMENT = Path("/environment")
+SEARCH_CACHE = ".search-cache"
 
 _DEVICES = {
     "null": "null",
@@ -108,6 +109,7 @@ def environment(limits: Limits, is_seat: bool) -> dict[str, str]:
         "JAVA_TOOL_OPTIONS": f"-Xmx{max(8, memory_mb * 3 // 5)}m",
         "GOMEMLIMIT": f"{max(1, memory_mb * 3 // 4)}MiB",
         "GOTOOLCHAIN": "local",
+        "SPADES_SEARCH_CACHE": f"{SCRATCH / SEARCH_CACHE}:{BOT_FOLDER / SEARCH_CACHE}",
     }
     if tools.python_path:
         variables["PYTHONPATH"] = ":".join(tools.python_path)

@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from typing import Protocol
 
 from referee.seats.clock import TimeControl
+from referee.seats.estimates import Remarks
 from referee.seats.faults import Fault
 from referee.seats.slots import Slots
 from spades_sdk import Game, wire
@@ -21,6 +22,9 @@ from spades_sdk.v1 import spades_pb2 as pb
 
 # Unless a reply says that its earlier answers took longer, time beyond this is its last answer's.
 _SHARED_SECONDS = 0.004
+
+
+Answered = tuple["Question", object, str | Remarks]
 
 
 class Question(Protocol):
@@ -33,7 +37,7 @@ class Question(Protocol):
     def set_bank(self, seconds: float) -> None: ...
     def facts(self) -> Facts: ...
     def encode(self, id: int) -> bytes: ...
-    def answer(self, choice: object, note: str, microseconds: int) -> None:
+    def answer(self, choice: object, note: str | Remarks, microseconds: int) -> None:
         """Anything but a legal choice forfeits. It is a `Fault` if the bot raised an error."""
 
     def forfeit(self, fault: Fault) -> None: ...
@@ -51,6 +55,8 @@ class Agent(ABC):
         self._queue: list[Question] = []
         self._has_work = asyncio.Event()
         self._tables = 0
+        self._cpu_shared = 0.0, 0
+        """The CPU seconds and the answers that have been shared out, or that do not count."""
 
     def new_table_id(self) -> int:
         self._tables += 1
@@ -72,6 +78,19 @@ class Agent(ABC):
                 await self._serve_batch()
             finally:
                 self._slots.give_back()
+
+    def share_of_cpu(self, answers: int) -> int | None:
+        """Microseconds for this many answers, at the mean of those that are not yet shared out."""
+        seconds, counted = self._cpu_shared
+        if (now := self._cpu_seconds()) is None or self.answered == counted:
+            return None
+        mean = max(0.0, now - seconds) / (self.answered - counted)
+        taken = min(answers, self.answered - counted)
+        self._cpu_shared = seconds + mean * taken, counted + taken
+        return round(1e6 * mean * answers)
+
+    @abstractmethod
+    def _cpu_seconds(self) -> float | None: ...
 
     async def start(self) -> object:
         """Get ready to be asked."""
@@ -105,7 +124,7 @@ class Agent(ABC):
 
     def _deliver(
         self,
-        answers: list[tuple[Question, object, str]],
+        answers: list[Answered],
         seconds: float,
         earlier: float,
         timeout: Fault | None = None,

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.bots.spec import PYTHON, BotSpec
+from referee.bots.spec import PYTHON, SEARCH_EXTRA, BotSpec
 from referee.files import exists, is_file
 from referee.text import printable, quoted, shorten
 
@@ -122,6 +122,13 @@ def _hidden_module(bot: BotSpec, log: str) -> Diagnosis | None:
 
 
 def _package(bot: BotSpec, log: str) -> Diagnosis | None:
+    if "spades_sdk.search needs Numba" in _last_error(log):
+        return Diagnosis(
+            "it imports spades_sdk.search, but Numba is not installed where it runs",
+            "List numba in the bot's requirements."
+            if bot.requirements
+            else f"Install the extra: {SEARCH_EXTRA}. On a ladder, ask the host to.",
+        )
     if found := re.search(r"No module named '?(\w+)'?$", log.rstrip()):
         module = found[1]
         if module in _SDK_MODULES and bot.command[0] != PYTHON:

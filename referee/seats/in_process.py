@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from time import perf_counter
+from time import perf_counter, thread_time
 from types import MappingProxyType
 
 from referee.processes.loop import in_calling_thread
-from referee.seats.agent import Agent, Question
+from referee.seats.agent import Agent, Answered
 from referee.seats.clock import BotClock
+from referee.seats.estimates import Remarks
 from referee.seats.faults import Fault, FaultKind
 from referee.seats.slots import Slots
 from spades_sdk import Bot, Game, Rules, wire
@@ -38,6 +39,7 @@ class ClassAgent(Agent):
         super().__init__(name, None, slots)
         self.hello = hello_for(bot_class, "")
         self._on_output, self._others = on_output, others
+        self._thought = 0.0
         self._errors: list[BaseException] = []
         self._news: list[Callable[[], None]] = []
         options = MappingProxyType(dict(sorted(options.items())))
@@ -69,14 +71,21 @@ class ClassAgent(Agent):
     async def _take_turn(self, replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
         news, self._news = self._news, []
         with self._others:
-            timed = await in_calling_thread(partial(_think, news, replies))
+            timed, cpu_seconds = await in_calling_thread(partial(_think, news, replies))
+        self._thought += cpu_seconds
         while self._errors:
             self._on_output(wire.trace_of(self._errors.pop(0)).encode())
         return timed
 
+    def _cpu_seconds(self) -> float:
+        return self._thought
 
-def _think(news: list[Callable[[], None]], replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
-    """Some replies, each with the seconds that it took."""
+
+def _think(
+    news: list[Callable[[], None]], replies: Iterator[Reply]
+) -> tuple[list[tuple[Reply, float]], float]:
+    """Some replies, each with the seconds that it took, and the CPU time of them all."""
+    cpu_before = thread_time()
     began = since = perf_counter()
     for tell in news:
         tell()
@@ -85,12 +94,16 @@ def _think(news: list[Callable[[], None]], replies: Iterator[Reply]) -> list[tup
         timed.append((reply, (now := perf_counter()) - since))
         if (since := now) - began > _TURN_SECONDS:
             break
-    return timed
+    return timed, thread_time() - cpu_before
 
 
-def _judged(reply: Reply) -> list[tuple[Question, object, str]]:
+def _judged(reply: Reply) -> list[Answered]:
     return [
-        (question, _fault(choice) if isinstance(choice, BaseException) else choice, view.last_note)
+        (
+            question,
+            _fault(choice) if isinstance(choice, BaseException) else choice,
+            Remarks(view._note, view._estimates.items()) if view._estimates else view._note,
+        )
         for question, choice, view in reply.answers
     ]
 

@@ -13,6 +13,7 @@ from referee.bots.environment.paths import activated
 from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import RefereeError
 from referee.processes import machine
+from referee.processes.builds import BUILD_SECONDS
 from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
 from referee.seats import debugging
@@ -20,11 +21,13 @@ from referee.seats.clock import format_seconds
 from referee.seats.diagnosis import MEND, diagnose
 from referee.seats.link import Link
 from referee.seats.server import BotServer, HelloError
+from spades_sdk.launch import COMPILED, COMPILING
 
 _DIAL = (
     "Call the SDK's run(), or dial SPADES_ADDRESS with proxies off and send a Hello that holds "
     'SPADES_TOKEN. A bot on standard input and output needs protocol = "stdio" in its bot.toml.'
 )
+_STEP_SECONDS = 0.1
 _RAW = "surrogateescape"
 _READ = "Keep reading lines from standard input until it ends."
 
@@ -110,8 +113,9 @@ class Launcher:
                 spec.copy.cwd,
                 _naming_real_paths(on_output),
             )
+        output = _Compiling(on_output)
         try:
-            process = BotProcess(spec.adapted(spec.argv()), cwd, env, on_output, self._reaper)
+            process = BotProcess(spec.adapted(spec.argv()), cwd, env, output.write, self._reaper)
         except OSError as error:
             arrival.cancel()
             if shortage := machine.shortage(error):
@@ -119,7 +123,7 @@ class Launcher:
             problem = f"could not be started: {error.filename or spec.argv()[0]}: {error.strerror}"
             raise _start_error(spec, problem, "") from None
         try:
-            link = await self._await_hello(spec, process, arrival)
+            link = await self._await_hello(spec, process, arrival, lambda: output.is_compiling)
         except BaseException:
             arrival.cancel()
             process.end()
@@ -128,9 +132,20 @@ class Launcher:
         return link
 
     async def _await_hello(
-        self, spec: BotSpec, process: BotProcess, arrival: asyncio.Future[Link]
+        self,
+        spec: BotSpec,
+        process: BotProcess,
+        arrival: asyncio.Future[Link],
+        is_compiling: Callable[[], bool] = bool,
     ) -> Link:
-        await wait_for_any((arrival, process.exited), self._startup_time)
+        left, grace = self._startup_time, float(BUILD_SECONDS)
+        while left > 0:
+            if await wait_for_any((arrival, process.exited), step := min(left, _STEP_SECONDS)):
+                break
+            if is_compiling() and grace > 0:
+                grace -= step
+            else:
+                left -= step
         if arrival.done():
             try:
                 return arrival.result()
@@ -146,6 +161,19 @@ class Launcher:
         if process.exited.result() != 0:
             fix = MEND if log.strip() else "Run its command by hand to see why."
         raise _start_error(spec, f"{process.describe_exit()} before it connected", log, fix)
+
+
+class _Compiling:
+    """Passes on a bot's output, and sees from it whether the search library is being compiled."""
+
+    def __init__(self, write: Callable[[bytes], None]) -> None:
+        self._write, self.is_compiling = write, False
+
+    def write(self, lines: bytes) -> None:
+        began, ended = lines.rfind(COMPILING.encode()), lines.rfind(COMPILED.encode())
+        if began != ended:
+            self.is_compiling = began > ended
+        self._write(lines)
 
 
 def _naming_real_paths(write: Callable[[bytes], None]) -> Callable[[bytes], None]:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
+from referee.processes.cpu_time import CpuClock
 from referee.seats import messages
-from referee.seats.agent import Agent, Question
+from referee.seats.agent import Agent, Answered, Question
 from referee.seats.clock import BotClock, TimeControl, format_seconds
+from referee.seats.estimates import Remarks
 from referee.seats.faults import Fault, FaultKind
 from referee.seats.launch import BotStartError
 from referee.seats.link import Link
@@ -55,6 +57,7 @@ class LinkAgent(Agent):
         self._welcome = welcome
         self._clock = clock
         self._link: Link | None = None
+        self._cpu: CpuClock | None = None
         self._last_breakdown: Fault | None = None
         self._dropped_id: int | None = None
         self._news: list[bytes] = []
@@ -89,7 +92,12 @@ class LinkAgent(Agent):
                 ) from None
             self.hello, self._pauses_at_start = self._link.hello, self._clock.pauses
             self._link.send(self.rewrite(self._welcome))
+            self._cpu = CpuClock(process.pid) if (process := self._link.process) else None
+            self._cpu_shared = self._cpu_seconds() or 0.0, self.answered
         return self._link
+
+    def _cpu_seconds(self) -> float | None:
+        return self._cpu.seconds() if self._link and self._cpu else None
 
     def send_news(self) -> None:
         """Send what has been told at once, in a batch without decisions."""
@@ -216,8 +224,13 @@ class LinkAgent(Agent):
             unknown = next(id for id in ids if not 0 < id < self._next_id)
             return _unknown_id(unknown, sorted(unanswered))
         # An answer to a decision that is already closed is dropped.
-        live: list[tuple[Question, object, str]] = [
-            (question, messages.choice_in(answer), answer.note)
+        is_bare = messages.holds_no_estimates(data, len(answers))
+        live: list[Answered] = [
+            (
+                question,
+                messages.choice_in(answer),
+                answer.note if is_bare else messages.remarks_in(answer),
+            )
             for id, answer in zip(ids, answers, strict=True)
             if (question := unanswered.pop(id, None))
         ]
@@ -267,12 +280,12 @@ class _HeldQuestion:
 
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._answer: tuple[object, str, int] | None = None
+        self._answer: tuple[object, str | Remarks, int] | None = None
         self.table_id, self.bank = question.table_id, question.bank
         self.set_bank, self.forfeit = question.set_bank, question.forfeit
         self.facts, self.encode = question.facts, question.encode
 
-    def answer(self, choice: object, note: str, microseconds: int) -> None:
+    def answer(self, choice: object, note: str | Remarks, microseconds: int) -> None:
         self._answer = choice, note, microseconds
 
     def release(self, fault: Fault | None) -> None:

@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 from referee.seats.clock import TimeControl
+from referee.seats.estimates import Remarks
 from referee.seats.faults import Fault
 from spades_sdk import Game, Position, Rules, Totals, wire
 from spades_sdk.cards import BY_NUMBER
@@ -22,6 +23,9 @@ from spades_sdk.results import GameResult, HandResult, game_result, hand_result
 from spades_sdk.v1 import spades_pb2 as pb
 
 _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
+# The least that an answer takes, and a reply's own framing with one estimate.
+_BARE_ANSWER_BYTES, _REPLY_AND_ESTIMATE_BYTES = 13, 11
+_MOST_ESTIMATES = 14
 
 
 def _varint(number: int) -> bytes:
@@ -150,6 +154,24 @@ def closed_table_field(table: int) -> bytes:
 
 class NoCard(int):
     """A number in an answer's field for a card that is no card's."""
+
+
+def holds_no_estimates(reply: bytes, answers: int) -> bool:
+    """Told by its size alone, which spares a look into each answer."""
+    return len(reply) < _BARE_ANSWER_BYTES * answers + _REPLY_AND_ESTIMATE_BYTES
+
+
+def remarks_in(answer: pb.Answer) -> str | Remarks:
+    if not answer.estimates:
+        return answer.note
+    return Remarks(answer.note, list(map(_estimate_in, answer.estimates[:_MOST_ESTIMATES])))
+
+
+def _estimate_in(message: pb.Estimate) -> tuple[object, tuple[float | None, float | None]]:
+    field = message.WhichOneof("choice")
+    choice = BY_NUMBER.get(message.card) if field == "card" else field and getattr(message, field)
+    points = message.points if message.HasField("points") else None
+    return choice, (points, message.win if message.HasField("win") else None)
 
 
 def choice_in(answer: pb.Answer) -> Choice | Fault | None:

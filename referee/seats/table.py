@@ -8,6 +8,7 @@ from typing import Any
 
 from referee.seats import messages
 from referee.seats.agent import Agent
+from referee.seats.estimates import Estimate, Remarks, Spelt, accepted
 from referee.seats.faults import Fault, FaultError, FaultKind
 from spades_sdk import Card, Game, IllegalCardError, Position, wire
 from spades_sdk.deals import SEEDS_PER_SEAT
@@ -30,6 +31,7 @@ class Table:
         self.seats = {number: Seat(self, number, agent) for number, agent in agents.items()}
         self.notes: dict[tuple[int, int], str] = {}
         """By hand and decision."""
+        self.estimates: dict[tuple[int, int], dict[Spelt, Estimate]] = {}
         self.open_hand: Hand | None = None
         """Set while a whole hand is played, so that each answer asks the next seat itself."""
 
@@ -82,6 +84,16 @@ class Table:
             seat.agent.ask(seat)
         elif not self._stopped.done():
             self._stopped.set_result(choice)
+
+    def keep(self, note: str | Remarks) -> None:
+        """What the seat on turn says of its decision."""
+        hand = self.game.hand
+        if isinstance(note, Remarks):
+            if estimates := accepted(note, hand):
+                self.estimates.setdefault((hand.number, hand.decision), {}).update(estimates)
+            note = note.note
+        if note:
+            self.notes[hand.number, hand.decision] = wire.clipped(note, wire.MAX_NOTE_CHARS)
 
     def stop(self, error: FaultError) -> None:
         if not self._stopped.done():
@@ -142,11 +154,10 @@ class Seat:
         seed = self._seeds[len(position.played) >> 2]
         return messages.play_field(self._prefix, position, id, seed)
 
-    def answer(self, choice: Any, note: str, microseconds: int) -> None:
+    def answer(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
         table = self._table
         if note:
-            hand = table.game.hand
-            table.notes[hand.number, hand.decision] = wire.clipped(note, wire.MAX_NOTE_CHARS)
+            table.keep(note)
         try:
             table.game.apply(choice)
         except (TypeError, IllegalBidError, IllegalCardError) as error:

@@ -32,6 +32,9 @@ class Counts(NamedTuple):
     nils_made: int = 0
     blind_nils_tried: int = 0
     blind_nils_made: int = 0
+    cpu_us: int = 0
+    cpu_decisions: int = 0
+    """The bids and cards whose CPU time is known, also in a hand that was cut short."""
 
 
 class SeatFigures(NamedTuple):
@@ -105,6 +108,7 @@ class Profile:
                 "median": self.think_seconds(0.5),
                 "p99": self.think_seconds(0.99),
                 "longest": self.longest_us / 1e6 if self.think_buckets else None,
+                "cpu": _ratio(c.cpu_us, c.cpu_decisions * 1_000_000),
             },
             "faults": {kind.value: self.faults[kind] for kind in FaultKind},
         }
@@ -157,14 +161,14 @@ class Scouting:
 
 def seat_figures(line: GameLine, rules: Rules) -> list[SeatFigures]:
     """What a game shows of each seat, at each of its tables. Only the real one is timed."""
-    seen = _table_figures(line, line.get("think_us", {}), rules)
+    seen = _table_figures(line, line.get("think_us", {}), line.get("cpu_us", {}), rules)
     if second := line.get("second_table"):
-        seen += _table_figures(second, {}, rules)
+        seen += _table_figures(second, {}, {}, rules)
     return seen
 
 
 def _table_figures(
-    table: TableLine, timings: Mapping[str, Sequence[int]], rules: Rules
+    table: TableLine, timings: Mapping[str, Sequence[int]], cpu_us: Mapping[str, int], rules: Rules
 ) -> list[SeatFigures]:
     hands = [hand for hand in table["hands"] if "score" in hand]
     names = table["seats"]
@@ -180,7 +184,8 @@ def _table_figures(
         for who, shared in ((seat, team), (partner, again)):
             times = timings.get(who, ())
             faults = tuple(str(fault["kind"]) for fault in table["faults"] if fault["seat"] == who)
-            counts, buckets = Counts._make(shared + own[who]), bytes(map(_bucket_of, times))
+            cpu = (cpu_us[who], len(times)) if times and who in cpu_us else (0, 0)
+            counts, buckets = Counts._make(shared + own[who] + cpu), bytes(map(_bucket_of, times))
             seen.append(SeatFigures(names[who], counts, buckets, max(times, default=0), faults))
     return seen
 

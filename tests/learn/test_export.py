@@ -39,7 +39,7 @@ def test_rows_are_the_decisions_of_the_finished_games():
     rows = [(at, g, d) for at, g in games if g.number != 2 for d in g.decisions()]
     assert done.stdout == f"new/d.npz: {len(rows)} decisions from 3 games\n"
     assert len(data["observations"]) == len(rows)
-    for row, (at, game, (view, choice, bot, hand, number, _)) in enumerate(rows):
+    for row, (at, game, (view, choice, bot, hand, number, *_)) in enumerate(rows):
         assert (data["observations"][row] == learn.encode(view)).all()
         assert (data["masks"][row] == learn.action_mask(view)).all()
         assert learn.choice_of(view, data["choices"][row]) == choice

@@ -34,7 +34,7 @@ def content(path):
     """A record without what depends on the machine, and without messages for people."""
     header, games = read_record(path)
     header = without(header, "referee", "command")
-    games = without(games, "elapsed", "think_us", "detail", "trace")
+    games = without(games, "elapsed", "think_us", "cpu_us", "detail", "trace")
     return {"header": header, "games": games}
 
 

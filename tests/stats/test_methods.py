@@ -96,4 +96,5 @@ def test_scouting_survives_json_and_keeps_think_times():
     times.sort()
     think = stored.profile("mine").summary()["think_seconds"]
     exact = {"median": times[1499] / 1e6, "p99": times[2969] / 1e6, "longest": times[-1] / 1e6}
+    assert think.pop("cpu") is None
     assert think == pytest.approx(exact, rel=0.04)

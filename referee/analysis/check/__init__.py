@@ -32,5 +32,12 @@ def check_named_bot(
     )
     assert clock
     return spec.name, context.run(
-        lambda: check_bot(context.ready[spec.name], launcher, rules, clock, on_step=on_step)
+        lambda: check_bot(
+            context.ready[spec.name],
+            launcher,
+            rules,
+            clock,
+            on_step=on_step,
+            on_output=context.notice_compiling,
+        )
     )

@@ -29,6 +29,10 @@ _SYSTEM = (
     "/usr/share/",
 )
 _INSTALLED = {"site-packages", "dist-packages", "spades_sdk", "spades_bots"}
+# The search library's compiled code is no data of the bot's.
+_CACHE = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+_SEARCH = os.environ.get("SPADES_SEARCH_CACHE") or os.path.join(_CACHE, "spades-referee", "search")
+_IGNORED = (*_SYSTEM, *(os.path.abspath(each) + os.sep for each in _SEARCH.split(os.pathsep)))
 _noted: set[tuple[str, str]] = set()
 
 
@@ -44,7 +48,7 @@ def signature(path: str) -> str:
 def _note(file: Any, use: str) -> None:
     try:
         path = os.path.abspath(os.fsdecode(file))
-        if path.startswith(_SYSTEM) or not _INSTALLED.isdisjoint(path.split(os.sep)):
+        if path.startswith(_IGNORED) or not _INSTALLED.isdisjoint(path.split(os.sep)):
             return
         folder, name = os.path.split(path)
         if folder.endswith("__pycache__"):

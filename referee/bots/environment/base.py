@@ -13,7 +13,15 @@ from pathlib import Path
 # The SDK's own requirements, as in pyproject.toml. A bot's versions must meet them.
 SDK_FLOORS = ("grpcio>=1.66.2", "protobuf>=5.26.1")
 
-_SHARED = ("spades_sdk", "spades_bots", "grpc", "google.protobuf", "numpy", "typing_extensions")
+_SHARED = (
+    "spades_sdk",
+    "spades_bots",
+    "grpc",
+    "google.protobuf",
+    "numpy",
+    "typing_extensions",
+    "filelock",
+)
 # Runs as each environment's Python starts. The last finder is asked only for what the bot lacks,
 # and lends nothing else, so a package left out of the requirements is missed on every machine.
 _SDK_IMPORTS = """import sys, importlib.machinery as machinery

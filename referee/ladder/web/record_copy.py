@@ -1,4 +1,4 @@
-"""Writes a visitor's copy of a stored record, without other owners' notes and fault details.
+"""Writes a visitor's copy of a stored record, without what is private to other owners.
 
 The web site runs it as a module: `page|download RECORD BACK_URL FIRST SECOND [OWN_BOT...]`.
 """
@@ -16,9 +16,10 @@ from pathlib import Path
 from referee.processes.work_folder import work_folder
 from referee.records.lines import tables_of
 from referee.records.reader import RecordReader
+from referee.records.rerun import Rerun
 from referee.records.writer import encode_line
-from referee.viewer.frames import game_frames
 from referee.viewer.page import render_page
+from spades_sdk.spelling import SEATS
 
 
 def download(record: Path, private_of: Collection[str]) -> bytes:
@@ -31,13 +32,16 @@ def download(record: Path, private_of: Collection[str]) -> bytes:
                         fault["detail"] = "only its owner may see the details"
                         fault.pop("trace", None)
             # Only a comparison has a second table, and one owner has all of its seats.
-            if "second_table" in line and line["seats"]["N"] not in private_of:
+            if "second_table" in line and not set(line["seats"].values()) <= set(private_of):
                 line["second_table"].pop("notes", None)
-            if (notes := line.pop("notes", None)) and private_of:
-                # A note names no seat. The viewer works out whose it is.
-                hands = game_frames({**line, "notes": notes}, reader.header, private_of)
-                shown = {(at, n) for at, hand in enumerate(hands["hands"]) for n in hand["notes"]}
-                line["notes"] = [n for n in notes if (n["hand"], n["decision"]) in shown]
+                line["second_table"].pop("estimates", None)
+            notes, estimates = line.pop("notes", []), line.pop("estimates", [])
+            if (notes or estimates) and private_of:
+                # They name no seat, so the game is played through to see whose they are.
+                steps = Rerun(line, reader.header)
+                own = {x[:2] for x in steps if line["seats"][SEATS[x.seat]] in private_of}
+                line["notes"] = [x for x in notes if (x["hand"], x["decision"]) in own]
+                line["estimates"] = [x for x in estimates if (x["hand"], x["decision"]) in own]
             lines.append(encode_line(line))
     return gzip.compress(b"".join(lines), 6)
 

@@ -68,6 +68,10 @@ def _message(reply: Reply) -> pb.PlayRequest:
             answer = add(id=id, bid=max(-(2**31), min(choice, 2**31 - 1)))
         if view._note:
             answer.note = wire.clipped(view._note, wire.MAX_NOTE_CHARS)
+        if view._estimates:
+            field = "card" if view.kind == "play" else view.kind
+            for option, (points, win) in view._estimates.items():
+                answer.estimates.add(points=points, win=win, **{field: option})
     message.reply.earlier_us = int(1e6 * reply.earlier_seconds)
     return message
 

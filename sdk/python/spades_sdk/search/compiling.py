@@ -61,7 +61,7 @@ def compiled(function: Callable[..., Any], signature: Any) -> Any:
                 (folder / key).mkdir(parents=True, exist_ok=True)
                 with FileLock(folder / key / "lock"):
                     dispatcher = _dispatcher(function, signature, folder / key)
-                    (folder / key / _READY).touch()
+                    (folder / key / _READY).write_bytes(b"")  # In a sandbox, touch does nothing.
                 _remove_unused(folder)
                 return dispatcher
         return numba.njit(signature, error_model="numpy")(function)
