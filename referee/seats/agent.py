@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import asyncio
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from referee.seats.clock import TimeControl
 from referee.seats.estimates import Remarks
@@ -19,6 +19,9 @@ from spades_sdk import Game, wire
 from spades_sdk.facts import Facts
 from spades_sdk.hand import Hand
 from spades_sdk.v1 import spades_pb2 as pb
+
+if TYPE_CHECKING:
+    from referee.seats.table import Table
 
 # Unless a reply says that its earlier answers took longer, time beyond this is its last answer's.
 _SHARED_SECONDS = 0.004
@@ -95,6 +98,10 @@ class Agent(ABC):
     async def start(self) -> object:
         """Get ready to be asked."""
         return None
+
+    async def play_hand_alone(self, table: Table) -> bool:
+        """Whether it has played the table's hand to its end, with no question queued."""
+        return False
 
     def close(self) -> None:  # noqa: B027
         """End the bot's process, if it has one."""

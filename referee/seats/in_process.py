@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from time import perf_counter, thread_time
@@ -13,7 +14,8 @@ from referee.seats.clock import BotClock
 from referee.seats.estimates import Remarks
 from referee.seats.faults import Fault, FaultKind
 from referee.seats.slots import Slots
-from spades_sdk import Bot, Game, Rules, wire
+from referee.seats.table import Table
+from spades_sdk import Bot, Card, Game, Rules, View, wire
 from spades_sdk.hand import Hand
 from spades_sdk.instances import Instances, Reply
 from spades_sdk.results import game_result, hand_result
@@ -41,7 +43,7 @@ class ClassAgent(Agent):
         self._on_output, self._others = on_output, others
         self._thought = 0.0
         self._errors: list[BaseException] = []
-        self._news: list[Callable[[], None]] = []
+        self._news: deque[Callable[[], None]] = deque()
         options = MappingProxyType(dict(sorted(options.items())))
         caught = Exception, SystemExit
         self._bots = Instances(bot_class, rules, options, self._errors.append, caught=caught)
@@ -58,6 +60,44 @@ class ClassAgent(Agent):
     async def finish(self) -> None:
         await self._take_turn(iter(()))
 
+    async def play_hand_alone(self, table: Table) -> bool:
+        """Where only classes sit, passing each card between two threads would cost the most."""
+        agents = [seat.agent for seat in table.seats.values()]
+        classes = [x for x in agents if isinstance(x, ClassAgent) and not x._bots.batch_methods]
+        if len(classes) < 4:
+            return False
+        try:
+            with self._others:
+                await in_calling_thread(partial(self._play_hand, table, classes))
+        finally:
+            for agent in classes:
+                agent._log_errors()
+        return True
+
+    @staticmethod
+    def _play_hand(table: Table, agents: list[ClassAgent]) -> None:
+        hand, seats, spent = table.game.hand, table.seats, [0.0] * 4
+        began, cpu_before = perf_counter(), thread_time()
+        for agent in agents:
+            agent._tell_news()
+        try:
+            while not hand.totals:
+                if hand.kind == "blind_nil":
+                    table.pass_unwanted_offer()
+                facts = hand.facts()
+                agent, seat, asked = agents[facts.seat], seats[facts.seat], perf_counter()
+                choice, view = agent._bots.choose(seat.table_id, facts)
+                spent[facts.seat] += (seconds := perf_counter() - asked)
+                agent.answered += 1
+                if type(choice) is Card and not view._estimates:
+                    seat.move(choice, view._note, int(1e6 * seconds))
+                else:
+                    seat.move(*_judged(choice, view), int(1e6 * seconds))
+        finally:
+            share = (thread_time() - cpu_before) / (perf_counter() - began)
+            for agent, seconds in zip(agents, spent, strict=True):
+                agent._thought += share * seconds
+
     async def _serve_batch(self) -> None:
         questions = self._take(self.hello.max_batch)
         replies = self._bots.decide([(each, each.table_id, each.facts()) for each in questions])
@@ -65,47 +105,44 @@ class ClassAgent(Agent):
         while waiting:
             for reply, seconds in await self._take_turn(replies):
                 waiting -= len(reply.answers)
+                answers: list[Answered] = [(x, *_judged(c, view)) for x, c, view in reply.answers]
                 with self._others:
-                    self._deliver(_judged(reply), seconds, reply.earlier_seconds)
+                    self._deliver(answers, seconds, reply.earlier_seconds)
 
     async def _take_turn(self, replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
-        news, self._news = self._news, []
         with self._others:
-            timed, cpu_seconds = await in_calling_thread(partial(_think, news, replies))
-        self._thought += cpu_seconds
+            timed = await in_calling_thread(partial(self._think, replies))
+        self._log_errors()
+        return timed
+
+    def _think(self, replies: Iterator[Reply]) -> list[tuple[Reply, float]]:
+        """Some replies, each with the seconds that it took."""
+        cpu_before = thread_time()
+        began = since = perf_counter()
+        self._tell_news()
+        timed = []
+        for reply in replies:
+            timed.append((reply, (now := perf_counter()) - since))
+            if (since := now) - began > _TURN_SECONDS:
+                break
+        self._thought += thread_time() - cpu_before
+        return timed
+
+    def _tell_news(self) -> None:
+        while self._news:
+            self._news.popleft()()
+
+    def _log_errors(self) -> None:
         while self._errors:
             self._on_output(wire.trace_of(self._errors.pop(0)).encode())
-        return timed
 
     def _cpu_seconds(self) -> float:
         return self._thought
 
 
-def _think(
-    news: list[Callable[[], None]], replies: Iterator[Reply]
-) -> tuple[list[tuple[Reply, float]], float]:
-    """Some replies, each with the seconds that it took, and the CPU time of them all."""
-    cpu_before = thread_time()
-    began = since = perf_counter()
-    for tell in news:
-        tell()
-    timed = []
-    for reply in replies:
-        timed.append((reply, (now := perf_counter()) - since))
-        if (since := now) - began > _TURN_SECONDS:
-            break
-    return timed, thread_time() - cpu_before
-
-
-def _judged(reply: Reply) -> list[Answered]:
-    return [
-        (
-            question,
-            _fault(choice) if isinstance(choice, BaseException) else choice,
-            Remarks(view._note, view._estimates.items()) if view._estimates else view._note,
-        )
-        for question, choice, view in reply.answers
-    ]
+def _judged(choice: object, view: View) -> tuple[object, str | Remarks]:
+    remarks = Remarks(view._note, view._estimates.items()) if view._estimates else view._note
+    return _fault(choice) if isinstance(choice, BaseException) else choice, remarks
 
 
 def _fault(error: BaseException) -> Fault:

@@ -46,14 +46,17 @@ class Table:
         """Ask for one card, or for one bid with the blind nil offer before it."""
         hand, seat = self.game.hand, self.game.turn
         decision = hand.decision
-        self._pass_unwanted_offer()
+        self.pass_unwanted_offer()
         while hand.decision == decision:
             await self.play_step()
         return bid_of(hand, seat) if decision < 4 else Card(hand.position.played[-1])
 
     async def play_hand(self) -> Hand:
-        hand = self.open_hand = self.game.hand
-        self._pass_unwanted_offer()
+        hand = self.game.hand
+        if await self.seats[hand.turn].agent.play_hand_alone(self):
+            return hand
+        self.open_hand = hand
+        self.pass_unwanted_offer()
         try:
             await self.play_step()
         finally:
@@ -79,7 +82,7 @@ class Table:
         """Called by a seat whose choice has been applied."""
         if (hand := self.open_hand) and not hand.totals:
             if hand.kind == "blind_nil":
-                self._pass_unwanted_offer()
+                self.pass_unwanted_offer()
             seat = self.seats[hand.position.turn if hand.kind == "play" else hand.turn]
             seat.agent.ask(seat)
         elif not self._stopped.done():
@@ -99,7 +102,7 @@ class Table:
         if not self._stopped.done():
             self._stopped.set_exception(error)
 
-    def _pass_unwanted_offer(self) -> None:
+    def pass_unwanted_offer(self) -> None:
         if not self.seats[self.game.turn].agent.hello.may_bid_blind_nil:
             pass_offer(self.game)
 
@@ -155,6 +158,15 @@ class Seat:
         return messages.play_field(self._prefix, position, id, seed)
 
     def answer(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
+        try:
+            self.move(choice, note, microseconds)
+        except FaultError as error:
+            self._table.stop(error)
+        else:
+            self._table.go_on(choice)
+
+    def move(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
+        """Raises `FaultError` for anything but a legal choice."""
         table = self._table
         if note:
             table.keep(note)
@@ -162,15 +174,14 @@ class Seat:
             table.game.apply(choice)
         except (TypeError, IllegalBidError, IllegalCardError) as error:
             self.times.append(self._offer_time + microseconds)
-            self.forfeit(_fault(table.game, choice, error))
-            return
+            fault = _fault(table.game, choice, error)
+            raise FaultError(self.agent.name, self.number, fault) from None
         if choice is False:
             self.declined_offers += 1
             self._offer_time = microseconds
         else:
             self.times.append(self._offer_time + microseconds)
             self._offer_time = 0
-        table.go_on(choice)
 
     def forfeit(self, fault: Fault) -> None:
         self._table.stop(FaultError(self.agent.name, self.number, fault))

@@ -51,7 +51,7 @@ class Instances:
         self._on_error, self._caught = on_error, caught
         self._bots: dict[int, Bot] = {}
         self._reply_after = min(max(SOONEST_REPLY, move_time / _REPLIES_A_MOVE), _LATEST_REPLY)
-        self._hooked = {
+        self.batch_methods = {
             kind: name
             for kind, name in ((_BID, "bid_batch"), (_PLAY, "play_batch"))
             if overrides(bot_class, name)
@@ -59,11 +59,26 @@ class Instances:
 
     def decide(self, questions: list[Question]) -> Iterator[Reply]:
         """Answer each question once, yielding each reply as it falls due."""
-        for kind in self._hooked:
+        for kind in self.batch_methods:
             if chosen := [each for each in questions if each[2].kind == kind]:
                 questions = [each for each in questions if each[2].kind != kind]
                 yield from self._decide_together(kind, chosen)
         yield from self._decide_each(questions)
+
+    def choose(
+        self, table: int, decision: Facts | pb.Decision
+    ) -> tuple[Choice | BaseException, View]:
+        """One decision of a bot that has no `batch_methods`."""
+        view, kind = View(decision, self._rules, self._options), decision.kind
+        try:
+            bot = self._bots.get(table) or self._bot_at(table)
+            if kind != _PLAY:
+                return _checked(kind, _ask(bot, kind, view)), view
+            card = bot.play(view)
+            return card if type(card) is Card else _checked(kind, card), view
+        except self._caught as error:
+            self._on_error(error)
+            return error, view
 
     def tell(self, table: int, result: HandResult | GameResult) -> None:
         try:
@@ -78,23 +93,13 @@ class Instances:
         self._bots.pop(table, None)
 
     def _decide_each(self, questions: list[Question]) -> Iterator[Reply]:
-        bots, rules, options = self._bots, self._rules, self._options
         remaining = iter(questions)
         while True:
             answers: list[Answer] = []
             began = asked = done = perf_counter()
             due = began + self._reply_after
             for key, table, decision in remaining:
-                view, kind = View(decision, rules, options), decision.kind
-                try:
-                    bot = bots.get(table) or self._bot_at(table)
-                    if kind != _PLAY:
-                        choice: Any = _checked(kind, _ask(bot, kind, view))
-                    elif type(choice := bot.play(view)) is not Card:
-                        choice = _checked(kind, choice)
-                except self._caught as error:
-                    self._on_error(choice := error)
-                answers.append((key, choice, view))
+                answers.append((key, *self.choose(table, decision)))
                 asked, done = done, perf_counter()
                 if done > due or done - asked > SOONEST_REPLY:
                     break
@@ -105,7 +110,7 @@ class Instances:
     def _decide_together(self, kind: int, questions: list[Question]) -> Iterator[Reply]:
         views = [View(decision, self._rules, self._options) for *_, decision in questions]
         try:
-            hook = self._hooked[kind]
+            hook = self.batch_methods[kind]
             choices = [_checked(kind, choice) for choice in getattr(self._class, hook)(views)]
             if len(choices) != len(views):
                 raise ValueError(f"{hook} gave {len(choices)} answers to {len(views)}")
