@@ -2,66 +2,67 @@
 
 from __future__ import annotations
 
+import re
+import shlex
 import subprocess
+import sys
 import time
 import venv
-from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from benchmarks import timed_bots
 from benchmarks.running import referee
-from referee import read_record
+from referee import match
 from spades_bots.mason import Mason
-from spades_bots.random import RandomBot
-from spades_sdk import Bot
 
-_RELEASE = "f64f505"
-_SAMPLED_GAMES = 20
-_MASON = ("match", "mason", "mason", "--games", 1000, "--seed", 1, "--json")
-_RANDOM = ("match", "random", "random", "--games", 2000, "--seed", 1, "--json")
-_SHORT = ("match", "mason", "random", "--games", 2, "--seed", 1, "--json")
+_RELEASE = "a1d3e48"
+_AGAINST_RELEASE = (("mason", 100, 3), ("mason", 1000, 1), ("random", 1000, 1), ("mason", 2, 5))
+"""A bot that plays itself, the games, and the runs of which the median counts."""
 
 
 def report(folder: Path) -> None:
-    for match, bot in ((_MASON, Mason()), (_RANDOM, RandomBot())):
-        run = referee(folder, *match)
+    for bot, games in (("mason", 100), ("mason", 1000), ("random", 1000)):
+        command = shlex.join([sys.executable, timed_bots.__file__, bot])
+        run = referee(folder, "match", command, command, "--games", games, "--seed", 1, "--json")
+        logs = "".join((folder / log).read_text() for log in run.summary["logs"].values())
+        thinking = sum(map(float, re.findall(r"thinking (\S+)", logs)))
         decisions = run.summary["decisions"]
-        thinking = _seconds_a_decision(bot, folder / run.summary["record"])
-        spent = run.cpu_seconds / decisions
         print(
-            f"{match[1]}: {thinking / spent:.0%} of the CPU is thinking "
-            f"({thinking * 1e6:.1f} of {spent * 1e6:.1f} µs a decision); "
+            f"{bot}, {games:,} games: {_shares(thinking, run.cpu_seconds, decisions)}; "
             f"{decisions / run.seconds:,.0f} decisions/s; {run.peak_megabytes:.0f} MB"
         )
+    as_class = timed_bots.timed(Mason)
+    match(as_class, as_class, games=2)  # For its imports.
+    timed_bots.thinking[0], began = 0.0, time.process_time()
+    decisions = match(as_class, as_class, games=400, seed=1).decisions
+    shares = _shares(timed_bots.thinking[0], time.process_time() - began, decisions)
+    print(f"mason as a class, 400 games: {shares}")
 
 
 def report_release(folder: Path) -> None:
-    """The same commands from the first release's wheel and from today's."""
+    """The same commands from the last release's wheel and from today's, taking turns."""
     old = _install_release(folder)
-    for match, runs in ((_MASON, 1), (_RANDOM, 1), (_SHORT, 5)):
-        before, now = (
-            median(referee(folder, *match, program=program).seconds for _ in range(runs))
-            for program in (old, None)
+    for bot, games, runs in _AGAINST_RELEASE:
+        words = ("match", bot, bot, "--games", games, "--seed", 1, "--json")
+        seconds = [
+            [referee(folder, *words, program=x).seconds for x in (old, None)] for _ in range(runs)
+        ]
+        before, now = map(median, zip(*seconds, strict=True))
+        print(
+            f"{bot}, {games:,} games: {before:.1f} s then, {now:.1f} s now, {before / now:.2f} times"
         )
-        name = " ".join(map(str, match[:5]))
-        print(f"{name}: {before:.1f} s then, {now:.1f} s now, {before / now:.2f} times the speed")
 
 
 def report_concurrency(folder: Path) -> None:
-    match = ("match", "mason", "mason", "--games", 2000, "--seed", 1, "--concurrency")
-    two, eight = (referee(folder, *match, cores).cpu_seconds for cores in (2, 8))
+    words = ("match", "mason", "mason", "--games", 2000, "--seed", 1, "--concurrency")
+    two, eight = (referee(folder, *words, cores).cpu_seconds for cores in (2, 8))
     print(f"{two:.0f} s of CPU at --concurrency 2, {eight:.0f} s at 8: {eight / two:.2f} times")
 
 
-def _seconds_a_decision(bot: Bot, record: Path) -> float:
-    """The bot's methods alone, called in this process on views from the match."""
-    games = islice(read_record(record), _SAMPLED_GAMES)
-    views = [each.view for game in games for each in game.decisions() if each.view.hand]
-    calls = [(getattr(bot, view.kind), view) for view in views]
-    started = time.process_time()
-    for method, view in calls:
-        method(view)
-    return (time.process_time() - started) / len(calls)
+def _shares(thinking: float, total: float, decisions: int) -> str:
+    each, overhead = (1e6 * seconds / decisions for seconds in (thinking, total - thinking))
+    return f"{each:.0f} µs of thinking and {overhead:.0f} of overhead, so {thinking / total:.0%}"
 
 
 def _install_release(folder: Path) -> Path:
