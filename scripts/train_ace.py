@@ -126,7 +126,7 @@ def _learn(
         for row in turn_rows(turn):
             for unit in range(WIDTH):
                 gradient[row, unit] += shared[unit]
-        pick = min(np.searchsorted(chances.cumsum(), np.random.random()), size - 1)
+        pick = min(int(np.searchsorted(chances.cumsum(), np.random.random())), size - 1)
         pick = np.random.randint(size) if np.random.random() < _CARELESS_CARDS else pick
         table = after(table, cards[pick], terms)
 

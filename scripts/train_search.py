@@ -37,7 +37,7 @@ _HOLDS = np.arange(1 << 13)[:, None] >> np.arange(13) & 1
 _LENGTH = _HOLDS.sum(axis=1)
 
 
-def _hands(records: list[Path]) -> Iterator[tuple[Deal, int, list[Any], list[str], str]]:
+def _hands(records: list[Path]) -> Iterator[tuple[Deal, int, list[Any], list[Any], str]]:
     """Each finished hand's deal, dealer, bids in turn, bots in that turn, and cards."""
     for record in records:
         with RecordReader(record) as reader:
@@ -78,13 +78,13 @@ def fit_bids(records: list[Path]) -> dict[str, Any]:
     rows = []
     for deal, dealer, bids, bots, _ in _hands(records):
         numbers = [bid if isinstance(bid, int) else 0 for bid in bids]
-        for place, bid in enumerate(bids):
+        for place, spelt in enumerate(bids):
             mask = sum(1 << card for card in deal[(dealer + 1 + place) % 4])
-            room = sum(_USUAL_BID - (each or _NIL_AS_BID) for each in numbers[:place])
+            spare = sum(_USUAL_BID - (each or _NIL_AS_BID) for each in numbers[:place])
             beside_nil = place >= 2 and numbers[place - 2] == 0
-            if bid != "blind_nil":
-                holdings = [mask >> 16 * suit + 2 & 0x1FFF for suit in range(4)]
-                rows.append((*holdings, numbers[place], room, beside_nil, bots[place] != _CARELESS))
+            if spelt != "blind_nil":
+                suits = [mask >> 16 * suit + 2 & 0x1FFF for suit in range(4)]
+                rows.append((*suits, numbers[place], spare, beside_nil, bots[place] != _CARELESS))
     table = np.array(rows)
     holdings, bid, room = table[:, :4].astype(int), table[:, 4], table[:, 5]
     is_careful = table[:, 7] > 0

@@ -5,6 +5,7 @@ off at 0, and the card's score is the first half of the result less the second. 
 numbers, so every machine gets the same. `scripts/train_ace.py` learns them by self-play.
 """
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
@@ -27,6 +28,7 @@ T, C = tuple(_STARTS[: len(TURN_SIZES)]), tuple(_STARTS[len(TURN_SIZES) :])
 SIGNS = np.repeat(np.array([1, -1], np.int16), WIDTH // 2)
 
 inlined = njit(forceinline=True, error_model="numpy")
+as_intrinsic: Callable[[Any], Callable[..., int]] = intrinsic
 
 
 @inlined
@@ -128,7 +130,7 @@ def card_rows(turn: Turn, card: int) -> tuple[int, ...]:
     )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@as_intrinsic
 def score(_: Any, weights: Any, rows: Any) -> Any:
     """`maximum(weights[rows].sum(axis=0), 0) @ SIGNS`, with a whole row in each instruction."""
 

@@ -27,7 +27,8 @@ class Stream:
     def __init__(self, channel: grpc.Channel) -> None:
         self._queue: SimpleQueue[bytes | None] = SimpleQueue()
         self._sent = threading.Semaphore(0)
-        self._call: Any = channel.stream_stream(PLAY_METHOD)(self._outgoing())
+        play: Any = channel.stream_stream(PLAY_METHOD)
+        self._call = play(self._outgoing())
         if not self._call.add_callback(self._close):
             self._close()
 
@@ -60,7 +61,7 @@ class DirectStream(Stream):
     """On the layer beneath, in the bot's own thread. A round trip costs a third as much."""
 
     def __init__(self, channel: Any) -> None:
-        from grpc._cython import cygrpc  # type: ignore[import-not-found,unused-ignore]
+        from grpc._cython import cygrpc  # type: ignore[attr-defined]
 
         self._send, self._receive = cygrpc.SendMessageOperation, cygrpc.ReceiveMessageOperation
         self._status = cygrpc.ReceiveStatusOnClientOperation(0)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from numba import types
 from numba.extending import intrinsic, overload
 
 from spades_sdk.search.compiling import inlined
+
+_intrinsic: Callable[[Any], Callable[[int], int]] = intrinsic
 
 CLUBS = 0x7FFC
 SUITS = (CLUBS, CLUBS << 16, CLUBS << 32, CLUBS << 48)
@@ -56,12 +59,12 @@ def either(first: int, second: int) -> int:
     return first if first else second
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def _count(_: Any, cards: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, given: builder.ctpop(given[0])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def _zeros_above(_: Any, cards: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, given: Any) -> Any:
         return builder.ctlz(given[0], context.get_constant(types.boolean, False))
@@ -69,6 +72,6 @@ def _zeros_above(_: Any, cards: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-_INLINED = {"forceinline": True}
+_INLINED: Any = {"forceinline": True}
 overload(count, _INLINED)(lambda cards: lambda cards: _count(cards))
 overload(highest, _INLINED)(lambda cards: lambda cards: cards & 1 << 63 - _zeros_above(cards | 1))

@@ -50,7 +50,7 @@ def policy(function: Policy) -> Policy:
     if not hasattr(plain, "__code__"):
         raise TypeError(f"a policy is a function of a search.Turn, not {function!r}")
     is_ready = _SIGNATURE in getattr(function, "nopython_signatures", ())
-    return function if is_ready else compiled(plain, _SIGNATURE)  # type: ignore[no-any-return]
+    return function if is_ready else compiled(plain, _SIGNATURE)
 
 
 @inlined

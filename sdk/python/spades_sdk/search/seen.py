@@ -60,7 +60,8 @@ def seen_in(view: View) -> Seen:
 
 @lru_cache(maxsize=64)
 def plain(rules: Rules) -> PlainRules:
-    return PlainRules(**{k: _UNSET if v is None else v for k, v in asdict(rules).items()})
+    values: dict[str, Any] = {k: _UNSET if v is None else v for k, v in asdict(rules).items()}
+    return PlainRules(**values)
 
 
 @lru_cache(maxsize=64)
