@@ -49,9 +49,7 @@ def report_release(folder: Path) -> None:
             [referee(folder, *words, program=x).seconds for x in (old, None)] for _ in range(runs)
         ]
         before, now = map(median, zip(*seconds, strict=True))
-        print(
-            f"{bot}, {games:,} games: {before:.1f} s then, {now:.1f} s now, {before / now:.2f} times"
-        )
+        print(f"{bot}, {games:,} games: from {before:.1f} s to {now:.1f}, {before / now:.2f} times")
 
 
 def report_concurrency(folder: Path) -> None:

@@ -175,7 +175,7 @@ def train(steps: int, resume: bool) -> None:
             print(
                 f"step {step:,}: {lead:+.1f} points a hand, {time.process_time():.0f} s", flush=True
             )
-        rate = 0.008 * left * min(1, step / 50)
+        rate = 0.006 * left * min(1, step / 50)
         _step(state, weights, nearest, _RULES, rate, 0.35 + 1.2 * left**2)
     np.savez_compressed(WEIGHTS, weights=weights)
 

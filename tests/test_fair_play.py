@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from referee.seats import messages
 from referee.seats.clock import TimeControl
+from referee.seats.link_agent import LinkAgent
 from referee.seats.table import Table
 from spades_sdk import Game, Rules
 from spades_sdk.v1 import spades_pb2 as pb
@@ -19,7 +20,7 @@ from tests.support import games_of, match_inside
 SAME = ("mason", "random", "--games", 12, "--target", 100, "--seed", "same")
 
 
-class Wiretap:
+class Wiretap(LinkAgent):
     """Stands where a seat's process would, and keeps every byte meant for it."""
 
     hello = pb.Hello(may_bid_blind_nil=True, wants_results=True)
@@ -27,7 +28,7 @@ class Wiretap:
 
     def __init__(self, waiting):
         self.heard = []
-        self.tell = self.heard.append
+        self._tell = self.heard.append
         self._waiting = waiting
 
     def new_table_id(self):
@@ -48,7 +49,7 @@ def overhear(rules, deal, moves, answer_to):
         hand = asyncio.create_task(table.play_hand())
         for _ in range(moves):
             question, decision = await waiting.get()
-            question.answer(answer_to(decision), 0)
+            question.answer(messages.choice_in(answer_to(decision)), "", 0)
         await waiting.get()
         hand.cancel()
         return table.game, [seat.heard for seat in seats]
@@ -99,7 +100,7 @@ def test_hand_packed_decisions_equal_the_built_ones(rules, seed, time_left):
         hand, id = game.hand, rng.getrandbits(64)
         built = decision_message(hand.facts(), seed + 1, time_left)
         built.id = id
-        prefix = messages.decision_prefix(hand, messages.seat_facts(hand.turn, seed + 1, time_left))
+        prefix = messages.decision_prefix(hand, hand.turn, seed + 1, time_left)
         if game.kind == "play":
             packed = messages.play_field(prefix, hand.position, id, built.seed)
         else:

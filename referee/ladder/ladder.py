@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from referee.bots.manifest import MANIFEST
-from referee.bots.naming import resolve_bots
-from referee.bots.spec import BUILT_INS
 from referee.errors import InputError
 from referee.files import written_whole
 from referee.ladder.entries.accounts import HOUSE
@@ -20,8 +15,8 @@ from referee.ladder.seasons.finals import keep_result
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
 from referee.ladder.store.database import Database
 from referee.ladder.store.folder import Folder
-from referee.ladder.store.queries import ANCHOR_RATING, is_anchor
-from referee.ladder.store.tables import Bot, BotKind, Owner, Season, Version, VersionState
+from referee.ladder.store.samples import enter_samples
+from referee.ladder.store.tables import Season
 from referee.text import quoted
 
 
@@ -53,7 +48,7 @@ def open_ladder(root: Path, *, create: bool = False, needs_settings: bool = True
         with db.write() as session:
             if session.scalar(select(Season.id).limit(1)) is None:
                 session.add(Season())
-                _enter_samples(session, folder)
+                enter_samples(session, folder, HOUSE)
             keep_result(session)  # The first release kept no finished final's table.
     except OSError as error:
         raise InputError(f"cannot keep a ladder in {where}: {error.strerror}") from None
@@ -71,23 +66,3 @@ def _prepare(folder: Folder, where: str) -> None:
     if not folder.settings.exists():
         with written_whole(folder.settings) as file:
             file.write(TEMPLATE.read_bytes())
-
-
-def _enter_samples(session: Session, folder: Folder) -> None:
-    """The sample bots are copied, so that an upgrade cannot move the rating scale."""
-    house = Owner(name=HOUSE, name_key=HOUSE)
-    for spec in resolve_bots(["random", "mason", "charlie"]):
-        assert spec.root
-        bot = Bot(owner=house, name=spec.name, name_key=spec.name, kind=BotKind.SAMPLE)
-        version = Version(bot=bot, number=1, content_hash=spec.hash, state=VersionState.ACTIVE)
-        if is_anchor(version):
-            version.rating = version.low = version.high = ANCHOR_RATING
-            version.provisional = False
-        session.add(version)
-        session.flush()
-        source = folder.source(version.id)
-        for name in spec.files:
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(spec.root / name, source / name)
-        manifest = f'name = "{spec.name}"\nrun = "python -m {BUILT_INS[spec.name]}"\n'
-        (source / MANIFEST).write_text(manifest, encoding="utf-8")

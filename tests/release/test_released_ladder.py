@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import spades_bots
+from referee.ladder.ladder import open_ladder
+from referee.ladder.store import disk
 from tests.release import hosting
 from tests.release.pins import STORED, assert_kept, copy_inputs, pinned
 from tests.support import read_record, run_inside
@@ -41,6 +44,17 @@ def test_the_backup_restores_and_plays_on():
     with hosting.serving("club") as site:
         assert_kept(ladder["api"], hosting.observe_api(site))
         assert_uploads_play(site)
+
+
+def test_its_sample_bots_learn_the_house_rules():
+    hosting.unpack_folder("club")
+    ladder = open_ladder(Path("club"))
+    copies = {file.name: file for file in Path("club").glob("versions/*/source/spades_bots/*.py")}
+    assert "nearest_bid" not in copies["mason.py"].read_text()
+    disk.recover(ladder)
+    today = Path(spades_bots.__file__).parent
+    assert {"mason.py", "charlie.py", "random.py"} <= copies.keys()
+    assert all(file.read_bytes() == (today / name).read_bytes() for name, file in copies.items())
 
 
 def assert_uploads_play(site):

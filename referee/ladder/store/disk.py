@@ -19,6 +19,7 @@ from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.settings import Settings
 from referee.ladder.store.queries import IS_LIVE, UNPLAYED
+from referee.ladder.store.samples import renew_samples
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Version
 
 _BATCH = 500
@@ -138,6 +139,7 @@ def recover(ladder: Ladder) -> None:
         # The host may have voided a match between its files and its transaction.
         uncounted = select(Match.id).where(Match.state != MatchState.DONE, Match.stored_bytes == 0)
         unfinished = session.scalars(uncounted).all()
+        renew_samples(session, folder)
     for path in folder.scratch.glob("*"):
         remove(path)
     for path in folder.built(1).parent.glob("*"):
