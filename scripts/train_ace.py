@@ -50,7 +50,7 @@ def _new_hand(nearest_bids: Any) -> tuple[Table, Terms]:
         bid *= np.random.random() > (0.1 if bid <= 2 else 0.004)
         bids, room = bids | bid << 8 * seat, room + room_left_by(bid)
     costs = np.random.choice(_BAG_COSTS), np.random.choice(_BAG_COSTS)
-    return dealt(new_table(0), deal, bids), Terms(False, False, costs[0], costs[1])
+    return dealt(new_table(0), deal, bids), Terms(False, False, costs[0], costs[1], 0)
 
 
 @njit

@@ -18,7 +18,7 @@ TABLE = np.load("table.npy")
 @search.policy
 def mine(turn):
     return helper.number() + TABLE[0]
-print(mine(search.Turn(*[0] * 8, *[(0,) * 4] * 3, (0, 0), (0, 0))))
+print(mine(search.Turn(*[0] * 8, *[(0,) * 4] * 3, (0, 0), (0, 0), 0)))
 """
 HELPER = "from numba import njit\n@njit\ndef number(): return {}"
 

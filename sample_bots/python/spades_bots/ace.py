@@ -23,6 +23,8 @@ POINT_VALUE = 2.5e-4
 CLEAR_GAP = {"play": 90, "bid": 220, "blind_nil": 400}
 # The network has seen millions of hands, so the search must beat its card by this much, likewise.
 BENEFIT_OF_DOUBT = 14
+# The share of the other seats' cards that are played by rules of thumb.
+PLAIN_PLAY = 0.4
 BLIND_NIL_DEFICIT = 100
 # With his cards in view he would bid better than the search assumes.
 BLIND_NIL_MARGIN = 0.02
@@ -33,6 +35,10 @@ with np.load(Path(__file__).with_name("ace.npz")) as _model:
 
 @search.policy
 def by_network(turn: search.Turn) -> int:
+    """The others do not always play as well as the network, least of all as he would."""
+    coin = (turn.hand ^ turn.unseen >> 7) % 1009
+    if turn.searcher and coin < 1009 * PLAIN_PLAY:
+        return search.default_policy(turn)
     card: int = best_card(turn, WEIGHTS)
     return card
 

@@ -35,7 +35,7 @@ BLIND = 1 << 62
 LOOK_FIRST = -1
 """The choice of declining blind nil. A bid is its number, and a card its mask."""
 
-_SIGNATURE = numba.int64(numba.typeof(turn_at(new_table(0), Terms(False, False, 0, 0))))
+_SIGNATURE = numba.int64(numba.typeof(turn_at(new_table(0), Terms(False, False, 0, 0, 0))))
 
 
 @lru_cache(maxsize=64)

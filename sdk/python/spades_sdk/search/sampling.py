@@ -45,9 +45,11 @@ def sample(view: View, deals: int) -> Ints:
     return found
 
 
-def terms_of(rules: Rules, ns_bag_cost: int = 0, ew_bag_cost: int = 0) -> Terms:
+def terms_of(rules: Rules, ns_bag_cost: int = 0, ew_bag_cost: int = 0, searcher: int = 0) -> Terms:
     nil_tricks_count = contract_tricks(rules, 0, (0, 0, 0, 0), (1, 0, 0, 0)) > 0
-    return Terms(rules.forced_lead_breaks_spades, nil_tricks_count, ns_bag_cost, ew_bag_cost)
+    return Terms(
+        rules.forced_lead_breaks_spades, nil_tricks_count, ns_bag_cost, ew_bag_cost, searcher
+    )
 
 
 @inlined

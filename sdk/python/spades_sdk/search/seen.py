@@ -91,6 +91,6 @@ def cards_held(table: Table, seat: int) -> int:
 
 SEEN = numba.typeof(seen_in(Game(seed=0).view()))
 RULES = numba.typeof(plain(Rules()))
-TERMS = numba.typeof(Terms(False, False, 0, 0))
+TERMS = numba.typeof(Terms(False, False, 0, 0, 0))
 DEALS = numba.types.int64[:, ::1]
 NUMBERS = numba.types.int64[::1]

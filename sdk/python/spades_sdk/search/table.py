@@ -46,15 +46,18 @@ class Turn(NamedTuple):
     """By team: the tricks that its contract still lacks, below 0 once it has bags."""
     bag_costs: tuple[int, int]
     """By team: about what one more bag costs it at this score, in points."""
+    searcher: int
+    """The seat whose view is searched, for a policy that plays the others differently."""
 
 
 class Terms(NamedTuple):
-    """What the play needs to know of the rules and the score."""
+    """What the play needs to know of the rules, the score and the search."""
 
     forced_lead_breaks_spades: bool
     nil_tricks_count: bool
     ns_bag_cost: int
     ew_bag_cost: int
+    searcher: int
 
 
 class Table(NamedTuple):
@@ -134,6 +137,7 @@ def turn_at(table: Table, terms: Terms) -> Turn:
         ),
         (bids[0] + bids[2] - counted[0] - counted[2], bids[1] + bids[3] - counted[1] - counted[3]),
         (costs[1], costs[0]) if seat & 1 else costs,
+        (terms.searcher - seat) & 3,
     )
 
 

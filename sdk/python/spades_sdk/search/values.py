@@ -21,7 +21,7 @@ from spades_sdk.search.compiling import entry_point, inlined
 from spades_sdk.search.rollouts import BLIND, LOOK_FIRST, NO_POLICY, Policy
 from spades_sdk.search.sampling import draw, terms_of
 from spades_sdk.search.seen import DEALS, RULES, SEEN, Ints, PlainRules, Seen, plain, seen_in
-from spades_sdk.search.table import Turn, byte_of
+from spades_sdk.search.table import Terms, Turn, byte_of
 from spades_sdk.view import View
 
 for _rule in (
@@ -66,7 +66,7 @@ def evaluate(
     else:
         codes = [1 << int(choice) if kind == "play" else int(choice) for choice in asked]
     rules, pace, before = view.rules, _pace(view.rules), _totals(view.score, view.bags)
-    terms = terms_of(rules, *_bag_costs(rules, before, view.hand_number))
+    terms = _terms(rules, before, view.hand_number, view.seat)
     own = NO_POLICY if policy is None else rollouts.policy(policy)
     deals, coded = np.ascontiguousarray(deals, np.int64), np.array(codes, np.int64)
     ends = rollouts.outcomes(seen, terms, deals, coded, own, policy is not None)
@@ -78,8 +78,8 @@ def turn_of(view: View) -> Turn:
     """What a policy would be told at this decision, for trying one out or playing by it."""
     if view.kind != "play":
         raise ValueError(f"a policy plays cards, but this view's kind is {view.kind!r}")
-    costs = _bag_costs(view.rules, _totals(view.score, view.bags), view.hand_number)
-    turn: Turn = rollouts.turn(seen_in(view), terms_of(view.rules, *costs))
+    terms = _terms(view.rules, _totals(view.score, view.bags), view.hand_number, view.seat)
+    turn: Turn = rollouts.turn(seen_in(view), terms)
     return turn
 
 
@@ -122,15 +122,16 @@ def _pace(rules: Rules) -> Pace:
 
 
 @lru_cache(maxsize=4096)
-def _bag_costs(rules: Rules, totals: Totals, hands_played: int) -> list[int]:
+def _terms(rules: Rules, totals: Totals, hands_played: int, searcher: int) -> Terms:
     """Near the end of a game, a bag costs nothing or a great deal."""
     pace = _pace(rules)
     coming = pace.bags[0] * (chances.hands_left(rules, pace, totals, hands_played) - 0.5)
-    return [
-        round(rules.bag_penalty / 2 * (more - chances.penalties(rules, bags, coming)))
-        for bags in totals.bags
-        for more in [chances.penalties(rules, bags + 2, coming)]
-    ]
+
+    def cost(bags: int) -> int:
+        now, later = (chances.penalties(rules, bags + more, coming) for more in (0, 2))
+        return round(rules.bag_penalty * (later - now) / 2)
+
+    return terms_of(rules, cost(totals.bags[0]), cost(totals.bags[1]), searcher)
 
 
 @inlined
