@@ -72,7 +72,7 @@ def test_she_is_legal_and_explains_herself_whatever_the_others_do(rules, seed, s
         bid, note = ask(game, seed, samples=samples)
         assert bid in game.hand.legal_bids
         assert note.startswith(f"{bid or 'nil'}: ")
-        apply_move(game, rng.choice([bid, 0, game.hand.legal_bids[-1]]))
+        apply_move(game, rng.choice([bid, game.hand.legal_bids[0], game.hand.legal_bids[-1]]))
     for _ in range(52):
         card, note = ask(game, seed, samples=samples)
         legal = game.hand.position.legal_cards

@@ -111,7 +111,7 @@ def test_he_is_legal_and_ignores_the_seed_beside_any_partner(rules, seed, score)
     while game.kind != "play":
         bid = Mason().bid(view_of(game))
         assert bid in game.hand.legal_bids
-        apply_move(game, rng.choice([bid, 0, game.hand.legal_bids[-1]]))
+        apply_move(game, rng.choice([bid, game.hand.legal_bids[0], game.hand.legal_bids[-1]]))
     for _ in range(52):
         card = Mason().play(view_of(game))
         assert card is Mason().play(view_of(game, seed=1))

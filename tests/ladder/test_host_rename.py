@@ -103,9 +103,17 @@ def test_past_seasons_and_replays_change_in_nothing_but_the_name():
         def texts(*paths):
             return [server.client.get(path).raise_for_status().text for path in paths]
 
-        before = texts(*(f"/api/v1{path}" for path in paths))
+        def around_a_rename():
+            """Nothing, if the server's first fit of the ratings came in between."""
+            seen = []
+            for names in (("adabot", "lovelace"), ("lovelace", "adabot"), ()):
+                seen.append(texts(*(f"/api/v1{path}" for path in paths)))
+                if names:
+                    host("rename", root, *names)
+            return seen[0] == seen[2] and seen[:2]
+
+        before, after = server.until(around_a_rename, 60)
         host("rename", root, "adabot", "lovelace")
-        after = texts(*(f"/api/v1{path}" for path in paths))
         assert after == [text.replace("adabot", "lovelace") for text in before] != before
         pages = texts("/", "/bots/lovelace", "/seasons/1", "/matches/4", "/matches/4/replay")
         assert all("lovelace" in page and "adabot" not in page for page in pages)

@@ -65,8 +65,9 @@ def test_a_login_ends(web, how):
 @pytest.mark.parametrize("path", FORMS)
 @pytest.mark.slow
 def test_a_form_is_taken_only_from_our_own_page(web, path):
-    web.enter(web.red, "mine")
-    browser = web.browser(web.red)
+    older = web.enter(web.red, "mine", "superseded" if "activate" in path else "active")
+    web.change(Version, older, activated_at=1)
+    browser, path = web.browser(web.red), path.format(version_id=older)
     fields = {"token": web.red, "name": "mine", "bot": "mine", "opponent": "mason"}
     if path.endswith("remote"):
         fields["name"] = "far"

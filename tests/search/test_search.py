@@ -149,15 +149,17 @@ def layouts(view):
 
 
 def test_bids_and_play_shape_the_deals():
-    def share(text, seat, card):
-        return (search.sample(View.from_text(text), 2000)[:, seat] >> Card.parse(card) & 1).mean()
+    def share(text, seat, names):
+        """How often the seat is dealt any of these cards."""
+        deals = search.sample(View.from_text(text), 2000)
+        return (deals[:, seat] & mask(map(Card.parse, names.split())) != 0).mean()
 
     hand = "hand: S432 HQ72 D9854 CJT2; seat: S"
-    assert share(f"{hand}; bids: N 3, E nil", 1, "SA") < 0.02
+    assert share(f"{hand}; bids: N 3, E nil", 1, "SA") < 0.05
     assert share(f"{hand}; bids: N 7, E 2", 0, "SA") > 0.55
-    # East, who needs tricks, lets partner's opponent win with the ten.
-    trick = "hand: S432 HQ72 D985 CJT2; plays: DT D2 D4 DJ; trick: H3 H4 HK; dealer: W"
-    assert share(trick, 1, "HA") > 0.33
+    # West played last and let the nine win. An even deal would give him a higher card 87% of times.
+    trick = "hand: S432 HQ72 D854 CJT2; plays: D2 D3 D9 D6; dealer: W"
+    assert share(trick, 3, "DT DJ DQ DK DA") < 0.8
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from spades_sdk.search import Result
 
 MAX_EFFORT = 1000
 # What a decision may cost at an effort of 1, in cards played out.
-CARDS_FOR_A_CARD, CARDS_FOR_A_BID, CARDS_FOR_AN_OFFER = 24_000, 80_000, 40_000
-FEWEST_DEALS, MOST_DEALS = 8, 400
+CARDS_FOR_A_CARD, CARDS_FOR_A_BID, CARDS_FOR_AN_OFFER = 40_000, 130_000, 60_000
+FEWEST_DEALS, MOST_DEALS = 8, 600
 # Points still count, so that he plays on in a game that is all but decided.
 POINT_VALUE = 2.5e-4
 # A choice that is this many points behind, over the root of the deals so far, is out.
@@ -26,8 +26,8 @@ BENEFIT_OF_DOUBT = 14
 # The share of the other seats' cards that are played by rules of thumb.
 PLAIN_PLAY = 0.4
 BLIND_NIL_DEFICIT = 100
-# With his cards in view he would bid better than the search assumes.
-BLIND_NIL_MARGIN = 0.02
+# With his cards in view he would bid better than the search assumes, by about this share.
+BLIND_NIL_MARGIN = 0.08
 
 with np.load(Path(__file__).with_name("ace.npz")) as _model:
     WEIGHTS = _model["weights"]
@@ -49,7 +49,8 @@ class Ace(Bot):
         is_open = behind >= BLIND_NIL_DEFICIT or view.rules.bidding == "suicide"
         results = race(view, [False, True], CARDS_FOR_AN_OFFER if is_open else 0)
         tell(view, results)
-        return is_open and worth(results[True]) > worth(results[False]) + BLIND_NIL_MARGIN
+        margin = BLIND_NIL_MARGIN * results[False].win
+        return is_open and worth(results[True]) > worth(results[False]) + margin
 
     def bid(self, view: View) -> int:
         return int(tell(view, race(view, view.legal_bids, CARDS_FOR_A_BID)))
@@ -87,7 +88,8 @@ def equals(view: View, turn: search.Turn) -> dict[Card, Card]:
 
 
 def worth(result: Result) -> float:
-    return result.win + POINT_VALUE * result.points
+    """Far behind, only a chance to win is worth anything."""
+    return result.win + POINT_VALUE * result.points * (0.1 + result.win)
 
 
 def race(view: View, choices: list[Any], cards: int, favourite: Any = None) -> dict[Any, Result]:
@@ -106,7 +108,7 @@ def race(view: View, choices: list[Any], cards: int, favourite: Any = None) -> d
         old, share = dict(means), size / done
         for choice in running:
             means[choice] = moved(old[choice], new[choice], old[choice], share)
-        doubt = doubt_of(means, running) * BENEFIT_OF_DOUBT / math.sqrt(done)
+        doubt = worth_of_a_point(means[running[0]].win) * BENEFIT_OF_DOUBT / math.sqrt(done)
         running = sorted(running, key=lambda c: -worth(means[c]) - doubt * (c == favourite))
         best = running[0]
         for choice in means.keys() - new.keys():
@@ -123,10 +125,8 @@ def moved(result: Result, new: Result, old: Result, share: float) -> Result:
     return Result(points, min(max(0.0, result.win + share * (new.win - old.win)), 1.0))
 
 
-def doubt_of(means: dict[Any, Result], running: list[Any]) -> float:
-    """About what one point is worth at this score."""
-    win = means[running[0]].win
-    return POINT_VALUE + 0.005 * win * (1 - win)
+def worth_of_a_point(win: float) -> float:
+    return POINT_VALUE * (0.1 + win) + 0.005 * win * (1 - win)
 
 
 def is_close(result: Result, best: Result, gap: float) -> bool:

@@ -86,7 +86,9 @@ class Hand:
     @property
     def legal_bids(self) -> Sequence[int]:
         seat = self.turn
-        return bid_table(self.rules).legal[self._shown[0][seat ^ 2]][count_spades(self.deal[seat])]
+        return bid_table(self.rules).legal[self._shown[0][seat ^ 2]][
+            count_spades(self.position.holdings[seat])
+        ]
 
     def offers_blind_nil(self, seat: int) -> bool:
         """Whether the seat may bid blind nil, after the bids so far."""
@@ -156,7 +158,9 @@ class Hand:
     def _bid(self, bid: int, is_blind: bool = False) -> None:
         seat = self.turn
         if bid not in (legal := self.legal_bids):
-            why = why_barred(self.rules, bid, self.bids[seat ^ 2], count_spades(self.deal[seat]))
+            why = why_barred(
+                self.rules, bid, self.bids[seat ^ 2], count_spades(self.position.holdings[seat])
+            )
             reason = f", as {why}" if why else ""
             raise IllegalBidError(f"bid {bid}; legal: {list_bids(legal)}{reason}")
         self.bids[seat], self.blind_nils[seat] = bid, is_blind
