@@ -58,11 +58,13 @@ def _play_by_default(table: Table, terms: Terms) -> int:
     """The tricks at the end. A whole trick is spelt out, so each place gets code of its own."""
     while table.place:
         table = followed_with(table, default_policy(turn_at(table, terms)), terms, table.place)
-    for _ in range(count(table.live) // 4):
+    for _ in range(count(table.live) // 4 - 1):
         table = led_with(table, default_policy(turn_at(table, terms)), terms)
         table = followed_with(table, default_policy(turn_at(table, terms)), terms, 1)
         table = followed_with(table, default_policy(turn_at(table, terms)), terms, 2)
         table = followed_with(table, default_policy(turn_at(table, terms)), terms, 3)
+    while table.live:  # The last trick leaves no choice.
+        table = after(table, turn_at(table, terms).hand, terms)
     return table.tricks
 
 
