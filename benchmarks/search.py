@@ -48,9 +48,8 @@ def report(folder: Path) -> None:
         print(
             f"trick {decision // 4}: a deal takes {each:.1f} µs; {old / new:.1f} times sample_hands"
         )
-    steps = referee(folder, "check", "ace", "--option", "ace.effort=0.01", "--json").summary[
-        "steps"
-    ]
+    check = ("check", "ace", "--option", "ace.effort=0.01", "--json")
+    _, steps = (referee(folder, *check).summary["steps"] for _ in range(2))  # The first compiles.
     print(f"ace {steps[0]['detail']}")
 
 

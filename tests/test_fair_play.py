@@ -100,7 +100,7 @@ def test_hand_packed_decisions_equal_the_built_ones(rules, seed, time_left):
         hand, id = game.hand, rng.getrandbits(64)
         built = decision_message(hand.facts(), seed + 1, time_left)
         built.id = id
-        prefix = messages.decision_prefix(hand, hand.turn, seed + 1, time_left)
+        prefix = messages.decision_prefix(hand, messages.seat_facts(hand.turn, seed + 1, time_left))
         if game.kind == "play":
             packed = messages.play_field(prefix, hand.position, id, built.seed)
         else:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # Finding the descendants costs far more than reading their clocks.
-_SEARCH_SECONDS = 0.25
+_SEARCH_SECONDS = 2.0
 _PARENT, _CHILDREN_TICKS = 1, slice(13, 15)
 _parents: dict[int, int] = {}
 

@@ -22,6 +22,7 @@ from referee.seats.launch import BotStartError
 from referee.seats.link import Link
 from referee.seats.slots import Slots
 from spades_sdk import Game
+from spades_sdk.cards import BY_NUMBER
 from spades_sdk.hand import Hand
 from spades_sdk.v1 import spades_pb2 as pb
 
@@ -228,7 +229,7 @@ class LinkAgent(Agent):
         live: list[Answered] = [
             (
                 question,
-                messages.choice_in(answer),
+                BY_NUMBER.get(answer.card) or messages.choice_in(answer),
                 answer.note if is_bare else messages.remarks_in(answer),
             )
             for id, answer in zip(ids, answers, strict=True)

@@ -64,6 +64,7 @@ _LEADER_AND_BROKEN = [
     [pb.Decision(leader=seat, spades_broken=broken).SerializeToString() for broken in (False, True)]
     for seat in range(4)
 ]
+_ZIGZAG = {None: 1} | {bid: 2 * bid for bid in range(14)}
 _pack_numbers = struct.Struct("<Q2sI2s4B").pack
 
 
@@ -82,20 +83,20 @@ def batch(fields: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def decision_prefix(hand: Hand, seat: int, table: int, time_left_ms: int | None) -> bytes:
+def decision_prefix(hand: Hand, of_seat: bytes) -> bytes:
     """All but the cards and numbers of a decision. It stays the same through a hand's play."""
     return b"".join((
-        _seat_facts(seat, table, time_left_ms),
+        of_seat,
         _hand_facts(hand.number, hand.dealer, hand.before),
         _KIND[hand.kind],
-        _BIDS_TAG, bytes([1 if bid is None else 2 * bid for bid in hand.bids]),  # Zigzag.
+        _BIDS_TAG, bytes(map(_ZIGZAG.__getitem__, hand.bids)),
         _BLIND_NILS_TAG, bytes(hand.blind_nils),
         _ID_TAG,
     ))  # fmt: skip
 
 
-@lru_cache(maxsize=8192)
-def _seat_facts(seat: int, table: int, time_left_ms: int | None) -> bytes:
+def seat_facts(seat: int, table: int, time_left_ms: int | None) -> bytes:
+    """The part of a seat's decisions that changes only with its bank."""
     return pb.Decision(table=table, seat=seat, time_left_ms=time_left_ms).SerializeToString()
 
 
@@ -175,12 +176,10 @@ def _estimate_in(message: pb.Estimate) -> tuple[object, tuple[float | None, floa
 
 
 def choice_in(answer: pb.Answer) -> Choice | Fault | None:
-    if card := BY_NUMBER.get(answer.card):
-        return card
     field = answer.WhichOneof("choice")
     if field == "error":
         return Fault.raised(answer.error.message, answer.error.trace)
     if field == "card":
-        return NoCard(answer.card)
+        return BY_NUMBER.get(answer.card) or NoCard(answer.card)
     choice: Choice | None = getattr(answer, field) if field else None
     return choice

@@ -83,7 +83,7 @@ class Table:
         if (hand := self.open_hand) and not hand.totals:
             if hand.kind == "blind_nil":
                 self.pass_unwanted_offer()
-            seat = self.seats[hand.position.turn if hand.kind == "play" else hand.turn]
+            seat = self.seats[hand.turn]
             seat.agent.ask(seat)
         elif not self._stopped.done():
             self._stopped.set_result(choice)
@@ -111,6 +111,7 @@ class Seat:
     """An agent's place at one table, and the `Question` that the agent is asked there."""
 
     __slots__ = (
+        "_encoded",
         "_offer_time",
         "_position",
         "_prefix",
@@ -136,6 +137,7 @@ class Seat:
 
     def set_bank(self, seconds: float) -> None:
         self.bank: float = seconds
+        self._encoded = b""
         self._position: Position | None = None
         """The play that `_prefix` and `_seeds` were made for."""
 
@@ -146,9 +148,8 @@ class Seat:
         hand = self._table.game.hand
         position = hand.position
         if position is not self._position:
-            control = self.agent.control
-            time_left = int((control.move_time + self.bank) * 1000) if control else None
-            self._prefix = messages.decision_prefix(hand, self.number, self.table_id, time_left)
+            self._encoded = self._encoded or self._encode_seat()
+            self._prefix = messages.decision_prefix(hand, self._encoded)
             if hand.kind != "play":
                 self._position = None
                 return messages.bidding_field(self._prefix, hand, id)
@@ -157,13 +158,24 @@ class Seat:
         seed = self._seeds[len(position.played) >> 2]
         return messages.play_field(self._prefix, position, id, seed)
 
+    def _encode_seat(self) -> bytes:
+        control = self.agent.control
+        time_left = int((control.move_time + self.bank) * 1000) if control else None
+        return messages.seat_facts(self.number, self.table_id, time_left)
+
     def answer(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
+        table = self._table
         try:
             self.move(choice, note, microseconds)
         except FaultError as error:
-            self._table.stop(error)
+            table.stop(error)
+            return
+        hand = table.open_hand
+        if hand and type(choice) is Card and not hand.totals:  # Nine moves in ten.
+            seat = table.seats[hand.position.turn]
+            seat.agent.ask(seat)
         else:
-            self._table.go_on(choice)
+            table.go_on(choice)
 
     def move(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
         """Raises `FaultError` for anything but a legal choice."""
@@ -176,7 +188,9 @@ class Seat:
             self.times.append(self._offer_time + microseconds)
             fault = _fault(table.game, choice, error)
             raise FaultError(self.agent.name, self.number, fault) from None
-        if choice is False:
+        if type(choice) is Card:
+            self.times.append(microseconds)
+        elif choice is False:
             self.declined_offers += 1
             self._offer_time = microseconds
         else:

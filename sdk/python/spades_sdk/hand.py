@@ -127,7 +127,7 @@ class Hand:
             choice = _from_numpy(choice, kind)
         if kind == "play":
             position = self.position
-            position.play(choice)
+            position.play(+choice)  # Python is much quicker with a plain int.
             if not position.legal:
                 self._score()
         elif kind == "bid":

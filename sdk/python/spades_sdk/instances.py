@@ -93,13 +93,14 @@ class Instances:
         self._bots.pop(table, None)
 
     def _decide_each(self, questions: list[Question]) -> Iterator[Reply]:
-        remaining = iter(questions)
+        remaining, choose = iter(questions), self.choose
         while True:
             answers: list[Answer] = []
             began = asked = done = perf_counter()
             due = began + self._reply_after
             for key, table, decision in remaining:
-                answers.append((key, *self.choose(table, decision)))
+                choice, view = choose(table, decision)
+                answers.append((key, choice, view))
                 asked, done = done, perf_counter()
                 if done > due or done - asked > SOONEST_REPLY:
                     break
