@@ -165,17 +165,21 @@ class Seat:
 
     def answer(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
         table = self._table
-        try:
-            self.move(choice, note, microseconds)
-        except FaultError as error:
-            table.stop(error)
-            return
-        hand = table.open_hand
-        if hand and type(choice) is Card and not hand.totals:  # Nine moves in ten.
-            seat = table.seats[hand.position.turn]
-            seat.agent.ask(seat)
-        else:
-            table.go_on(choice)
+        if note or type(choice) is not Card or not (hand := table.open_hand):
+            try:
+                self.move(choice, note, microseconds)
+            except FaultError as error:
+                return table.stop(error)
+            return table.go_on(choice)
+        try:  # Nine moves in ten are such a card, so it takes no detour.
+            table.game.apply(choice)
+        except (TypeError, IllegalCardError) as error:
+            return table.stop(self._refused(choice, error, microseconds))
+        self.times.append(microseconds)
+        if hand.totals:
+            return table.go_on(choice)
+        seat = table.seats[hand.position.turn]
+        return seat.agent.ask(seat)
 
     def move(self, choice: Any, note: str | Remarks, microseconds: int) -> None:
         """Raises `FaultError` for anything but a legal choice."""
@@ -185,9 +189,7 @@ class Seat:
         try:
             table.game.apply(choice)
         except (TypeError, IllegalBidError, IllegalCardError) as error:
-            self.times.append(self._offer_time + microseconds)
-            fault = _fault(table.game, choice, error)
-            raise FaultError(self.agent.name, self.number, fault) from None
+            raise self._refused(choice, error, microseconds) from None
         if type(choice) is Card:
             self.times.append(microseconds)
         elif choice is False:
@@ -196,6 +198,10 @@ class Seat:
         else:
             self.times.append(self._offer_time + microseconds)
             self._offer_time = 0
+
+    def _refused(self, choice: object, error: Exception, microseconds: int) -> FaultError:
+        self.times.append(self._offer_time + microseconds)
+        return FaultError(self.agent.name, self.number, _fault(self._table.game, choice, error))
 
     def forfeit(self, fault: Fault) -> None:
         self._table.stop(FaultError(self.agent.name, self.number, fault))

@@ -22,8 +22,6 @@ from spades_sdk.spelling import list_bids
 Choice = bool | int | Card
 """A bool for a blind nil offer, an int for a bid (0 is nil), or a card."""
 
-# A bool and a card are ints too, so the exact type decides.
-_TYPES = {"blind_nil": bool, "bid": int, "play": Card}
 _WANTED = {
     "blind_nil": "blind nil is on offer; answer True or False",
     "bid": "a bid is due; give an int from view.legal_bids",
@@ -39,6 +37,7 @@ class Hand:
     """One deal with its bids and play so far. `before` and `totals` are the score around it."""
 
     __slots__ = (
+        "_bid_table",
         "_shown",
         "before",
         "bids",
@@ -67,7 +66,7 @@ class Hand:
         self.seeds, self.before = seeds, before
         self.bids: list[int | None] = [None, None, None, None]
         self.blind_nils = [False, False, False, False]
-        self.bids_made = 0
+        self.bids_made, self._bid_table = 0, bid_table(rules)
         self._shown = [-1, -1, -1, -1], self.blind_nils[:], [*before.score], [*before.bags]
         """The lists of `facts` that only a bid changes. Views share them, so they are replaced."""
         self.position = Position(deal, (dealer + 1) % 4, rules)
@@ -86,14 +85,14 @@ class Hand:
     @property
     def legal_bids(self) -> Sequence[int]:
         seat = self.turn
-        return bid_table(self.rules).legal[self._shown[0][seat ^ 2]][
+        return self._bid_table.legal[self._shown[0][seat ^ 2]][
             count_spades(self.position.holdings[seat])
         ]
 
     def offers_blind_nil(self, seat: int) -> bool:
         """Whether the seat may bid blind nil, after the bids so far."""
         score, team = self.before.score, seat & 1
-        return bid_table(self.rules).blind_nil[self._shown[0][seat ^ 2]] and is_far_enough_behind(
+        return self._bid_table.blind_nil[self._shown[0][seat ^ 2]] and is_far_enough_behind(
             self.rules, score[1 - team] - score[team]
         )
 
@@ -120,17 +119,20 @@ class Hand:
     def apply(self, choice: Choice) -> None:
         """Every move of every game comes through here.
 
-        Raises `TypeError` for the wrong kind of choice, and `ValueError` for an illegal one.
+        Raises `TypeError` for the wrong kind of choice, and `ValueError` for an illegal one. A bool
+        and a card are ints too, so the exact type decides.
         """
         kind = self.kind
-        if type(choice) is not _TYPES[kind]:
-            choice = _from_numpy(choice, kind)
         if kind == "play":
+            card = +choice if type(choice) is Card else _from_numpy(choice, kind)
             position = self.position
-            position.play(+choice)  # Python is much quicker with a plain int.
+            position.play(card)  # Python is much quicker with a plain int.
             if not position.legal:
                 self._score()
-        elif kind == "bid":
+            return
+        if type(choice) is not (int if kind == "bid" else bool):
+            choice = _from_numpy(choice, kind)
+        if kind == "bid":
             self._bid(choice)
         elif choice:
             self._bid(0, is_blind=True)

@@ -18,6 +18,9 @@ class GameEnd(StrEnum):
     FORFEIT = "forfeit"
 
 
+_ENDS = tuple(GameEnd)
+
+
 class Outcome(NamedTuple):
     """The winning team (`None` for a draw) and why the game ended."""
 
@@ -27,7 +30,7 @@ class Outcome(NamedTuple):
 
 def game_outcome(rules: Rules, score: Sequence[int], hands_played: int) -> Outcome | None:
     """How the game ends on this score after a hand, or `None` if it goes on."""
-    for end, applies in zip(GameEnd, endings(rules, score, hands_played), strict=False):
+    for end, applies in zip(_ENDS, endings(rules, score, hands_played), strict=False):
         if applies:
             return Outcome(None if score[0] == score[1] else int(score[1] > score[0]), end)
     return None
