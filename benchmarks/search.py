@@ -20,7 +20,7 @@ from spades_bots.random import RandomBot
 from spades_sdk import Bot, Card, Game, View
 
 _DEALS = 1000
-_HANDS_GUESSED, _GUESSES = 120, 200
+_HANDS_GUESSED, _GUESSES = 60, 200
 
 
 def report(folder: Path) -> None:

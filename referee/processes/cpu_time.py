@@ -19,22 +19,24 @@ class CpuClock:
         self._family, self._ended_seconds, self._searched = [pid], 0.0, -_SEARCH_SECONDS
 
     def seconds(self) -> float | None:
-        if sys.platform == "linux":
-            with suppress(OSError):
-                if time.monotonic() - self._searched < _SEARCH_SECONDS:
-                    return self._read()
-            with suppress(OSError):
-                self._search()
+        with suppress(OSError):
+            if time.monotonic() - self._searched < _SEARCH_SECONDS:
                 return self._read()
+        with suppress(OSError):
+            self._search()
+            return self._read()
         return None
 
     def _read(self) -> float:
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise OSError
         # This is the clock that clock_getcpuclockid names, which Python lacks.
         return self._ended_seconds + sum(time.clock_gettime(~pid << 3 | 2) for pid in self._family)
 
     def _search(self) -> None:
         global _parents
+        if sys.platform != "linux":
+            raise OSError
         pids = map(int, filter(str.isdigit, os.listdir("/proc")))  # noqa: PTH208
         _parents = {p: _parents[p] if p in _parents else int(_stat(p)[_PARENT]) for p in pids}
         family, unclaimed = self._family[:1], dict(_parents)
