@@ -14,10 +14,10 @@ pytestmark = pytest.mark.slow
 # `$a` is the answer of `Plain`, and `$n` counts the lines.
 READ = r'($id) = /"id":(\d+)/; ($a) = /"legal_cards":\["(..)"/; $a //= 3; $n++;'
 ANSWER = r'print "$id $a\n";'
-# True at one decision of a match, in the middle of a batch, and whenever that is asked again.
+# True at one card of a match, in the middle of a batch, and whenever that is asked again.
 CHOSEN = r"""sub chosen {
     my ($seed) = /"seed":(\d+)/;
-    mkdir "$ENV{MARKS}/$seed" if $n == 100 && mkdir "$ENV{MARKS}/once";
+    mkdir "$ENV{MARKS}/$seed" if $n >= 100 && /"legal_cards":\["/ && mkdir "$ENV{MARKS}/once";
     -d "$ENV{MARKS}/$seed"
 }"""
 

@@ -128,7 +128,13 @@ class Batches(Instances):
             began = asked = done = perf_counter()
             due = began + self._reply_after
             while unanswered and done <= due and done - asked <= SOONEST_REPLY:
-                id, text = self.adapter.next_answer(seconds)
+                if not answers:
+                    id, text = self.adapter.next_answer(seconds)
+                elif line := self.adapter.program.next_line(SOONEST_REPLY):
+                    id, text = _split(line)
+                else:
+                    # Answers held back for one that never comes would share its blame.
+                    break
                 answers.append(self._answer(unanswered.pop(id), text))
                 asked, done = done, perf_counter()
             yield Reply(answers, asked - began)
