@@ -13,6 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from referee.analysis.review.judgements import Judged
 from referee.errors import InputError
 from referee.game.rules_file import house_rules_text
 from referee.records.header import Header
@@ -51,6 +52,7 @@ def render_page(
     seat: int | None = None,
     private_of: Collection[str] | None = None,
     back: tuple[str, str] | None = None,
+    review: Judged | None = None,
 ) -> str:
     """The page of a record, plain or gzipped. It opens at `game`, as `seat` (0 to 3) saw it.
 
@@ -59,10 +61,16 @@ def render_page(
     No page holds the seed, the record's path or a bot's command. `back` is the label and the
     address of a link at the top, to the page that led here.
 
+    With a `review`, the page holds the reviewed games, those with the worst mistakes first, and
+    opens at the worst mistake.
+
     Raises `InputError` for no record or no such game, and `RecordError` for a damaged record.
     """
     if record.is_fifo():
         raise InputError(f"{record} is a pipe, but a page reads its record twice; save it first")
+    if review and game is None:
+        mistakes = [(j.loss, n) for n, each in review.games.items() for j in each if j.is_mistake]
+        game = max(mistakes)[1] if mistakes else min(review.games, default=None)
     with RecordReader(record) as reader:
         selection, overview = Selection(reader.header, game), Overview(reader.header)
         for line in reader:
