@@ -28,6 +28,11 @@ _USUAL = {Situation.BIDDING, Situation.CONTRACT_OPEN}
 """Where most decisions are made, so that naming them seldom narrows the search."""
 
 
+def widening_for(chances: int) -> float:
+    """How much wider a 95% interval must be when luck has this many chances to clear 0."""
+    return NormalDist().inv_cdf(1 - _FALSE_VERDICTS / 2 / (chances or 1)) / Z95
+
+
 def direction(interval: Interval, widening: float = 1.0) -> str | None:
     """`better` or `worse`, if the interval is clear of 0 even when it is widened."""
     value, low, high = interval
@@ -44,7 +49,7 @@ class Verdicts:
         # A kind and a situation that hold the same swings are one chance.
         rows = (*gain.kinds.values(), *gain.situations.values())
         chances = len({(r.better, r.worse, r.points.points) for r in rows if r.better or r.worse})
-        widening = NormalDist().inv_cdf(1 - _FALSE_VERDICTS / 2 / (chances or 1)) / Z95
+        widening = widening_for(chances)
         # So far out in the tails, only the pairs tell how large swings get, not the hands in them.
         self.kinds = {
             kind: direction(totals.points.interval(), widening)
