@@ -20,6 +20,7 @@ from referee.cli import (
     match,
     play,
     records,
+    review,
     submit,
     tournament,
     tune,
@@ -44,6 +45,7 @@ app.command()(check.check)
 app.command()(ask.ask)
 app.command()(play.play)
 app.command()(diff.diff)
+app.command()(review.review)
 app.command()(kits.proto)
 app.command()(submit.submit)
 app.add_typer(ladder.ladder_app, name="ladder")

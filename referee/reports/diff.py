@@ -12,8 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.analysis.diff.differences import BRANCH_STAGES, STAGE_WORDS
+from referee.reports.positions import position_lines, spelled
 from referee.text import count_of, printable, shorten
-from spades_sdk.spelling import SEATS
 
 _VERDICTS = {"better": ("gains", "green"), "worse": ("loses", "red"), None: ("unclear", "yellow")}
 _NOTE_CHARS = 160
@@ -78,7 +78,7 @@ def _show_difference(console: Console, summary: Json, row: Json) -> None:
     colour = "green" if swing > 0 else "red" if swing < 0 else "yellow"
     console.print()
     console.print(Text.assemble((f"  {swing:+z,.0f} {row['kind']}", f"bold {colour}"), "  ", place))
-    for line in _position(row["seat"], row["position"], bool(trick)):
+    for line in position_lines(row["seat"], row["position"], bool(trick)):
         console.print(_indented(line, 4))
     choices = Table.grid(padding=(0, 2, 0, 0))
     for _ in range(3):
@@ -88,30 +88,12 @@ def _show_difference(console: Console, summary: Json, row: Json) -> None:
         branch = row[side]
         choices.add_row(
             Text(shorten(summary[side], 16)),
-            Text(f"{'plays' if trick else 'bids'} {_spelled(branch['choice'])}", "bold"),
+            Text(f"{'plays' if trick else 'bids'} {spelled(branch['choice'])}", "bold"),
             f"nets {branch['points']:>+z4,.0f}",
             Text(printable(shorten(branch["note"], _NOTE_CHARS)), "italic"),
         )
     console.print(_indented(choices, 4))
     _show_command(console, row["new"]["command"])
-
-
-def _spelled(choice: object) -> str:
-    return str(choice).replace("_", " ")
-
-
-def _position(seat: str, position: Json, in_play: bool) -> list[str]:
-    bids, score, bags = position["bids"], position["score"], position["bags"]
-    first = SEATS.index(position["leader"])
-    order = SEATS[first:] + SEATS[:first]
-    lines = [f"{seat} holds {' '.join(position['hand'])}"]
-    if not in_play:
-        made = ", ".join(f"{each} {_spelled(bids[each])}" for each in order if each in bids)
-        totals = ", ".join(f"{t} {score[t]} ({count_of(bags[t], 'bag')})" for t in score)
-        return [*lines, f"{f'Bids: {made}' if made else 'First to bid'}. Score: {totals}"]
-    won = ", ".join(f"{each} {position['tricks'][each]}/{_spelled(bids[each])}" for each in SEATS)
-    trick = ", ".join(map(" ".join, zip(order, position["trick"], strict=False)))
-    return [*lines, f"Won/bid: {won}. {f'Trick: {trick}' if trick else 'On lead'}"]
 
 
 def _sums(title: str, rows: Json, old_plays_on: Json) -> Table:
@@ -121,13 +103,13 @@ def _sums(title: str, rows: Json, old_plays_on: Json) -> Table:
         table.add_column(header, justify="right", overflow="fold")
     for name, totals in rows.items():
         if not totals["differences"]:
-            table.add_row(_spelled(name), "0", style="dim")
+            table.add_row(spelled(name), "0", style="dim")
             continue
         value, low, high = totals["points_per_hand"].values()
         second = old_plays_on.get(name)
         is_mixed = second and second["mixed"]
         table.add_row(
-            _spelled(name),
+            spelled(name),
             *(f"{totals[key]:,}" for key in ("differences", "better", "worse")),
             Text(f"{value:+z,.1f}", "bold"),
             "too few games" if low is None else f"{low:+,.1f} to {high:+,.1f}",

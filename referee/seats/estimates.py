@@ -18,6 +18,9 @@ class Estimate(NamedTuple):
     points: float | None
     win: float | None
 
+    def rounded(self) -> Estimate:
+        return Estimate(self.points and round(self.points, 1), self.win and round(self.win, 3))
+
 
 class Remarks(NamedTuple):
     """Stands in for an answer's note when there are estimates too, so that others pay nothing."""
@@ -35,17 +38,22 @@ def spelt_choices(hand: Hand) -> dict[Choice, Spelt]:
     return {True: "blind_nil"}
 
 
-def accepted(remarks: Remarks, hand: Hand) -> dict[Spelt, Estimate]:
-    legal, kept = spelt_choices(hand), {}
-    kind = {"blind_nil": bool, "bid": int, "play": Card}[hand.kind]
+def sound(remarks: Remarks, hand: Hand) -> dict[Choice, Estimate]:
+    """The estimates that are of legal choices and in range, unrounded."""
+    legal = (False, True) if hand.kind == "blind_nil" else spelt_choices(hand)
+    kind, kept = {"blind_nil": bool, "bid": int, "play": Card}[hand.kind], {}
     for choice, (points, win) in remarks.estimates:
         if isinstance(choice, int) and type(choice) is kind and choice in legal:
-            estimate = Estimate(
-                _within(points, -MOST_POINTS, MOST_POINTS, 1), _within(win, 0, 1, 3)
-            )
+            estimate = Estimate(_within(points, -MOST_POINTS, MOST_POINTS), _within(win, 0, 1))
             if estimate != (None, None):
-                kept[legal[choice]] = estimate
+                kept[choice] = estimate
     return kept
+
+
+def accepted(remarks: Remarks, hand: Hand) -> dict[Spelt, Estimate]:
+    """Those that a record keeps."""
+    spelt = spelt_choices(hand)
+    return {spelt[c]: each.rounded() for c, each in sound(remarks, hand).items() if c in spelt}
 
 
 def best_first(estimates: Mapping[Spelt, Estimate]) -> list[tuple[Spelt, Estimate]]:
@@ -53,5 +61,5 @@ def best_first(estimates: Mapping[Spelt, Estimate]) -> list[tuple[Spelt, Estimat
     return sorted(estimates.items(), key=lambda x: [(n is None, -(n or 0)) for n in x[1][::-1]])
 
 
-def _within(number: float | None, low: int, high: int, digits: int) -> float | None:
-    return round(float(number), digits) if number is not None and low <= number <= high else None
+def _within(number: float | None, low: int, high: int) -> float | None:
+    return float(number) if number is not None and low <= number <= high else None

@@ -16,11 +16,11 @@ from referee.analysis.diff.differences import (
 )
 from referee.analysis.diff.run import Diff
 from referee.analysis.diff.verdicts import Verdicts, direction
+from referee.analysis.positions import position_of
 from referee.matches.forfeits import Forfeit
-from referee.records.lines import hand_line
 from referee.text import count_of
 from spades_sdk import Card
-from spades_sdk.spelling import SEATS, TEAMS
+from spades_sdk.spelling import SEATS
 
 AskCommand = Callable[[str, int, int, int], str]
 """Given a bot's name, a game, a hand and a decision, the command that asks it again."""
@@ -111,7 +111,6 @@ def _totals(totals: KindTotals, verdict: str | None) -> dict[str, Any]:
 
 def _difference(found: Difference, old: str, new: str, ask_command: AskCommand) -> dict[str, Any]:
     before = found.before
-    position = before.hand.position
     game, hand, decision = found.place
     return {
         "game": game,
@@ -121,15 +120,7 @@ def _difference(found: Difference, old: str, new: str, ask_command: AskCommand) 
         "kind": found.kind.value,
         "situation": found.situation.value,
         "swing": found.swing,
-        "position": {
-            "hand": [str(card) for card in position.hand(before.turn)],
-            "bids": hand_line(before.hand)["bids"],
-            "leader": SEATS[position.leader],
-            "trick": [str(card) for card in position.trick],
-            "tricks": dict(zip(SEATS, position.tricks, strict=True)),
-            "score": dict(zip(TEAMS, before.totals.score, strict=True)),
-            "bags": dict(zip(TEAMS, before.totals.bags, strict=True)),
-        },
+        "position": position_of(before.hand),
         "old": {**_branch(found.old), "command": ask_command(old, *found.place)},
         "new": {**_branch(found.new), "command": ask_command(new, *found.place)},
     }

@@ -8,9 +8,16 @@ from typing import NamedTuple
 
 from referee.seats.estimates import Estimate, Spelt
 
+DECLINED = "no_blind_nil"
+"""The choice to see one's cards, which a record does not spell."""
+
 
 class Judgement(NamedTuple):
-    """One decision at a game's real table. A forced one has no judgement."""
+    """One decision at a game's real table. A forced one has no judgement.
+
+    A blind nil offer has one only if the seat or the coach took it. If the seat declined, that
+    judgement's `choice` is `DECLINED`, and its bid's follows under the same `decision`.
+    """
 
     hand: int
     decision: int

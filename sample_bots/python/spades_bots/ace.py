@@ -1,6 +1,7 @@
 """The strongest built-in. He guesses the hidden hands, and a small network plays each choice out.
 
 Choices that fall behind are dropped early, so most of the deals go to the closest ones.
+With the option `review`, which a coach is given, he values every choice without favour instead.
 """
 
 import math
@@ -47,20 +48,22 @@ class Ace(Bot):
     def blind_nil(self, view: View) -> bool:
         behind = view.score[1 - view.team] - view.score[view.team]
         is_open = behind >= BLIND_NIL_DEFICIT or view.rules.bidding == "suicide"
-        results = race(view, [False, True], CARDS_FOR_AN_OFFER if is_open else 0)
+        results = weigh(view, [False, True], CARDS_FOR_AN_OFFER if is_open else 0)
         tell(view, results)
         margin = BLIND_NIL_MARGIN * results[False].win
+        if is_coach(view):
+            view.report(False, results[False].points, min(1.0, results[False].win + margin))
         return is_open and worth(results[True]) > worth(results[False]) + margin
 
     def bid(self, view: View) -> int:
-        return int(tell(view, race(view, view.legal_bids, CARDS_FOR_A_BID)))
+        return int(tell(view, weigh(view, view.legal_bids, CARDS_FOR_A_BID)))
 
     def play(self, view: View) -> Card:
         turn = search.turn_of(view)
         stand_ins = equals(view, turn)
         cards = sorted(set(stand_ins.values()))
         favourite = stand_ins[Card(by_network(turn).bit_length() - 1)]
-        results = race(view, cards, CARDS_FOR_A_CARD if len(cards) > 1 else 0, favourite)
+        results = weigh(view, cards, CARDS_FOR_A_CARD if len(cards) > 1 else 0, favourite)
         card: Card = tell(view, results)
         for equal, stand_in in stand_ins.items():
             view.report(equal, *results[stand_in])
@@ -90,6 +93,42 @@ def equals(view: View, turn: search.Turn) -> dict[Card, Card]:
 def worth(result: Result) -> float:
     """Far behind, only a chance to win is worth anything."""
     return result.win + POINT_VALUE * result.points * (0.1 + result.win)
+
+
+def is_coach(view: View) -> bool:
+    return view.options.get("review") == "true"
+
+
+def weigh(view: View, choices: list[Any], cards: int, favourite: Any = None) -> dict[Any, Result]:
+    if is_coach(view):
+        return survey(view, choices, cards)
+    return race(view, choices, cards, favourite)
+
+
+def survey(view: View, choices: list[Any], cards: int) -> dict[Any, Result]:
+    """Each choice's result, best first.
+
+    A race keeps the bad luck of a choice that it drops. Here the first deals only tell which
+    choices are close, and fresh ones value them all.
+    """
+    effort = effort_of(view)
+    rollouts, most = effort * cards / (52 - len(view.plays)), effort * MOST_DEALS + 8
+    few = int(min(max(FEWEST_DEALS, rollouts / 4 / len(choices)), most / 4))
+    deals = search.sample(view, few + int(min(max(few, rollouts / 3), most)))
+    close, fresh = choices, deals
+    if len(choices) > 2:
+        trial, fresh = search.evaluate(view, deals[:few], by_network, choices), deals[few:]
+        first, *others = sorted(choices, key=lambda c: -worth(trial[c]))
+        gap = CLEAR_GAP[view.kind] / math.sqrt(few)
+        close = [first, *(c for c in others if is_close(trial[c], trial[first], gap))]
+        fresh = fresh[: max(few, int(rollouts / 2 / max(2, len(close))))]
+    means = early = search.evaluate(view, fresh[:few], by_network, choices)
+    if len(close) > 1 and len(fresh) > few:
+        late, share = search.evaluate(view, fresh[few:], by_network, close), 1 - few / len(fresh)
+        # The others move with the leader, so their gaps to him stay as they were measured.
+        moves = {c: c if c in close else close[0] for c in choices}
+        means = {c: moved(early[c], late[by], early[by], share) for c, by in moves.items()}
+    return dict(sorted(means.items(), key=lambda item: -worth(item[1])))
 
 
 def race(view: View, choices: list[Any], cards: int, favourite: Any = None) -> dict[Any, Result]:

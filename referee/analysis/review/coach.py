@@ -1,0 +1,183 @@
+"""Asks a coach what the choices at a decision are worth, and judges the one that was made.
+
+One asking, with a seed of its own, is a look. The first looks choose the best, and settle how many
+more are taken. Only those measure the loss, so the luck that made a choice seem best is not in it.
+
+A look's seed follows from the seat's view alone, and each look meets a new instance of the coach.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
+from statistics import fmean
+
+from referee.analysis.review.exchange import Exchange
+from referee.analysis.review.judgements import DECLINED, Judgement
+from referee.bots.spec import BotSpec
+from referee.errors import RefereeError
+from referee.processes.loop import run_together
+from referee.records.header import Header
+from referee.records.lines import GameLine
+from referee.records.rerun import Rerun
+from referee.seats.agent import Agent
+from referee.seats.estimates import Estimate, Remarks, Spelt, sound, spelt_choices
+from referee.seats.faults import FaultError
+from referee.seats.table import Table
+from referee.text import printable
+from spades_sdk import Game
+from spades_sdk.hand import Choice, Hand
+from spades_sdk.moves import choice_in, pass_offer
+
+Values = dict[Spelt, Estimate]
+
+MISTAKE = 10
+"""The least loss, in points, that is shown by itself."""
+# Gaps in points: one that is not worth a second look, and one that gets the most.
+_TRIFLE, _LARGE = 1.0, 6.0
+_LOOKS_AT_A_LARGE_GAP = 3
+# Enough for large batches, yet a very long game is not held all at once.
+_HANDS_AT_ONCE = 16
+
+
+def as_coach(bot: BotSpec) -> BotSpec:
+    """The bot, told that its estimates matter and its choices do not."""
+    return replace(bot, options={"review": "true", **bot.options})
+
+
+class _Asking(Table):
+    """Keeps estimates unrounded, since a decided game's chances differ in their last digits."""
+
+    def __init__(self, game: Game, coach: Agent) -> None:
+        super().__init__(game, {game.turn: coach})
+        self.values: Values = {}
+
+    def keep(self, note: str | Remarks) -> None:
+        if isinstance(note, Remarks):
+            spelt, reported = _choices(self.game.hand), sound(note, self.game.hand)
+            self.values = {spelt[choice]: value for choice, value in reported.items()}
+
+
+async def look_at(game: Game, coach: Agent, look: int = 0) -> Values:
+    """What the coach reports for the seat on turn. Raises `FaultError` if it fails."""
+    if game.kind == "blind_nil" and not coach.hello.may_bid_blind_nil:
+        return {}
+    game = game.copy()
+    known = repr((look, *game.hand.facts()._replace(seed=0))).encode()
+    game.hand.seeds = [int.from_bytes(hashlib.sha256(known).digest()[:4])] * len(game.hand.seeds)
+    with closing(_Asking(game, coach)) as table:
+        await table.play_step()
+    return table.values
+
+
+async def judge(game: Game, made: Choice, coach: Agent) -> Judgement | None:
+    """`None` if the coach does not value the choice that was made and at least one other."""
+    hand, exchange = game.hand, Exchange(game.hand)
+    choice = _choices(hand)[made]
+
+    async def looks(first: int, count: int) -> list[Values]:
+        return await asyncio.gather(*(look_at(game, coach, first + n) for n in range(count)))
+
+    def best_of(values: Values) -> tuple[Spelt, float]:
+        gaps = {each: exchange.gap(value, values[choice]) for each, value in values.items()}
+        best = max(gaps, key=gaps.__getitem__)
+        return (best, gaps[best]) if gaps[best] > _TRIFLE else (choice, 0.0)
+
+    choosing = await looks(0, 2 if hand.kind == "bid" else 1)
+    values = _mean(choosing)
+    if choice not in values or len(values) < 2:
+        return None
+    best, gap = best_of(values)
+    if best != choice:
+        choosing += await looks(len(choosing), 1)
+        if choice not in (values := _mean(choosing)):
+            return None
+        best, gap = best_of(values)
+    loss = chance = 0.0
+    is_sure = False
+    if best != choice:
+        measuring = await looks(len(choosing), _LOOKS_AT_A_LARGE_GAP if gap >= _LARGE else 1)
+        if not (values := _mean(measuring)).keys() >= {best, choice}:
+            return None
+        loss = exchange.gap(values[best], values[choice])
+        chance = exchange.chance_gap(values[best], values[choice])
+        least = min(exchange.gap(each[best], each[choice]) for each in measuring)
+        is_sure = gap >= _LARGE and least >= loss / 3
+    shown = {each: value.rounded() for each, value in values.items()}
+    place = hand.number, hand.decision, hand.turn
+    return Judgement(*place, choice, best, shown, loss, chance, is_sure and loss >= MISTAKE)
+
+
+@dataclass
+class GameReview:
+    judgements: list[Judgement] = field(default_factory=list)
+    unvalued: int = 0
+    """Bids and cards that were not forced, but have no judgement."""
+
+
+async def judge_game(line: GameLine, header: Header, coaches: Mapping[int, Agent]) -> GameReview:
+    """The finished hands, at the seats that have a coach."""
+    review = GameReview()
+
+    async def judge_hand(steps: Sequence[tuple[Game, Choice]]) -> None:
+        # In order, since a later position shows cards that were hidden at an earlier one.
+        for game, made in steps:
+            try:
+                found = await judge(game, made, coaches[game.turn])
+            except FaultError as error:
+                raise _failure(error, line["game"], game.hand) from None
+            if not found:
+                review.unvalued += made is not False
+            elif not found.choice == found.best == DECLINED:
+                review.judgements.append(found)
+
+    groups = groupby(_steps(line, header, coaches), lambda step: step[0].hand.number)
+    hands = (list(steps) for _, steps in groups)
+    while some := list(islice(hands, _HANDS_AT_ONCE)):
+        await run_together(map(judge_hand, some), asyncio.FIRST_EXCEPTION)
+    review.judgements.sort(key=lambda each: (each.hand, each.decision))
+    return review
+
+
+def _steps(line: GameLine, header: Header, seats: Container[int]) -> Iterator[tuple[Game, Choice]]:
+    rerun = Rerun(line, header)
+    for step in rerun:
+        if step.move is None or step.seat not in seats or "score" not in line["hands"][step.hand]:
+            continue
+        game = rerun.game.copy()
+        if game.kind == "blind_nil" and step.move != "blind_nil":
+            yield game.copy(), False
+            pass_offer(game)
+        if len(_choices(game.hand)) > 1:
+            yield game, choice_in(step.move)
+
+
+def _choices(hand: Hand) -> dict[Choice, Spelt]:
+    return spelt_choices(hand) | ({False: DECLINED} if hand.kind == "blind_nil" else {})
+
+
+def _mean(looks: Sequence[Values]) -> Values:
+    """Of the choices, and the figures, that every look has."""
+
+    def mean(numbers: Sequence[float | None]) -> float | None:
+        given = [number for number in numbers if number is not None]
+        return fmean(given) if len(given) == len(numbers) else None
+
+    return {
+        choice: Estimate(*map(mean, zip(*(look[choice] for look in looks), strict=True)))
+        for choice in looks[0]
+        if all(choice in look for look in looks)
+    }
+
+
+def _failure(error: FaultError, game: int, hand: Hand) -> RefereeError:
+    fault = error.fault
+    return RefereeError(
+        f"the coach {error.bot} failed in game {game}, hand {hand.number}, decision "
+        f"{hand.decision} ({fault.kind.value}): "
+        + printable(f"{fault.detail}\n{fault.trace}".rstrip(), keep_lines=True)
+    )
