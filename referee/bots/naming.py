@@ -229,7 +229,7 @@ def _built_in(name: str) -> BotSpec:
     if name == "ace":
         if not importlib.util.find_spec("numba"):
             raise InputError(f"ace needs Numba; install the extra: {SEARCH_EXTRA}")
-        return replace(bot, hash=source_hash(bot.digests | sdk_digests(*SEARCH_LIBRARY)))
+        bot = replace(bot, hash=source_hash(bot.digests | sdk_digests(*SEARCH_LIBRARY)))
     return replace(bot, hash=_SAME_MOVES.get(bot.hash[:16], bot.hash))
 
 

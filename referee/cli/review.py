@@ -38,19 +38,14 @@ def review(
     settings = opt.settings_from(locals(), "record", "bot", "coach", "html")
     from referee.analysis.review.run import Review
     from referee.cli import closing
-    from referee.reports.commands import ask_commands
     from referee.reports.progress import ProgressDisplay
-    from referee.reports.review import show_review
+    from referee.reports.review import show_review, with_commands
     from referee.viewer.page import render_page
     from referee.viewer.saving import check_page_path, save_page
 
     def report() -> None:
-        summary = run.summary()
-        for mistake in summary["mistakes"]:
-            place = (mistake[key] for key in ("game", "hand", "decision"))
-            mistake["command"] = ask_command(run.coach.name, *place)
         try:
-            closing.print_summary(summary, show_review, as_json)
+            closing.print_summary(with_commands(run, coach), show_review, as_json)
         finally:
             if html:
                 say(f"Page: {save_page(render_page(record, review=run.judged()), html)}")
@@ -58,7 +53,6 @@ def review(
     if html:
         check_page_path(html, record)
     run = Review(record, coach, bot or (), settings, ProgressDisplay())
-    ask_command = ask_commands([coach], [run.coach], record)
     try:
         closing.interrupt_on_signals()
         run.play()

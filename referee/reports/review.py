@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -10,7 +13,15 @@ from rich.padding import Padding
 from rich.text import Text
 
 from referee.analysis.review.judgements import DECLINED
-from referee.reports.positions import position_lines, spelled
+from referee.analysis.review.run import Review
+from referee.bots.manifest import MANIFEST
+from referee.bots.naming import BotLike, resolve_bots
+from referee.bots.spec import BUILT_INS
+from referee.errors import RefereeError
+from referee.files import is_file
+from referee.reports.commands import ask_commands, command_to_paste
+from referee.reports.habits import habit_lines
+from referee.reports.positions import position_lines, score_line, spelled
 from referee.reports.wording import columns, interval_text
 from referee.text import count_of, printable
 
@@ -23,6 +34,35 @@ _KINDS = {
     "following": "Following suit",
     "void": "Out of the suit",
 }
+
+
+def with_commands(review: Review, typed_coach: BotLike) -> dict[str, Any]:
+    """The summary. Each mistake's `command` asks its bot if that is at hand, or else the coach."""
+    summary, record = review.summary(), review.record
+    ask_coach = ask_commands([typed_coach], [review.coach], record)
+    bots = {bot["name"]: _bot_at_hand(bot["name"]) for bot in summary["bots"]}
+
+    def command(mistake: Json) -> str | None:
+        place = {f"--{key}": mistake[key] for key in ("game", "hand", "decision")}
+        if bot := bots[mistake["bot"]]:
+            flags = [str(word) for flag in place.items() for word in flag]
+            return command_to_paste("ask", [bot, str(record)], flags)
+        return ask_coach(review.coach.name, *place.values())
+
+    return summary | {"mistakes": [m | {"command": command(m)} for m in summary["mistakes"]]}
+
+
+def _bot_at_hand(name: str) -> str | None:
+    """A record may be a stranger's, so a name is looked for only here, and is never a command."""
+    if name in BUILT_INS:
+        return name
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        return None
+    for folder in (name, "."):
+        with suppress(RefereeError):
+            if is_file(Path(folder, MANIFEST)) and resolve_bots([folder])[0].name == name:
+                return folder
+    return f"{name}.py" if is_file(f"{name}.py") else None
 
 
 def show_review(console: Console, summary: Json) -> None:
@@ -58,6 +98,11 @@ def _show_bot(console: Console, bot: Json) -> None:
         rows.append([label, *counts, f"{value:z,.1f}", interval_text(low, high, "z,.1f")])
     for line in columns(rows, {0}).splitlines():
         console.print(f"  {line}", soft_wrap=True)
+    if lines := habit_lines(bot["habits"]):
+        console.print()
+    for line in lines:
+        indent = 2 + len(line) - len(line.lstrip())
+        console.print(Padding(line.lstrip(), (0, 0, 0, indent), expand=False))
 
 
 def _show_mistake(console: Console, record: str, mistake: Json) -> None:
@@ -68,6 +113,7 @@ def _show_mistake(console: Console, record: str, mistake: Json) -> None:
     console.print()
     console.print(Text.assemble(title, printable(f"  {mistake['bot']} in {place}")))
     lines = position_lines(mistake["seat"], mistake["position"], is_card)
+    lines += [score_line(mistake["position"])] * is_card
     values = {each["choice"]: each for each in mistake["values"]}
     rows = [
         [label, spelled(choice), *_figures(values[choice])]
@@ -76,7 +122,7 @@ def _show_mistake(console: Console, record: str, mistake: Json) -> None:
     for line in (*lines, *columns(rows, {0, 1}).splitlines()):
         console.print(Padding(line, (0, 0, 0, 4), expand=False))
     # Never broken into lines, so that they can be copied.
-    for line in (*filter(None, [mistake.get("command")]), *code_for(record, mistake)):
+    for line in (*filter(None, [mistake["command"]]), *code_for(record, mistake)):
         console.print(f"    {printable(line)}", style="dim", soft_wrap=True)
 
 

@@ -59,12 +59,12 @@ class Review(RunContext):
         if self.coach.kind is SpecKind.MANUAL:
             raise InputError("review starts its coach itself; name a bot with --coach")
         self.record = record
-        self.recorded, self._lessons = read_sample(record, bots, settings.games)
+        recorded, self._lessons = read_sample(record, bots, settings.games, display.say)
         # The coach's own header: no clock, and none of the record's secrets.
         schedule = Schedule(((self.coach.name,) * 4,), len(self._lessons))
-        header = Header(seed="", rules=self.recorded.rules, schedule=schedule)
+        header = Header(seed="", rules=recorded.rules, schedule=schedule)
         super().__init__([as_coach(self.coach)], settings, display, header=header)
-        self.tally, self.seconds = ReviewTally(self.recorded), 0.0
+        self.tally, self.seconds = ReviewTally(recorded), 0.0
         self._early: dict[int, GameReview] = {}
         self._kept: dict[int, Sequence[Judgement]] = {}
         self._unvalued = 0
@@ -114,7 +114,8 @@ class Review(RunContext):
         self, executor: Executor, lessons: dict[int, Lesson], concurrency: int
     ) -> None:
         places, work = range(min(lessons), max(lessons) + 1), partial(_seat_coaches, lessons)
-        shard = self.shard(places, concurrency, work=work, tables=sizing.Tables(fixed=2))
+        tables = sizing.Tables(fixed=2 * _sets_of_coaches(lessons, concurrency))
+        shard = self.shard(places, concurrency, work=work, tables=tables)
         await executor.play(shard, self.listener(self._count), None)
 
     def _count(self, reviewed: _Reviewed) -> None:
@@ -139,13 +140,22 @@ class Review(RunContext):
             self._kept[lesson.line["game"]] = review.judgements
 
 
+def _sets_of_coaches(lessons: dict[int, Lesson], concurrency: int) -> int:
+    """One run of deals has a process for each of its seats, which may be too few for the cores."""
+    first = lessons[min(lessons)].deals
+    seats = sum(len(lesson.seats) for lesson in lessons.values() if lesson.deals == first)
+    return math.ceil(concurrency / seats)
+
+
 def _seat_coaches(lessons: dict[int, Lesson], shard: Shard, room: Room) -> GameWork:
     """As in a match, no process sees two hands of a deal, nor one deal in two games."""
     (coach,), seen, seated = shard.bots.values(), Counter[int](), {}
+    sets = _sets_of_coaches(lessons, shard.concurrency)
     for place in shard.games:
         _, seats, deals = lessons[place]
         seen[deals] += 1
-        seated[place] = {seat: room.seat(coach, f"{SEATS[seat]}{seen[deals]}") for seat in seats}
+        number = seen[deals] + 2 * (deals % sets)
+        seated[place] = {seat: room.seat(coach, f"{SEATS[seat]}{number}") for seat in seats}
 
     async def review(place: int) -> _Reviewed:
         found = await judge_game(lessons[place].line, shard.header, seated[place])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -13,12 +13,12 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
 from referee.records.rerun import Rerun, deal_sequence
-from referee.text import quoted, some_of
+from referee.text import count_of, quoted, some_of
 from spades_sdk.spelling import SEATS
 
 MAX_GAMES = 10_000
 # What ace reviews in about a minute on two cores, counting each hand once for each seat.
-DEFAULT_HANDS = 800
+DEFAULT_HANDS = 640
 _MOST_BY_DEFAULT = 200
 _UNUSED_KEYS = ("notes", "estimates", "think_us", "cpu_us", "second_table")
 
@@ -38,7 +38,7 @@ class Lesson(NamedTuple):
 
 
 def read_sample(
-    record: Path, bots: Collection[str], games: int | None
+    record: Path, bots: Collection[str], games: int | None, say: Callable[[str], None]
 ) -> tuple[Header, list[Lesson]]:
     """The first games of these bots, or of all. In a tournament, the pairings take turns."""
     if games and games > MAX_GAMES:
@@ -56,6 +56,7 @@ def read_sample(
     hands = 0
     for *_, lesson in ranked:
         if not games and hands >= DEFAULT_HANDS and lesson.deals != lessons[-1].deals:
+            say(f"Reviewing a sample of {count_of(len(lessons), 'game')}; --games N takes more.")
             break
         Rerun(lesson.line, header).finish()
         lessons.append(lesson)

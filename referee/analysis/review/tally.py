@@ -10,13 +10,13 @@ from typing import Any
 
 from referee.analysis.positions import position_of
 from referee.analysis.review.exchange import Exchange
+from referee.analysis.review.habits import Habits
 from referee.analysis.review.judgements import DECLINED, Judgement
 from referee.analysis.review.sample import Lesson
 from referee.records.header import Header
 from referee.records.rerun import Rerun
 from referee.stats.intervals import PointsPerHand
 from spades_sdk.hand import Hand
-from spades_sdk.moves import pass_offer
 from spades_sdk.spelling import SEATS
 
 Json = dict[str, Any]
@@ -53,7 +53,7 @@ class ReviewTally:
         self.games = self.hands = 0
         self.mistakes: list[Json] = []
         """The worst, worst first."""
-        self._header = header
+        self._header, self._habits = header, Habits(header)
         self._bots: defaultdict[str, _BotTotals] = defaultdict(_BotTotals)
 
     def add(self, lesson: Lesson, judgements: Sequence[Judgement]) -> None:
@@ -70,8 +70,9 @@ class ReviewTally:
             totals.decisions[kind] += 1
             if judgement.is_mistake:
                 totals.mistakes[kind] += 1
-                found.append(_mistake(line["game"], name, judgement, hand.copy()))
+                found.append(_mistake(line["game"], name, judgement, hand))
         self.mistakes = heapq.nsmallest(MOST_MISTAKES, found, lambda each: -each["loss"])
+        self._habits.add_game(line, judgements)
 
     def bots(self) -> list[Json]:
         return [
@@ -80,6 +81,7 @@ class ReviewTally:
                 "hands": totals.hands.total(),
                 **totals.figures(*KINDS),
                 "kinds": {kind: totals.figures(kind) for kind in KINDS},
+                "habits": self._habits.of(name),
             }
             for name, totals in self._bots.items()
         ]
@@ -103,8 +105,7 @@ def _kind_of(hand: Hand) -> str:
 
 def _mistake(game: int, bot: str, judgement: Judgement, hand: Hand) -> Json:
     values, exchange = judgement.values, Exchange(hand)
-    if DECLINED not in values:
-        pass_offer(hand)
+    unseen: Json = {"hand": []} if DECLINED in values else {}
     gaps = {choice: exchange.gap(values[judgement.best], each) for choice, each in values.items()}
     return {
         "game": game,
@@ -116,7 +117,7 @@ def _mistake(game: int, bot: str, judgement: Judgement, hand: Hand) -> Json:
         "best": judgement.best,
         "loss": round(judgement.loss, 1),
         "chance_lost": round(judgement.chance_lost, 4),
-        "position": position_of(hand),
+        "position": position_of(hand) | unseen,
         "values": [
             {"choice": choice, **values[choice]._asdict(), "loss": round(gaps[choice], 1)}
             for choice in sorted(gaps, key=gaps.__getitem__)

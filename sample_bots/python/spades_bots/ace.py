@@ -26,6 +26,8 @@ CLEAR_GAP = {"play": 90, "bid": 220, "blind_nil": 400}
 BENEFIT_OF_DOUBT = 14
 # The share of the other seats' cards that are played by rules of thumb.
 PLAIN_PLAY = 0.4
+# A review asks again wherever there is doubt, so each answer can be cheap.
+COACHING_EFFORT = 0.5
 BLIND_NIL_DEFICIT = 100
 # With his cards in view he would bid better than the search assumes, by about this share.
 BLIND_NIL_MARGIN = 0.08
@@ -111,7 +113,7 @@ def survey(view: View, choices: list[Any], cards: int) -> dict[Any, Result]:
     A race keeps the bad luck of a choice that it drops. Here the first deals only tell which
     choices are close, and fresh ones value them all.
     """
-    effort = effort_of(view)
+    effort = effort_of(view) * COACHING_EFFORT
     rollouts, most = effort * cards / (52 - len(view.plays)), effort * MOST_DEALS + 8
     few = int(min(max(FEWEST_DEALS, rollouts / 4 / len(choices)), most / 4))
     deals = search.sample(view, few + int(min(max(few, rollouts / 3), most)))
