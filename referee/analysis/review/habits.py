@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import fmean, stdev
 from typing import Any, cast
 
 from referee.analysis.diff.verdicts import direction, widening_for
@@ -14,13 +16,14 @@ from referee.analysis.review.situations import bids_at, plays_at
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun, deal_sequence
-from referee.stats.intervals import Interval, PointsPerHand
+from referee.stats.intervals import Z95, Interval, PointsPerHand
 from spades_sdk import Card, Game
 from spades_sdk.moves import Bid
 from spades_sdk.spelling import SEATS
 
 # Less than this, a hand or each time, may be only the coach's taste.
 _LEAST_A_HAND, _LEAST_A_TIME = 1.0, 2.0
+_FEWEST_SAMPLES = 4
 
 _Sample = tuple[int, int]
 """A run of deals and a side. A tournament gives a bot the same cards in each of its matches."""
@@ -44,6 +47,21 @@ class _Cases:
         for sample in sorted(hands):
             points.add(self.losses.get(sample, 0.0), hands[sample])
         return points.interval()
+
+    def evidence(self, hands: Counter[_Sample]) -> float:
+        """That the loss recurs from game to game, in standard normal deviations.
+
+        It is Student's t of each game's root. In the plain sums, one ruinous game would widen the
+        spread so much that it hid the bot's worst habit. The coach's noise is as likely to be
+        above 0 as below, so its roots still average 0.
+        """
+        losses = [self.losses.get(sample, 0.0) for sample in sorted(+hands)]
+        roots, freedom = [math.copysign(abs(x) ** 0.5, x) for x in losses], len(losses) - 1
+        if len(roots) < _FEWEST_SAMPLES or fmean(roots) <= 0:
+            return 0.0
+        t = fmean(roots) * math.sqrt(len(roots)) / (stdev(roots) or 1e-9)
+        # Wallace's approximation, since Student's tails are far from normal this far out.
+        return math.sqrt(freedom * math.log1p(t * t / freedom)) * (1 - 2 / (8 * freedom + 3))
 
 
 class Habits:
@@ -74,7 +92,8 @@ class Habits:
         for key, cases in seen.items():
             loss, total = cases.interval(hands), sum(cases.losses.values())
             least = max(_LEAST_A_HAND * hands.total(), _LEAST_A_TIME * cases.times)
-            if cases.worst and total >= least and direction(loss, widening_for(len(seen))):
+            is_clear = direction(loss) and cases.evidence(hands) > Z95 * widening_for(len(seen))
+            if cases.worst and total >= least and is_clear:
                 words, advice = HABITS[key]
                 found.append(
                     {

@@ -37,11 +37,19 @@ HABITS = {
     ),
     "wasted_cover": (
         "Wasting cover for a partner's nil",
-        "Once a partner who bid nil is safe in a trick, keep your high cards and spades.",
+        "Cover a partner's nil as cheaply as is safe, and play low once their card is beaten.",
     ),
     "spared_nil": (
         "Not attacking a nil",
-        "Lead and play low before an opponent who bid nil, and stay under their winning card.",
+        "Lead low, and duck while an opponent who bid nil is still to play or is winning.",
+    ),
+    "lead_against_nil": (
+        "Leading the wrong suit against a nil",
+        "Lead a suit in which an opponent who bid nil must still follow, and may be high.",
+    ),
+    "spent_low_card": (
+        "Spending low cards against a nil",
+        "Where a low card cannot break the nil, play a high one, and keep the low one to lead.",
     ),
     "overtaking_partner": (
         "Overtaking a partner",
@@ -56,6 +64,10 @@ HABITS = {
         "With your bid made, go on taking tricks while the opponents can still be set.",
     ),
     "missed_ruff": ("Missed ruffs", "When you cannot follow suit and need tricks, ruff low."),
+    "needless_ruff": (
+        "Needless ruffs",
+        "Discard if your partner may still win the trick, or if your spade will win later anyway.",
+    ),
     "ducking": (
         "Ducking tricks that it needs",
         "Until your bid is made, take the trick unless your partner is sure to.",
@@ -87,7 +99,7 @@ HABITS = {
     "spade_lead": ("Leading spades too readily", "Keep spades for ruffing, unless you are long."),
     "no_spade_lead": ("Not leading spades", "With long spades, lead them to draw the opponents'."),
     "wrong_lead": (
-        "Leading the wrong side card",
+        "Poor leads",
         "Lead a short suit or one that your partner ruffs, and not from a king or queen.",
     ),
 }
@@ -107,24 +119,39 @@ def bidding_habit(bids: Bids) -> str:
 
 
 def playing_habit(plays: Plays) -> str | None:
-    if plays.situation is Situation.PLAYING_NIL:
-        return "careless_nil"
-    is_nil_at_stake = plays.is_nil_to_play or plays.is_nil_winning
-    if plays.situation is Situation.COVERING_NIL:
-        if is_nil_at_stake and plays.is_weaker:
-            return "uncovered_nil"
-        if not plays.is_nil_to_play and plays.is_higher:
-            return "wasted_cover"
-        return None
-    if plays.situation is Situation.ATTACKING_NIL and is_nil_at_stake:
-        return "spared_nil" if plays.is_stronger else None
+    if for_nil := _nil_habit(plays):
+        return for_nil
     if plays.is_partner_winning and plays.takes:
         return "overtaking_partner"
     if plays.has_made_bid:
-        if plays.is_stronger or (plays.both_lose and plays.is_lower):
-            return "needless_bags"
-        return "missed_set" if plays.is_weaker or (plays.both_lose and plays.is_higher) else None
+        return _late_habit(plays)
     return _leading_habit(plays) if plays.is_lead else _following_habit(plays)
+
+
+def _nil_habit(plays: Plays) -> str | None:
+    is_at_stake = plays.is_nil_to_play or plays.is_nil_winning
+    match plays.situation:
+        case Situation.PLAYING_NIL:
+            return "careless_nil"
+        case Situation.COVERING_NIL if is_at_stake and plays.is_weaker:
+            return "uncovered_nil"
+        case Situation.COVERING_NIL if plays.is_higher:
+            return "wasted_cover"
+        case Situation.ATTACKING_NIL if is_at_stake and plays.is_stronger:
+            return "spared_nil"
+        case Situation.ATTACKING_NIL if plays.is_lead:
+            return "lead_against_nil"
+        case Situation.ATTACKING_NIL if plays.is_lower and not plays.ducks:
+            return "spent_low_card"
+    return None
+
+
+def _late_habit(plays: Plays) -> str | None:
+    """A card that loses either way is about later tricks, which the one that is kept may win."""
+    if plays.is_stronger or (plays.both_lose and plays.is_lower):
+        return "needless_bags"
+    is_giving_up = plays.is_weaker or (plays.both_lose and plays.is_higher)
+    return "missed_set" if is_giving_up and plays.is_their_bid_open else None
 
 
 def _leading_habit(plays: Plays) -> str:
@@ -139,7 +166,7 @@ def _following_habit(plays: Plays) -> str:
     if plays.ducks:
         return "missed_ruff" if plays.kind is Kind.RUFF else "ducking"
     if plays.takes:
-        return "early_winner"
+        return "needless_ruff" if plays.kind is Kind.RUFF else "early_winner"
     if plays.is_higher:
         return "wasted_high_card"
     return "weak_winner" if plays.both_win else "kept_high_card"

@@ -47,6 +47,8 @@ class Plays(NamedTuple):
     kind: Kind
     situation: Situation
     has_made_bid: bool
+    is_their_bid_open: bool
+    """Whether the opponents have not made their bid yet."""
     is_partner_winning: bool
     is_nil_winning: bool
     is_nil_to_play: bool
@@ -117,6 +119,7 @@ def plays_at(game: Game, chosen: Card, better: Card) -> Plays:
         kind_of(trick, chosen, better),
         situation,
         has_made_bid=settle_contract(game.rules, seat % 2, bids, position.tricks)[1],
+        is_their_bid_open=not settle_contract(game.rules, 1 - seat % 2, bids, position.tricks)[1],
         is_partner_winning=winner == seat ^ 2,
         is_nil_winning=winner in nils,
         is_nil_to_play=any((each - leader) % 4 > len(trick) for each in nils),
