@@ -1,10 +1,9 @@
-"""Sound bots with one kind of blunder planted, named by the option `blunder`."""
+"""Ace with one kind of blunder planted, named by the option `blunder`."""
 
 from __future__ import annotations
 
 from spades_bots.ace import Ace
-from spades_bots.mason import Mason
-from spades_sdk import Bot, Card, Suit, View, trick_winner
+from spades_sdk import Card, Suit, View, trick_winner
 
 BLUNDERS = (
     "nil_with_high_spade",
@@ -39,17 +38,9 @@ def planted_card(view: View) -> Card | None:
     return None
 
 
-class _Planted(Bot):
+class PlantedAce(Ace):
     def bid(self, view: View) -> int:
         return planted_bid(view, super().bid(view))
 
     def play(self, view: View) -> Card:
         return planted_card(view) or super().play(view)
-
-
-class PlantedAce(_Planted, Ace):
-    pass
-
-
-class PlantedMason(_Planted, Mason):
-    pass
