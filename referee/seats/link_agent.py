@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 from typing import NamedTuple
 
@@ -135,19 +136,21 @@ class LinkAgent(Agent):
         if not others:
             oldest.forfeit(breakdown.fault)
             return
-        held = _HeldQuestion(oldest)
-        recurred = False
-        for question in (held, *others):
+        asked = held, *_ = list(map(_HeldQuestion, breakdown.suspects))
+        for question in asked:
             if again := await self._exchange([question]):
                 question.forfeit(again.fault)
-                recurred = True
+            if question is not held:
+                question.release()
         detail = (
             f"{breakdown.fault.detail} (with {len(breakdown.suspects)} decisions open; "
             "none failed when asked again, so the oldest is charged)"
         )
         if breakdown.fault.kind is FaultKind.TIMEOUT:
             detail += _BATCH_ADVICE
-        held.release(None if recurred else replace(breakdown.fault, detail=detail))
+        if not any(question.has_failed for question in asked):
+            held.forfeit(replace(breakdown.fault, detail=detail))
+        held.release()
 
     async def _exchange(self, questions: list[Question]) -> _Breakdown | None:
         """Send one batch and take replies until it is answered or the process breaks down."""
@@ -279,18 +282,17 @@ def _unknown_id(id: int, open_ids: list[int]) -> Fault:
 class _HeldQuestion:
     """Keeps back a question's answer until it is known whether it must take the blame."""
 
+    release: Callable[[], None]
+
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._answer: tuple[object, str | Remarks, int] | None = None
+        self.has_failed = False
         self.table_id, self.bank = question.table_id, question.bank
-        self.set_bank, self.forfeit = question.set_bank, question.forfeit
-        self.facts, self.encode = question.facts, question.encode
+        self.facts, self.encode, self.set_bank = question.facts, question.encode, question.set_bank
 
     def answer(self, choice: object, note: str | Remarks, microseconds: int) -> None:
-        self._answer = choice, note, microseconds
+        self.has_failed = isinstance(choice, Fault)
+        self.release = partial(self._question.answer, choice, note, microseconds)
 
-    def release(self, fault: Fault | None) -> None:
-        if self._answer and fault:
-            self._question.forfeit(fault)
-        elif self._answer:
-            self._question.answer(*self._answer)
+    def forfeit(self, fault: Fault) -> None:
+        self.has_failed, self.release = True, partial(self._question.forfeit, fault)

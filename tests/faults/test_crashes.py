@@ -50,6 +50,21 @@ def test_a_crash_that_does_not_recur_costs_one_game_and_says_so():
     )
 
 
+def test_a_crash_that_recurs_as_an_error_costs_only_its_own_game():
+    raw_bot("""
+        def misbehave(self, decision, number):
+            if first_time("crashed"):
+                os._exit(7)
+            self.reply(pb.Answer(id=decision.id, error=pb.Error(message="MemoryError")))
+
+        def behave(self, decision):
+            if Path("crashed").exists():  # So that the victim is not the oldest that is open.
+                super().behave(decision)
+    """)
+    (fault,) = play(*PATIENT).victims_faults()
+    assert fault["detail"] == "raised MemoryError"
+
+
 def test_an_sdk_bot_that_exits_loses_none_of_the_answers_that_it_had_ready():
     sdk_bot("""
         calls = 0
