@@ -25,15 +25,16 @@ def main() -> None:
 
 
 def _run() -> None:
+    from referee.processes.machine import relax_garbage_collector, shortage
+
+    relax_garbage_collector()  # First, or it would walk the modules again and again as they load.
     from referee.cli.app import app
     from referee.errors import RefereeError
-    from referee.processes.machine import relax_garbage_collector, shortage
     from referee.text import discard, say
 
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    relax_garbage_collector()
     try:
         app(prog_name="referee")
     except RefereeError as error:

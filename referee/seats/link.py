@@ -40,7 +40,9 @@ class Link:
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._arrival: asyncio.Future[None] | None = None
         self._has_room = asyncio.Event()
-        self._closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._loop = asyncio.get_running_loop()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._closed: asyncio.Future[None] = self._loop.create_future()
 
     def attach(self, process: BotProcess) -> None:
         """Tie the stream to a process, whose children could otherwise keep it open."""
@@ -56,14 +58,15 @@ class Link:
         self._outbox.put_nowait(message)
 
     async def receive(self, timeout: float | None) -> bytes | None:
-        """The next message, or `None` after the timeout or once the stream has ended."""
+        """The next message, or `None` by the timeout at the latest, or once the stream has ended.
+
+        A timer for each message is dear, so an earlier one may serve.
+        """
         if not self._inbox and self.is_open:
-            loop = asyncio.get_running_loop()
-            self._arrival = loop.create_future()
-            timer = None if timeout is None else loop.call_later(timeout, self._wake)
+            self._arrival = self._loop.create_future()
+            if timeout is not None:
+                self._wake_by(self._loop.time() + timeout)
             await self._arrival
-            if timer:
-                timer.cancel()
         self._has_room.set()
         if self._inbox and self.on_received:
             self.on_received(self._inbox[0])
@@ -133,7 +136,20 @@ class Link:
             self.is_open = False
             self._fault = fault
             self._closed.set_result(None)
+            if self._alarm:
+                self._alarm.cancel()
             self._wake()
+
+    def _wake_by(self, time: float) -> None:
+        if self._alarm and self._alarm.when() <= time:
+            return
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = self._loop.call_at(time, self._ring)
+
+    def _ring(self) -> None:
+        self._alarm = None
+        self._wake()
 
     def _wake(self) -> None:
         if self._arrival and not self._arrival.done():
