@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import (
     budgets,
+    habits,
     hand_pairs,
     intervals,
     kits,
@@ -39,6 +40,7 @@ BENCHMARKS = {
     "review": review.report_speed,
     "review-order": review.report_order,
     "review-bias": review.report_bias,
+    "habits": habits.report,
     "vector": vector.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,

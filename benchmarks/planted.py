@@ -1,9 +1,8 @@
-"""Ace with one kind of blunder planted, named by the option `blunder`."""
+"""One kind of blunder for a sound bot, named by the option `blunder`."""
 
 from __future__ import annotations
 
-from spades_bots.ace import Ace
-from spades_sdk import Card, Suit, View, trick_winner
+from spades_sdk import Bot, Card, Suit, View, trick_winner
 
 BLUNDERS = (
     "nil_with_high_spade",
@@ -15,14 +14,14 @@ BLUNDERS = (
 """Each is the key of the habit that a review should name."""
 
 
-def planted_bid(view: View, sound: int) -> int:
+def _bid(view: View, sound: int) -> int:
     blunder = view.options.get("blunder")
     if blunder == "nil_with_high_spade" and sound <= 2 and view.bids[view.partner] != 0:
         return 0 if max(view.hand) >= Card.parse("SK") else sound
     return view.nearest_bid(sound + 1) if blunder == "overbidding" and sound else sound
 
 
-def planted_card(view: View) -> Card | None:
+def _card(view: View) -> Card | None:
     blunder, trick, tricks = view.options.get("blunder"), view.trick, view.tricks
     mine, partners = view.bids[view.seat] or 0, view.bids[view.partner] or 0
     cards = sorted(view.legal_cards, key=lambda card: (card.suit is Suit.SPADES, card.rank))
@@ -38,9 +37,13 @@ def planted_card(view: View) -> Card | None:
     return None
 
 
-class PlantedAce(Ace):
-    def bid(self, view: View) -> int:
-        return planted_bid(view, super().bid(view))
+def planted(sound: type[Bot]) -> type[Bot]:
+    class Planted(sound):  # type: ignore[valid-type,misc]
+        def bid(self, view: View) -> int:
+            return _bid(view, super().bid(view))
 
-    def play(self, view: View) -> Card:
-        return planted_card(view) or super().play(view)
+        def play(self, view: View) -> Card:
+            card: Card = _card(view) or super().play(view)
+            return card
+
+    return Planted

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean, stdev
 from typing import Any, cast
 
 from referee.analysis.diff.verdicts import direction, widening_for
@@ -23,7 +22,8 @@ from spades_sdk.spelling import SEATS
 
 # Less than this, a hand or each time, may be only the coach's taste.
 _LEAST_A_HAND, _LEAST_A_TIME = 1.0, 2.0
-_FEWEST_SAMPLES = 4
+# Imaginary games without the habit, so that a few that happen to be alike prove nothing.
+_CLEAN_GAMES = 2
 
 _Sample = tuple[int, int]
 """A run of deals and a side. A tournament gives a bot the same cards in each of its matches."""
@@ -33,48 +33,85 @@ _Sample = tuple[int, int]
 class _Cases:
     losses: defaultdict[_Sample, float] = field(default_factory=lambda: defaultdict(float))
     times: int = 0
-    worst: tuple[bool, float, int, int, int] | None = None
+    worst: tuple[bool, float, int, int, int] = False, -math.inf, 0, 0, 0
     """Whether it is a sure mistake, its loss, and its game, hand and decision."""
 
     def add(self, sample: _Sample, game: int, judged: Judgement) -> None:
         self.losses[sample] += judged.loss
         self.times += 1
         case = judged.is_mistake, judged.loss, game, judged.hand, judged.decision
-        self.worst = max(case, self.worst or case)
+        self.worst = max(case, self.worst)
 
-    def interval(self, hands: Counter[_Sample]) -> Interval:
+
+class BotHabits:
+    def __init__(self) -> None:
+        self.hands: Counter[_Sample] = Counter()
+        self.cases: defaultdict[str, _Cases] = defaultdict(_Cases)
+
+    def named(self) -> list[dict[str, Any]]:
+        """Luck has a chance only with a habit that would be named if it never gained (Tarone)."""
+        losses = {
+            key: [cases.losses.get(sample, 0.0) for sample in +self.hands]
+            for key, cases in self.cases.items()
+        }
+        chances = sum(self._is_habit(key, [*map(abs, each)], 1) for key, each in losses.items())
+        found = [
+            self._json(key, each)
+            for key, each in losses.items()
+            if self._is_habit(key, each, chances) and direction(self._interval(each))
+        ]
+        return sorted(found, key=lambda habit: (-habit["loss_per_hand"]["value"], habit["key"]))
+
+    def _is_habit(self, key: str, losses: Sequence[float], chances: int) -> bool:
+        least = max(_LEAST_A_HAND * self.hands.total(), _LEAST_A_TIME * self.cases[key].times)
+        return sum(losses) >= least and _evidence(losses) > Z95 * widening_for(chances)
+
+    def _interval(self, losses: Sequence[float]) -> Interval:
         points = PointsPerHand()
-        for sample in sorted(hands):
-            points.add(self.losses.get(sample, 0.0), hands[sample])
+        for loss, hands in zip(losses, (+self.hands).values(), strict=True):
+            points.add(loss, hands)
         return points.interval()
 
-    def evidence(self, hands: Counter[_Sample]) -> float:
-        """That the loss recurs from game to game, in standard normal deviations.
+    def _json(self, key: str, losses: Sequence[float]) -> dict[str, Any]:
+        cases, (words, advice) = self.cases[key], HABITS[key]
+        *_, game, hand, decision = cases.worst
+        return {
+            "key": key,
+            "habit": words,
+            "advice": advice,
+            "loss_per_hand": self._interval(losses)._asdict(),
+            "times": cases.times,
+            "hands": self.hands.total(),
+            "example": {"game": game, "hand": hand, "decision": decision},
+        }
 
-        It is Student's t of each game's root. In the plain sums, one ruinous game would widen the
-        spread so much that it hid the bot's worst habit. The coach's noise is as likely to be
-        above 0 as below, so its roots still average 0.
-        """
-        losses = [self.losses.get(sample, 0.0) for sample in sorted(+hands)]
-        roots, freedom = [math.copysign(abs(x) ** 0.5, x) for x in losses], len(losses) - 1
-        if len(roots) < _FEWEST_SAMPLES or fmean(roots) <= 0:
-            return 0.0
-        t = fmean(roots) * math.sqrt(len(roots)) / (stdev(roots) or 1e-9)
-        # Wallace's approximation, since Student's tails are far from normal this far out.
-        return math.sqrt(freedom * math.log1p(t * t / freedom)) * (1 - 2 / (8 * freedom + 3))
+
+def _evidence(losses: Sequence[float]) -> float:
+    """That a loss recurs from game to game, in standard normal deviations.
+
+    It is Student's t of each game's root. In the plain sums, one ruinous game would widen the
+    spread so much that it hid the bot's worst habit. The coach's noise is as likely to be above 0
+    as below, so its roots still average 0.
+    """
+    games = len(losses) + _CLEAN_GAMES
+    roots = sum(math.copysign(abs(loss) ** 0.5, loss) for loss in losses)
+    if roots <= 0:
+        return 0.0
+    # Wallace's approximation, since Student's tails are far from normal this far out.
+    explained, freedom = roots**2 / games / sum(map(abs, losses)), games - 1
+    return math.sqrt(-freedom * math.log1p(-explained)) * (1 - 2 / (8 * freedom + 3))
 
 
 class Habits:
     def __init__(self, header: Header) -> None:
         self._header = header
-        self._hands: defaultdict[str, Counter[_Sample]] = defaultdict(Counter)
-        self._cases: defaultdict[str, dict[str, _Cases]] = defaultdict(dict)
+        self._bots: defaultdict[str, BotHabits] = defaultdict(BotHabits)
 
     def add_game(self, line: GameLine, judgements: Iterable[Judgement]) -> None:
-        sequence, bots = deal_sequence(line, self._header), [line["seats"][s] for s in SEATS]
+        sequence, names = deal_sequence(line, self._header), [line["seats"][s] for s in SEATS]
         finished = sum("score" in hand for hand in line["hands"])
-        for bot, side in {(bot, seat % 2) for seat, bot in enumerate(bots)}:
-            self._hands[bot][sequence, side] += finished
+        for name, side in dict.fromkeys((name, seat % 2) for seat, name in enumerate(names)):
+            self._bots[name].hands[sequence, side] += finished
         disputed = defaultdict(list)
         for judged in judgements:
             if judged.choice != judged.best:
@@ -83,32 +120,12 @@ class Habits:
         for step in rerun:
             for judged in disputed.get((step.hand, step.decision), ()):
                 if key := habit_of(rerun.game, judged):
-                    cases = self._cases[bots[step.seat]].setdefault(key, _Cases())
+                    cases = self._bots[names[step.seat]].cases[key]
                     cases.add((sequence, step.seat % 2), line["game"], judged)
 
     def of(self, bot: str) -> list[dict[str, Any]]:
         """The bot's clear habits as JSON, largest loss first."""
-        seen, hands, found = self._cases[bot], self._hands[bot], list[dict[str, Any]]()
-        for key, cases in seen.items():
-            loss, total = cases.interval(hands), sum(cases.losses.values())
-            least = max(_LEAST_A_HAND * hands.total(), _LEAST_A_TIME * cases.times)
-            is_clear = direction(loss) and cases.evidence(hands) > Z95 * widening_for(len(seen))
-            if cases.worst and total >= least and is_clear:
-                words, advice = HABITS[key]
-                found.append(
-                    {
-                        "key": key,
-                        "habit": words,
-                        "advice": advice,
-                        "loss_per_hand": loss._asdict(),
-                        "times": cases.times,
-                        "hands": hands.total(),
-                        "example": dict(
-                            zip(("game", "hand", "decision"), cases.worst[2:], strict=True)
-                        ),
-                    }
-                )
-        return sorted(found, key=lambda habit: (-habit["loss_per_hand"]["value"], habit["key"]))
+        return self._bots[bot].named()
 
 
 def habit_of(game: Game, judged: Judgement) -> str | None:
