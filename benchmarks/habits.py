@@ -36,7 +36,10 @@ def report(folder: Path) -> None:
 
 
 def _report_noise(trials: int = 1000) -> None:
-    """How often any habit is named where each game's losses are only noise."""
+    """How often any habit is named where losses are only noise, half of it shared in a game.
+
+    One in 26 of them passes for a sure mistake.
+    """
     rng = random.Random(SEED)
     for games in (4, 6, 8, 12, 24):
         named = 0
@@ -46,7 +49,10 @@ def _report_noise(trials: int = 1000) -> None:
             for key in rng.sample(list(HABITS), rng.randint(1, len(HABITS))):
                 size, share = rng.choice((10, 40, 160)), rng.choice((0.3, 0.7, 1))
                 for game in (game for game in range(games) if rng.random() < share):
-                    noise = Judgement(0, 0, 0, 1, 2, {}, rng.gauss(0, size), 0, False)
-                    bot.cases[key].add((game, 0), game, noise)
+                    shared = rng.gauss(0, size)
+                    for hand in range(rng.randint(1, 4)):
+                        loss = shared + rng.gauss(0, size)
+                        noise = Judgement(hand, 0, 0, 1, 2, {}, loss, 0, loss > 2.5 * size)
+                        bot.cases[key].add((game, 0), game, noise)
             named += bool(bot.named())
         print(f"noise in {games:2} games is named in {named / trials:.1%} of reviews", flush=True)

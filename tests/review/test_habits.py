@@ -127,6 +127,15 @@ def test_one_ruinous_game_neither_makes_a_habit_nor_hides_one():
     assert keys(tally(losses)) == ["spared_nil"]
 
 
+@pytest.mark.parametrize(("games", "is_sure", "named"), [(6, True, 1), (6, False, 0), (2, True, 0)])
+def test_sure_mistakes_in_several_games_count_by_the_hand(games, is_sure, named):
+    bot = tally({key: [[50], [-50]] * 6 for key in list(HABITS)[5:]})
+    for time in range(18):
+        blunder = judged(loss=160, place=(time // games, 0, 0), is_mistake=is_sure)
+        bot.cases["risky_nil"].add((time % games, 0), time % games, blunder)
+    assert keys(bot) == ["risky_nil"] * named
+
+
 def test_a_matter_of_taste_is_not_named():
     losses = {"wrong_lead": [[1.5] * 30] * 500, "ducking": [[6]] * 500, "missed_nil": [[30]] * 500}
     assert keys(tally(losses)) == ["missed_nil"]

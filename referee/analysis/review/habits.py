@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -22,8 +22,11 @@ from spades_sdk.spelling import SEATS
 
 # Less than this, a hand or each time, may be only the coach's taste.
 _LEAST_A_HAND, _LEAST_A_TIME = 1.0, 2.0
-# Imaginary games without the habit, so that a few that happen to be alike prove nothing.
-_CLEAN_GAMES = 2
+# Imaginary samples without the habit, so that a few that happen to be alike prove nothing.
+_CLEAN_SAMPLES = 2
+# The hands of a game share a score, and so any error that the coach makes about it. They count
+# as one sample, unless half of a habit's games have a sure mistake, and at least this many.
+_GAMES_WITH_MISTAKES = 4
 
 _Sample = tuple[int, int]
 """A run of deals and a side. A tournament gives a bot the same cards in each of its matches."""
@@ -31,13 +34,20 @@ _Sample = tuple[int, int]
 
 @dataclass
 class _Cases:
-    losses: defaultdict[_Sample, float] = field(default_factory=lambda: defaultdict(float))
+    by_game: defaultdict[_Sample, float] = field(default_factory=lambda: defaultdict(float))
+    by_hand: defaultdict[tuple[_Sample, int], float] = field(
+        default_factory=lambda: defaultdict(float)
+    )
+    games_with_mistakes: set[_Sample] = field(default_factory=set)
     times: int = 0
     worst: tuple[bool, float, int, int, int] = False, -math.inf, 0, 0, 0
     """Whether it is a sure mistake, its loss, and its game, hand and decision."""
 
     def add(self, sample: _Sample, game: int, judged: Judgement) -> None:
-        self.losses[sample] += judged.loss
+        self.by_game[sample] += judged.loss
+        self.by_hand[sample, judged.hand] += judged.loss
+        if judged.is_mistake:
+            self.games_with_mistakes.add(sample)
         self.times += 1
         case = judged.is_mistake, judged.loss, game, judged.hand, judged.decision
         self.worst = max(case, self.worst)
@@ -50,55 +60,55 @@ class BotHabits:
 
     def named(self) -> list[dict[str, Any]]:
         """Luck has a chance only with a habit that would be named if it never gained (Tarone)."""
-        losses = {
-            key: [cases.losses.get(sample, 0.0) for sample in +self.hands]
-            for key, cases in self.cases.items()
-        }
-        chances = sum(self._is_habit(key, [*map(abs, each)], 1) for key, each in losses.items())
+        chances = sum(self._recurs(cases, 1, abs) for cases in self.cases.values())
         found = [
-            self._json(key, each)
-            for key, each in losses.items()
-            if self._is_habit(key, each, chances) and direction(self._interval(each))
+            self._json(key)
+            for key, cases in self.cases.items()
+            if self._recurs(cases, chances, float) and direction(self._interval(cases))
         ]
         return sorted(found, key=lambda habit: (-habit["loss_per_hand"]["value"], habit["key"]))
 
-    def _is_habit(self, key: str, losses: Sequence[float], chances: int) -> bool:
-        least = max(_LEAST_A_HAND * self.hands.total(), _LEAST_A_TIME * self.cases[key].times)
-        return sum(losses) >= least and _evidence(losses) > Z95 * widening_for(chances)
+    def _recurs(self, cases: _Cases, chances: int, read: Callable[[float], float]) -> bool:
+        hands, losses = self.hands.total(), [*map(read, cases.by_game.values())]
+        evidence = _evidence(losses, len(+self.hands))
+        if len(cases.games_with_mistakes) >= max(_GAMES_WITH_MISTAKES, len(losses) / 2):
+            evidence = max(evidence, _evidence([*map(read, cases.by_hand.values())], hands))
+        least = max(_LEAST_A_HAND * hands, _LEAST_A_TIME * cases.times)
+        return sum(losses) >= least and evidence > Z95 * widening_for(chances)
 
-    def _interval(self, losses: Sequence[float]) -> Interval:
+    def _interval(self, cases: _Cases) -> Interval:
         points = PointsPerHand()
-        for loss, hands in zip(losses, (+self.hands).values(), strict=True):
-            points.add(loss, hands)
+        for sample, hands in self.hands.items():
+            points.add(cases.by_game.get(sample, 0.0), hands)
         return points.interval()
 
-    def _json(self, key: str, losses: Sequence[float]) -> dict[str, Any]:
+    def _json(self, key: str) -> dict[str, Any]:
         cases, (words, advice) = self.cases[key], HABITS[key]
         *_, game, hand, decision = cases.worst
         return {
             "key": key,
             "habit": words,
             "advice": advice,
-            "loss_per_hand": self._interval(losses)._asdict(),
+            "loss_per_hand": self._interval(cases)._asdict(),
             "times": cases.times,
             "hands": self.hands.total(),
             "example": {"game": game, "hand": hand, "decision": decision},
         }
 
 
-def _evidence(losses: Sequence[float]) -> float:
-    """That a loss recurs from game to game, in standard normal deviations.
+def _evidence(losses: Sequence[float], samples: int) -> float:
+    """That a loss recurs, in standard normal deviations. Samples without a loss count as 0.
 
-    It is Student's t of each game's root. In the plain sums, one ruinous game would widen the
+    It is Student's t of each sample's root. In the plain sums, one ruinous game would widen the
     spread so much that it hid the bot's worst habit. The coach's noise is as likely to be above 0
     as below, so its roots still average 0.
     """
-    games = len(losses) + _CLEAN_GAMES
+    samples += _CLEAN_SAMPLES
     roots = sum(math.copysign(abs(loss) ** 0.5, loss) for loss in losses)
     if roots <= 0:
         return 0.0
     # Wallace's approximation, since Student's tails are far from normal this far out.
-    explained, freedom = roots**2 / games / sum(map(abs, losses)), games - 1
+    explained, freedom = roots**2 / samples / sum(map(abs, losses)), samples - 1
     return math.sqrt(-freedom * math.log1p(-explained)) * (1 - 2 / (8 * freedom + 3))
 
 
