@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from referee.bots.cache import is_output, mark_as_output
@@ -34,8 +35,8 @@ async def build_bot(spec: BotSpec, say: Callable[[str], None], held: ExitStack) 
     try:
         (folder / STATE_FOLDER).mkdir(exist_ok=True)
         (folder / STATE_FOLDER / ".gitignore").write_text("*\n", encoding="utf-8")
-        lock = held.enter_context((folder / STATE_FOLDER / "build.lock").open("ab"))
-        await take_lock(lock, lambda: say(f"Waiting for another build of {spec.name}"))
+        waiting = partial(say, f"Waiting for another build of {spec.name}")
+        held.enter_context(await take_lock(folder / STATE_FOLDER / "build.lock", waiting))
         argv = local_argv(spec.build, spec.environment)
         say(f"Building {spec.name}: {printable(shlex.join(argv))}")
         # Nobody knows which version a build saw of a file that changed meanwhile, so it runs

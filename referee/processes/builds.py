@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from referee.errors import BuildError
 from referee.processes.loop import wait_for_any
@@ -18,14 +18,26 @@ BUILD_SECONDS = 15 * 60
 _POLL_SECONDS = 0.05
 
 
-async def take_lock(file: BinaryIO, on_wait: Callable[[], None]) -> None:
-    """Lock the file until it is closed."""
+async def take_lock(path: Path, on_wait: Callable[[], None] = lambda: None) -> ExitStack:
+    """Wait for a lock file. Closing the result frees and removes it."""
     from filelock import lock_descriptor
 
-    if not lock_descriptor(file.fileno(), blocking=False):
-        on_wait()
-        while not lock_descriptor(file.fileno(), blocking=False):
-            await asyncio.sleep(_POLL_SECONDS)
+    def remove() -> None:
+        with suppress(PermissionError):  # Windows removes no open file.
+            path.unlink(missing_ok=True)
+
+    has_waited = False
+    while True:
+        with ExitStack() as held:
+            lock = held.enter_context(path.open("ab")).fileno()
+            # A file without links is one that its last holder has just removed.
+            if lock_descriptor(lock, blocking=False) and os.fstat(lock).st_nlink:
+                held.callback(remove)
+                return held.pop_all()
+        if not has_waited:
+            on_wait()
+        has_waited = True
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 async def run_build(

@@ -6,12 +6,10 @@ import asyncio
 import errno
 import os
 import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import lock_descriptor
 
 from referee.bots.environment.base import add_sdk_imports, create_base, environment_key
 from referee.bots.environment.cache import with_environment
@@ -20,7 +18,7 @@ from referee.bots.environment.paths import activated, python_in
 from referee.bots.environment.requirements import WHEELS
 from referee.bots.spec import BotSpec, local_argv
 from referee.errors import BuildError
-from referee.processes.builds import await_success, run_build
+from referee.processes.builds import await_success, run_build, take_lock
 from referee.processes.logs import CappedLog
 from referee.sandbox import search_cache
 from referee.sandbox.copying import copy_results, copy_sources, make_folder
@@ -36,7 +34,6 @@ from referee.sandbox.limits import Limits, SandboxError
 from referee.sandbox.usage import find_disk_excess
 from referee.text import quoted
 
-_LOCK_POLL_SECONDS = 0.1
 _INSTALLED = ".installed"
 
 
@@ -58,38 +55,23 @@ async def build_copy(
     sign = environment or (target / spec.requirements if spec.requirements else target)
     command, used = moved(spec.command, spec.root, folder), environment or spec.environment
     built = replace(spec, command=command, cwd=folder, root=folder, build=None, environment=used)
+    lock = target.with_name(f".{target.name}.lock")
     try:
         if not sign.exists():
-            async with _sole_builder(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with await take_lock(lock):
                 if not sign.exists():
                     shutil.rmtree(target, ignore_errors=True)
                     with closing(CappedLog(on_output)) as log:
                         await _make(spec, target, environment, limits, log.write)
         if limits is not None and await asyncio.to_thread(search_cache.needs_filling, spec, folder):
-            async with _sole_builder(target):
+            with await take_lock(lock):
                 if await asyncio.to_thread(search_cache.needs_filling, spec, folder):
                     await search_cache.fill(built, limits)
     except OSError as error:
         where = quoted(str(error.filename or target))
         raise SandboxError(f"cannot build {spec.name}: {where}: {error.strerror}") from None
     return built
-
-
-@asynccontextmanager
-async def _sole_builder(target: Path) -> AsyncIterator[None]:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    path = target.with_name(f".{target.name}.lock")
-    while True:
-        with path.open("ab") as lock:
-            # A file without links is one that its last holder has just removed.
-            if lock_descriptor(lock.fileno(), blocking=False) and os.fstat(lock.fileno()).st_nlink:
-                try:
-                    yield
-                finally:
-                    with suppress(PermissionError):  # Windows removes no open file.
-                        path.unlink(missing_ok=True)
-                return
-        await asyncio.sleep(_LOCK_POLL_SECONDS)
 
 
 async def _make(

@@ -36,8 +36,8 @@ async def with_environment(
     try:
         needs, family, key = await asyncio.to_thread(_read, spec)
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (cache / f"{family}.lock").open("ab") as lock:
-            await take_lock(lock, lambda: say(f"Waiting for the packages of {spec.name}"))
+        lock = cache / f"{family}.lock"
+        with await take_lock(lock, lambda: say(f"Waiting for the packages of {spec.name}")):
             similar = [] if rebuild else sorted(x.parent for x in cache.glob(f"{family}-*/{READY}"))
             made = next((each for each in reversed(similar) if each.name.endswith(key)), None)
             if made is None:

@@ -124,8 +124,7 @@ async def _built(bot: BotSpec, limits: Limits | None) -> BotSpec:
 async def _build_once(bot: BotSpec) -> None:
     """Several of the worker's threads may need the same bot at once."""
     done = bot.home.with_suffix(".done")
-    with done.with_suffix(".lock").open("ab") as lock, contextlib.ExitStack() as held:
-        await take_lock(lock, lambda: None)
+    with await take_lock(done.with_suffix(".lock")) as held:
         if not done.exists():
             await build_bot(bot, _log.info, held)
             done.touch()
