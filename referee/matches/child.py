@@ -15,7 +15,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from referee.errors import RefereeError
 from referee.matches.shard import MoreGames, Shard
@@ -43,7 +43,7 @@ async def play_in_child(shard: Shard, listener: Listener, more: MoreGames | None
     assert child.stdin and child.stdout
     relay = asyncio.create_task(_relay(child.stdout, child.stdin, listener, more))
     try:
-        child.stdin.write(_frame(shard))
+        child.stdin.write(pickle.dumps(shard))
         is_done = await asyncio.shield(relay)
     finally:
         child.stdin.close()
@@ -77,12 +77,7 @@ async def _relay(
         if event != "more":
             getattr(listener, event)(*arguments)
         elif not answers.is_closing():
-            answers.write(_frame(await more() if more else None))
-
-
-def _frame(value: object) -> bytes:
-    data = pickle.dumps(value)
-    return _LENGTH.pack(len(data)) + data
+            answers.write(pickle.dumps(await more() if more else None))
 
 
 class _Pipe(Relay):
@@ -94,16 +89,17 @@ class _Pipe(Relay):
         self.logs = {bot: CappedLog(partial(Relay.bot_printed, self, bot)) for bot in bots}
 
     def send(self, event: Event) -> None:
+        data = pickle.dumps(event)
         # Without a parent the input is closed too, and that stops the shard.
         with contextlib.suppress(OSError):
-            self._pipe.write(_frame(event))
+            self._pipe.write(_LENGTH.pack(len(data)) + data)
             self._pipe.flush()
 
     def bot_printed(self, bot: str, data: bytes) -> None:
         self.logs[bot].write(data)
 
 
-async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: int) -> None:
+async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: BinaryIO) -> None:
     # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
     from referee.matches.runner import play_shard
 
@@ -116,9 +112,9 @@ async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: int) -> 
 
     def listen() -> None:
         with contextlib.suppress(RuntimeError):  # The loop may have closed by now.
-            with contextlib.suppress(EOFError):
+            with contextlib.suppress(EOFError, pickle.UnpicklingError):
                 while True:
-                    loop.call_soon_threadsafe(portions.put_nowait, _read_frame(orders))
+                    loop.call_soon_threadsafe(portions.put_nowait, pickle.load(orders))
             loop.call_soon_threadsafe(play.cancel)
 
     play = asyncio.create_task(play_shard(shard, parent, more=more))
@@ -126,30 +122,16 @@ async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: int) -> 
     await play
 
 
-def _read_frame(descriptor: int) -> Any:
-    """Unbuffered, since a thread that waits on a buffered input blocks Python's exit."""
-
-    def read(size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            if not (part := os.read(descriptor, size - len(data))):
-                raise EOFError
-            data += part
-        return data
-
-    return pickle.loads(read(*_LENGTH.unpack(read(_LENGTH.size))))
-
-
 def _main() -> None:
     # Keep the pipe to ourselves: a stray print would corrupt it.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     # On Windows, loading a library hangs while a thread waits on the standard input.
-    orders = os.dup(0)
+    orders = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
-        shard: Shard = _read_frame(orders)
-    except EOFError:
+        shard: Shard = pickle.load(orders)
+    except (EOFError, pickle.UnpicklingError):
         return
     relax_garbage_collector()
     parent = _Pipe(pipe, shard.bots)
