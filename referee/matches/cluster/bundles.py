@@ -7,7 +7,6 @@ import hashlib
 import os
 import shutil
 import tempfile
-import threading
 import weakref
 import zipfile
 from collections.abc import Iterator
@@ -31,14 +30,9 @@ _COPY = "\0"
 class Bundle:
     """An archive in a nameless file. The same names, modes and contents give the same `key`."""
 
-    def __init__(self) -> None:
-        self.key = ""
-        self._reading = threading.Lock()
+    def __init__(self, bot: BotSpec) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-
-    async def pack(self, bot: BotSpec) -> None:
-        """It pauses after each chunk, so that a large bot delays nothing else."""
         with zipfile.ZipFile(self._file, "w") as archive:
             archive.comment = bot.build_id.encode()
             for name in (*bot.files, *filter(partial(_is_shipped, bot), bot.data)):
@@ -49,26 +43,15 @@ class Bundle:
                     while chunk := source.read(CHUNK_BYTES):
                         target.write(chunk)
                         shipped.update(chunk)
-                        await asyncio.sleep(0)
                 if not is_as_hashed(bot, name, shipped.hexdigest()):
                     raise changed_at_start(bot, name)
-        self._file.flush()
-        digest = hashlib.sha256()
-        for chunk in self.chunks():
-            digest.update(chunk)
-            await asyncio.sleep(0)
-        self.key = digest.hexdigest()
+        self._file.seek(0)
+        self.key = hashlib.file_digest(self._file, "sha256").hexdigest()
 
     def chunks(self) -> Iterator[bytes]:
-        offset = 0
-        while chunk := self._chunk_at(offset):
-            offset += len(chunk)
-            yield chunk
-
-    def _chunk_at(self, offset: int) -> bytes:
-        with self._reading:
-            self._file.seek(offset)
-            return self._file.read(CHUNK_BYTES)
+        for offset in range(0, self._file.seek(0, os.SEEK_END), CHUNK_BYTES):
+            self._file.seek(offset)  # It may be on its way to several workers.
+            yield self._file.read(CHUNK_BYTES)
 
 
 class Bundles:
@@ -94,8 +77,7 @@ def _is_shipped(bot: BotSpec, name: str) -> bool:
 
 async def _pack(bot: BotSpec) -> Bundle:
     try:
-        bundle = Bundle()
-        await bundle.pack(bot)
+        return await asyncio.to_thread(Bundle, bot)
     except OSError as error:
         where = quoted(str(error.filename or tempfile.gettempdir()))
         raise RefereeError(f"cannot pack {bot.name}: {where}: {error.strerror}") from None
@@ -103,7 +85,6 @@ async def _pack(bot: BotSpec) -> Bundle:
         raise RefereeError(
             f"cannot pack {bot.name}: the name of one of its files is not UTF-8; rename it"
         ) from None
-    return bundle
 
 
 def unpack(archive: Path, folder: Path) -> None:
