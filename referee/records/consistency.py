@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from referee.game.schedule import Schedule
 from referee.records.header import Header
-from referee.records.lines import GameLine, HandLine, totals_after
+from referee.records.lines import GameLine, HandLine, bids_and_tricks, moves_made, totals_after
 from referee.records.rerun import GameError, Rerun, SecondRerun, check_second_deals
 from referee.text import count_of, describe
 from spades_sdk import GameEnd, Rules
@@ -76,7 +76,7 @@ def _is_forfeit(line: GameLine, number: int) -> bool:
         line["end"] == GameEnd.FORFEIT
         and line["winner"] == TEAMS[1 - SEATS.index(fault["seat"]) % 2]
         and fault["hand"] == number
-        and fault["decision"] == _moves_made(hand)
+        and fault["decision"] == moves_made(hand)
     )
 
 
@@ -87,24 +87,14 @@ def _second_table_adds_up(line: GameLine, rules: Rules) -> bool:
     stops = []
     for number, (hand, totals) in enumerate(zip(table["hands"], before, strict=True)):
         if "score" not in hand:
-            stops.append((number, _moves_made(hand)))
+            stops.append((number, moves_made(hand)))
         elif not _is_scored_rightly(hand, totals, rules):
             return False
     return stops == sorted((fault["hand"], fault["decision"]) for fault in table["faults"])
 
 
 def _is_scored_rightly(hand: HandLine, before: Totals, rules: Rules) -> bool:
-    bids = [hand["bids"][seat] for seat in SEATS]
-    tricks = [hand["tricks"][seat] for seat in SEATS]
+    bids, tricks, blind_nils = bids_and_tricks(hand)
     return sum(tricks) == 13 and totals_after(hand) == score_hand(
-        rules,
-        [bid if isinstance(bid, int) else 0 for bid in bids],
-        tricks,
-        blind_nils=[bid == "blind_nil" for bid in bids],
-        score=before.score,
-        bags=before.bags,
+        rules, bids, tricks, blind_nils=blind_nils, score=before.score, bags=before.bags
     )
-
-
-def _moves_made(hand: HandLine) -> int:
-    return len(hand["bids"]) + len(hand["plays"].split())

@@ -29,9 +29,9 @@ class BotEntry:
     """A bot as recorded. The command is for people to read; it is never run."""
 
     name: str
-    command: list[str]
-    options: dict[str, str]
-    hash: str
+    command: list[str] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+    hash: str = ""
     commit: str = ""
     files: dict[str, str] = field(default_factory=dict)
     """A short digest of each source file, by its name."""
@@ -209,7 +209,7 @@ class _HeaderLine(TypedDict, total=False):
     seed: Required[Annotated[str, then(_read_seed)]]
     rules: Required[dict[str, Any]]
     referee: str
-    bots: Annotated[list[Annotated[_Bot, then(_read_bot)]], then(tuple)]
+    bots: Annotated[list[Annotated[_Bot, then(lambda table: BotEntry(**table))]], then(tuple)]
     schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
     hand_pairs: bool
     against: str | None
@@ -228,10 +228,6 @@ def _read_seed(seed: str) -> str:
     if seed.encode(errors="replace").decode() != seed:
         raise ValueError("is not valid Unicode")
     return seed
-
-
-def _read_bot(bot: dict[str, Any]) -> BotEntry:
-    return BotEntry(**{"command": [], "options": {}, "hash": "", **bot})
 
 
 def _read_deal(text: str) -> Deal:

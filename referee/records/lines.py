@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Annotated, Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -35,6 +36,7 @@ _Seat = Annotated[str, one_of(*SEATS)]
 _Decision = Annotated[int, within(0, 55)]
 
 _CARD_NAMES = {int(card): str(card) for card in DECK}
+_by_seat = itemgetter(*SEATS)
 
 
 class RecordError(RefereeError):
@@ -119,6 +121,17 @@ def totals_after(hand: HandLine) -> Totals:
     """The score and the bags after a finished hand."""
     score, bags = hand["score"], hand["bags"]
     return Totals((score["NS"], score["EW"]), (bags["NS"], bags["EW"]))
+
+
+def bids_and_tricks(hand: HandLine) -> tuple[list[int], Sequence[int], list[bool]]:
+    """By seat, a finished hand's bids (a nil is 0), its tricks, and which nils were blind."""
+    spelled = _by_seat(hand["bids"])
+    bids = [bid if isinstance(bid, int) else 0 for bid in spelled]
+    return bids, _by_seat(hand["tricks"]), [bid == "blind_nil" for bid in spelled]
+
+
+def moves_made(hand: HandLine) -> int:
+    return len(hand["bids"]) + len(hand["plays"].split())
 
 
 def hand_line(hand: Hand) -> HandLine:

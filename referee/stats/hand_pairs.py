@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, cast
 
-from referee.records.lines import FaultLine, GameLine, HandLine, RecordError, totals_after
+from referee.records.lines import (
+    GameLine,
+    HandLine,
+    TableLine,
+    bids_and_tricks,
+    totals_after,
+)
 from referee.stats.chances import Chances
-from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
 from spades_sdk.outcome import game_outcome
 from spades_sdk.scoring import Totals, gains, lead_in_worth
@@ -76,17 +81,8 @@ class HandPairScorer:
 
 def hand_pairs_of(line: GameLine, rules: Rules) -> tuple[HandPair, ...]:
     """A recorded game's hands at both tables."""
-    second = line.get("second_table")
-    if second is None or len(second["hands"]) != len(line["hands"]):
-        raise RecordError(f"game {line['game']} needs a hand at the second table for each real one")
-    return tuple(
-        HandPair(
-            ending_of(line, n, real, line["faults"]),
-            ending_of(line, n, other, second["faults"]),
-            gains_of(real, rules) if "score" in real else None,
-        )
-        for n, (real, other) in enumerate(zip(line["hands"], second["hands"], strict=True))
-    )
+    gained = [gains_of(hand, rules) if "score" in hand else None for hand in line["hands"]]
+    return tuple(map(HandPair, _endings(line), _endings(line["second_table"]), gained))
 
 
 def gains_of(hand: HandLine, rules: Rules) -> Totals:
@@ -94,13 +90,12 @@ def gains_of(hand: HandLine, rules: Rules) -> Totals:
     return gains(rules, *bids_and_tricks(hand))
 
 
-def ending_of(line: GameLine, number: int, hand: HandLine, faults: list[FaultLine]) -> Ending:
-    if "score" in hand:
-        return totals_after(hand)
-    for fault in faults:
-        if fault["hand"] == number:
-            return int(fault["seat"] in "EW")
-    raise RecordError(f"game {line['game']}: hand {number} has neither a score nor a fault")
+def _endings(table: TableLine) -> list[Ending]:
+    forfeiters = {fault["hand"]: int(fault["seat"] in "EW") for fault in table["faults"]}
+    return [
+        totals_after(hand) if "score" in hand else forfeiters[number]
+        for number, hand in enumerate(table["hands"])
+    ]
 
 
 def turned(ending: E) -> E:

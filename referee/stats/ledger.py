@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
-from operator import itemgetter
 from typing import Any, NamedTuple
 
-from referee.records.lines import GameLine, HandLine, totals_after
+from referee.records.lines import GameLine, bids_and_tricks, totals_after
 from referee.stats.intervals import Z95, PointsPerHand
 from spades_sdk import Rules
 from spades_sdk.scoring import points_by_source
@@ -27,14 +26,6 @@ Points = Sequence[int]
 _NO_POINTS = (0,) * len(SOURCES)
 # The largest of five gaps has five chances to look real, so each is held to 99%.
 _WIDENING = 2.576 / Z95
-_by_seat = itemgetter(*"NESW")
-
-
-def bids_and_tricks(hand: HandLine) -> tuple[list[int], Sequence[int], list[bool]]:
-    """By seat, a finished hand's bids (a nil is 0), its tricks, and which nils were blind."""
-    spelled = _by_seat(hand["bids"])
-    bids = [bid if isinstance(bid, int) else 0 for bid in spelled]
-    return bids, _by_seat(hand["tricks"]), [bid == "blind_nil" for bid in spelled]
 
 
 def hand_points(

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from operator import add
 from typing import Any, NamedTuple
 
-from referee.records.lines import GameLine, HandLine, TableLine
+from referee.records.lines import GameLine, HandLine, TableLine, bids_and_tricks
 from referee.seats.faults import FaultKind
-from referee.stats.ledger import bids_and_tricks
 from spades_sdk import Rules
 from spades_sdk.scoring import settle_contract
 

@@ -128,11 +128,8 @@ class MatchTally:
 
     def _place_against(self, line: GameLine) -> tuple[int, bool]:
         """As `_place`, with the third bot standing in for the team that is absent."""
-        game, schedule = line["game"], self.header.schedule
-        seats = tuple(line["seats"][seat] for seat in SEATS)
-        fixture = schedule.fixture(game) if schedule and game < schedule.games else None
-        if not fixture or seats != fixture.seats:
-            raise RecordError(f"game {game} is not seated as the record's schedule says")
+        assert self.header.schedule
+        fixture = self.header.schedule.fixture(line["game"])
         return fixture.sequence, fixture.swapped != fixture.side
 
     def _place(self, line: GameLine) -> tuple[int, bool]:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from referee.records.lines import GameLine, totals_after
+from referee.records.lines import GameLine, moves_made, totals_after
 from referee.stats.hand_pairs import HandPair, HandPairScorer
 from referee.stats.intervals import PointsPerHand, mean_and_variance
 from referee.stats.ledger import GamePoints, Ledger
@@ -44,9 +44,7 @@ class Digest(NamedTuple):
         return cls(
             None if line["winner"] is None else int(line["winner"] == "EW"),
             tuple(lead_in_worth(rules, totals_after(h)) for h in hands if "score" in h),
-            line["decisions"]
-            if "decisions" in line
-            else sum(len(hand["bids"]) + len(hand["plays"].split()) for hand in hands),
+            line["decisions"] if "decisions" in line else sum(map(moves_made, hands)),
             tuple((int(fault["seat"] in "EW"), fault["kind"]) for fault in line["faults"]),
             seat_figures(line, rules),
             GamePoints.of(line, rules),

@@ -16,10 +16,10 @@ from referee.matches.executors import Executor, share_out
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
 from referee.matches.shard import Shard
 from referee.records.header import Header
-from referee.records.lines import GameLine, tables_of
+from referee.records.lines import GameLine, tables_of, totals_after
 from referee.seats import sizing
 from referee.seats.launch import BotStartError
-from referee.stats.hand_pairs import ending_of, gains_of, turned
+from referee.stats.hand_pairs import gains_of, turned
 from referee.stats.tally import MatchTally
 from spades_sdk.scoring import Totals
 
@@ -111,8 +111,7 @@ class TrialRunner:
                 self._note_fault(forfeit, len(faults) >= min(BROKEN_AFTER, len(hands)))
                 trial.endings[number] = None
             else:
-                ending = ending_of(line, 0, line["hands"][0], [])
-                assert isinstance(ending, Totals)
+                ending = totals_after(line["hands"][0])
                 trial.endings[number] = _seen_by(number % 2, ending)
                 gained = gains_of(line["hands"][0], self._header.rules)
                 trial.gains[number] = _seen_by(number % 2, gained)
