@@ -90,6 +90,16 @@ def ignoring(source: Path, ignore: Sequence[str]) -> Callable[[str, bool], bool 
     return is_ignored
 
 
+def covering(source: Path, patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Says whether the patterns match a file, or a folder that it lies in."""
+    matches = ignoring(source, patterns)
+    return lambda name: matches(name, False) or any(matches(x, True) for x in folders_of(name))
+
+
+def folders_of(name: str) -> list[str]:
+    return [folder.as_posix() for folder in Path(name).parents[:-1]]
+
+
 def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[str]:
     """The relative names of the regular files that could be sources."""
     is_ignored = ignoring(folder / MANIFEST, ignore)

@@ -57,10 +57,6 @@ def find_toolchain(language: str, limits: Limits) -> Toolchain:
     return Toolchain(found, "; ".join(problems))
 
 
-def missing_for(language: str, limits: Limits | None = None) -> str:
-    return find_toolchain(language, limits or Limits()).problem
-
-
 def _version_of(command: list[str], variables: dict[str, str]) -> str | None:
     # Java would announce its options, which hold numbers too.
     variables = {**variables, "JAVA_TOOL_OPTIONS": ""}

@@ -78,8 +78,9 @@ class Streaks:
     def add(self, forfeit: Forfeit) -> str | None:
         """What shows that the match cannot go on, if this forfeit completes such a run."""
         game, takes_turns = forfeit.game, forfeit.bot in self._taking_turns
-        own = self._extend(forfeit.bot, game // 4 * 2 + game % 2 if takes_turns else game)
-        anyones = self._extend(None, game)
+        among_own = game // 4 * 2 + game % 2 if takes_turns else game
+        own = _run_through(self._forfeited[forfeit.bot], among_own)
+        anyones = _run_through(self._forfeited[None], game)
         if len(own) >= BROKEN_AFTER and takes_turns:
             return f"{forfeit.bot} is broken: it forfeited {len(own)} of its games in a row"
         if len(own) >= BROKEN_AFTER:
@@ -88,9 +89,6 @@ class Streaks:
         if len(anyones) >= 2 * BROKEN_AFTER:
             return f"the bots are broken: games {anyones[0]} to {anyones[-1]} were all forfeited"
         return None
-
-    def _extend(self, bot: str | None, game: int) -> range:
-        return _run_through(self._forfeited[bot], game)
 
 
 class TournamentStreaks:

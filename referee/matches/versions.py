@@ -7,13 +7,12 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from pathlib import PurePosixPath
 
 from referee.bots.cache import is_output
 from referee.bots.data import digest_data
 from referee.bots.manifest import MANIFEST, read_manifest
 from referee.bots.ready import loaded_by
-from referee.bots.sources import CODE, ignoring, source_hash
+from referee.bots.sources import CODE, covering, folders_of, source_hash
 from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.records.header import BotEntry, Header
@@ -96,12 +95,8 @@ def _if_only_ignored_changed(bot: BotSpec, recorded: Mapping[str, str], record: 
     )
     folder = bot.cwd if MANIFEST in recorded else None
     if folder:
-        is_ignored = ignoring(folder / MANIFEST, read_manifest(folder / MANIFEST).ignore)
-        excused = [
-            name
-            for name in changed
-            if is_ignored(name, False) or any(is_ignored(x, True) for x in _folders_of(name))
-        ]
+        is_ignored = covering(folder / MANIFEST, read_manifest(folder / MANIFEST).ignore)
+        excused = list(filter(is_ignored, changed))
         if changed == excused:
             note = (
                 f"{some_of(excused)} may have changed since {record} was begun, but it ignores that"
@@ -143,14 +138,10 @@ def _hash_without_data(bot: BotSpec) -> str:
 
     lines = read_manifest(bot.cwd / MANIFEST).ignore if bot.cwd else ()
     matches = GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", line) for line in lines).match_file
-    lost = {x for x in bot.files if any(matches(f"{folder}/") for folder in _folders_of(x))}
+    lost = {x for x in bot.files if any(matches(f"{folder}/") for folder in folders_of(x))}
     return (
         source_hash({k: v for k, v in bot.digests.items() if k not in lost}) if lost else bot.hash
     )
-
-
-def _folders_of(name: str) -> list[str]:
-    return list(map(str, PurePosixPath(name).parents[:-1]))
 
 
 def _listing(bot: BotSpec) -> dict[str, str]:

@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from referee.processes.reaper import numbered
+
 # Finding the descendants costs far more than reading their clocks.
 _SEARCH_SECONDS = 2.0
 _PARENT, _CHILDREN_TICKS = 1, slice(13, 15)
@@ -37,7 +39,7 @@ class CpuClock:
         global _parents
         if sys.platform != "linux":
             raise OSError
-        pids = map(int, filter(str.isdigit, os.listdir("/proc")))  # noqa: PTH208
+        pids = numbered("/proc")
         _parents = {p: _parents[p] if p in _parents else int(_stat(p)[_PARENT]) for p in pids}
         family, unclaimed = self._family[:1], dict(_parents)
         while children := [pid for pid, parent in unclaimed.items() if parent in family]:

@@ -17,16 +17,17 @@ def _kill_marked(mark_prefix: str) -> None:
     needle = f"{MARK_VARIABLE}={mark_prefix}".encode()
     killed: set[int] = set()
     # Look again until nothing new turns up: a process may fork while the list is read.
-    while found := {pid for pid in _all_pids() if needle in _environment(pid)} - killed:
+    while found := {pid for pid in numbered("/proc") if needle in _environment(pid)} - killed:
         for pid in found:
             with contextlib.suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
         killed |= found
 
 
-def _all_pids() -> list[int]:
+def numbered(folder: os.PathLike[str] | str) -> list[int]:
+    """The processes or threads in a folder of /proc; none if it has gone."""
     try:
-        return [int(name) for name in os.listdir("/proc") if name.isdigit()]  # noqa: PTH208
+        return [int(name) for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208
     except OSError:
         return []
 

@@ -21,12 +21,13 @@ from pathlib import Path
 from typing import Any
 
 from referee.processes.process import BotProcess, Reaper
+from referee.processes.reaper import numbered
 from referee.sandbox import layout
 from referee.sandbox.group import ProcessGroup
 from referee.sandbox.limits import MB, Limits, SandboxError, claim_cpu
 from referee.sandbox.syscalls import compiled_filter
 from referee.sandbox.toolchains import SYSTEM_PATH
-from referee.sandbox.usage import Allowance, find_excess, numbered
+from referee.sandbox.usage import Allowance, find_excess
 
 _WAIT_THEN_RUN = ("/bin/sh", "-c", 'echo >&0 && read _ && exec "$@" </dev/null', "sandbox")
 _SET_UP_SECONDS = 60

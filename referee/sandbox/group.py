@@ -6,10 +6,11 @@ import contextlib
 import ctypes
 import os
 import signal
-from functools import cache
 from pathlib import Path
 
-from referee.sandbox.usage import numbered
+from referee.processes.reaper import numbered
+
+_LIBC = ctypes.CDLL(None)
 
 
 class ProcessGroup:
@@ -36,15 +37,10 @@ class ProcessGroup:
         for pid in self._members:
             if pid != self._leader and self._has(pid):
                 for thread in numbered(f"/proc/{pid}/task"):
-                    _libc().tgkill(pid, thread, signal.SIGSTOP)
+                    _LIBC.tgkill(pid, thread, signal.SIGSTOP)
 
     def _has(self, pid: int) -> bool:
         try:
             return os.getpgid(pid) == self._leader
         except OSError:
             return False
-
-
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from referee.processes.reaper import numbered
 from referee.sandbox.limits import MB
 
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
@@ -84,11 +85,3 @@ def _read(file: Path) -> bytes:
         return file.read_bytes()
     except OSError:
         return b""
-
-
-def numbered(folder: Path | str) -> list[int]:
-    """The processes or threads in a folder of /proc; none if it has gone."""
-    try:
-        return [int(name) for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208
-    except OSError:
-        return []

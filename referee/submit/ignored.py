@@ -10,7 +10,7 @@ from pathlib import Path
 
 from referee import git
 from referee.bots.manifest import MANIFEST, read_include
-from referee.bots.sources import ignoring
+from referee.bots.sources import covering, ignoring
 from referee.files import is_file
 from referee.text import read_text
 
@@ -20,12 +20,7 @@ _MAX_GITIGNORE_BYTES = 1024**2
 def including(root: Path) -> Callable[[str], bool]:
     """Says whether the bot's `include` names a file."""
     manifest = root / MANIFEST
-    matches = ignoring(manifest, read_include(manifest) if manifest.is_file() else ())
-    return lambda name: any(matches(x.as_posix(), x != Path(name)) for x in _and_folders(name))
-
-
-def _and_folders(name: str) -> list[Path]:
-    return [Path(name), *Path(name).parents[:-1]]
+    return covering(manifest, read_include(manifest) if manifest.is_file() else ())
 
 
 def ignored_by_git(root: Path, names: Collection[str]) -> set[str]:

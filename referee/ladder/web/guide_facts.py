@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from referee.kits.files import LANGUAGES
-from referee.kits.toolchains import missing_for
+from referee.kits.toolchains import find_toolchain
 from referee.ladder.downloads import DISTRIBUTION
 from referee.sandbox.limits import Limits
 from spades_sdk import View
@@ -50,7 +50,7 @@ def view_attributes() -> list[Attribute]:
 @cache
 def language_problems(limits: Limits) -> dict[str, str]:
     """Why each kit cannot be built on this host, or nothing if it can."""
-    return {language: missing_for(language, limits) for language in LANGUAGES}
+    return {language: find_toolchain(language, limits).problem for language in LANGUAGES}
 
 
 @cache
