@@ -61,11 +61,6 @@ def make_bundle(
         _copy_sources(spec, _files_to_send(spec, say), copy)
         privacy.clean_before_bundling(copy)
         if spec.requirements:
-            if limits.python is None:
-                raise RefereeError(
-                    "this ladder does not say which Python it runs, so it is too old to install "
-                    "a bot's requirements; ask its host to update the referee"
-                )
             say(f"Fetching the wheels of {spec.name} for Python {limits.python.version}")
             bundle_wheels(spec, copy, work, limits.python)
         if command := read_manifest(copy / MANIFEST).bundle:
@@ -136,7 +131,7 @@ def _copy_sources(spec: BotSpec, files: set[str], copy: Path) -> None:
         (copy / name).chmod(0o755 if (spec.root / name).stat().st_mode & 0o100 else 0o644)
     if spec.cwd is None and (script := _script_of(spec)):
         (copy / MANIFEST).write_text(script_manifest(script.name), "utf-8", errors="replace")
-    elif "include" in read_toml(copy / MANIFEST):  # An older ladder would refuse the key.
+    elif "include" in read_toml(copy / MANIFEST):  # A ladder of 0.2.0 refuses the key.
         document = tomlkit.parse(toml_text(copy / MANIFEST))
         document.remove(next(key for key in document if key.lower() == "include"))
         (copy / MANIFEST).write_bytes(tomlkit.dumps(document).encode())

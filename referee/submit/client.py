@@ -41,8 +41,8 @@ class UploadLimits:
     max_mb: int
     max_unpacked_mb: int
     max_files: int
-    python: PythonTarget | None = None
-    """What its bots' wheels must fit. An older ladder does not say."""
+    python: PythonTarget
+    """What its bots' wheels must fit."""
 
 
 class LadderClient:
@@ -65,7 +65,7 @@ class LadderClient:
         if not me["may_upload"]:
             raise RefereeError(f"the ladder takes no upload now: {me.get('why_not')}")
         limits = self._shaped(me["limits"], _LIMITS)
-        python = self._python(me["python"]) if "python" in me else None
+        python = self._python(me.get("python"))
         return UploadLimits(**{key: limits[key] for key in _LIMITS}, python=python)
 
     def _python(self, answer: object) -> PythonTarget:
@@ -169,7 +169,8 @@ class LadderClient:
 
     def _no_ladder(self) -> InputError:
         return InputError(
-            f"{self.url} does not answer as a ladder does; give the address of its front page"
+            f"{self.url} does not answer as a ladder does; give the address of its front page, "
+            "or ask its host to update the referee"
         )
 
 

@@ -41,7 +41,7 @@ def _upload(client: LadderClient, bot: str, name: str | None, wait: bool) -> Ans
         amount = f"{size / MB:.1f} MB" if size >= MB else f"{size / 1024:.1f} KB"
         say(f"Uploading {name} ({amount})")
         version = client.upload(name, archive)
-    if is_unchanged := version.get("unchanged"):  # An older ladder does not say.
+    if is_unchanged := version.get("unchanged"):
         say(f"Nothing has changed: {_label(version)} has these very files.")
     if not wait or version["state"] != "pending":
         return version

@@ -12,11 +12,12 @@ from referee.ladder.entries.source import files_in
 from referee.submit.bundle import make_bundle, resolve_entry
 from referee.submit.client import UploadLimits
 from referee.submit.shells import assignment
+from referee.submit.wheels import this_python
 from tests.support import commit, git
 
 TOKEN = "0123456789abcdef" * 3
 TOML = 'name = "mine"\nrun = "python bot.py"\n'
-LIMITS = UploadLimits(max_mb=1, max_unpacked_mb=2, max_files=20)
+LIMITS = UploadLimits(max_mb=1, max_unpacked_mb=2, max_files=20, python=this_python())
 
 
 def write(files):
