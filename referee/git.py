@@ -153,7 +153,9 @@ def _export(store: Path, here: Path, commit: str, target: Path, top: Path) -> It
         if kind == "commit":
             # It may have been moved since, so every submodule of the clone is asked.
             stores = [here / name / ".git", *(x.parent for x in store.glob("modules/**/HEAD"))]
-            found = (x for x in chain(stores, here.glob("**/.git")) if _has(x, identity, target))
+            found = (
+                x for x in chain(stores, here.glob("**/.git")) if _has_commit(x, identity, target)
+            )
             if inner := next(found, None):
                 inner = _store_of(target, GIT_DIR=str(inner), GIT_WORK_TREE=str(target))
                 yield from _export(inner, here / name, identity, target / name, top)
@@ -174,7 +176,7 @@ def _export(store: Path, here: Path, commit: str, target: Path, top: Path) -> It
                 yield Gap(place, fix, str(content))
 
 
-def _has(store: Path, commit: str, scratch: Path) -> bool:
+def _has_commit(store: Path, commit: str, scratch: Path) -> bool:
     with suppress(InputError):
         _git(scratch, "cat-file", "-e", commit, GIT_DIR=str(store), GIT_WORK_TREE=str(scratch))
         return True

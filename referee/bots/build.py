@@ -44,7 +44,7 @@ async def build_bot(spec: BotSpec, say: Callable[[str], None], held: ExitStack) 
         always = {*spec.files, *spec.data}
         for builds_left in reversed(range(_MOST_BUILDS)):
             before = await asyncio.to_thread(_hashed_again, spec, folder)
-            await _build(before, folder, argv, set() if builds_left else always)
+            await _build_and_stamp(before, folder, argv, set() if builds_left else always)
             spec = await asyncio.to_thread(_hashed_again, spec, folder)
             old, new = before.digests | before.data, spec.digests | spec.data
             changed = sorted(x for x in old if old[x] != new.get(x) and not is_output(folder / x))
@@ -67,20 +67,22 @@ def _hashed_again(spec: BotSpec, folder: Path) -> BotSpec:
     return with_data(spec)
 
 
-async def _build(spec: BotSpec, folder: Path, argv: list[str], generated: set[str]) -> None:
+async def _build_and_stamp(
+    spec: BotSpec, folder: Path, argv: list[str], generated: set[str]
+) -> None:
     """Run the build, and note what it did to the folder however it ends."""
     last = read_stamp(folder)
     not_made = await asyncio.to_thread(lambda: set(walk(folder))) - set(last.made)
     generated = generated | {
         name for name, (was, _) in last.rewritten.items() if spec.digests.get(name) == was
     }
-    named = await asyncio.to_thread(_outside, spec, folder)
+    named = await asyncio.to_thread(_signatures_outside, spec, folder)
     try:
         env = activated(spec.environment, os.environ)
         await run_build(f"the build of {spec.name}", argv, folder, env=env)
     finally:
         made = await asyncio.to_thread(lambda: sorted(set(walk(folder)) - not_made))
-        for name, now in (await asyncio.to_thread(_outside, spec, folder)).items():
+        for name, now in (await asyncio.to_thread(_signatures_outside, spec, folder)).items():
             if now != named.get(name) and (name in generated or name not in spec.data):
                 mark_as_output(folder / name)
         rewritten = {
@@ -91,7 +93,7 @@ async def _build(spec: BotSpec, folder: Path, argv: list[str], generated: set[st
         write_stamp(folder, Stamp(made, {k: v for k, v in rewritten.items() if v[0] != v[1]}))
 
 
-def _outside(spec: BotSpec, folder: Path) -> dict[str, str]:
+def _signatures_outside(spec: BotSpec, folder: Path) -> dict[str, str]:
     files = (file for file in named_files(spec) if not file.is_relative_to(folder))
     return {spec.name_of(file): signature(str(file)) for file in files}
 

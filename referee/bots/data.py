@@ -64,7 +64,7 @@ def digest_data(file: Path) -> str:
 
 def named_files(bot: BotSpec) -> set[Path]:
     """The files that the bot names, and those that these name in turn. Sources are left out."""
-    search = _Search(bot)
+    search = _FileFinder(bot)
     commands = (each[bool(Path(each[0]).anchor) :] for each in (bot.command, bot.build) if each)
     given = [*(word for words in commands for word in words), *bot.options.values()]
     parts = {x.rstrip("*") for word in given for x in (word, *re.split(f"[={os.pathsep}]", word))}
@@ -78,7 +78,7 @@ def named_files(bot: BotSpec) -> set[Path]:
     return found - sources
 
 
-class _Search:
+class _FileFinder:
     def __init__(self, bot: BotSpec) -> None:
         self._bot, self._start = bot, bot.working_folder
         self._entries = cache(_entries)

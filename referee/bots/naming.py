@@ -69,7 +69,7 @@ def resolve_lineup(
             "a match takes two bots (one a partnership) or four (N E S W), but got "
             f"{count_of(len(texts), 'bot')}; put a command that has spaces in quotes"
         )
-    seats = [(seat % 2, _checked(texts[seat % len(texts)])) for seat in range(4)]
+    seats = [(seat % 2, _text_or_class(texts[seat % len(texts)])) for seat in range(4)]
     distinct = list(dict.fromkeys(seats))
     bots = resolve_bots([*(text for _, text in distinct), *others], options)
     return (*(bots[distinct.index(seat)] for seat in seats), *bots[len(distinct) :])
@@ -77,7 +77,7 @@ def resolve_lineup(
 
 def resolve_bots(texts: Sequence[BotLike], options: Sequence[str] = ()) -> list[BotSpec]:
     """One bot for each text, no two of one name, with each `NAME.KEY=VALUE` applied."""
-    named = [_split_name(_checked(text)) for text in texts]
+    named = [_split_name(_text_or_class(text)) for text in texts]
     clear_abandoned(say)  # First, since what a killed run's bots wrote may be among their files.
     taken: set[str] = set()
     for name in (name for name, _ in named if name):
@@ -112,7 +112,7 @@ def pinned(text: str, name: str, commit: str) -> str:
     return f"{name}={split[0]}@{commit}" if split and commit else text
 
 
-def _checked(bot: object) -> str | type[Bot]:
+def _text_or_class(bot: object) -> str | type[Bot]:
     if isinstance(bot, os.PathLike):
         return str(Path(bot).absolute())
     if isinstance(bot, str) or (isinstance(bot, type) and issubclass(bot, Bot)):
@@ -175,20 +175,20 @@ def _resolve(text: str) -> BotSpec:
     # The shell leaves the ~ of NAME=~/bot alone.
     path = text if exists(text) else _expand_home(text)
     if is_folder(path):
-        return _folder(Path(path))
+        return _from_folder(Path(path))
     if not is_file(path):
         if bot := _at_revision(path):
             return bot
         words = split_command(text, f"the command {quoted(text)}")
-        return _command([_expand_home(word) for word in words], text)
+        return _from_command([_expand_home(word) for word in words], text)
     file = Path(path)
     if file.name.lower() == MANIFEST:
-        return _folder(file.parent)
+        return _from_folder(file.parent)
     if _is_python(path):
         script = file.resolve()
         files = python_sources(script.parent, script)
         return _from_files(file.stem, (PYTHON, str(script)), script.parent, files)
-    return _command([str(file.absolute())], text)
+    return _from_command([str(file.absolute())], text)
 
 
 def _at_revision(text: str) -> BotSpec | None:
@@ -211,7 +211,7 @@ def _at_revision(text: str) -> BotSpec | None:
 
 def _from_class(bot_class: type[Bot]) -> BotSpec:
     """A loaded class need not match any file, so its hash is unique: it is never resumed."""
-    name, digest = _tidy(bot_class.__name__), secrets.token_hex(32)
+    name, digest = _as_bot_name(bot_class.__name__), secrets.token_hex(32)
     return BotSpec(name=name, kind=SpecKind.CLASS, bot_class=bot_class, hash=digest)
 
 
@@ -233,7 +233,7 @@ def _built_in(name: str) -> BotSpec:
     return replace(bot, hash=_SAME_MOVES.get(bot.hash[:16], bot.hash))
 
 
-def _folder(folder: Path) -> BotSpec:
+def _from_folder(folder: Path) -> BotSpec:
     if not is_file(folder / MANIFEST):
         raise InputError(
             f"the folder {quoted(str(folder))} has no {MANIFEST}; "
@@ -258,11 +258,11 @@ def _from_files(name: str, command: tuple[str, ...], root: Path, files: Iterable
 def _program(
     name: str, command: tuple[str, ...], root: Path | None, digests: dict[str, str], hash: str
 ) -> BotSpec:
-    name, files = _tidy(name), tuple(digests)
+    name, files = _as_bot_name(name), tuple(digests)
     return BotSpec(name=name, command=command, root=root, files=files, hash=hash, digests=digests)
 
 
-def _command(words: list[str], text: str) -> BotSpec:
+def _from_command(words: list[str], text: str) -> BotSpec:
     if not words or not words[0]:
         raise InputError(f"a bot is missing; {_FORMS}")
     if _is_python(words[0]) and is_file(words[0]):
@@ -339,6 +339,6 @@ def _expand_home(word: str) -> str:
     return str(Path.home() / word[2:]) if word.startswith(("~/", f"~{os.sep}")) else word
 
 
-def _tidy(name: str) -> str:
+def _as_bot_name(name: str) -> str:
     """A file's name as a bot's. The user did not choose it as one, so it is never refused."""
     return printable(name).strip()[:MAX_NAME_LENGTH].strip() or "bot"

@@ -45,7 +45,7 @@ async def ready_bots(
         yield by_name
         return
     with ExitStack() as held:
-        mirror = await _copying(lambda: held.enter_context(new_mirror(say)))
+        mirror = await _copy_in_thread(lambda: held.enter_context(new_mirror(say)))
         for number, bot in enumerate(own):
             with ExitStack() as build_lock:
                 try:
@@ -56,9 +56,9 @@ async def ready_bots(
                         raise
                     withdraw(by_name.pop(bot.name).name, error)
                     continue
-                copy = await _copying(partial(Copy, bot, mirror, str(number)))
+                copy = await _copy_in_thread(partial(Copy, bot, mirror, str(number)))
             by_name[bot.name] = replace(bot, copy=copy)
-        await _copying(mirror.seal)
+        await _copy_in_thread(mirror.seal)
         try:
             yield by_name
         except RefereeError:
@@ -71,7 +71,7 @@ def loaded_by(bots: Iterable[BotSpec]) -> dict[str, dict[str, str]]:
     return {bot.name: bot.copy.check() for bot in bots if bot.copy}
 
 
-async def _copying(work: Callable[[], T]) -> T:
+async def _copy_in_thread(work: Callable[[], T]) -> T:
     try:
         return await in_thread(work)
     except OSError as error:

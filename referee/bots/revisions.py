@@ -37,7 +37,7 @@ def split_revision(text: str) -> tuple[str, str] | None:
 def bot_at(path: str, revision: str, resolve: Callable[[str], BotSpec]) -> BotSpec:
     """The bot that `resolve` finds at the path in a checkout of the revision."""
     try:
-        bot = _find(Path(os.path.realpath(path)), revision, resolve)
+        bot = _resolve_at(Path(os.path.realpath(path)), revision, resolve)
     except InputError as error:
         raise InputError(f"{quoted(f'{path}@{revision}')}: {error}") from None
     label = revision[:12] if re.fullmatch(r"[0-9a-f]{40,}", revision) else revision
@@ -47,7 +47,7 @@ def bot_at(path: str, revision: str, resolve: Callable[[str], BotSpec]) -> BotSp
     return replace(bot, name=printable(name)[:MAX_NAME_LENGTH])
 
 
-def _find(path: Path, revision: str, resolve: Callable[[str], BotSpec]) -> BotSpec:
+def _resolve_at(path: Path, revision: str, resolve: Callable[[str], BotSpec]) -> BotSpec:
     repository = git.repository_of(path)
     commit = git.find_commit(repository, revision)
     if commit is None:
@@ -82,15 +82,15 @@ def _find(path: Path, revision: str, resolve: Callable[[str], BotSpec]) -> BotSp
     bot = resolve(str(place))
     return replace(
         bot,
-        command=_at(taken, bot.command),
-        build=bot.build and _at(taken, bot.build),
+        command=_command_at(taken, bot.command),
+        build=bot.build and _command_at(taken, bot.build),
         revision=taken,
         committed_name=bot.name,
-        warnings=tuple(_lacks(bot, gaps, repository / folder, top)),
+        warnings=tuple(_missing_warnings(bot, gaps, repository / folder, top)),
     )
 
 
-def _at(revision: Revision, command: tuple[str, ...]) -> tuple[str, ...]:
+def _command_at(revision: Revision, command: tuple[str, ...]) -> tuple[str, ...]:
     """Full paths into the repository mean the commit's files too, apart from installed tools."""
 
     def moved(found: re.Match[str]) -> str:
@@ -102,7 +102,7 @@ def _at(revision: Revision, command: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(re.sub(inward, moved, word) for word in command)
 
 
-def _lacks(bot: BotSpec, gaps: list[git.Gap], here: Path, top: Path) -> Iterator[str]:
+def _missing_warnings(bot: BotSpec, gaps: list[git.Gap], here: Path, top: Path) -> Iterator[str]:
     """Warnings of what the commit lacks. Lending it today's files would mix two versions."""
     code = b"".join((bot.home / name).read_bytes() for name in bot.files if CODE.fullmatch(name))
 

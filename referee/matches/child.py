@@ -80,7 +80,7 @@ async def _relay(
             answers.write(pickle.dumps(await more() if more else None))
 
 
-class _Pipe(Relay):
+class _ToParent(Relay):
     """The child's end. Logs are capped here, so that a flood never crosses it."""
 
     def __init__(self, pipe: BinaryIO, bots: Iterable[str]) -> None:
@@ -99,7 +99,7 @@ class _Pipe(Relay):
         self.logs[bot].write(data)
 
 
-async def _play_until_input_closes(shard: Shard, parent: _Pipe, orders: BinaryIO) -> None:
+async def _play_until_input_closes(shard: Shard, parent: _ToParent, orders: BinaryIO) -> None:
     # Imported here, so that a parent which only relays, like a Dask worker, never loads gRPC.
     from referee.matches.runner import play_shard
 
@@ -134,7 +134,7 @@ def _main() -> None:
     except (EOFError, pickle.UnpicklingError):
         return
     relax_garbage_collector()
-    parent = _Pipe(pipe, shard.bots)
+    parent = _ToParent(pipe, shard.bots)
     ending: Event = ("done",)
     try:
         with asyncio.Runner(loop_factory=new_event_loop) as runner:

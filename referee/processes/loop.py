@@ -51,7 +51,7 @@ def run_blocking(work: Coroutine[Any, Any, T]) -> T:
         while not ended.is_set():
             with contextlib.suppress(Empty):
                 if job := jobs.get(timeout=_WAKE_SECONDS):
-                    _do(*job)
+                    _run_job(*job)
     except BaseException:
         loop.call_soon_threadsafe(lambda: tasks[0].cancel())
         ended.wait()
@@ -103,7 +103,7 @@ async def wait_for_any(futures: Collection[asyncio.Future[Any]], seconds: float)
     return False
 
 
-def _do(function: Callable[[], T], result: Future[T]) -> None:
+def _run_job(function: Callable[[], T], result: Future[T]) -> None:
     if result.set_running_or_notify_cancel():
         try:
             result.set_result(function())

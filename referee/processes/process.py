@@ -66,7 +66,7 @@ class BotProcess:
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._on_output = on_output
-        self._cleaner = cleaner
+        self._reaper = cleaner
         self._mark = cleaner.new_mark()
         self._tail = LastLines()
         self._unfinished_line = b""
@@ -98,7 +98,7 @@ class BotProcess:
         if self._ended:
             return
         self._tree.kill()
-        self._cleaner.tell("end", self._popen.pid, self._mark)
+        self._reaper.tell("end", self._popen.pid, self._mark)
         self._drain_output()
         self._ended = True
         self._tree.close()

@@ -33,13 +33,13 @@ class ProcessGroup:
         inside = numbered(inner_proc)
         if inside != self._seen_inside:
             self._seen_inside = inside
-            self._members = [pid for pid in numbered("/proc") if self._has(pid)]
+            self._members = [pid for pid in numbered("/proc") if self._is_member(pid)]
         for pid in self._members:
-            if pid != self._leader and self._has(pid):
+            if pid != self._leader and self._is_member(pid):
                 for thread in numbered(f"/proc/{pid}/task"):
                     _LIBC.tgkill(pid, thread, signal.SIGSTOP)
 
-    def _has(self, pid: int) -> bool:
+    def _is_member(self, pid: int) -> bool:
         try:
             return os.getpgid(pid) == self._leader
         except OSError:

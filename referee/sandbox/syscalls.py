@@ -56,7 +56,7 @@ class _Rule(NamedTuple):
     when: _Comparison | None = None
 
 
-def _is(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Comparison:
+def _equals(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Comparison:
     """The mask matters: the kernel ignores the upper half of an `int`, so a bot could fill it."""
     return _Comparison(argument, _MASKED_EQUAL, mask, value)
 
@@ -64,35 +64,35 @@ def _is(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Comparison:
 def _rules_for_all() -> Iterator[_Rule]:
     for calls in _ABSENT:
         yield _Rule(calls, errno.ENOSYS)
-    yield _Rule("clone", errno.EPERM, _is(0, _CLONE_NEWUSER, _CLONE_NEWUSER))
+    yield _Rule("clone", errno.EPERM, _equals(0, _CLONE_NEWUSER, _CLONE_NEWUSER))
     yield _Rule("sched_setaffinity", errno.EPERM)
-    yield _Rule("prctl", errno.EPERM, _is(0, _PR_SET_PDEATHSIG))
+    yield _Rule("prctl", errno.EPERM, _equals(0, _PR_SET_PDEATHSIG))
     # Such pages stay in memory after they have left every process's count.
     shared_anonymous = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
-    yield _Rule("mmap", errno.EPERM, _is(3, shared_anonymous, shared_anonymous))
+    yield _Rule("mmap", errno.EPERM, _equals(3, shared_anonymous, shared_anonymous))
     for command in (_F_SETLEASE, _F_GETLEASE, _F_NOTIFY, _F_SET_RW_HINT, _F_SETDELEG):
-        yield _Rule("fcntl", errno.EINVAL, _is(1, command))
-    yield _Rule("fcntl", errno.EPERM, _is(1, _F_SETPIPE_SZ))
+        yield _Rule("fcntl", errno.EINVAL, _equals(1, command))
+    yield _Rule("fcntl", errno.EPERM, _equals(1, _F_SETPIPE_SZ))
     # A network namespace does not confine every family: vsock leads out of a virtual machine.
     yield _Rule("socket socketpair", errno.EAFNOSUPPORT, _Comparison(0, _GREATER, _AF_NETLINK, 0))
     for family in set(range(_AF_NETLINK)) - {socket.AF_UNIX, socket.AF_INET, socket.AF_INET6}:
-        yield _Rule("socket socketpair", errno.EAFNOSUPPORT, _is(0, family))
+        yield _Rule("socket socketpair", errno.EAFNOSUPPORT, _equals(0, family))
 
 
 def _rules_for_seats() -> Iterator[_Rule]:
     # Partners would see each other's locks, and the time stamps of /dev/null.
     yield _Rule("flock utime utimes futimesat utimensat", _PRETEND)
     for command in (_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW):
-        yield _Rule("fcntl", _PRETEND, _is(1, command))
+        yield _Rule("fcntl", _PRETEND, _equals(1, command))
     for command in (_F_GETLK, _F_OFD_GETLK):
-        yield _Rule("fcntl", errno.ENOLCK, _is(1, command))
+        yield _Rule("fcntl", errno.ENOLCK, _equals(1, command))
     # Off its turn a seat's process group is stopped. Nothing may leave it, or wake it.
     yield _Rule("setsid setpgid", _PRETEND)
     yield _Rule("timer_create pidfd_send_signal", errno.ENOSYS)
-    yield _Rule("kill tkill rt_sigqueueinfo", errno.EPERM, _is(1, signal.SIGCONT))
-    yield _Rule("tgkill rt_tgsigqueueinfo", errno.EPERM, _is(2, signal.SIGCONT))
-    yield _Rule("clone", errno.EPERM, _is(0, signal.SIGCONT, 0xFF))
-    yield _Rule("fcntl", errno.EINVAL, _is(1, _F_SETSIG))
+    yield _Rule("kill tkill rt_sigqueueinfo", errno.EPERM, _equals(1, signal.SIGCONT))
+    yield _Rule("tgkill rt_tgsigqueueinfo", errno.EPERM, _equals(2, signal.SIGCONT))
+    yield _Rule("clone", errno.EPERM, _equals(0, signal.SIGCONT, 0xFF))
+    yield _Rule("fcntl", errno.EINVAL, _equals(1, _F_SETSIG))
 
 
 @cache

@@ -120,7 +120,7 @@ def summarise_ledger(names: Sequence[str], *ledgers: Ledger) -> dict[str, Any]:
     clear = [
         source
         for index, source in enumerate(SOURCES)
-        if abs(gaps[source]) * hands > sum(_luck(each.gaps[index]) for each in ledgers)
+        if abs(gaps[source]) * hands > sum(_luck_margin(each.gaps[index]) for each in ledgers)
     ]
     largest = max(gaps, key=lambda source: abs(gaps[source]))
     return {
@@ -134,7 +134,7 @@ def summarise_ledger(names: Sequence[str], *ledgers: Ledger) -> dict[str, Any]:
     }
 
 
-def _luck(gap: PointsPerHand) -> float:
+def _luck_margin(gap: PointsPerHand) -> float:
     """The points that luck can explain. A tournament's pairings share deals, so theirs add up."""
     value, _, high = gap.interval()
     if value is None:

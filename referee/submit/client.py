@@ -64,12 +64,12 @@ class LadderClient:
         me = self._call("me", {"may_upload": bool, "limits": dict})
         if not me["may_upload"]:
             raise RefereeError(f"the ladder takes no upload now: {me.get('why_not')}")
-        limits = self._shaped(me["limits"], _LIMITS)
+        limits = self._with_keys(me["limits"], _LIMITS)
         python = self._python(me.get("python"))
         return UploadLimits(**{key: limits[key] for key in _LIMITS}, python=python)
 
     def _python(self, answer: object) -> PythonTarget:
-        python = self._shaped(answer, {"version": str, "platforms": list})
+        python = self._with_keys(answer, {"version": str, "platforms": list})
         version, tags = python["version"], tuple(map(str, python["platforms"]))
         # These become arguments of commands.
         are_tags = 0 < len(tags) <= 200 and all(re.fullmatch(r"\w{1,60}", tag) for tag in tags)
@@ -136,7 +136,7 @@ class LadderClient:
             ) from None
         if not response.is_success:
             raise self._refusal(response, answer)
-        return self._shaped(answer, shape)
+        return self._with_keys(answer, shape)
 
     def _refusal(self, response: httpx.Response, answer: object) -> RefereeError:
         status = response.status_code
@@ -162,7 +162,7 @@ class LadderClient:
             return self._no_ladder()
         return (RefereeError if status == 429 else InputError)(shorten(detail, 1000))
 
-    def _shaped(self, answer: object, shape: dict[str, type]) -> Answer:
+    def _with_keys(self, answer: object, shape: dict[str, type]) -> Answer:
         if isinstance(answer, dict) and all(isinstance(answer.get(k), t) for k, t in shape.items()):
             return answer
         raise self._no_ladder()

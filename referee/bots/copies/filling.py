@@ -30,7 +30,9 @@ def fill(mirror: Mirror, bot: BotSpec) -> tuple[set[Path], set[Path]]:
     mirror.add_folder(bot.working_folder)
     for file in own:
         mirror.copy(file)
-    _copy_within(mirror, list(_rest(mirror, bot.cwd)) if bot.cwd else [], _MAX_REST_BYTES)
+    _copy_within(
+        mirror, list(_uncopied_groups(mirror, bot.cwd)) if bot.cwd else [], _MAX_REST_BYTES
+    )
     named = sorted(named_files(bot), key=size_of)
     _copy_within(mirror, ([file] for file in named), MAX_COPIED_BYTES)
     for name in (*bot.digests, *bot.data):
@@ -45,7 +47,7 @@ def fill(mirror: Mirror, bot: BotSpec) -> tuple[set[Path], set[Path]]:
     }
 
 
-def _rest(mirror: Mirror, home: Path) -> Iterator[list[Path]]:
+def _uncopied_groups(mirror: Mirror, home: Path) -> Iterator[list[Path]]:
     """The files of each entry of the folder that is not yet in the mirror, the build's first."""
     entries = {x for y in mirror.folders if y.is_relative_to(home) for x in y.glob("*")}
     for entry in sorted(entries - mirror.folders, key=lambda x: (x.name != "target", x)):

@@ -73,7 +73,7 @@ class Copy:
             if label == self._label and Path(path) not in self._written:
                 self._note(Path(path), use, was)
         for file in self._watched - self._written:
-            self._require(file, signature(str(file)))
+            self._require_unchanged(file, signature(str(file)))
         return {
             name: "" if file in self._written else digest
             for file, (name, digest) in self._loaded.items()
@@ -87,16 +87,16 @@ class Copy:
         if file not in self._seen:
             self._seen[file] = mirror.copied.get(str(origin), was)
             digest = digest_data(file)
-            self._require(file, signature(str(file)))
+            self._require_unchanged(file, signature(str(file)))
             if origin == file:
-                self._require_commits(file, digest)
+                self._require_committed(file, digest)
             if digest and origin not in self._own:
                 self._loaded[file] = self._bot.name_of(origin), digest
-        self._require(file, was)
+        self._require_unchanged(file, was)
         if use != IMPORTED:
             self._watched.add(file)
 
-    def _require(self, file: Path, found: str) -> None:
+    def _require_unchanged(self, file: Path, found: str) -> None:
         if found == self._seen[file]:
             return
         if not file.is_relative_to(self._mirror.tree):
@@ -107,7 +107,7 @@ class Copy:
             )
         self._written.add(file)  # Nobody but a bot writes there.
 
-    def _require_commits(self, file: Path, digest: str) -> None:
+    def _require_committed(self, file: Path, digest: str) -> None:
         bot = self._bot
         if not (bot.revision and (committed := bot.revision.counterpart(file)) != file):
             return

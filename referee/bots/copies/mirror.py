@@ -128,7 +128,7 @@ def new_mirror(say: Say) -> Iterator[Mirror]:
     """Each run takes the first free place, so that a bot's own caches see the same paths."""
     cache_folder("copies").mkdir(mode=0o700, parents=True, exist_ok=True)
     for number in itertools.count():
-        with _cleared(cache_folder("copies") / str(number), say) as mirror:
+        with _claim_place(cache_folder("copies") / str(number), say) as mirror:
             if mirror:
                 try:
                     mirror.tree.mkdir(parents=True)
@@ -142,7 +142,7 @@ def new_mirror(say: Say) -> Iterator[Mirror]:
 def clear_abandoned(say: Say) -> None:
     """Finish for the runs that were killed."""
     for folder in filter(Path.is_dir, cache_folder("copies").glob("*")):
-        with suppress(OSError), _cleared(folder, say):
+        with suppress(OSError), _claim_place(folder, say):
             pass
 
 
@@ -155,7 +155,7 @@ def with_real_paths(text: str) -> str:
 
 
 @contextmanager
-def _cleared(folder: Path, say: Say) -> Iterator[Mirror | None]:
+def _claim_place(folder: Path, say: Say) -> Iterator[Mirror | None]:
     """The empty place, unless a run is using it."""
     from filelock import lock_descriptor
 

@@ -34,7 +34,7 @@ async def with_environment(
         return spec
     cache = cache_folder("environments")
     try:
-        needs, family, key = await asyncio.to_thread(_read, spec)
+        needs, family, key = await asyncio.to_thread(_needs_and_keys, spec)
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = cache / f"{family}.lock"
         with await take_lock(lock, lambda: say(f"Waiting for the packages of {spec.name}")):
@@ -45,7 +45,7 @@ async def with_environment(
                 try:
                     copy = made / SOURCES
                     file = await asyncio.to_thread(needs.copy_to, copy) if needs else None
-                    if (await asyncio.to_thread(_read, spec))[2] != key:
+                    if (await asyncio.to_thread(_needs_and_keys, spec))[2] != key:
                         raise BuildError(f"a package of {spec.name} is being edited; run again")
                     say(f"Installing the packages of {spec.name}, from {quoted(spec.requirements)}")
                     await install(spec, made, file, max(similar, default=None))
@@ -64,7 +64,7 @@ async def with_environment(
     return replace(spec, environment=made)
 
 
-def _read(spec: BotSpec) -> tuple[Requirements | None, str, str]:
+def _needs_and_keys(spec: BotSpec) -> tuple[Requirements | None, str, str]:
     """The requirements, a key for which packages they come to, and one for the local ones' code."""
     assert spec.root and spec.requirements
     if any(name.startswith(f"{WHEELS}/") for name in spec.files):

@@ -26,7 +26,9 @@ async def install(spec: BotSpec, place: Path, requirements: Path | None, like: P
     assert spec.root and spec.requirements
     if like:
         left_out = shutil.ignore_patterns(READY, SOURCES, "_spades_lender*")
-        copy = partial(shutil.copytree, ignore=left_out, copy_function=partial(_reuse, like, place))
+        copy = partial(
+            shutil.copytree, ignore=left_out, copy_function=partial(_link_or_copy, like, place)
+        )
         await asyncio.to_thread(copy, like, place, symlinks=True, dirs_exist_ok=True)
     create_base(place)
     argv, env = pip_install(place, "--use-pep517", "-r", str(requirements))
@@ -52,7 +54,7 @@ def pip_install(place: Path, *wanted: str) -> tuple[list[str], dict[str, str]]:
     return [*argv, *wanted], env | {"PIP_ROOT": place.anchor, "PIP_DRY_RUN": "0"}
 
 
-def _reuse(old: Path, new: Path, source: str, target: str) -> None:
+def _link_or_copy(old: Path, new: Path, source: str, target: str) -> None:
     """Packages are shared, since pip only ever replaces a file. Scripts name their environment."""
     with suppress(OSError):
         if "site-packages" in Path(source).relative_to(old).parts:

@@ -45,9 +45,9 @@ class Requirements:
         for file in (pending := [(root / name).resolve()]):
             if file not in self.lines:
                 self.lines[file] = read_lines(file)
-                pending += [path for line, path in self._named(file) if line["include"]]
+                pending += [path for line, path in self._local_paths(file) if line["include"]]
         words = re.findall(r"\w+", re.sub(r"[-.]", "_", str([*self.lines.values()]).lower()))
-        for line, path in (x for file in self.lines for x in self._named(file)):
+        for line, path in (x for file in self.lines for x in self._local_paths(file)):
             if is_file(path) and not line["include"]:
                 self.packages[path] = [path]
             elif line["links"]:  # One outside may be a whole mirror, so only named packages count.
@@ -70,11 +70,13 @@ class Requirements:
             if is_folder(path / ".git") and exists(copy):  # Its version may come from its tags.
                 (copy / ".git").write_bytes(b"gitdir: " + bytes(path / ".git"))
         for file, lines in self.lines.items():
-            moved = {m[0]: _naming(m, copies.get(path, path)) for m, path in self._named(file)}
+            moved = {
+                m[0]: _with_path(m, copies.get(path, path)) for m, path in self._local_paths(file)
+            }
             copies[file].write_text("\n".join(moved.get(x, x) for x in lines), "utf-8-sig")
         return copies[copied[0]]
 
-    def _named(self, file: Path) -> Iterator[tuple[re.Match[str], Path]]:
+    def _local_paths(self, file: Path) -> Iterator[tuple[re.Match[str], Path]]:
         for line in filter(None, map(_LINE.fullmatch, self.lines[file])):
             place = expandvars(url2pathname(line["place"]) if line["url"] else line["place"])
             is_near = (line["include"] or line["links"]) and exists(file.parent / place)
@@ -91,7 +93,7 @@ def local_files(root: Path, requirements: str) -> list[Path]:
     return sorted(set(found.lines).union(*found.packages.values()))
 
 
-def _naming(line: re.Match[str], path: Path) -> str:
+def _with_path(line: re.Match[str], path: Path) -> str:
     head, extras, rest = (line[part] or "" for part in ("head", "extras", "rest"))
     place = (path.as_uri() if line["url"] or "@" in head else str(path)) + extras
     return head + (shlex.quote(place) if head.startswith("-") else place) + rest
