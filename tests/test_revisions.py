@@ -281,6 +281,19 @@ def test_identical_bots_and_misspelt_options_get_a_warning():
     assert not list(warnings_about(resolve_bots([".", ".@HEAD"], ["t.king=2", "t.depth=3"])))
 
 
+def test_a_released_record_of_a_stdio_bot_resumes_once_its_data_is_ignored():
+    stdio = 'protocol = "stdio"\n'
+    commit({"bot.toml": manifest(stdio), "bot.py": "", "seen.txt": ""})
+    header = opened([".", "random"]).header.to_json()
+    header["bots"][0]["files"]["bot.toml"] = "99d8c593902e0f3d"  # As 0.2.0 wrote it.
+    Path("../m").write_text(json.dumps(header) + "\n")
+    Path("bot.toml").write_text(manifest(stdio + 'ignore = ["seen.txt"]'))
+    assert "'seen.txt' may have changed" in opened([".", "random"], resume="../m").warnings[0]
+    Path("bot.toml").write_text(manifest(stdio + 'ids = true\nignore = ["seen.txt"]'))
+    with pytest.raises(InputError, match=r"in 'bot.toml'"):
+        opened([".", "random"], resume="../m")
+
+
 def test_the_advice_to_ignore_a_data_file_lets_the_record_resume():
     write_bot("bot.py", top="open('seen[1].txt', 'a').write('x'); open('new.txt', 'w')")
     commit({"bot.toml": manifest(), "seen[1].txt": ""})

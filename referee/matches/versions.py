@@ -150,6 +150,8 @@ def _listing(bot: BotSpec) -> dict[str, str]:
         # Adding to ignore must not count as a change itself.
         settings = asdict(replace(read_manifest(bot.cwd / MANIFEST), ignore=()))
         in_use = {key: value for key, value in settings.items() if value}
+        if in_use.get("stdio", {}).get("ids") is False:  # Released records are without the key.
+            del in_use["stdio"]["ids"]
         text = json.dumps(in_use, sort_keys=True, default=str)
         digests[MANIFEST] = hashlib.sha256(text.encode()).hexdigest()
     return {
