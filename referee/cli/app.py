@@ -13,6 +13,7 @@ from referee import __version__
 from referee.cli import (
     ask,
     check,
+    deal,
     diff,
     export,
     kits,
@@ -46,6 +47,7 @@ app.command()(ask.ask)
 app.command()(play.play)
 app.command()(diff.diff)
 app.command()(review.review)
+app.command()(deal.deal)
 app.command()(kits.proto)
 app.command()(submit.submit)
 app.add_typer(ladder.ladder_app, name="ladder")

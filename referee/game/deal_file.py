@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from referee.errors import InputError
+from referee.errors import InputError, RefereeError
+from referee.files import is_stream, size_of, written_whole
 from referee.text import count_of, read_text, shorten
 from spades_sdk.deals import Deal
-from spades_sdk.pbn import IncompleteDealError, parse_deal
+from spades_sdk.pbn import IncompleteDealError, format_deal, parse_deal
 
 MAX_DEAL_FILE_BYTES = 8 * 1024 * 1024
 MAX_DEALS = 100_000
@@ -89,6 +91,32 @@ def load_deals(path: Path, warn: Callable[[str], None] = lambda _: None) -> tupl
         dropped = count_of(len(repeats), "repeated deal")
         warn(f"dropped {dropped} of {path} ({lines_at(repeats)}), which leaves {len(deals):,}")
     return tuple(deals)
+
+
+def check_new_file(path: Path) -> None:
+    """Make its folder, or refuse a path at which deals cannot be saved without a loss."""
+    try:
+        if path.is_dir():
+            raise InputError(f"--out {path} is a folder; name a file")
+        if is_stream(path):
+            return
+        if size_of(path):
+            raise InputError(f"{path} exists and is never overwritten; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another --out") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: permission denied; choose another --out")
+
+
+def save_deals(path: Path, deals: Sequence[Deal], comments: Sequence[str]) -> None:
+    lines = [*(f"# {comment}" for comment in comments), *map(format_deal, deals)]
+    check_new_file(path)
+    try:
+        with written_whole(path) as file:
+            file.write("".join(f"{line}\n" for line in lines).encode())
+    except OSError as error:
+        raise RefereeError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _known_deal(text: str) -> Deal | None:

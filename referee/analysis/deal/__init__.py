@@ -1,0 +1,1 @@
+"""`referee deal`: deals in which a hand meets a condition."""
