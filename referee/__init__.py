@@ -1,4 +1,4 @@
-"""The Spades referee as a library: `match`, `tournament`, `read_record` and `hands`.
+"""The Spades referee as a library: running bots, and reading what they did.
 
 The names in `__all__` are the whole public interface; the modules are internal.
 """
@@ -11,14 +11,19 @@ from referee.errors import InputError, RefereeError
 
 __version__ = "0.3.0"
 __all__ = [
+    "DiffResult",
     "InputError",
     "MatchResult",
     "RefereeError",
     "TournamentResult",
+    "TuneResult",
+    "diff",
     "hands",
     "match",
     "read_record",
+    "summary",
     "tournament",
+    "tune",
 ]
 
 # gRPC reads these once, on import. Its fork handlers can deadlock the start of a bot.
@@ -26,7 +31,19 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 if TYPE_CHECKING:
-    from referee.api import MatchResult, TournamentResult, hands, match, read_record, tournament
+    from referee.api import (
+        DiffResult,
+        MatchResult,
+        TournamentResult,
+        TuneResult,
+        diff,
+        hands,
+        match,
+        read_record,
+        summary,
+        tournament,
+        tune,
+    )
 else:
 
     def __getattr__(name: str) -> object:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
+from referee.analysis.tune.state import is_tuning, saved_summary
 from referee.errors import InputError
 from referee.matches.plan import sprt_of
 from referee.matches.settings import Settings
@@ -25,37 +26,49 @@ from referee.stats.tally import MatchTally
 from referee.text import count_of, say
 
 
-def summarise_records(records: Sequence[Path], past_gaps: bool, settings: Settings) -> Summary:
-    """A match, a tournament, or several matches added up. `settings` may ask for an SPRT."""
-    warnings: list[str] = []
-    summary = _summarise(records, past_gaps, settings, warnings)
-    for warning in warnings:
+@dataclass
+class _Remarks:
+    say: Callable[[str], None]
+    warnings: list[str] = field(default_factory=list)
+
+
+def summarise_records(
+    records: Sequence[Path], past_gaps: bool, settings: Settings, say: Callable[[str], None] = say
+) -> Summary:
+    """A match, a tournament, a tuning, or matches added up. `settings` may ask for an SPRT."""
+    remarks = _Remarks(say)
+    summary = _summarise(records, past_gaps, settings, remarks)
+    for warning in remarks.warnings:
         say(f"warning: {warning}")
-    return summary | {"warnings": warnings}
+    return summary | {"warnings": remarks.warnings}
 
 
 def _summarise(
-    records: Sequence[Path], past_gaps: bool, settings: Settings, warnings: list[str]
+    records: Sequence[Path], past_gaps: bool, settings: Settings, remarks: _Remarks
 ) -> Summary:
     has_sprt = (settings.sprt, settings.alpha, settings.beta) != (None, None, None)
     if has_sprt and (past_gaps or len(records) > 1):
         raise InputError("--sprt needs the games in order: give one record, without --past-gaps")
+    if tuning := next(filter(is_tuning, records), None):
+        if past_gaps or has_sprt or len(records) > 1:
+            raise InputError(f"{tuning} is a tuning, which holds no games; give it on its own")
+        return saved_summary(tuning)
     if len(records) > 1:
-        return _pooled(records, past_gaps, warnings)
+        return _pooled(records, past_gaps, remarks)
     with RecordReader(records[0]) as reader:
         if reader.header.tournament:
             if past_gaps or has_sprt:
                 raise InputError(f"{records[0]} is a tournament; leave out --sprt and --past-gaps")
-            return _tournament(reader, warnings)
+            return _tournament(reader, remarks)
         header = replace(reader.header, sprt=sprt_of(settings, reader.header.sprt))
         tally = MatchTally(header, past_gaps=past_gaps)
-        _read(reader, tally, reader, warnings)
+        _read(reader, tally, reader, remarks)
     if not tally.lineup:
         raise InputError(f"{records[0]} holds no finished game")
     return match_summary(tally, records[0], {})
 
 
-def _tournament(reader: RecordReader, warnings: list[str]) -> Summary:
+def _tournament(reader: RecordReader, remarks: _Remarks) -> Summary:
     path = reader.path
     try:
         standings = Standings(reader.header)
@@ -63,16 +76,16 @@ def _tournament(reader: RecordReader, warnings: list[str]) -> Summary:
         raise RecordError(f"{path}: {error}") from None
     for line in reader:
         standings.add(line)
-    warnings += _warnings_of(reader)
+    remarks.warnings += _warnings_of(reader)
     if left_out := standings.games_after_gaps:
-        say(
+        remarks.say(
             f"note: left out {count_of(left_out, 'game')} after a gap in a pairing: "
             "short games finish first, so they could bias the result"
         )
     return tournament_summary(standings, path, {})
 
 
-def _pooled(records: Sequence[Path], past_gaps: bool, warnings: list[str]) -> Summary:
+def _pooled(records: Sequence[Path], past_gaps: bool, remarks: _Remarks) -> Summary:
     pool: Pool | None = None
     seconds, games, games_seen, seeds = 0.0, 0, 0, set()
     for path in records:
@@ -84,7 +97,7 @@ def _pooled(records: Sequence[Path], past_gaps: bool, warnings: list[str]) -> Su
                 tally.learn_lineup(first)
                 pool = pool or Pool(str(path), tally)
                 pool.follow(str(path), tally)
-            _read(reader, tally, chain([first] if first else [], lines), warnings)
+            _read(reader, tally, chain([first] if first else [], lines), remarks)
         if pool and pool.totals.games > games:
             seconds, games = seconds + tally.seconds, pool.totals.games
         games_seen += tally.games_seen
@@ -93,7 +106,7 @@ def _pooled(records: Sequence[Path], past_gaps: bool, warnings: list[str]) -> Su
         raise InputError("these records hold no finished game")
     if pool.repeated_games:
         repeats = count_of(pool.repeated_games, "game")
-        say(f"note: left out {repeats} on deals that an earlier record has already counted")
+        remarks.say(f"note: left out {repeats} on deals that an earlier record has already counted")
     return {
         "record": str(records[0]),
         "records": list(map(str, records)),
@@ -106,7 +119,7 @@ def _pooled(records: Sequence[Path], past_gaps: bool, warnings: list[str]) -> Su
 
 
 def _read(
-    reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine], warnings: list[str]
+    reader: RecordReader, tally: MatchTally, lines: Iterable[GameLine], remarks: _Remarks
 ) -> None:
     path, schedule = reader.path, reader.header.schedule
     if reader.header.tournament or (schedule and len(schedule.lineups) > 1):
@@ -117,10 +130,10 @@ def _read(
         except RecordError as error:
             raise RecordError(f"{path}: {error}") from None
     tally.finish()
-    warnings += _warnings_of(reader)
+    remarks.warnings += _warnings_of(reader)
     if tally.games < tally.games_seen:
         left_out = count_of(tally.games_seen - tally.games, "game")
-        say(f"note: left out {left_out} of {path} {_why(tally)}")
+        remarks.say(f"note: left out {left_out} of {path} {_why(tally)}")
 
 
 def _warnings_of(reader: RecordReader) -> list[str]:

@@ -3,62 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
-from typing import TypedDict, Unpack
+from pathlib import Path
+from typing import Unpack
 
+from referee.analysis.diff.run import Diff
+from referee.analysis.diff.summary import summarise_diff
 from referee.analysis.hand_rows import hands
-from referee.api.results import MatchResult, TournamentResult
+from referee.analysis.summarise import summarise_records
+from referee.analysis.tune.run import Tuning
+from referee.api.keywords import (
+    DiffKeywords,
+    MatchKeywords,
+    PathText,
+    TournamentKeywords,
+    TuneKeywords,
+    settings_of,
+)
+from referee.api.results import DiffResult, MatchResult, TournamentResult, TuneResult
 from referee.bots.naming import BotLike
+from referee.errors import InputError, RefereeError
 from referee.matches.run import Match, Tournament
 from referee.matches.settings import Settings
 from referee.records.games import read_record
+from referee.reports.commands import ask_commands
 from referee.reports.csv_files import check_csv_path, write_csv
 from referee.reports.progress import ProgressDisplay
 from referee.seats.listener import Listener
-from spades_sdk import Rules
 
-__all__ = ["MatchResult", "TournamentResult", "hands", "match", "read_record", "tournament"]
-
-_Path = str | PathLike[str]
-
-
-class Keywords(TypedDict, total=False):
-    """The flags of both commands. Times are seconds, or text like `"250ms"`."""
-
-    games: int
-    seed: str | int
-    rules: Rules | _Path
-    target: int
-    deals: _Path
-    no_duplicate: bool
-    options: Mapping[str, Mapping[str, object]]
-    move_time: float | str
-    time_bank: float | str
-    startup_time: float | str
-    no_clock: bool
-    strict: bool
-    rebuild: bool
-    out: _Path
-    resume: _Path
-    concurrency: int
-    tables: int
-    shared_process: bool
-    cluster: str
-    show_logs: bool
-    trace: bool
-
-
-class MatchKeywords(Keywords, total=False):
-    sprt: tuple[float, float]
-    alpha: float
-    beta: float
-    hand_pairs: bool
-    against: BotLike
-
-
-class TournamentKeywords(Keywords, total=False):
-    gauntlet: bool
-    csv: _Path
+__all__ = [
+    "DiffResult",
+    "MatchResult",
+    "TournamentResult",
+    "TuneResult",
+    "diff",
+    "hands",
+    "match",
+    "read_record",
+    "summary",
+    "tournament",
+    "tune",
+]
 
 
 def match(*bots: BotLike, progress: bool = False, **keywords: Unpack[MatchKeywords]) -> MatchResult:
@@ -80,12 +64,73 @@ def tournament(
     """Play every bot against every other on the same deals, and rate them. See `match`."""
     settings = Settings.read(keywords)
     check_csv_path(settings.csv, settings.resume or settings.out)
-    listed = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str) else [bots]
-    run = Tournament(listed, settings, _display(settings, progress))
+    run = Tournament(_listed(bots), settings, _display(settings, progress))
     run.play()
-    summary = run.summary()
-    write_csv(settings.csv, summary)
-    return TournamentResult.from_dict(summary)
+    standings = run.summary()
+    write_csv(settings.csv, standings)
+    return TournamentResult.from_dict(standings)
+
+
+def diff(
+    old: BotLike,
+    new: BotLike,
+    *,
+    against: BotLike = "mason",
+    top: int = 5,
+    progress: bool = False,
+    **keywords: Unpack[DiffKeywords],
+) -> DiffResult:
+    """Find where two bots decide differently, and what the new one gains by it. See `match`."""
+    settings = settings_of("diff", keywords, DiffKeywords, "against", "top", "progress")
+    bots = old, new, against
+    run = Diff(bots, top, settings, _display(settings, progress))
+    ask_command = ask_commands(bots, run.bots, run.recording.path)
+    run.play()
+    return DiffResult.from_dict(summarise_diff(run, ask_command))
+
+
+def tune(
+    bot: BotLike,
+    *,
+    against: BotLike | Iterable[BotLike] = (),
+    time: float | str | None = None,
+    write: bool = False,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    progress: bool = False,
+    **keywords: Unpack[TuneKeywords],
+) -> TuneResult:
+    """Search for a bot's best options for five minutes or `time`, and test them. See `match`.
+
+    A folder has its ranges in `bot.toml`. A class takes `ranges={"boldness": (0.0, 2.0)}`, and
+    starts from its `options`. A range between two ints holds only whole numbers.
+    """
+    own = "against", "time", "write", "ranges", "progress"
+    settings = settings_of("tune", keywords, TuneKeywords, *own)
+    if not isinstance(write, bool):
+        raise InputError("write must be True or False")
+    display = _display(settings, progress)
+    run = Tuning(bot, _listed(against or ()), time, write, settings, display, ranges)
+    found = run.play()
+    try:
+        run.write_gain(found)
+    except RefereeError as error:
+        raise RefereeError(f"{error}: {found['options']}") from None
+    return TuneResult.from_dict(found)
+
+
+def summary(path: PathText) -> MatchResult | TournamentResult | TuneResult:
+    """The result of a saved match, tournament or tuning, as `referee stats` gives it.
+
+    A diff's record holds only the old bot's match against its opponent.
+    """
+    found = summarise_records([Path(path)], False, Settings(), Listener().say)
+    if "trials" in found:
+        return TuneResult.from_dict(found)
+    return (TournamentResult if "tournament" in found else MatchResult).from_dict(found)
+
+
+def _listed(bots: BotLike | Iterable[BotLike]) -> list[BotLike]:
+    return list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str) else [bots]
 
 
 def _display(settings: Settings, progress: bool) -> Listener:

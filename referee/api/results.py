@@ -27,14 +27,17 @@ from __future__ import annotations
 
 import html
 import io
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import TypeAdapter
 from rich.console import Console
 
+from referee.reports.diff import show_diff
 from referee.reports.match import show_match
 from referee.reports.tournament import show_tournament
+from referee.reports.tune import show_tuning
 
 Json = dict[str, Any]
 
@@ -128,18 +131,10 @@ class Withdrawal:
 
 
 @dataclass(frozen=True, repr=False)
-class _Result:
+class Result:
     """Shows as the command's own summary, in a terminal or a notebook."""
 
-    record: str | None
-    logs: dict[str, str]
-    seed: str
-    games: int
-    draws: int
-    hands: int
-    decisions: int
-    seconds: float
-    warnings: list[str]
+    _show: ClassVar[Callable[[Console, Json], None]]
 
     @classmethod
     def from_dict(cls, summary: Json) -> Self:
@@ -154,11 +149,24 @@ class _Result:
         console = Console(
             file=text, width=90, markup=False, emoji=False, color_system=None, force_jupyter=False
         )
-        (show_match if isinstance(self, MatchResult) else show_tournament)(console, self.to_dict())
+        type(self)._show(console, self.to_dict())
         return text.getvalue().rstrip()
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+@dataclass(frozen=True, repr=False)
+class _Result(Result):
+    record: str | None
+    logs: dict[str, str]
+    seed: str
+    games: int
+    draws: int
+    hands: int
+    decisions: int
+    seconds: float
+    warnings: list[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -179,6 +187,8 @@ class MatchResult(_Result):
                      null if the teams are level.
     conclusion       The closing sentence, for people. Its wording may change.
     """
+
+    _show = show_match
 
     records: list[str]
     games_left_out: int
@@ -208,7 +218,80 @@ class TournamentResult(_Result):
     Neither they nor `scheduled_games` include the bots that were `withdrawn`.
     """
 
+    _show = show_tournament
+
     tournament: Literal["round_robin", "gauntlet"]
     scheduled_games: int
     bots: list[RatedBot]
     withdrawn: list[Withdrawal]
+
+
+@dataclass(frozen=True)
+class Swings:
+    """A sum over a diff's differences, in points for the new bot."""
+
+    differences: int
+    better: int
+    worse: int
+    points: float
+    points_per_hand: Estimate
+    verdict: Literal["better", "worse"] | None
+
+
+@dataclass(frozen=True, repr=False)
+class DiffResult(Result):
+    """docs/reference/matches.md describes the keys. `logs` is a folder.
+
+    An ask `command` needs a record and a bot that is not a class, and is null otherwise.
+    """
+
+    _show = show_diff
+
+    record: str | None
+    logs: str | None
+    old: str
+    new: str
+    against: str
+    seed: str
+    games: int
+    hands: int
+    positions: int
+    seconds: float
+    replayed_hands: int
+    changed_answers: int
+    differences: int
+    unscored: int
+    kinds: dict[str, Swings]
+    situations: dict[str, Swings]
+    total: Swings
+    old_plays_on: dict[str, Json]
+    top: list[Json]
+    faults: list[Json]
+    first_faults: list[Json]
+    takeover: Json
+    warnings: list[str]
+    conclusion: str
+
+
+@dataclass(frozen=True, repr=False)
+class TuneResult(Result):
+    """docs/reference/matches.md describes the keys. Use the `options` only if they `gained`."""
+
+    _show = show_tuning
+
+    bot: str
+    start: dict[str, int | float]
+    options: dict[str, int | float]
+    mattered: list[str]
+    elo: Estimate
+    gained: bool
+    games: int
+    too_few: Literal["trials", "games"] | None
+    against: list[str]
+    trials: int
+    failures: list[Json]
+    seconds: float
+    seed: str
+    record: str | None
+    warnings: list[str]
+    written: bool

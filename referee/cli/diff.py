@@ -11,8 +11,6 @@ from referee.errors import RefereeError
 from referee.game.schedule import MAX_GAMES
 from referee.text import count_of, say
 
-MAX_TOP = 10_000
-
 
 def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot that plays the games.")],
@@ -23,18 +21,16 @@ def diff(
     games: Annotated[
         int | None, opt.number("--games", MAX_GAMES, "Games for OLD to play. Default: 40.")
     ] = None,
-    top: Annotated[
-        int,
-        typer.Option("--top", metavar="N", min=0, max=MAX_TOP, help="Largest swings to show."),
-    ] = 5,
+    top: Annotated[int, opt.text("--top", "N", "Largest swings to show.")] = 5,
     seed: opt.Seed = None,
     rules: opt.RulesFile = None,
     target: opt.Target = None,
     deals: opt.DealsFile = None,
     option: opt.BotOptions = None,
     move_time: Annotated[
-        str, typer.Option("--move-time", metavar="TIME", help="Time before a bot counts as hung.")
-    ] = "10s",
+        str | None,
+        opt.text("--move-time", "TIME", "Time before a bot counts as hung. Default: 10s."),
+    ] = None,
     startup_time: opt.StartupTime = None,
     rebuild: opt.Rebuild = False,
     out: opt.Out = None,

@@ -140,12 +140,14 @@ def stats(
     beta: opt.Beta = None,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Summarise a match or a tournament from its record."""
+    """Summarise a match, a tournament or a tuning from its record."""
     settings = opt.settings_from(locals(), "records", "past_gaps")
     from referee.analysis.summarise import summarise_records
     from referee.cli.closing import print_summary
     from referee.reports.match import show_match
     from referee.reports.tournament import show_tournament
+    from referee.reports.tune import show_tuning
 
     summary = summarise_records(records, past_gaps, settings)
-    print_summary(summary, show_tournament if "tournament" in summary else show_match, as_json)
+    show = show_tournament if "tournament" in summary else show_match
+    print_summary(summary, show_tuning if "trials" in summary else show, as_json)

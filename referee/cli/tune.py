@@ -49,14 +49,12 @@ def tune(
     from referee.bots.naming import pinned
     from referee.cli.closing import exit_interrupted, interrupt_on_signals, print_summary
     from referee.errors import RefereeError
-    from referee.matches.settings import read_duration
     from referee.reports.commands import command_to_paste, resume_flags
     from referee.reports.progress import ProgressDisplay
     from referee.reports.tune import show_tuning
     from referee.text import count_of, say
 
-    seconds = None if time is None else read_duration(time, "--time", least=1)
-    tuning = Tuning(bot, against or [], seconds, write, settings, ProgressDisplay(show_logs))
+    tuning = Tuning(bot, against or [], time, write, settings, ProgressDisplay(show_logs))
     state = tuning.state
     own, *others = (
         pinned(text, entry.name, entry.commit)
@@ -75,18 +73,13 @@ def tune(
     except KeyboardInterrupt as interruption:
         exit_interrupted(interruption, f"Interrupted. {how_to_go_on()}")
     except RefereeError:
-        if (state.rounds and tuning.saved_trials) or resume:
+        if tuning.is_worth_resuming:
             say(how_to_go_on())
-        else:
-            tuning.path.unlink(missing_ok=True)
         raise
-    summary["written"] = False
     try:
-        if write and summary["gained"]:
-            tuning.manifest.write(summary["options"])
-            summary["written"] = True
+        tuning.write_gain(summary)
     finally:
         print_summary(summary, show_tuning, as_json)
-    if write:
+    if tuning.manifest:
         done = "now has these options" if summary["written"] else "is unchanged: no gain was shown"
         say(f"{tuning.manifest.path} {done}.")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from referee.analysis.diff.summary import AskCommand
-from referee.bots.naming import pinned, resolve_bots
+from referee.bots.naming import BotLike, pinned, resolve_bots
 from referee.bots.spec import BotSpec
 from referee.matches.settings import Settings
 from referee.processes.system import find_program, shell_line
@@ -43,10 +43,13 @@ def pinned_bots(typed_bots: Sequence[str], header: Header) -> list[str]:
 
 
 def ask_commands(
-    typed_bots: Sequence[str], bots: Sequence[BotSpec], record: Path | None
+    typed_bots: Sequence[BotLike], bots: Sequence[BotSpec], record: Path | None
 ) -> AskCommand:
     naming = {}
-    for typed, bot in zip(typed_bots, bots, strict=True):
+    for given, bot in zip(typed_bots, bots, strict=True):
+        if record is None or isinstance(given, type):
+            continue
+        typed = given if isinstance(given, str) else str(Path(given).absolute())
         (alone,) = resolve_bots([typed])
         # Keep a name like mason-2, or `ask` would take the bot for its namesake in the record.
         text = typed if alone.name == bot.name else f"{bot.name}={typed}"
@@ -60,7 +63,9 @@ def ask_commands(
         ]
         naming[bot.name] = [text, str(record)], options
 
-    def command(name: str, game: int, hand: int, decision: int) -> str:
+    def command(name: str, game: int, hand: int, decision: int) -> str | None:
+        if name not in naming:
+            return None
         arguments, options = naming[name]
         flags = ["--game", str(game), "--hand", str(hand), "--decision", str(decision), *options]
         return command_to_paste("ask", arguments, flags)
@@ -77,7 +82,7 @@ def command_to_paste(command: str, arguments: Sequence[str], flags: Sequence[str
 def _program_words() -> list[str]:
     """The referee as it was started, since it need not be on PATH."""
     script = Path(sys.argv[0])
-    if script.name == "__main__.py":
+    if script.stem != "referee":  # As a module, or as a library.
         return [sys.executable, "-m", "referee"]
     on_path, started = find_program(script.name), find_program(str(script.absolute()))
     return [script.name if on_path and started and Path(started).samefile(on_path) else sys.argv[0]]

@@ -56,9 +56,10 @@ def show_diff(console: Console, summary: Json) -> None:
         _show_faults(console, summary)
     for caveat in _caveats(summary):
         console.print(f"\n{caveat}", style="yellow")
-    console.print()
-    for label, key in (("Record", "record"), ("Logs", "logs")):
-        console.print(printable(f"{label}: {summary[key]}"), style="dim", soft_wrap=True)
+    if summary["record"]:
+        console.print()
+        for label, key in (("Record", "record"), ("Logs", "logs")):
+            console.print(printable(f"{label}: {summary[key]}"), style="dim", soft_wrap=True)
     console.print(f"\n{summary['conclusion']}", style="bold")
 
 
@@ -66,9 +67,10 @@ def _indented(content: Table | str, columns: int) -> Padding:
     return Padding(content, (0, 0, 0, columns), expand=False)
 
 
-def _show_command(console: Console, command: str) -> None:
-    # Never broken into lines, so that it can be copied.
-    console.print(f"    {printable(command)}", style="dim", soft_wrap=True)
+def _show_command(console: Console, command: str | None) -> None:
+    if command:
+        # Never broken into lines, so that it can be copied.
+        console.print(f"    {printable(command)}", style="dim", soft_wrap=True)
 
 
 def _show_difference(console: Console, summary: Json, row: Json) -> None:
@@ -130,8 +132,7 @@ def _show_faults(console: Console, summary: Json) -> None:
         detail = printable(shorten(fault["detail"], _NOTE_CHARS))
         console.print(f"\n  {fault['kind']} {where} {place}")
         console.print(_indented(f"{fault['bot']} ({fault['seat']}) {detail}", 4))
-        if fault["command"]:
-            _show_command(console, fault["command"])
+        _show_command(console, fault["command"])
 
 
 def _caveats(summary: Json) -> list[str]:

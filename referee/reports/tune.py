@@ -22,7 +22,11 @@ def show_tuning(console: Console, summary: Summary) -> None:
         lines.append(f"{count_of(len(failures), 'trial')} failed and had no score:")
         lines += [f"  {describe_failure(each)}" for each in failures[:_FAILURES_SHOWN]]
         lines += ["  and more, which --json lists"] * (len(failures) > _FAILURES_SHOWN) + [""]
-    lines += [*_verdict(summary), f"File: {summary['record']}"]
+    lines += _verdict(summary)
+    if summary["too_few"]:
+        lines.append(_GO_ON if summary["record"] else "Tune again with a longer time.")
+    if summary["record"]:
+        lines.append(f"File: {summary['record']}")
     console.print("\n".join(map(printable, lines)), soft_wrap=True)
 
 
@@ -41,12 +45,11 @@ def _verdict(summary: Summary) -> list[str]:
         scored, options = summary["trials"] - len(summary["failures"]), len(summary["start"])
         return [
             f"Too few trials to say: {scored} had a score, and it takes "
-            f"{fewest_trials(options)} for {count_of(options, 'option')}.",
-            _GO_ON,
+            f"{fewest_trials(options)} for {count_of(options, 'option')}."
         ]
     if summary["too_few"] == "games":
         games = count_of(summary["games"], "game")
-        return [f"Too few games to say if these are better: the test finished {games}.", _GO_ON]
+        return [f"Too few games to say if these are better: the test finished {games}."]
     if summary["options"] == summary["start"]:
         return ["Nothing was gained: the trials showed nothing better than the starting options."]
     elo = summary["elo"]

@@ -207,8 +207,11 @@ def test_decisions_are_what_the_seats_saw_and_replay_the_game():
 
 @pytest.mark.slow
 def test_the_examples_in_the_docs_run():
+    pytest.importorskip("pandas")
+    pytest.importorskip("matplotlib")
     page = (support.ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     Path("example.py").write_text(script, encoding="utf-8")
     printed = subprocess.check_output([sys.executable, "example.py"], text=True, timeout=200)
-    assert "Mason is better than Timid." in printed
+    assert "Mason is better than Trusting." in printed and "Worst nil: A" in printed
+    assert Path("nils.png").read_bytes().startswith(b"\x89PNG")

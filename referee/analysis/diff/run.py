@@ -32,6 +32,8 @@ from referee.text import count_of
 from spades_sdk.spelling import SEATS
 
 DEFAULT_GAMES = 40
+DEFAULT_MOVE_TIME = 10.0
+MAX_TOP = 10_000
 MAX_TIMEOUTS = 5
 _BROKEN_AFTER_FAULTS = 50
 _TICK_SECONDS = 0.05
@@ -59,11 +61,14 @@ class Diff(RunContext):
     def __init__(
         self, bots: Sequence[BotLike], top: int, settings: Settings, display: Listener
     ) -> None:
+        if isinstance(top, bool) or not isinstance(top, int) or not 0 <= top <= MAX_TOP:
+            raise InputError(f"--top must be a whole number from 0 to {MAX_TOP:,}")
         specs = old, _, against = resolve_bots(bots, settings.options)
         if any(bot.kind is SpecKind.MANUAL for bot in specs):
             raise InputError("diff starts its bots itself; to debug one decision, use referee ask")
         games = settings.games or (None if settings.deals else DEFAULT_GAMES)
-        settings = replace(settings, games=games, time_bank=0)
+        move_time = settings.move_time or DEFAULT_MOVE_TIME
+        settings = replace(settings, games=games, move_time=move_time, time_bank=0)
         super().__init__(specs, settings, display, ((old.name, against.name) * 2,))
         assert self.header.schedule
         self.tally, self.seconds = DiffTally(top), 0.0

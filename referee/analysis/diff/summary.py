@@ -22,8 +22,8 @@ from referee.text import count_of
 from spades_sdk import Card
 from spades_sdk.spelling import SEATS
 
-AskCommand = Callable[[str, int, int, int], str]
-"""Given a bot's name, a game, a hand and a decision, the command that asks it again."""
+AskCommand = Callable[[str, int, int, int], str | None]
+"""Given a bot's name, a game, a hand and a decision, the command that asks it again, if any can."""
 
 
 def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
@@ -31,8 +31,8 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
     verdicts = Verdicts(tally)
     old, new, against = (bot.name for bot in diff.bots)
     return {
-        "record": str(diff.recording.path),
-        "logs": str(diff.recording.log_folder),
+        "record": diff.recording.path and str(diff.recording.path),
+        "logs": diff.recording.log_folder and str(diff.recording.log_folder),
         "old": old,
         "new": new,
         "against": against,
@@ -67,6 +67,7 @@ def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
             "unscored": tally.failed_takeovers,
             **_faults(tally, (Stage.TAKEOVER,), ask_command),
         },
+        "warnings": diff.warnings,
         "conclusion": conclusion(tally, old, new),
     }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 
 from referee.analysis.tune.model import Options
@@ -13,14 +14,14 @@ from referee.analysis.tune.state import Failure, Result, State
 from referee.analysis.tune.trials import TrialRunner
 from referee.analysis.tune.writing import ManifestFile
 from referee.bots.manifest import MANIFEST, read_manifest
-from referee.bots.naming import resolve_bots
-from referee.bots.ranges import Range
+from referee.bots.naming import BotLike, resolve_bots
+from referee.bots.ranges import Range, read_ranges
 from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import InputError, RefereeError
 from referee.game.schedule import MAX_GAMES
 from referee.matches.context import RunContext
 from referee.matches.resume import resumed_bots
-from referee.matches.settings import Settings
+from referee.matches.settings import Settings, read_duration
 from referee.matches.versions import as_played, when_built
 from referee.seats.listener import Listener
 from referee.stats.estimate import best_estimate
@@ -41,13 +42,16 @@ class Tuning(RunContext):
 
     def __init__(
         self,
-        bot: str,
-        against: Sequence[str],
-        time: float | None,
+        bot: BotLike,
+        against: Sequence[BotLike],
+        time: float | str | None,
         write: bool,
         settings: Settings,
         display: Listener,
+        ranges: object = None,
     ) -> None:
+        """A class has no `bot.toml`, so it needs `ranges`."""
+        seconds = None if time is None else read_duration(time, "--time", least=1)
         if len(against) > MAX_OPPONENTS:
             raise InputError(f"--against may be given at most {MAX_OPPONENTS} times")
         bots = resolve_bots([bot, *against], settings.options)
@@ -56,54 +60,56 @@ class Tuning(RunContext):
             raise InputError("a tuning starts its bots again and again, so none can be manual")
         if write and own.revision:
             raise InputError("--write cannot change a git revision; give the bot's folder")
-        self._ranges = read_manifest(own.cwd / MANIFEST).ranges if own.cwd else {}
-        if not (own.cwd and self._ranges):
-            raise InputError(
-                f"{own.name} has nothing to tune; give a folder whose {MANIFEST} has [options], "
-                "and under [tune] a range like boldness = [0.0, 2.0]"
-            )
-        self.manifest = ManifestFile(own.cwd / MANIFEST)
+        if write and own.kind is SpecKind.CLASS:
+            raise InputError(f"a class has no {MANIFEST} to write; use the result's options")
+        self._ranges = _ranges_of(own, ranges)
+        self.manifest = ManifestFile(own.cwd / MANIFEST) if write and own.cwd else None
+        self.path: Path | None
         lineups = tuple((own.name, other.name) * 2 for other in bots[1:] or [own])
         if settings.resume:
             self.state, self.path = State.load(settings.resume), settings.resume
             bots = resumed_bots(settings, self.state.header, bots, lineups)
             super().__init__(bots, settings, display, header=self.state.header)
             self._check_trials()
-            if time and time > self.state.time:
+            if seconds and seconds > self.state.time:
                 self.state.result = None
             if not self.state.result:
-                self.state.time = time or self.state.time
+                self.state.time = seconds or self.state.time
         else:
             super().__init__(bots, replace(settings, games=MAX_GAMES), display, lineups)
-            self.state = State(self.header, time or DEFAULT_TIME)
+            self.state = State(self.header, seconds or DEFAULT_TIME)
         self._start = _starting_options(self.bots[0], self._ranges)
         if not settings.resume:
             self.path = self.state.create(settings, own.name)
         self.saved_trials = self.state.trials
         self._failures_told = len(self.state.failures)
 
+    @property
+    def is_worth_resuming(self) -> bool:
+        return bool((self.state.rounds and self.saved_trials) or self.settings.resume)
+
     def play(self) -> Summary:
         """What `--json` prints. However it ends, the file has every finished trial."""
         state = self.state
         self._began, self._is_testing = monotonic() - state.searched, False
         if not state.result:
-            state.result = self.run(self._play)
+            try:
+                state.result = self.run(self._play)
+            except RefereeError:
+                if self.path and not self.is_worth_resuming:
+                    self.path.unlink(missing_ok=True)
+                raise
             try:
                 self._save()
             except RefereeError as error:
                 self.warn(str(error))
-        return {
-            "bot": self.bots[0].name,
-            "start": self._start,
-            **state.result,
-            "against": [each.name for each in self.bots[1:]],
-            "trials": state.trials,
-            "failures": state.failures,
-            "seconds": round(self._seconds, 3),
-            "seed": state.header.seed,
-            "record": str(self.path),
-            "warnings": self.warnings,
-        }
+        return state.summary(self._start, self.path, self._seconds) | {"warnings": self.warnings}
+
+    def write_gain(self, summary: Summary) -> None:
+        """Put better options into `bot.toml` if that was asked for, and note it in the summary."""
+        if self.manifest and summary["gained"]:
+            self.manifest.write(summary["options"])
+            summary["written"] = True
 
     async def _play(self) -> Result:
         async with self.open_executor() as executor:
@@ -167,7 +173,8 @@ class Tuning(RunContext):
         if not self._is_testing:
             self.state.searched = round(self._seconds, 3)
         self.state.header = as_played(self.state.header, self.ready)
-        self.state.save(self.path)
+        if self.path:
+            self.state.save(self.path)
         self.saved_trials = self.state.trials
         for failure in self.state.failures[self._failures_told : _FAILURES_SHOWN]:
             self.display.say(f"Failed with {describe_failure(failure)}")
@@ -184,6 +191,26 @@ class Tuning(RunContext):
 def describe_failure(failure: Failure) -> str:
     values = ", ".join(f"{key}={value:.15g}" for key, value in failure["options"].items())
     return printable(f"{values} ({failure['reason']})")
+
+
+def _ranges_of(bot: BotSpec, given: object) -> dict[str, Range]:
+    if bot.kind is not SpecKind.CLASS:
+        if given is not None:
+            raise InputError(f"ranges is for a class; put {bot.name}'s under [tune] in {MANIFEST}")
+        if bot.cwd and (ranges := read_manifest(bot.cwd / MANIFEST).ranges):
+            return ranges
+        raise InputError(
+            f"{bot.name} has nothing to tune; give a folder whose {MANIFEST} has [options], "
+            "and under [tune] a range like boldness = [0.0, 2.0]"
+        )
+    if not (isinstance(given, Mapping) and given and given.keys() <= bot.options.keys()):
+        raise InputError(
+            "to tune a class, give each option a range and a start, like "
+            f'ranges={{"boldness": (0.0, 2.0)}}, options={{"{bot.name}": {{"boldness": 1.0}}}}'
+        )
+    table = {key: list(ends) if isinstance(ends, tuple) else ends for key, ends in given.items()}
+    # The starting values are checked with those of any other bot.
+    return read_ranges(table, dict.fromkeys(table, 0), "ranges")
 
 
 def _starting_options(bot: BotSpec, ranges: Mapping[str, Range]) -> Options:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -14,10 +15,11 @@ from typing_extensions import TypedDict
 
 from referee.analysis.tune.model import Options, Round
 from referee.errors import InputError, RefereeError
-from referee.files import written_whole
+from referee.files import is_file, written_whole
 from referee.matches.settings import MAX_SECONDS, Settings
 from referee.records.header import Header
 from referee.stats.intervals import Interval
+from referee.stats.summary import Summary
 from referee.text import read_text
 from referee.validation import Count, ShapeError, checked, keyed, length, one_of, then, within
 
@@ -63,8 +65,10 @@ class State:
         self.draws += 1
         return f"{self.header.seed}/{self.draws}"
 
-    def create(self, settings: Settings, name: str) -> Path:
-        """Save it under a name that is free."""
+    def create(self, settings: Settings, name: str) -> Path | None:
+        """Save it under a name that is free, unless no file is wanted."""
+        if not (settings.out or settings.records_folder):
+            return None
         stem = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + "-" + re.sub(r"[^\w+-]+", "-", name)[:48]
         path = settings.out or Path(settings.records_folder or "", f"{stem}.tune.jsonl")
         try:
@@ -80,6 +84,24 @@ class State:
             path.unlink()
             raise
         return path
+
+    def summary(self, start: Options, path: Path | None, seconds: float) -> Summary:
+        """What `--json` prints, once there is a result."""
+        assert self.result
+        bot, *others = (entry.name for entry in self.header.bots)
+        return {
+            "bot": bot,
+            "start": start,
+            **self.result,
+            "against": others,
+            "trials": self.trials,
+            "failures": self.failures,
+            "seconds": round(seconds, 3),
+            "seed": self.header.seed,
+            "record": path and str(path),
+            "warnings": [],
+            "written": False,
+        }
 
     def save(self, path: Path) -> None:
         table = {"format": FORMAT, **vars(self), "header": self.header.to_json()}
@@ -101,6 +123,27 @@ class State:
             raise InputError(
                 f"{path} is not a tuning's file{why}; give the one that referee tune named"
             ) from None
+
+
+def is_tuning(path: Path) -> bool:
+    if not is_file(path):  # A pipe can be read only once.
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(100).startswith(f'{{"format": "{FORMAT}"'.encode())
+    return False
+
+
+def saved_summary(path: Path) -> Summary:
+    """A finished tuning's summary. Its `seconds` are the search's, without the test."""
+    state = State.load(path)
+    if not state.result:
+        raise InputError(f"{path} holds an unfinished tuning; go on with referee tune --resume")
+    try:
+        texts, found = state.header.bots[0].options, state.result["options"]
+        start: Options = {key: type(value)(float(texts[key])) for key, value in found.items()}
+    except (LookupError, ValueError, OverflowError):
+        raise InputError(f"{path} lacks the starting options of its bot") from None
+    return state.summary(start, path, state.searched)
 
 
 _Number = Annotated[float, within(-(10**15), 10**15)]
