@@ -67,6 +67,7 @@ class UploadSettings(_Section):
     per_hour: Count
     bots_per_owner: Count
     challenges_per_hour: Count
+    reviews_per_hour: Annotated[int, Field(ge=0, le=10**9)]
 
 
 class SandboxSettings(_Section):

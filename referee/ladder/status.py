@@ -32,6 +32,8 @@ class ServerStatus:
     """What keeps matches from running, such as a full disk. Public, so it names no path."""
     games_played: dict[int, int] = field(default_factory=dict)
     """The games that each running match has finished."""
+    job_progress: dict[int, float] = field(default_factory=dict)
+    """The share of its work that each running job has done. Private, as jobs are."""
 
     @property
     def takes_uploads(self) -> bool:

@@ -20,7 +20,13 @@ from referee.ladder.entries.source import files_in, prepare_source
 from referee.ladder.settings import UploadSettings
 
 LIMITS = UploadSettings(
-    max_mb=4, max_unpacked_mb=1, max_files=20, per_hour=1, bots_per_owner=1, challenges_per_hour=1
+    max_mb=4,
+    max_unpacked_mb=1,
+    max_files=20,
+    per_hour=1,
+    bots_per_owner=1,
+    challenges_per_hour=1,
+    reviews_per_hour=1,
 )
 TOML = 'name = "mine"\nrun = "python bot.py"\n'
 

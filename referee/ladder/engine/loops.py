@@ -1,4 +1,4 @@
-"""The engine's two loops: one starts checks and matches, the other does upkeep. Neither dies."""
+"""The engine's two loops: one starts checks, matches and jobs, one does upkeep. Neither dies."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from operator import setitem
 from sqlalchemy.exc import OperationalError
 
 from referee.ladder.engine.admission import Admission
+from referee.ladder.engine.jobs import JobRunner
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.remote import RemoteGate
@@ -22,17 +23,19 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store import disk
-from referee.ladder.store.tables import Match, Version
+from referee.ladder.store.tables import Job, Match, Version
 from referee.seats.sizing import CHECKS_AT_ONCE
 
 # The web site and the host's commands speak to the engine only through the database.
 _POLL_SECONDS = 0.5
 # A refit takes at most about this share of the time.
 _REFIT_SHARE = 0.2
+# Each takes some hundreds of megabytes.
+_JOBS_AT_ONCE = 2
 
 _CHECKING, _PLAYING, _STORING = "Checking an upload", "Playing a match", "Storing a match"
 _CONNECTING, _FITTING, _PRUNING = "Reaching the cluster", "Fitting the ratings", "Freeing disk"
-_FINDING = "Finding uploads"
+_FINDING, _WORKING = "Finding uploads", "A background job"
 
 
 class Engine:
@@ -41,12 +44,17 @@ class Engine:
     ) -> None:
         self._ladder, self._status, self._machines = ladder, status, machines
         self._retries = Retries(status)
+        self._private_retries = Retries(None)
+        """For jobs. A page that told of their failures would tell that there are some."""
         self._admission = Admission(ladder, machines)
         self._scheduler = Scheduler(ladder, status.takes_uploads)
         self._runner = MatchRunner(ladder, machines, gate)
         self._checks: dict[int, asyncio.Task[None]] = {}
         """By owner."""
-        self._matches: dict[int, asyncio.Task[None]] = {}
+        self._matches: dict[Match, asyncio.Task[None]] = {}
+        self._job_runner = JobRunner(ladder, status)
+        self._jobs: dict[int, asyncio.Task[None]] = {}
+        """By owner, oldest first."""
         self._lane_freed = asyncio.Event()
         # The last server may have been killed between a match and these.
         self._chores_due = {_FITTING, _PRUNING}
@@ -57,7 +65,7 @@ class Engine:
         try:
             async with asyncio.TaskGroup() as self._tasks:
                 start = self._tasks.create_task
-                start(self._repeat("Scheduling", self._start_jobs, self._lane_freed))
+                start(self._repeat("Scheduling", self._start_work, self._lane_freed))
                 start(self._repeat("Upkeep", self._do_chores, asyncio.Event()))
         finally:
             await self._machines.close()
@@ -79,12 +87,14 @@ class Engine:
             await self._admission.admit(version)
         self._chores_due.add(_PRUNING)  # A build may now be of no use.
 
-    async def _start_jobs(self) -> None:
+    async def _start_work(self) -> None:
         self._status.heartbeat_at = time.time()
         self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
-        self._matches = {id: task for id, task in self._matches.items() if not task.done()}
-        running = await asyncio.to_thread(self._scheduler.tidy, set(self._matches))
-        for id, task in self._matches.items():
+        self._matches = {match: task for match, task in self._matches.items() if not task.done()}
+        self._jobs = {owner: task for owner, task in self._jobs.items() if not task.done()}
+        in_play = {match.id: task for match, task in self._matches.items()}
+        running = await asyncio.to_thread(self._scheduler.tidy, set(in_play))
+        for id, task in in_play.items():
             if id not in running and id in self._status.games_played and not task.cancelling():
                 task.cancel()
         # Matches on other workers may outlive the failure that one of them met.
@@ -97,7 +107,26 @@ class Engine:
             starts = [self._start_check, self._start_match]
             first, second = starts if len(self._checks) <= len(self._matches) else starts[::-1]
             if not (await first() or await second()):
-                return
+                break
+            for task in list(self._jobs.values())[self._room_for_jobs() :]:
+                if not task.cancelling():
+                    task.cancel()
+        await self._start_job()
+
+    def _room_for_jobs(self) -> int:
+        """Checks and matches start as if there were no jobs, which get what is left."""
+        return min(_JOBS_AT_ONCE, self._machines.spare_cpus(len(self._checks), self._matches))
+
+    async def _start_job(self) -> None:
+        if len(self._jobs) >= self._room_for_jobs() or self._private_retries.wait_left(_WORKING):
+            return
+        if job := await asyncio.to_thread(self._job_runner.next_job, set(self._jobs)):
+            self._jobs[job.version.bot.owner_id] = self._start(self._run_job(job))
+
+    async def _run_job(self, job: Job) -> None:
+        with self._private_retries.guard(_WORKING):
+            await self._job_runner.run(job)
+            self._chores_due.add(_PRUNING)
 
     async def _start_check(self) -> bool:
         has_room = self._status.takes_uploads and len(self._checks) < CHECKS_AT_ONCE
@@ -115,11 +144,11 @@ class Engine:
         if not has_lane or self._retries.wait_left(_PLAYING):
             return False
         if match := await asyncio.to_thread(self._scheduler.start_next, lanes):
-            self._matches[match.id] = self._start(self._run_match(match))
+            self._matches[match] = self._start(self._run_match(match))
         return match is not None
 
-    def _start(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = self._tasks.create_task(job)
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = self._tasks.create_task(work)
         task.add_done_callback(lambda _: self._lane_freed.set())
         return task
 

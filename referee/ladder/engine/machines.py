@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from referee.bots.spec import BotSpec
 from referee.errors import BuildError
+from referee.ladder.engine.scheduler import remotes_of
 from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
-from referee.ladder.store.tables import Version
+from referee.ladder.store.tables import Match, Version
 from referee.matches.child import play_in_child
 from referee.matches.cluster import ClusterError, open_cluster
 from referee.matches.runner import new_launcher
@@ -47,6 +48,11 @@ class Machines:
         if self._cluster:
             return Lanes.of_cluster(at_once or max(1, len(self._cluster.lanes)))
         return Lanes.of_machine(self._cores, at_once)
+
+    def spare_cpus(self, checks: int, matches: Collection[Match]) -> int:
+        """Those of this machine that none of this work claims."""
+        here = [match for match in matches if self._address is None or remotes_of(match)]
+        return max(0, self._cores - checks - len(here))
 
     @property
     def is_open(self) -> bool:

@@ -31,7 +31,8 @@ _log = logging.getLogger(__name__)
 class Retries:
     """When to try again each activity, such as "Playing a match", that failed when it last ran."""
 
-    def __init__(self, status: ServerStatus) -> None:
+    def __init__(self, status: ServerStatus | None) -> None:
+        """Without a `status` to show them in, only the log tells of the failures."""
         self._status = status
         self._delays: dict[str, float] = {}
         self._retry_at: dict[str, float] = {}
@@ -70,7 +71,8 @@ class Retries:
             table.pop(activity, None)
 
     def _show(self) -> None:
-        self._status.problem = " ".join(self._messages.values())
+        if self._status:
+            self._status.problem = " ".join(self._messages.values())
 
 
 def require_room(folder: Path) -> None:

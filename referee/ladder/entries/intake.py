@@ -6,12 +6,13 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import delete, func, or_, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, delete, func, or_, select, update
+from sqlalchemy.orm import QueryableAttribute, Session
 
 from referee.bots.spec import BotSpec
 from referee.errors import ForbiddenError, InputError, RefereeError, TooOftenError
@@ -170,11 +171,9 @@ def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
             raise InputError("a bot cannot challenge itself; choose another opponent")
         _check_no_final(session, "no challenge is taken")
         first, second = _player(session, own), _player(session, other)
-        recent = select(Match.created_at).filter_by(
-            kind=MatchKind.CHALLENGE, challenger_id=owner.id
-        )
-        times = session.scalars(recent.where(Match.created_at > time.time() - _HOUR)).all()
-        _check_rate(times, ladder.settings.uploads.challenges_per_hour, "challenge")
+        made = select(Match).filter_by(kind=MatchKind.CHALLENGE, challenger_id=owner.id)
+        limit = ladder.settings.uploads.challenges_per_hour
+        check_rate(session, made, Match.created_at, limit, "challenge")
         games = games_for(first, second, ladder.settings)
         return queue_match(
             session, first, second, MatchKind.CHALLENGE, games, challenger_id=owner.id
@@ -204,12 +203,16 @@ def _check_no_final(session: Session, consequence: str) -> None:
 
 
 def _check_upload_rate(session: Session, ladder: Ladder, owner: Owner) -> None:
-    own = select(UploadAttempt.created_at).filter_by(owner_id=owner.id)
-    times = session.scalars(own.where(UploadAttempt.created_at > time.time() - _HOUR)).all()
-    _check_rate(times, ladder.settings.uploads.per_hour, "upload")
+    own = select(UploadAttempt).filter_by(owner_id=owner.id)
+    check_rate(session, own, UploadAttempt.created_at, ladder.settings.uploads.per_hour, "upload")
 
 
-def _check_rate(times: Sequence[float], limit: int, noun: str) -> None:
+def check_rate(
+    session: Session, rows: Select[Any], moment: QueryableAttribute[float], limit: int, noun: str
+) -> None:
+    """Refuse one more if `limit` of the `rows` have their `moment` in the last hour."""
+    recent = rows.with_only_columns(moment).where(moment > time.time() - _HOUR)
+    times = session.scalars(recent).all()
     if len(times) >= limit:
         minutes = max(1, math.ceil((sorted(times)[-limit] + _HOUR - time.time()) / 60))
         raise TooOftenError(

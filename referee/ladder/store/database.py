@@ -11,7 +11,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, text
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
@@ -19,6 +19,10 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.store.tables import Table
 
 _BUSY_SECONDS = 30
+
+SIZE = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+EXEMPT_KIB = text("PRAGMA user_version")
+"""What the disk cap does not count: all that a ladder of 0.1.0 held, and what upgrades added."""
 
 
 class Database:
@@ -72,7 +76,11 @@ class Database:
                 if MigrationContext.configure(connection).get_current_revision() is None:
                     Table.metadata.create_all(connection, checkfirst=False)
                     command.stamp(config, "head")
+                size = connection.scalar(SIZE)
                 command.upgrade(config, "head")
+                # What an upgrade adds must not cost a full ladder its oldest records.
+                exempt = connection.scalar(EXEMPT_KIB) + (connection.scalar(SIZE) - size) // 1024
+                connection.exec_driver_sql(f"PRAGMA user_version = {exempt}")
                 if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                     raise RefereeError(
                         f"cannot upgrade {path}: a row of {broken.table} names a missing row of "

@@ -12,12 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import func, select, text, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.settings import Settings
+from referee.ladder.store.database import EXEMPT_KIB, SIZE
 from referee.ladder.store.queries import IS_LIVE, UNPLAYED
 from referee.ladder.store.samples import renew_samples
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Version
@@ -49,11 +50,8 @@ def usage(session: Session) -> Usage:
 
 
 def _lasting_bytes(session: Session) -> int:
-    database = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     uploads = session.scalar(select(func.sum(Version.size))) or 0
-    # The KiB that a ladder of 0.1.0 held when it was upgraded. Its cap did not count them.
-    exempt = session.scalar(text("PRAGMA user_version")) * 1024
-    return max(0, int(uploads + session.scalar(database) - exempt))
+    return max(0, int(uploads + session.scalar(SIZE) - session.scalar(EXEMPT_KIB) * 1024))
 
 
 def has_room(session: Session, settings: Settings) -> bool:

@@ -40,6 +40,10 @@ class Folder:
         """A version's output in a match. For its owner only."""
         return self.match(match) / f"{version}.log"
 
+    def job_file(self, match: int, job: int) -> Path:
+        """What a job found, in full."""
+        return self.match(match) / f"job-{job}.json.gz"
+
 
 def sync(path: Path) -> None:
     """Return once a file, or a folder's list of names, is on disk."""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
+from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.errors import ForbiddenError, NotFoundError
+from referee.ladder.store.folder import Folder
 from referee.ladder.store.tables import (
     Bot,
     BotKind,
+    Match,
     MatchState,
     Owner,
     Season,
@@ -54,6 +57,34 @@ def find_version(session: Session, version_id: int) -> Version:
     if version is None:
         raise NotFoundError(f"no version has the id {version_id}")
     return version
+
+
+def find_match(session: Session, match_id: int) -> Match:
+    match = session.get(Match, match_id)
+    if match is None:
+        raise NotFoundError(f"there is no match {match_id}")
+    return match
+
+
+def own_side(
+    session: Session, owner: Owner, match_id: int, version_id: int, private: str
+) -> tuple[Match, Version]:
+    """A match and the owner's version in it. `private` names what is asked for, like "log"."""
+    match = find_match(session, match_id)
+    if version_id not in (match.first_id, match.second_id):
+        raise NotFoundError(f"version {version_id} did not play in match {match.id}")
+    version = find_version(session, version_id)
+    if version.bot.owner_id != owner.id:
+        raise ForbiddenError(f"a bot's {private} is for its owner only")
+    return match, version
+
+
+def stored_record(folder: Folder, match: Match) -> Path:
+    if match.state is not MatchState.DONE:  # A record holds the key.
+        raise NotFoundError(f"match {match.id} is {match.state}; only a finished one has a record")
+    if not folder.record(match.id).is_file():
+        raise NotFoundError(f"the record of match {match.id} was removed to save disk")
+    return folder.record(match.id)
 
 
 def entered_version(session: Session, bot: Bot) -> Version | None:

@@ -45,6 +45,19 @@ class MatchState(StrEnum):
     """Given up. It counts for nothing."""
 
 
+class JobKind(StrEnum):
+    REVIEW = "review"
+    """A coach's opinion of one version's play in a match. For that version's owner only."""
+
+
+class JobState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    """Never stored: only the server knows it, so a job that is cut short is simply waiting."""
+    DONE = "done"
+    FAILED = "failed"
+
+
 def _by_value(kind: type[StrEnum]) -> Enum:
     return Enum(kind, native_enum=False, length=16, values_callable=lambda kind: [*map(str, kind)])
 
@@ -62,7 +75,10 @@ class Table(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         dict[str, Any]: JSON(none_as_null=True),
         list[int]: JSON(none_as_null=True),
-        **{kind: _by_value(kind) for kind in (BotKind, VersionState, MatchKind, MatchState)},
+        **{
+            kind: _by_value(kind)
+            for kind in (BotKind, VersionState, MatchKind, MatchState, JobKind, JobState)
+        },
     }
 
 
@@ -220,10 +236,29 @@ class Match(Table):
     pair_counts: Mapped[list[int] | None]
     """How many pairs the first scored 0, 1/4, 1/2, 3/4 and 1 in."""
     stored_bytes: Mapped[int] = mapped_column(default=0)
-    """Of its record and logs; 0 once they are removed to save disk."""
+    """Of its record, its logs and its jobs' files; 0 once they are removed to save disk."""
 
     first: Mapped[Version] = relationship(foreign_keys=[first_id])
     second: Mapped[Version] = relationship(foreign_keys=[second_id])
+
+
+class Job(Table):
+    """Work on a version's play in a finished match, done when a CPU is spare."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[JobKind]
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    state: Mapped[JobState] = mapped_column(default=JobState.WAITING, index=True)
+    reason: Mapped[str] = mapped_column(default="")
+    """Why it failed."""
+    result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """What it found, in brief. It outlasts the match's files, among which is the rest."""
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+    version: Mapped[Version] = relationship(lazy="joined")
 
 
 class Pairing(Table):

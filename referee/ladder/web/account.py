@@ -13,10 +13,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from referee.errors import InputError
-from referee.ladder.entries import accounts, intake, versions
+from referee.ladder.entries import accounts, intake, reviews, versions
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Owner
-from referee.ladder.web import actions, api, bot_views, logins, match_views
+from referee.ladder.web import actions, api, bot_views, logins, match_views, review_views
 from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.logins import UPLOAD_PATH, FormRoute, OwnForm, SignedIn, Visitor, field
 from referee.ladder.web.refusals import explain
@@ -152,11 +152,31 @@ def activate(site: TheSite, owner: SignedIn, _form: OwnForm, version_id: Id) -> 
 def match_log(
     request: Request, site: TheSite, owner: SignedIn, match_id: Id, version_id: Id
 ) -> Response:
-    with site.ladder.db.read() as session:
-        match = match_views.find_match(session, match_id)
-        log = match_views.log_of(site, match, version_id, owner)
-        label = queries.find_version(session, version_id).label
-    return render(request, owner, "log", match_id=match_id, label=label, log=log)
+    version, log = match_views.log_of(site, owner, match_id, version_id)
+    return render(request, owner, "log", match_id=match_id, label=version.label, log=log)
+
+
+@router.post("/matches/{match_id}/reviews/{version_id}")
+def request_review(
+    site: TheSite, owner: SignedIn, _form: OwnForm, match_id: Id, version_id: Id
+) -> Response:
+    reviews.request_review(site.ladder, owner, match_id, version_id)
+    return _go_to(f"/matches/{match_id}/reviews/{version_id}")
+
+
+@router.get("/matches/{match_id}/reviews/{version_id}")
+def review(
+    request: Request, site: TheSite, owner: SignedIn, match_id: Id, version_id: Id
+) -> Response:
+    found, match = api.get_review(site, owner, match_id, version_id), api.get_match(site, match_id)
+    return render(request, owner, "review", review=found, match=match)
+
+
+@router.get("/matches/{match_id}/reviews/{version_id}/replay")
+async def reviewed_replay(site: TheSite, owner: SignedIn, match_id: Id, version_id: Id) -> Response:
+    judged = await run_in_threadpool(review_views.judgements_for, site, owner, match_id, version_id)
+    found = await run_in_threadpool(match_views.record_for, site, match_id, owner)
+    return await site.copies.replay(*found, f"/matches/{match_id}/reviews/{version_id}", judged)
 
 
 def _account_page(request: Request, site: Site, owner: Owner, **values: Any) -> Response:
@@ -164,6 +184,7 @@ def _account_page(request: Request, site: Site, owner: Owner, **values: Any) -> 
         players = [
             version.bot for version in queries.leaderboard(session) if queries.can_play(version)
         ]
+        values["reviews"] = review_views.recent_reviews(site, session, owner)
     me = actions.describe_owner(site, owner)
     values = {"sent": {}, "unchanged": None, "new_bot": NEW_BOT} | values
     return render(request, owner, "account", me=me, players=players, **values)

@@ -10,13 +10,13 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from referee.ladder.entries import accounts, download, intake, versions
+from referee.ladder.entries import accounts, download, intake, reviews, versions
 from referee.ladder.entries.names import ladder_name
 from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
-from referee.ladder.web import actions, bot_views, match_views, models, season_views
+from referee.ladder.web import actions, bot_views, match_views, models, review_views, season_views
 from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
 
@@ -170,7 +170,7 @@ def list_matches(
 def get_match(site: TheSite, match_id: Id) -> models.MatchInfo:
     """A match's state, score and key hash, and its key once it is done."""
     with site.ladder.db.read() as session:
-        return match_views.match_info(site, match_views.find_match(session, match_id))
+        return match_views.match_info(site, queries.find_match(session, match_id))
 
 
 @router.get(
@@ -190,9 +190,22 @@ async def get_record(site: TheSite, caller: Caller, match_id: Id) -> Response:
 @router.get("/matches/{match_id}/logs/{version_id}", response_class=PlainTextResponse)
 def get_match_log(site: TheSite, owner: Author, match_id: Id, version_id: Id) -> str:
     """The last 256 KB of your version's output and fault traces, in a match that has ended."""
+    return match_views.log_of(site, owner, match_id, version_id)[1]
+
+
+@router.post("/matches/{match_id}/reviews/{version_id}", status_code=202)
+def request_review(site: TheSite, owner: Author, match_id: Id, version_id: Id) -> models.Review:
+    """Has a coach review your version's play in a finished match. Poll it until it has ended."""
+    reviews.request_review(site.ladder, owner, match_id, version_id)
+    return get_review(site, owner, match_id, version_id)
+
+
+@router.get("/matches/{match_id}/reviews/{version_id}")
+def get_review(site: TheSite, owner: Author, match_id: Id, version_id: Id) -> models.Review:
+    """A review that you asked for. Nobody else can see it, or that it exists."""
     with site.ladder.db.read() as session:
-        match = match_views.find_match(session, match_id)
-        return match_views.log_of(site, match, version_id, owner)
+        job = reviews.own_review(session, owner, match_id, version_id)
+        return review_views.review_info(site, job)
 
 
 @router.get("/queue")

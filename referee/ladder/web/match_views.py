@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
-from referee.errors import ForbiddenError, NotFoundError
+from referee.errors import NotFoundError
 from referee.ladder.state import ladder_state
+from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     BotKind,
     Match,
@@ -24,13 +25,6 @@ from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, owns
 from referee.ladder.web.site import Site
 
 PAGE_LENGTH = 30
-
-
-def find_match(session: Session, match_id: int) -> Match:
-    match = session.get(Match, match_id)
-    if match is None:
-        raise NotFoundError(f"there is no match {match_id}")
-    return match
 
 
 def match_info(site: Site, match: Match) -> models.MatchInfo:
@@ -130,13 +124,9 @@ def record_for(
 ) -> tuple[Path, list[str], list[str]]:
     """The stored record, its two bots' names now, and those whose notes the visitor may read."""
     with site.ladder.db.read() as session:
-        match = find_match(session, match_id)
+        match = queries.find_match(session, match_id)
         samples = [side for side in (match.first, match.second) if side.bot.kind is BotKind.SAMPLE]
-    if match.state is not MatchState.DONE:  # A record holds the key.
-        raise NotFoundError(f"match {match.id} is {match.state}; only a finished one has a record")
-    record = site.ladder.folder.record(match.id)
-    if not record.is_file():
-        raise NotFoundError(f"the record of match {match.id} was removed to save disk")
+    record = queries.stored_record(site.ladder.folder, match)
     readable = [side.label for side in (*own_sides(match, visitor), *samples)]
     return record, [match.first.label, match.second.label], readable
 
@@ -146,18 +136,16 @@ def own_sides(match: Match, visitor: Owner | None) -> list[Version]:
     return [version for version in sides if owns(visitor, version.bot)]
 
 
-def log_of(site: Site, match: Match, version_id: int, owner: Owner) -> str:
-    if version_id not in (match.first_id, match.second_id):
-        raise NotFoundError(f"version {version_id} did not play in match {match.id}")
-    if version_id not in [version.id for version in own_sides(match, owner)]:
-        raise ForbiddenError("a bot's log is for its owner only")
+def log_of(site: Site, owner: Owner, match_id: int, version_id: int) -> tuple[Version, str]:
+    with site.ladder.db.read() as session:
+        match, version = queries.own_side(session, owner, match_id, version_id, "log")
     if match.state not in (MatchState.DONE, MatchState.VOID):
         raise NotFoundError(f"match {match.id} is {match.state}; its logs come when it ends")
     log = end_of_log(site.ladder.folder.match_log(match.id, version_id))
     if log is None:
         why = "the bot wrote none" if match.stored_bytes else "this match's files are not kept"
         raise NotFoundError(f"there is no log: {why}")
-    return log
+    return version, log
 
 
 def _infos(site: Site, session: Session, query: Select[Match]) -> list[models.MatchInfo]:

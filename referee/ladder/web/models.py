@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from referee.ladder.state import Phase
-from referee.ladder.store.tables import BotKind, MatchKind, MatchState, VersionState
+from referee.ladder.store.tables import BotKind, JobState, MatchKind, MatchState, VersionState
 
 ShortText = Annotated[str, Field(max_length=200)]
 
@@ -193,6 +193,35 @@ class MatchPage(_Model):
     """Newest first."""
     next_before: int | None
     """Pass it as `before` for the next page. Null on the last."""
+
+
+class ReviewResult(_Model):
+    """The fields are those of `referee review --json`."""
+
+    coach: str
+    games: int
+    """Of a long match, only the first are reviewed."""
+    hands: int
+    decisions: int
+    loss_per_hand: dict[str, float | None]
+    """In points: `value`, and the `low` and `high` of its 95% interval, each null if unknown."""
+    kinds: dict[str, Any]
+    habits: list[dict[str, Any]]
+    mistakes: list[dict[str, Any]]
+    """The worst ten."""
+
+
+class Review(_Model):
+    match_id: int
+    bot: VersionName
+    state: JobState
+    """A running review waits again whenever a match or a check needs its processor."""
+    progress: float | None
+    """From 0 to 1, while it runs."""
+    reason: str | None
+    """Why it failed. You may then ask again."""
+    result: ReviewResult | None
+    created_at: datetime
 
 
 class Queue(_Model):

@@ -5,18 +5,23 @@ from __future__ import annotations
 from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
 from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import MatchKind
-from referee.ladder.web import api, bot_views, forfeit_views, match_views, season_views
+from referee.ladder.web import (
+    api,
+    bot_views,
+    forfeit_views,
+    match_views,
+    review_views,
+    season_views,
+)
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
-from referee.viewer.page import content_security_policy
 
 _RECENT = 8
 
@@ -95,19 +100,20 @@ def matches(
 @router.get("/matches/{match_id}")
 def match(request: Request, site: TheSite, visitor: Visitor, match_id: Id) -> Response:
     with site.ladder.db.read() as session:
-        found = match_views.find_match(session, match_id)
+        found = queries.find_match(session, match_id)
         info, own = match_views.match_info(site, found), match_views.own_sides(found, visitor)
+        asked = review_views.reviews_in(site, session, match_id, own)
     logged = [side for side in own if site.ladder.folder.match_log(match_id, side.id).is_file()]
     forfeits = forfeit_views.forfeits_of(info, site.ladder.folder.record(match_id))
-    return render(request, visitor, "match", match=info, logged=logged, forfeits=forfeits)
+    return render(
+        request, visitor, "match", match=info, logged=logged, forfeits=forfeits, reviews=asked
+    )
 
 
 @router.get("/matches/{match_id}/replay")
 async def replay(site: TheSite, visitor: Visitor, match_id: Id) -> Response:
     found = await run_in_threadpool(match_views.record_for, site, match_id, visitor)
-    page = await site.copies.get("page", *found, back=f"/matches/{match_id}")
-    policy = f"{content_security_policy()}; frame-ancestors 'self'"
-    return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+    return await site.copies.replay(*found, f"/matches/{match_id}")
 
 
 @router.get("/matches/{match_id}/record")

@@ -1,6 +1,6 @@
 """Writes a visitor's copy of a stored record, without what is private to other owners.
 
-The web site runs it as a module: `page|download RECORD BACK_URL FIRST SECOND [OWN_BOT...]`.
+The web site runs it as a module: `page|download RECORD BACK_URL REVIEW FIRST SECOND [OWN...]`.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from referee.ladder.store.judgements import read_judged
 from referee.processes.work_folder import work_folder
 from referee.records.lines import tables_of
 from referee.records.reader import RecordReader
@@ -46,8 +47,10 @@ def download(record: Path, private_of: Collection[str]) -> bytes:
     return gzip.compress(b"".join(lines), 6)
 
 
-def page(record: Path, private_of: Collection[str], back: str) -> bytes:
-    return render_page(record, private_of=private_of, back=("Back to the match", back)).encode()
+def page(record: Path, private_of: Collection[str], back: str, judged: str = "") -> bytes:
+    review = read_judged(Path(judged)) if judged else None
+    link = f"Back to the {'review' if review else 'match'}", back
+    return render_page(record, private_of=private_of, back=link, review=review).encode()
 
 
 @contextmanager
@@ -78,7 +81,7 @@ def with_names(record: Path, names: Sequence[str]) -> Iterator[Path]:
 
 if __name__ == "__main__":
     os.nice(5)  # Bots that are on the clock come first.
-    form, path, back, first, second, *bots = sys.argv[1:]
+    form, path, back, judged, first, second, *bots = sys.argv[1:]
     with with_names(Path(path), (first, second)) as named:
-        copy = page(named, bots, back) if form == "page" else download(named, bots)
+        copy = page(named, bots, back, judged) if form == "page" else download(named, bots)
     sys.stdout.buffer.write(copy)

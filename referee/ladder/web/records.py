@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from fastapi import HTTPException
+from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
+
+from referee.viewer.page import content_security_policy
 
 MAX_WAITING = 8
 """Different copies. Any number of visitors may wait for one."""
@@ -26,6 +29,13 @@ class RecordCopies:
         self._making: dict[tuple[str, ...], asyncio.Task[bytes]] = {}
         self._made: dict[tuple[str, ...], bytes] = {}
 
+    async def replay(
+        self, record: Path, names: list[str], private_of: list[str], back: str, judged: str = ""
+    ) -> HTMLResponse:
+        page = await self.get("page", record, names, private_of, back, judged)
+        policy = f"{content_security_policy()}; frame-ancestors 'self'"
+        return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+
     async def get(
         self,
         form: Literal["page", "download"],
@@ -33,9 +43,10 @@ class RecordCopies:
         names: list[str],
         private_of: list[str],
         back: str = "",
+        judged: str = "",
     ) -> bytes:
-        """`back` is the address of the match, for a page to link to."""
-        key = (form, str(record), back, *names, *private_of)
+        """A page links to the address `back`, and shows the review in the file `judged`."""
+        key = (form, str(record), back, judged, *names, *private_of)
         if key in self._made:
             return self._made[key]
         if key not in self._making:

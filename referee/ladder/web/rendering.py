@@ -17,6 +17,7 @@ from markupsafe import Markup, escape
 from sqlalchemy.exc import OperationalError
 
 from referee import __version__
+from referee.ladder.entries.reviews import why_no_reviews
 from referee.ladder.seasons.standings import has_rating
 from referee.ladder.state import LadderState, describe_result, ladder_state
 from referee.ladder.store.queries import ANCHOR, ANCHOR_RATING
@@ -24,9 +25,11 @@ from referee.ladder.store.tables import Owner
 from referee.ladder.web import bot_views, charts, logins
 from referee.ladder.web.site import Site
 from referee.reports.ledger import ledger_rows
+from referee.reports.wording import interval_text
 from referee.text import count_of
 
 _NOTHING = "\N{EN DASH}"
+_SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 
 
 def render(
@@ -100,6 +103,15 @@ def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
+def _choice_words(choice: int | str) -> str:
+    """A bid or a card as a record spells it, for people: `HT` is the ten of hearts."""
+    if isinstance(choice, int):
+        return f"a bid of {choice}"
+    if len(choice) != 2:
+        return choice.replace("_", " ")
+    return choice[1].replace("T", "10") + _SUITS[choice[0]]
+
+
 def _code_spans(text: str) -> Markup:
     """A docstring, with what stands between backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
@@ -133,6 +145,9 @@ _templates.globals.update(
     chart_points=bot_views.chart_points,
     state_of_bot=bot_views.bot_state,
     describe_result=describe_result,
+    why_no_reviews=why_no_reviews,
+    interval_text=interval_text,
+    choice_words=_choice_words,
     anchor=ANCHOR,
     anchor_rating=ANCHOR_RATING,
     release=__version__,

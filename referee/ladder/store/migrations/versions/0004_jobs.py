@@ -1,0 +1,25 @@
+"""Add background jobs."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column(
+            "match_id", sa.Integer(), sa.ForeignKey("matches.id"), nullable=False, index=True
+        ),
+        sa.Column(
+            "version_id", sa.Integer(), sa.ForeignKey("versions.id"), nullable=False, index=True
+        ),
+        sa.Column("state", sa.String(16), nullable=False, index=True),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("result", sa.JSON()),
+        sa.Column("created_at", sa.Double(), nullable=False),
+    )
