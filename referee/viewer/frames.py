@@ -5,18 +5,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from string import ascii_letters
 from typing import Any
 
+from referee.analysis.review.exchange import Exchange
+from referee.analysis.review.judgements import DECLINED, Judgement
 from referee.game.schedule import team_names
 from referee.records.header import Header
-from referee.records.lines import FaultLine, GameLine, TableLine
+from referee.records.lines import FaultLine, GameLine, TableLine, estimates_at
 from referee.records.rerun import Rerun, SecondRerun
 from referee.reports.wording import ENDINGS
 from referee.text import printable, shorten
 from referee.viewer.explaining import cards_sent_at, score_parts, why_covered
 from referee.viewer.names import display_name, stem_of
+from referee.viewer.opinions import Names, coached, reported
 from spades_sdk import DECK, GameEnd
 from spades_sdk.hand import Hand
 from spades_sdk.position import trick_winner
@@ -29,9 +32,17 @@ MAX_NOTE = 2_000
 MAX_TRACE = 8_000
 
 _LETTERS = dict(zip(map(int, sorted(DECK)), ascii_letters, strict=True))
+_CARDS = {letter: str(card) for card, letter in zip(sorted(DECK), ascii_letters, strict=True)}
+_OFFER: Names = {"blind_nil": "blind nil", DECLINED: "no blind nil"}
+_BIDS: Names = {"nil": "nil", **{bid: str(bid) for bid in range(1, 14)}}
 
 
-def game_frames(line: GameLine, header: Header, private_of: Collection[str] | None) -> Json:
+def game_frames(
+    line: GameLine,
+    header: Header,
+    private_of: Collection[str] | None,
+    judgements: Sequence[Judgement] | None = None,
+) -> Json:
     """Raises `GameError` if the game breaks the rules. See `render_page` for `private_of`."""
     rerun = Rerun(line, header)
     game: Json = _table_frames(rerun, private_of) | {
@@ -39,6 +50,8 @@ def game_frames(line: GameLine, header: Header, private_of: Collection[str] | No
         "ending": ENDINGS[GameEnd(line["end"])],
     }
     _add_times(game["hands"], line)
+    if judgements is not None:
+        _add_review(game, rerun.hands, judgements)
     if "second_table" in line:
         game["second"] = _table_frames(SecondRerun(line, rerun.game), private_of)
     return game
@@ -66,6 +79,7 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
         hand["sent"] = cards_sent_at(played, hand["turns"], fault)
         if fault:
             hand["fault"] = _fault(fault, shown) | {"covered": why_covered(played, fault)}
+    _add_estimates(hands, line, shown)
     names = tuple(map(display_name, bots))
     return {
         "number": rerun.line["game"],
@@ -79,6 +93,7 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
         "fault": hands[-1].get("fault"),
         "other": None,
         "swings": [],
+        "reviewed": None,
     }
 
 
@@ -134,6 +149,37 @@ def _add_notes(hands: list[Json], line: TableLine, shown: list[bool]) -> None:
             notes = hands[index]["notes"]
             text = f"{notes[decision]}\n{note['text']}" if decision in notes else note["text"]
             notes[decision] = printable(shorten(text, MAX_NOTE), keep_lines=True)
+
+
+def _add_estimates(hands: list[Json], line: TableLine, shown: list[bool]) -> None:
+    for hand in hands:
+        hand["opinions"] = {}
+    for (index, decision), estimates in estimates_at(line).items():
+        if index < len(hands) and (names := _choices(hand := hands[index], decision)):
+            opinion = reported(estimates, names)
+            if opinion and shown[hand["turns"][decision]]:
+                hand["opinions"][decision] = opinion
+
+
+def _add_review(game: Json, played: Sequence[Hand], judgements: Sequence[Judgement]) -> None:
+    """A coach's opinion takes the place of the bot's own."""
+    game["reviewed"] = sorted({judgement.seat for judgement in judgements})
+    exchanges = [Exchange(hand) for hand in played]
+    for judgement in judgements:
+        hand, is_declined = game["hands"][judgement.hand], judgement.choice == DECLINED
+        names = _OFFER if is_declined else _choices(hand, judgement.decision)
+        opinion = coached(judgement, names, exchanges[judgement.hand])
+        hand.setdefault("offers" if is_declined else "opinions", {})[judgement.decision] = opinion
+
+
+def _choices(hand: Json, decision: int) -> Names:
+    """The choices whose values may be shown. A decision that was never made has none."""
+    if decision >= len(hand["turns"]) - ("fault" in hand):
+        return {}
+    if decision >= 4:
+        return {_CARDS[letter]: letter for letter in hand["legal"][decision]}
+    # What each bid is worth would tell a seat of the cards that it has not looked at.
+    return _BIDS if hand["sent"][hand["turns"][decision]] == decision else _OFFER
 
 
 def _fault(fault: FaultLine, shown: list[bool]) -> Json:

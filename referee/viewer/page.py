@@ -20,7 +20,8 @@ from referee.records.header import Header
 from referee.records.reader import RecordReader, find_game
 from referee.stats.totals import Digest
 from referee.viewer.frames import Json, game_frames
-from referee.viewer.names import stem_of
+from referee.viewer.names import display_name, stem_of
+from referee.viewer.opinions import worst_games_first, worst_mistake
 from referee.viewer.overview import Overview
 from referee.viewer.selection import Group, Selection, hand_swings, second_table_swings
 from spades_sdk.scoring import bag_cost
@@ -28,13 +29,16 @@ from spades_sdk.scoring import bag_cost
 MAX_GAME_BYTES = 4_000_000
 """For all of a page's games together. The opening game and its pair are there regardless."""
 
-_STYLES = ("page.css", "panels.css", "table.css", "small.css")
+_STYLES = ("page.css", "panels.css", "table.css", "review.css", "small.css")
 # Each after those that it imports, because they are joined into one module.
 _SCRIPTS = (
     "dom.js",
     "place.js",
     "focus.js",
     "cards.js",
+    "values.js",
+    "opinions.js",
+    "chances.js",
     "commentary.js",
     "table.js",
     "panels.js",
@@ -56,8 +60,8 @@ def render_page(
 ) -> str:
     """The page of a record, plain or gzipped. It opens at `game`, as `seat` (0 to 3) saw it.
 
-    Notes, and faults' details and traces, are private to a bot's owner. `private_of` names the
-    bots whose private text goes in: `()` makes a public page, and `None` keeps everything.
+    Notes, estimates, and faults' details and traces are private to a bot's owner. `private_of`
+    names the bots whose own go in: `()` makes a public page, and `None` keeps everything.
     No page holds the seed, the record's path or a bot's command. `back` is the label and the
     address of a link at the top, to the page that led here.
 
@@ -68,18 +72,21 @@ def render_page(
     """
     if record.is_fifo():
         raise InputError(f"{record} is a pipe, but a page reads its record twice; save it first")
-    if review and game is None:
-        mistakes = [(j.loss, n) for n, each in review.games.items() for j in each if j.is_mistake]
-        game = max(mistakes)[1] if mistakes else min(review.games, default=None)
+    reviewed = worst_games_first(review, seat) if review else []
     with RecordReader(record) as reader:
-        selection, overview = Selection(reader.header, game), Overview(reader.header)
+        selection, overview = Selection(reader.header, game, reviewed), Overview(reader.header)
         for line in reader:
             selection.add(line)
             overview.add(line)
     if not selection.games or (game is not None and game not in reader.seen):
         find_game(record, game)  # Raises, and says which games there are.
+    if missing := [number for number in reviewed if number not in reader.seen]:
+        raise InputError(f"the review has a game {missing[0]}, but {record} does not")
     groups = selection.finish()
-    games = _read_games(record, groups, private_of)
+    games = _read_games(record, groups, private_of, review)
+    if game is None:
+        game = reviewed[0] if reviewed else groups[0][0]
+    mistake = worst_mistake(review, game, seat) if review else None
     shown = {group for group in groups if group[0] in games}
     summary = overview.finish(selection.games)
     if reader.torn_line:
@@ -88,7 +95,12 @@ def render_page(
     data = {
         "summary": summary,
         "selection": selection.describe(shown),
-        "opening": {"game": groups[0][0] if game is None else game, "seat": seat},
+        "opening": {"game": game, "seat": seat},
+        "review": review
+        and {
+            "coach": display_name(review.coach),
+            "worst": mistake and {"hand": mistake.hand, "decision": mistake.decision},
+        },
         "rules": {
             "house": house_rules_text(rules),
             "target": rules.target,
@@ -122,7 +134,7 @@ def content_security_policy() -> str:
 
 
 def _read_games(
-    record: Path, groups: list[Group], private_of: Collection[str] | None
+    record: Path, groups: list[Group], private_of: Collection[str] | None, review: Judged | None
 ) -> dict[int, Json]:
     """The games of as many groups, from the first on, as fit on a page."""
     wanted = {number for group in groups for number in group}
@@ -135,7 +147,8 @@ def _read_games(
             if (number := line["game"]) not in wanted:
                 continue
             wanted.remove(number)
-            game = games[number] = game_frames(line, reader.header, private_of)
+            judgements = review.games.get(number) if review else None
+            game = games[number] = game_frames(line, reader.header, private_of, judgements)
             if "second_table" in line:
                 swings = second_table_swings(line, reader.header.rules)
                 _pair(game, game["second"], swings, reader.header)

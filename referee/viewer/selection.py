@@ -60,14 +60,15 @@ def second_table_swings(line: GameLine, rules: Rules) -> list[float | None]:
 
 
 class Selection:
-    """Add every game, then call `finish`."""
+    """Add every game, then call `finish`. If any are `reviewed`, those are chosen, in order."""
 
-    def __init__(self, header: Header, wanted: int | None) -> None:
+    def __init__(self, header: Header, wanted: int | None, reviewed: Sequence[int] = ()) -> None:
         self.games = self.faults = 0
         self.swings: list[Swing] = []
         self.worst = WorstHands()
         self._header = header
         self._wanted = wanted
+        self._reviewed: dict[int, Group] = dict.fromkeys(reviewed, ())
         self._opening: list[Group] = []
         self._first: list[Group] = []
         self._faulty: list[tuple[int, Group]] = []
@@ -103,7 +104,8 @@ class Selection:
             [group for _, group in self._faulty],
             self.worst.groups(),
         )
-        in_turn = filter(None, chain(self._opening, *zip_longest(*kinds)))
+        others = self._reviewed.values() or chain(*zip_longest(*kinds))
+        in_turn = filter(None, chain(self._opening, others))
         chosen, games = [], 0
         for group in dict.fromkeys(in_turn):
             games += len(group)
@@ -122,6 +124,17 @@ class Selection:
         if games == self.games:
             return f"This page holds the whole record: {count_of(games, 'game')}."
         parts = [] if self._wanted is None else [f"game {self._wanted}"]
+        if self._reviewed:
+            held = sum(group in shown for group in self._reviewed.values())
+            reviewed = count_of(len(self._reviewed), "reviewed game")
+            cut = f"the {held:,} of {reviewed} with the worst mistakes"
+            parts.append(cut if held < len(self._reviewed) else f"the {reviewed}")
+        else:
+            parts += self._kinds_within(shown)
+        return f"This page holds {games:,} of {self.games:,} games: {'; '.join(parts)}."
+
+    def _kinds_within(self, shown: set[Group]) -> list[str]:
+        parts = []
         if first := sum(map(len, self._first[: _leading(self._first, shown)])):
             parts.append(f"the first {count_of(first, 'game')}")
         if swings := len(self.swings_within(shown)):
@@ -131,7 +144,7 @@ class Selection:
         if self.faults:
             faults = sum(group in shown for _, group in self._faulty)
             parts.append(f"{faults:,} of {count_of(self.faults, 'game')} with a fault")
-        return f"This page holds {games:,} of {self.games:,} games: {'; '.join(parts)}."
+        return parts
 
     def _offer(self, tables: list[_Table], swings: Sequence[float] = ()) -> None:
         group = tuple(table.game for table in tables)
@@ -144,6 +157,10 @@ class Selection:
         if len(tables) == 2:
             swings = hand_swings(tables[0].leads, tables[1].leads)
         self.worst.add([table.hands for table in tables], swings)
+        reviewed = self._reviewed.keys() & group
+        self._reviewed.update(dict.fromkeys(reviewed, group))
+        if self._reviewed and not reviewed:
+            return  # Its swings would crowd out those that the page can show.
         for hand, points in enumerate(swings):
             if points:
                 _keep(self.swings, Swing(-abs(points), group, hand, points), MAX_SWINGS)

@@ -1,10 +1,14 @@
 """Records to make pages of, and reading a page's data."""
 
 import json
+import random
 import re
 from pathlib import Path
 
+from referee.analysis.review.judgements import DECLINED, Judged, Judgement
 from referee.game.schedule import Schedule
+from referee.records.rerun import Rerun
+from referee.seats.estimates import Estimate
 from referee.viewer.page import render_page
 from spades_sdk import Rules
 from tests.records.games import make_header, play_game, save
@@ -33,3 +37,34 @@ def visit(page, header, lines, link="", **options):
     path = Path("replay.html").resolve()
     path.write_text(render_page(save(header, *lines), **options), encoding="utf-8")
     page.goto(path.as_uri() + link)
+
+
+def estimates_of(header, line):
+    """Seeded values for every choice that is not forced, by step. They ignore hidden cards."""
+    rerun = Rerun(line, header)
+    for step in rerun:
+        if step.move is None:
+            continue
+        if step.decision >= 4:
+            choices = [str(card) for card in rerun.game.hand.position.legal_cards]
+        else:
+            choices = ["blind_nil"] if step.move == "blind_nil" else ["nil", *range(1, 14)]
+        rng = random.Random(f"{line['game']} {step[:3]}")
+        shares = {choice: rng.randrange(-100, 100) for choice in choices}
+        if len(choices) > 1 or step.move == "blind_nil":
+            yield step, {choice: Estimate(n, (500 + n) / 1000) for choice, n in shares.items()}
+
+
+def judged(header, *lines):
+    """A review in which a loss of 100 points or more is a mistake."""
+
+    def judge(step, values):
+        choice = str(step.move) if step.decision >= 4 else step.move
+        if choice == "blind_nil":
+            values = values | {DECLINED: Estimate(100, 0.6)}
+        best = max(values, key=values.get)
+        loss = values[best].points - values[choice].points
+        return Judgement(*step[:3], choice, best, values, loss, loss / 1000, loss >= 100)
+
+    games = {x["game"]: [judge(*each) for each in estimates_of(header, x)] for x in lines}
+    return Judged("sage", games)

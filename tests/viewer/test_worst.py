@@ -60,6 +60,13 @@ def test_the_page_filters_the_whole_of_a_long_record(page, monkeypatch):
     page.get_by_label("Gain or loss").select_option("Losses")
     page.get_by_label("Cause").select_option("blind nil")
     expect(page.locator("#list td:nth-child(4)").first).to_contain_text("blind nil -")
+    expect(page).to_have_url(re.compile("&bot=1&cause="))
+    listed = page.locator(".found").inner_text()
+    page.reload()
+    assert page.locator(".found").inner_text() == listed
+    page.get_by_label("Cause").press("ArrowUp")
+    expect(page.locator(".found")).to_contain_text("lost on nil")
+    expect(page.get_by_label("Cause")).to_be_focused()
     link = page.locator("#list tbody a").first
     game = link.inner_text().partition(",")[0]
     link.click()

@@ -1,7 +1,9 @@
 // The controls, and drawing the place that they lead to.
+import { chanceParts } from "./chances.js";
 import { byId, fill, html } from "./dom.js";
 import { keepingFocus } from "./focus.js";
-import { gameList, summaryParts, swingHeadline, swingList } from "./lists.js";
+import { gameList, mistakeList, summaryParts, swingHeadline, swingList } from "./lists.js";
+import { mistakeBeside } from "./opinions.js";
 import { playSheet, scoreChart, scoreSheet } from "./panels.js";
 import {
   lastOnShow,
@@ -11,12 +13,13 @@ import {
   realGame,
   replay,
   SCORED,
+  SEATS,
   settled,
   tablesWith,
   VIEWS,
 } from "./place.js";
 import { Table } from "./table.js";
-import { worstList } from "./worst.js";
+import { filterMenus, worstList } from "./worst.js";
 
 const CARD_MILLISECONDS = 800;
 /** Browsers refuse a page that rewrites its address many times a second. */
@@ -50,6 +53,8 @@ function drawTables() {
     fill(byId("swing"), ...(otherTable(here.game) ? swingHeadline(here) : [unpaired]));
     return;
   }
+  fill(byId("chances"), ...chanceParts(here));
+  document.body.classList.toggle("reviewed", here.game.reviewed !== null);
   fill(byId("chart"), scoreChart(here));
   fill(byId("sheet"), ...scoreSheet(here));
   fill(byId("plays"), playSheet(here));
@@ -69,6 +74,7 @@ function draw(before) {
   if (onlyStepped) return;
   const lists = {
     pair: swingList,
+    mistakes: mistakeList,
     games: gameList,
     hands: worstList,
     summary: summaryParts,
@@ -107,6 +113,8 @@ function setPlaying(playing) {
   playTimer = 0;
   byId("play").ariaLabel = playing ? "Pause" : "Play";
   byId("play").classList.toggle("playing", playing);
+  // A screen reader would fall behind the cards.
+  byId("boards").ariaBusy = `${playing}`;
   if (!playing) return;
   const linger = here.decision > 56 ? 3 : here.decision % 4 === 0 ? 1.6 : 1;
   const delay = (CARD_MILLISECONDS * linger) / Number(speedMenu.value);
@@ -127,6 +135,15 @@ function changeGame(count) {
   if (game) go({ game, hand: 0, decision: 0 });
 }
 
+/** @param {number} direction */
+function toMistake(direction) {
+  if (!replay.review) return;
+  const mistake = mistakeBeside(here, direction);
+  if (mistake) return go({ game: mistake.game, hand: mistake.hand, decision: mistake.decision });
+  const whose = here.seat === null ? "" : ` by ${SEATS[here.seat]}`;
+  fill(byId("notice"), `There is no ${direction > 0 ? "later" : "earlier"} mistake${whose}.`);
+}
+
 /** @type {Record<string, () => unknown>} */
 const MOVES = {
   ArrowLeft: () => advance(-1),
@@ -144,6 +161,8 @@ const MOVES = {
   End: () => go({ decision: Infinity }),
   "[": () => changeGame(-1),
   "]": () => changeGame(1),
+  p: () => toMistake(-1),
+  n: () => toMistake(1),
   v: () => go({ seat: here.seat === 3 ? null : (here.seat ?? -1) + 1 }),
 };
 
@@ -166,13 +185,13 @@ function onKey(event) {
 }
 
 function followAddress() {
-  const { place, missing } = parseLink(location.hash);
+  const { place, notice } = parseLink(location.hash);
   if (place.view !== here.view || place.game !== here.game || place.view === "pair") scrollTo(0, 0);
   clearTimeout(addressTimer);
   setPlaying(false);
   here = place;
   keepingFocus(() => draw(null));
-  fill(byId("notice"), missing !== null && `Game ${missing} is not here. ${replay.selection}`);
+  fill(byId("notice"), notice);
 }
 
 fill(byId("title"), replay.summary.title);
@@ -184,7 +203,12 @@ fill(
 fill(byId("selection"), replay.selection);
 fill(byId("house"), replay.rules.house);
 byId("to-pair").hidden = !replay.games.some(otherTable);
-for (const button of document.querySelectorAll("button")) {
+const hasValues = replay.games.some(({ hands }) =>
+  hands.some((it) => Object.keys(it.opinions).length),
+);
+document.body.classList.toggle("has-values", hasValues);
+document.body.classList.toggle("has-review", replay.review !== null);
+for (const button of byId("controls").querySelectorAll("button")) {
   const { key } = button.dataset;
   // A click leaves no focus behind, so that Space still means play.
   button.addEventListener("mousedown", (event) => event.preventDefault());
@@ -208,6 +232,9 @@ gameMenu.addEventListener("change", () =>
 seatMenu.addEventListener("change", () =>
   go({ seat: seatMenu.value ? Number(seatMenu.value) : null }),
 );
+for (const menu of filterMenus) {
+  menu.addEventListener("change", () => go({ filters: filterMenus.map((it) => it.selectedIndex) }));
+}
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
 followAddress();

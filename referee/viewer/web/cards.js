@@ -81,7 +81,7 @@ export function cardElement(card) {
     pip(suit, 16, 44, 20),
   ]);
   const face = svg("svg", { viewBox: "0 0 100 140", class: suit }, ...middleOf(card), ...corners);
-  return html("div", { class: "card", role: "img" }, face);
+  return html("div", { class: "card", role: "img" }, face, html("b", "value"));
 }
 
 /** A card in a line of text. @param {string} card */

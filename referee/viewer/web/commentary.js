@@ -1,7 +1,8 @@
 // The words under a table: the decision at hand, a forfeit, or the reasons for a score.
-import { cardChip } from "./cards.js";
 import { html, signed } from "./dom.js";
+import { choiceAt, DECLINED, opinionAt, ownerOf } from "./opinions.js";
 import { isForfeit, isSecond, maySee, SCORED, SEATS, SIDES } from "./place.js";
+import { choiceChip, opinionLines, verdictOn } from "./values.js";
 
 /** @param {number | null | undefined} micros */
 function thinkTime(micros) {
@@ -61,11 +62,16 @@ export function commentaryAt(place) {
   const verb = ` will ${decision < 4 ? "bid" : leads ? "lead" : "play"}`;
   const opening = [html("b", {}, SEATS[seat]), took, verb];
   if (!maySee(place, seat)) return [html("p", {}, ...opening)];
-  const choice = decision < 4 ? hand.bids[seat] : cardChip(hand.plays[decision - 4]);
+  const choice = choiceAt(hand, decision);
+  const opinion = opinionAt(place);
+  const offer = hand.offers?.[decision];
+  const declined = offer && verdictOn(offer, DECLINED, ownerOf(offer, place.game, seat));
   const time = thinkTime(hand.micros[decision]);
   const thought = time !== null && html("small", {}, `thought for ${time}`);
   return [
-    html("p", {}, ...opening, " ", choice, thought),
+    html("p", {}, ...opening, " ", choiceChip(choice), thought),
+    declined ? html("p", "opinion", "It looked at its cards. ", ...declined) : null,
+    ...(opinion ? opinionLines(opinion, choice, ownerOf(opinion, place.game, seat)) : []),
     decision in hand.notes && html("p", "note", hand.notes[decision]),
   ];
 }

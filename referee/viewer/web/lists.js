@@ -1,5 +1,6 @@
 // The views of a whole record: its swings, its games and its summary.
 import { grid, html, points, row, signed } from "./dom.js";
+import { allMistakes } from "./opinions.js";
 import {
   gameNumbered,
   knowsResult,
@@ -8,12 +9,26 @@ import {
   otherTable,
   replay,
   resultOf,
+  SEATS,
 } from "./place.js";
+import { choiceChip, percent } from "./values.js";
+
+const MAX_MISTAKES = 100;
+
+/** @param {Place} place @param {string} title @param {string} reason */
+function closedToASeat(place, title, reason) {
+  const href = linkTo(place, { seat: null, decision: 0 });
+  const link = html("a", { href }, "Open all cards to see them.");
+  return [html("h2", {}, title), html("p", "quiet", reason, link)];
+}
 
 /** @param {Game} game @param {number} hand */
 function swingText(game, hand) {
   const swing = game.swings[hand];
-  if (typeof swing !== "number") return "only one table finished it";
+  if (typeof swing !== "number") {
+    const isFinished = [game, otherTable(game)].some((table) => table?.hands[hand]?.after);
+    return `${isFinished ? "only one" : "neither"} table finished it`;
+  }
   return swing ? `${signed(Math.abs(swing))} to ${game.gainers?.[swing > 0 ? 0 : 1]}` : "no swing";
 }
 
@@ -35,17 +50,8 @@ export function swingHeadline(place) {
 
 /** @param {Place} place */
 export function swingList(place) {
-  if (place.seat !== null) {
-    const link = html(
-      "a",
-      { href: linkTo(place, { seat: null, decision: 0 }) },
-      "Open all cards to see them.",
-    );
-    return [
-      html("h2", {}, "Largest swings"),
-      html("p", "quiet", "A seat does not know the swings.", link),
-    ];
-  }
+  if (place.seat !== null)
+    return closedToASeat(place, "Largest swings", "A seat does not know the swings.");
   const rows = replay.swings.map(({ game: number, hand }) => {
     const game = /** @type {Game} */ (gameNumbered(number));
     const other = /** @type {Game} */ (otherTable(game));
@@ -70,14 +76,57 @@ export function swingList(place) {
 }
 
 /** @param {Place} place */
+export function mistakeList(place) {
+  const coach = replay.review?.coach;
+  const title = `Worst mistakes, in ${coach}'s opinion`;
+  if (place.seat !== null) return closedToASeat(place, title, "These name every seat's cards.");
+  const mistakes = [...allMistakes].sort((a, b) => (b.opinion.loss ?? 0) - (a.opinion.loss ?? 0));
+  const rows = mistakes.slice(0, MAX_MISTAKES).map(({ seat, choice, opinion, ...at }) => {
+    const stage = at.decision < 4 ? "bidding" : `trick ${Math.floor(at.decision / 4)}`;
+    const href = linkTo(place, { ...at, view: "table" });
+    return row([
+      html("a", { href }, `Game ${at.game.number}, hand ${at.hand}, ${stage}`),
+      html("span", "name", `${at.game.bots[seat]} (${SEATS[seat]})`),
+      choiceChip(choice),
+      choiceChip(opinion.values[0][0]),
+      Math.round(opinion.loss ?? 0),
+      percent(opinion.chanceLost ?? 0, 1),
+    ]);
+  });
+  const cut = mistakes.length > rows.length ? `, and these are the worst ${rows.length}` : "";
+  const meaning =
+    `This page's games have ${mistakes.length}${cut}. Each decision is judged by what its seat ` +
+    `knew. A bot that plays better than ${coach} will also be told that it errs.`;
+  const headings = ["", "Bot", "Chose", "Better", "Points lost", "Chance lost"];
+  return [
+    html("h2", {}, title),
+    html("p", "quiet", rows.length ? meaning : "No loss was large and sure enough to show."),
+    rows.length > 0 && html("div", "scroll", grid(headings, rows)),
+  ];
+}
+
+/** @param {Place} place @param {Game} game */
+function secondTableFaults(place, game) {
+  return (game.second?.hands ?? []).flatMap((cut, hand) => {
+    if (!cut.fault) return [];
+    const href = linkTo(place, { view: "pair", game, hand, decision: lastDecision(cut) });
+    return ["; ", html("a", { href, class: "fault" }, `fault at the second table in hand ${hand}`)];
+  });
+}
+
+/** @param {Place} place */
 export function gameList(place) {
   const rows = replay.games.map((game) => {
     const start = { view: "table", game, hand: 0, decision: 0 };
     const hand = game.hands.length - 1;
     const end = linkTo(place, { ...start, hand, decision: lastDecision(game.hands[hand]) });
     const fault = game.fault ? ` (${game.fault.kind})` : "";
-    const cut = game.second?.hands.findIndex((each) => each.fault) ?? -1;
-    const toCut = linkTo(place, { view: "pair", game, hand: cut, decision: Infinity });
+    const result = html(
+      "a",
+      { href: end, class: fault ? "fault" : "plain" },
+      resultOf(game),
+      fault,
+    );
     const cells = [
       html(
         "a",
@@ -88,12 +137,8 @@ export function gameList(place) {
       ...game.teams.map((team, side) => html(side === game.winner ? "b" : "span", "name", team)),
       html("span", "score", game.score.map(points).join(" : ")),
       game.hands.length,
-      html("a", { href: end, class: fault ? "fault" : "plain" }, resultOf(game), fault),
+      html("span", {}, result, ...secondTableFaults(place, game)),
     ];
-    if (cut >= 0) {
-      const link = html("a", { href: toCut, class: "fault" }, "fault at the second table");
-      cells.push(html("span", {}, cells.pop() ?? "", "; ", link));
-    }
     return row(cells, game === place.game);
   });
   return [

@@ -1,7 +1,9 @@
 // What stands beside the table: the score chart, the score sheet and the hand's play.
-import { cardChip } from "./cards.js";
 import { grid, html, points, row, signed, svg } from "./dom.js";
+import { choiceAt, knownMistakes, mistakeText } from "./opinions.js";
 import {
+  handsAcross,
+  handsSoFar,
   isForfeit,
   isSecond,
   knowsResult,
@@ -12,13 +14,9 @@ import {
   SEATS,
   SIDES,
 } from "./place.js";
+import { choiceChip } from "./values.js";
 
 const CHART = { width: 320, height: 130, left: 40, right: 10, top: 10, bottom: 10 };
-
-/** The hands that the view knows of: for a seat, none after this one. @param {Place} place */
-function handsSoFar({ game, hand, seat }) {
-  return seat === null ? game.hands : game.hands.slice(0, hand + 1);
-}
 
 /** @param {Place} place */
 export function scoreChart(place) {
@@ -32,7 +30,7 @@ export function scoreChart(place) {
   const { target } = replay.rules;
   const high = scores.reduce((most, pair) => Math.max(most, ...pair), target);
   const low = scores.reduce((least, pair) => Math.min(least, ...pair), 0);
-  const step = (width - left - right) / Math.max(hands.length, place.seat === null ? 1 : 10);
+  const step = (width - left - right) / handsAcross(place);
   const y = (/** @type {number} */ score) =>
     top + ((high - score) / (high - low || 1)) * (height - top - bottom);
   const levels = [target, 0, low].filter(
@@ -64,17 +62,36 @@ function paysForBags(hand, team) {
   return Boolean(hand.parts?.[team].some(([reason]) => reason === "bag penalty"));
 }
 
+/** The tricks that count over the contract, then each nil. @param {Hand} hand @param {number} team */
+function wonAndBid({ bids, contracts, counted, winners }, team) {
+  const contract = contracts[team] ? [`${counted[13][team]}/${contracts[team]}`] : [];
+  const nils = [team, team + 2]
+    .filter((seat) => bids[seat].endsWith("nil"))
+    .map((seat) => {
+      const letter = bids[seat] === "nil" ? "N" : "B";
+      const failed = { role: "img", title: `failed ${bids[seat]}` };
+      return winners.includes(seat) ? html("s", failed, letter) : letter;
+    });
+  return html("small", {}, ...[...contract, ...nils].flatMap((part) => ["+", part]).slice(1));
+}
+
+/** A team's mistakes in a hand, as a link to the first. @param {Place} place @param {Valued[]} mistakes */
+function mistakeMark(place, mistakes) {
+  if (!mistakes.length) return false;
+  const [{ hand, decision, seat }, count] = [mistakes[0], mistakes.length];
+  const title = `${count} mistake${count > 1 ? "s" : ""} by ${SIDES[seat % 2]} in hand ${hand}`;
+  const href = linkTo(place, { hand, decision });
+  return html("a", { href, title, "aria-label": title, class: "mark" }, "?", count > 1 && count);
+}
+
 /** @param {Hand} hand @param {number} team */
 function sheetCells(hand, team) {
   if (hand.fault)
     return ["", hand.fault.seat % 2 === team ? html("b", "fault", "forfeit") : "wins"];
   if (!hand.after || !hand.change) return ["", ""];
-  const nils = [hand.bids[team], hand.bids[team + 2]].filter((bid) => bid.endsWith("nil"));
-  const bid = [hand.contracts[team] || [], nils.map((nil) => (nil === "nil" ? "N" : "B"))].flat();
-  const took = hand.winners.filter((winner) => winner % 2 === team).length;
   const title = `${signed(hand.change[team])}, ${hand.after.bags[team]} bags`;
   return [
-    html("small", {}, `${took}/${bid.join("+")}`),
+    wonAndBid(hand, team),
     html("b", { title }, paysForBags(hand, team) && "* ", points(hand.after.score[team])),
   ];
 }
@@ -84,6 +101,7 @@ export function scoreSheet(place) {
   const { game } = place;
   const paired = place.seat === null && otherTable(game);
   const hands = handsSoFar(place);
+  const mistakes = knownMistakes(place);
   const rows = hands.map((hand, index) => {
     const start = { hand: index, decision: 0 };
     const link = html("a", { href: linkTo(place, start), "aria-label": `Hand ${index}` }, index);
@@ -92,7 +110,12 @@ export function scoreSheet(place) {
       typeof gain === "number" &&
       html("a", { href: linkTo(place, { ...start, view: "pair" }) }, signed(gain));
     const known = knowsResult(place, index);
-    const cells = [link, ...[0, 1].flatMap((team) => (known ? sheetCells(hand, team) : ["", ""]))];
+    const teams = [0, 1].flatMap((team) => {
+      const [tricks, total] = known ? sheetCells(hand, team) : ["", ""];
+      const own = mistakes.filter((each) => each.hand === index && each.seat % 2 === team);
+      return [html("span", {}, mistakeMark(place, own), tricks), total];
+    });
+    const cells = [link, ...teams];
     return row(paired ? [...cells, swing] : cells, index === place.hand);
   });
   const sides = SIDES.flatMap((side, team) => ["won/bid", html("i", `side team${team}`, side)]);
@@ -113,6 +136,7 @@ export function playSheet(place) {
   const made = hand.turns.length - (hand.after ? 0 : 1);
   const reached = place.decision + Number(isForfeit(place));
   const known = Math.min(hand.turns.length, place.seat === null ? Infinity : reached);
+  const mistakes = knownMistakes(place).filter((each) => each.hand === place.hand);
   const rows = [];
   for (let first = 0; first < known; first += 4) {
     const cells = SEATS.map((_, seat) => {
@@ -121,9 +145,13 @@ export function playSheet(place) {
       const note = maySee(place, seat) ? hand.notes[decision] : undefined;
       const won = first + 4 <= known && hand.winners[first / 4 - 1] === seat;
       const href = linkTo(place, { decision });
-      const move = () => (first ? cardChip(hand.plays[decision - 4]) : hand.bids[seat]);
+      const move = () => choiceChip(choiceAt(hand, decision));
       const choice = decision < made ? move() : html("span", "fault", "forfeit");
       const link = html("a", note ? { href, title: note, class: "noted" } : { href }, choice);
+      const { opinion } = mistakes.find((each) => each.decision === decision) ?? {};
+      if (opinion) {
+        link.append(html("b", { class: "mark", role: "img", title: mistakeText(opinion) }, "?"));
+      }
       link.classList.toggle("won", won);
       link.classList.toggle("ahead", decision > place.decision);
       link.classList.toggle("now", decision === place.decision);

@@ -6,6 +6,8 @@ export const replay = JSON.parse(byId("replay").textContent ?? "");
 export const SEATS = ["North", "East", "South", "West"];
 export const SIDES = ["N/S", "E/W"];
 export const VIEWS = ["table", "pair", "games", "hands", "summary"];
+if (replay.review) VIEWS.push("mistakes");
+const FILTERS = ["bot", "cause", "gains"];
 /** One past the last card's position: the hand is scored and the deal is shown again. */
 export const SCORED = 57;
 
@@ -70,6 +72,16 @@ export function maySee(place, seat) {
   return place.seat === null || place.seat === seat;
 }
 
+/** The hands that the view knows of: for a seat, none after this one. @param {Place} place */
+export function handsSoFar({ game, hand, seat }) {
+  return seat === null ? game.hands : game.hands.slice(0, hand + 1);
+}
+
+/** The hands that a chart has room for. A seat does not know how many there will be. @param {Place} place */
+export function handsAcross(place) {
+  return Math.max(handsSoFar(place).length, place.seat === null ? 1 : 10);
+}
+
 /** The nearest place that exists. @param {Place} place @returns {Place} */
 export function settled(place) {
   const from = place.view === "table" ? place : { ...place, game: realGame(place.game) };
@@ -83,28 +95,59 @@ export function settled(place) {
 
 /** @param {Place} place @param {Partial<Place>} changes */
 export function linkTo(place, changes = {}) {
-  const { view, game, hand, decision, seat } = settled({ ...place, ...changes });
+  const { view, game, hand, decision, seat, filters } = settled({ ...place, ...changes });
   const who = seat === null ? "all" : SEATS[seat][0];
   const table = isSecond(game) ? "&table=second" : "";
-  return `#view=${view}&game=${game.number}${table}&hand=${hand}&decision=${decision}&seat=${who}`;
+  const chosen = FILTERS.map((key, index) => (filters[index] ? `&${key}=${filters[index]}` : ""));
+  const position = `game=${game.number}${table}&hand=${hand}&decision=${decision}`;
+  return `#view=${view}&${position}&seat=${who}${chosen.join("")}`;
 }
 
-/** The place that a link names, and its game's number if the page lacks it. @param {string} hash */
+/** A seat by its name or its letter. No slip in a link opens all the cards. @param {string} text */
+function parseSeat(text) {
+  if (text === "all") return { seat: null, isKnown: true };
+  const seat = SEATS.findIndex((name) => [name, name[0]].some((it) => it.toLowerCase() === text));
+  return { seat: seat < 0 ? (replay.opening.seat ?? 0) : seat, isKnown: seat >= 0 };
+}
+
+/** The place nearest to a link's, and a sentence for each part that is not here. @param {string} hash */
 export function parseLink(hash) {
   const query = new URLSearchParams(hash.slice(1).toLowerCase());
-  const whole = (/** @type {string} */ key) => Number.parseInt(query.get(key) ?? "", 10);
+  const text = (/** @type {string} */ key) => (query.get(key) ?? "").slice(0, 20);
+  const whole = (/** @type {string} */ key) => (/^\d+$/.test(text(key)) ? Number(text(key)) : -1);
   const named = gameNumbered(whole("game"));
-  const seat = ["n", "e", "s", "w"].indexOf(query.get("seat") ?? "");
-  const unnamedSeat = query.has("seat") ? null : replay.opening.seat;
   const game = named ?? gameNumbered(replay.opening.game) ?? replay.games[0];
+  const second = text("table") === "second" && game.second;
+  const { seat, isKnown } = parseSeat(text("seat"));
+  const sizes = [replay.worst.bots.length, replay.worst.causes.length, 2];
+  const isPlaced = ["game", "table", "hand", "decision", "seat"].some((key) => query.has(key));
   const place = settled({
-    view: VIEWS.find((view) => view === query.get("view")) ?? "table",
-    game: (query.get("table") === "second" && game.second) || game,
-    hand: whole("hand") || 0,
-    decision: whole("decision") || 0,
-    seat: seat < 0 ? unnamedSeat : seat,
+    view: VIEWS.find((view) => view === text("view")) ?? "table",
+    game: second || game,
+    hand: whole("hand"),
+    decision: whole("decision"),
+    seat: query.has("seat") ? seat : replay.opening.seat,
+    filters: FILTERS.map((key, index) => (whole(key) < sizes[index] ? Math.max(0, whole(key)) : 0)),
+    ...(isPlaced ? {} : replay.review?.worst),
   });
-  return { place, missing: named ? null : query.get("game") };
+  /** @type {[string, unknown, string][]} */
+  const parts = [
+    ["game", named, replay.selection],
+    ["view", place.view === text("view"), "This is the table."],
+    ["table", second, "This is the real game."],
+    ["hand", place.hand === whole("hand"), `This is hand ${place.hand}.`],
+    ["decision", place.decision === whole("decision"), `This is decision ${place.decision}.`],
+    ["seat", isKnown, `This is ${SEATS[seat ?? 0]}'s view. A seat is N, E, S, W or all.`],
+  ];
+  FILTERS.forEach((key, index) => {
+    parts.push([key, place.filters[index] === whole(key), "The list has its first choice."]);
+  });
+  const notices = parts
+    .filter(([key, isHere]) => query.has(key) && !isHere)
+    .map(
+      ([key, , now]) => `${key[0].toUpperCase()}${key.slice(1)} ${text(key)} is not here. ${now}`,
+    );
+  return { place, notice: notices.join(" ") };
 }
 
 /** @param {Game} game */

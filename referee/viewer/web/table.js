@@ -1,18 +1,10 @@
 // One card table. Its 52 cards are made once and then only moved, so that CSS can animate them.
-import { cardElement, cardName, DECK, heldOrder } from "./cards.js";
+import { cardElement, DECK, heldOrder } from "./cards.js";
 import { commentaryAt } from "./commentary.js";
 import { fill, html, points, signed } from "./dom.js";
-import {
-  isForfeit,
-  linkTo,
-  maySee,
-  replay,
-  resultOf,
-  SCORED,
-  SEATS,
-  SIDES,
-  tableName,
-} from "./place.js";
+import { choiceAt, opinionAt } from "./opinions.js";
+import { isForfeit, linkTo, maySee, replay, SCORED, SEATS, SIDES, tableName } from "./place.js";
+import { bidValues, showValue } from "./values.js";
 
 // Lengths are hundredths of the felt's width. Lists run clockwise from the top.
 const WIDE = {
@@ -33,6 +25,10 @@ const NARROW = {
   rowGap: 10,
   lift: 1.8,
 };
+/** A phone's side hand, spread to make room for its values. */
+const SPREAD = { ...NARROW, spacing: [6.2, 6.2], rowLength: 4, rowGap: 11.4, lift: 0 };
+/** The most that cards are spread for their values, as a share of the usual spacing. */
+const WIDEST = 1.45;
 const NARROW_BELOW_PIXELS = 520;
 
 /** @param {HTMLElement} element @param {number} x @param {number} y */
@@ -73,6 +69,13 @@ function teamScore(place, team) {
   );
 }
 
+/** The result, with the winner's name kept to one line. @param {Game} game */
+function shortResult({ winner, teams, ending }) {
+  if (winner === null) return [`Drawn ${ending}`];
+  const name = html("span", { class: "one-line", title: teams[winner] }, teams[winner]);
+  return [name, ` (${SIDES[winner]}) wins ${ending}`];
+}
+
 /** What the middle of the table says when a hand is over. @param {Place} place */
 function verdictAt(place) {
   const { game } = place;
@@ -82,8 +85,8 @@ function verdictAt(place) {
     const changes = (hand.change ?? []).map((change, team) =>
       html("p", `team${team}`, html("i", "side", SIDES[team]), html("b", {}, signed(change))),
     );
-    const title = isLast && game.ending ? resultOf(game) : `Hand ${place.hand}`;
-    return [html("h3", {}, title), ...changes];
+    const title = isLast && game.ending ? shortResult(game) : [`Hand ${place.hand}`];
+    return [html("h3", {}, ...title), ...changes];
   }
   return [];
 }
@@ -115,7 +118,9 @@ export class Table {
   #scores = html("div", "scores");
   #status = html("div", "status");
   #verdict = html("div", "verdict");
-  #commentary = html("div", "commentary");
+  #bids = html("div", "bids");
+  #commentary = html("div", { class: "commentary", "aria-live": "polite", "aria-atomic": "true" });
+  #more = html("button", { type: "button", class: "more", "aria-expanded": "false" }, "More");
   #felt = html("div", "felt", this.#status, ...this.#cards.values(), ...this.#plates);
   element = html(
     "div",
@@ -123,11 +128,17 @@ export class Table {
     this.#caption,
     this.#scores,
     html("div", "rail", this.#felt),
-    this.#commentary,
+    html("div", "words", this.#commentary, this.#more),
   );
 
   constructor() {
-    this.#felt.append(this.#verdict);
+    this.#felt.append(this.#bids, this.#verdict);
+    this.#more.addEventListener("click", () => {
+      const isOpen = this.#commentary.classList.toggle("open");
+      this.#more.ariaExpanded = `${isOpen}`;
+      fill(this.#more, isOpen ? "Less" : "More");
+      this.#offerMore();
+    });
     new ResizeObserver(() => requestAnimationFrame(() => this.#refit())).observe(this.element);
   }
 
@@ -158,6 +169,18 @@ export class Table {
     fill(this.#scores, teamScore(place, 0), teamScore(place, 1));
     fill(this.#verdict, ...verdictAt(place));
     fill(this.#commentary, ...commentaryAt(place));
+    this.#offerMore();
+    const opinion = place.decision < 4 && opinionAt(place);
+    fill(this.#bids, opinion ? bidValues(opinion, choiceAt(hand, place.decision)) : null);
+  }
+
+  /** The words keep one height, so that the controls stay put. Any that overflow get a button. */
+  #offerMore() {
+    const { classList } = this.#commentary;
+    const isOpen = classList.contains("open");
+    classList.remove("open");
+    this.#more.hidden = this.#commentary.scrollHeight <= this.#commentary.clientHeight + 2;
+    classList.toggle("open", isOpen);
   }
 
   #fittingLayout() {
@@ -166,6 +189,7 @@ export class Table {
 
   #refit() {
     if (this.#place && this.#fittingLayout() !== this.#layout) this.show(this.#place);
+    else this.#offerMore();
   }
 
   /** The viewer sits at the bottom. @param {number} seat */
@@ -173,12 +197,15 @@ export class Table {
     return (seat - (this.#place?.seat ?? 2) + 6) % 4;
   }
 
-  /** @param {string} card @param {Record<string, boolean>} states @param {number} seat */
-  #dress(card, states, seat) {
+  /**
+   * @param {string} card @param {Record<string, boolean>} states @param {number} seat
+   * @param {Opinion} [opinion]
+   */
+  #dress(card, states, seat, opinion) {
     const element = /** @type {HTMLElement} */ (this.#cards.get(card));
     element.className = ["card", ...Object.keys(states).filter((key) => states[key])].join(" ");
     element.dataset.seat = SEATS[seat];
-    element.ariaLabel = cardName(card);
+    showValue(element, card, opinion, states.chosen);
     element.ariaHidden = `${Boolean(states.back || states.taken)}`;
     return element;
   }
@@ -186,7 +213,6 @@ export class Table {
   /** @param {Place} place @param {number} seat */
   #showHeld(place, seat) {
     const { hand, played, scored } = progressAt(place);
-    const { hands, spacing, rowLength, rowGap, lift } = this.#layout;
     const open = scored || (maySee(place, seat) && hasSeenCards(place));
     const gone = scored ? "" : hand.plays.slice(0, played);
     const held = [...hand.deal[seat]].filter((card) => !gone.includes(card));
@@ -194,18 +220,26 @@ export class Table {
     held.sort(open ? heldOrder : (a, b) => hand.plays.indexOf(b) - hand.plays.indexOf(a));
     const choices = open && hand.turns[place.decision] === seat ? hand.legal[place.decision] : "";
     const side = this.#sideOf(seat);
+    const opinion = choices ? opinionAt(place) : undefined;
+    const isSpread = opinion && side % 2 && this.#layout === NARROW;
+    const { hands, spacing, rowLength, rowGap, lift } = isSpread ? SPREAD : this.#layout;
     const rows = side % 2 ? Math.ceil(held.length / rowLength) : 1;
     const across = Math.ceil(held.length / rows);
+    const room = side % 2 ? rowLength : 13;
+    const apart = spacing[side % 2] * (opinion ? Math.min(WIDEST, (room - 1) / (across - 1)) : 1);
+    // A fourth row goes above the others, clear of the plate.
+    const middle = Math.max((rows - 1) / 2, rows - 2);
     held.forEach((card, index) => {
       const line = Math.floor(index / across);
       const offset = (index % across) - (Math.min(across, held.length - line * across) - 1) / 2;
       const legal = choices.includes(card);
       const chosen = legal && card === hand.plays[played];
       const states = { held: true, back: !open, legal, barred: choices !== "" && !legal, chosen };
-      const x = hands.x[side] + offset * spacing[side % 2];
-      const y = hands.y[side] + (line - (rows - 1) / 2) * rowGap + offset * offset * 0.035;
-      const element = this.#dress(card, states, seat);
-      moveTo(element, x, y - (legal ? lift / rows : 0), offset * 1.2, index + 1);
+      const x = hands.x[side] + offset * apart;
+      const y = hands.y[side] + (line - middle) * rowGap + offset * offset * 0.035;
+      const element = this.#dress(card, states, seat, opinion);
+      element.style.setProperty("--strip", `${apart}`);
+      moveTo(element, x, y - (legal ? lift / rows : 0), opinion ? 0 : offset * 1.2, index + 1);
     });
   }
 

@@ -6,17 +6,41 @@ interface Totals {
   bags: number[];
 }
 
+/** A card's letter or a bid's name, its points and chance to win, and its gap to the best. */
+type Value = [string, number | null, number | null, number | null];
+
+/** What the choices at a decision are worth, best first. Only a coach's has a loss. */
+interface Opinion {
+  values: Value[];
+  loss?: number;
+  chanceLost?: number;
+  isMistake?: boolean;
+}
+
+/** A decision that has an opinion. */
+interface Valued {
+  game: Game;
+  hand: number;
+  decision: number;
+  seat: number;
+  choice: string;
+  opinion: Opinion;
+}
+
 interface Hand {
   dealer: number;
   deal: string[];
   bids: string[];
   contracts: number[];
   plays: string;
-  /** These four are by decision. After a forfeit the last one is the decision never made. */
+  /** These five are by decision. After a forfeit the last one is the decision never made. */
   turns: number[];
   legal: string[];
   micros: (number | null)[];
   notes: Record<number, string>;
+  opinions: Record<number, Opinion>;
+  /** In a review, by decision: blind nils that were declined, where the coach would have bid one. */
+  offers?: Record<number, Opinion>;
   /** By seat: the decision that first brought it its cards. */
   sent: (number | null)[];
   /** The first decision with spades broken. */
@@ -61,12 +85,16 @@ interface Game {
   swings: (number | null)[];
   /** Whom a positive swing favours, and whom a negative one. */
   gainers?: string[];
+  /** In a reviewed game: the seats that the coach judged. */
+  reviewed: number[] | null;
 }
 
 interface Replay {
   summary: { title: string; headline: string; lines: string[]; tables: string[][][] };
   selection: string;
   opening: { game: number; seat: number | null };
+  /** `worst` is the opening game's worst mistake. */
+  review: { coach: string; worst: { hand: number; decision: number } | null } | null;
   rules: { house: string; target: number; bagLimit: number; bagPenalty: number; bagCost: number };
   swings: { game: number; hand: number }[];
   /** `lists` is by bot, by cause, then losses and gains. A row is a game, a hand and its text. */
@@ -85,4 +113,6 @@ interface Place {
   hand: number;
   decision: number;
   seat: number | null;
+  /** For the list of hands: the bot, the cause, and 1 for gains. */
+  filters: number[];
 }

@@ -1,5 +1,5 @@
 // A bot's worst or best hands in the whole record, by cause.
-import { fill, grid, html, row } from "./dom.js";
+import { grid, html, row } from "./dom.js";
 import { gameNumbered, lastDecision, linkTo, replay } from "./place.js";
 
 /** @param {string} label @param {string[]} choices */
@@ -8,8 +8,7 @@ function filterMenu(label, choices) {
   return /** @type {HTMLSelectElement} */ (html("select", { "aria-label": label }, ...options));
 }
 
-// Made once, so that the choices outlast a visit to a hand.
-const filters = [
+export const filterMenus = [
   filterMenu("Bot", replay.worst.bots),
   filterMenu("Cause", replay.worst.causes),
   filterMenu("Gain or loss", ["Losses", "Gains"]),
@@ -17,7 +16,7 @@ const filters = [
 
 /** @param {Place} place */
 function filteredHands(place) {
-  const [bot, cause, direction] = filters.map((menu) => menu.selectedIndex);
+  const [bot, cause, direction] = place.filters;
   const { extent, rows } = replay.worst.lists[bot][cause][direction];
   const view = cause === replay.worst.causes.length - 1 ? "pair" : "table";
   const drawn = rows.map(([number, hand, [gap, ...cells]]) => {
@@ -39,6 +38,8 @@ function filteredHands(place) {
 /** @param {Place} place */
 export function worstList(place) {
   const found = html("div", "found", ...filteredHands(place));
-  for (const menu of filters) menu.onchange = () => fill(found, ...filteredHands(place));
-  return [html("h2", {}, "Worst and best hands"), html("div", "filters", ...filters), found];
+  filterMenus.forEach((menu, index) => {
+    menu.selectedIndex = place.filters[index];
+  });
+  return [html("h2", {}, "Worst and best hands"), html("div", "filters", ...filterMenus), found];
 }
