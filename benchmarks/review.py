@@ -17,7 +17,7 @@ def report_order(folder: Path) -> None:
     """Ten games of each bot against mason."""
     for number, bot in enumerate(("random", STARTER, "mason", "charlie", "ace")):
         record = f"{number}.jsonl"
-        games = "--games", 10, "--seed", "review-order", "--no-clock"
+        games = "--games", 10, "--seed", "review-held-out", "--no-clock"
         referee(folder, "match", f"it={bot}", "mason", *games, "--out", record)
         run = referee(folder, "review", record, "--bot", "it", "--games", 10, "--json")
         (found,) = run.summary["bots"]

@@ -94,9 +94,28 @@ def test_a_loss_is_what_the_coach_says_for_both_seats_of_a_team():
     assert 0.01 < worst["chance_lost"] < 0.2
 
 
+@pytest.mark.parametrize("rate", [0.0005, 0.002])
+def test_a_chance_becomes_points_at_the_coachs_own_rate(rate):
+    class Chancy(Low):
+        def bid(self, view):
+            lead = view.score[view.team] - view.score[1 - view.team]
+            for choice in view.legal_bids or view.legal_cards:
+                points = max(-100, self.value(view, choice))
+                view.report(choice, points=points, win=0.5 + rate * (lead + points))
+            return choice
+
+        play = bid
+
+    path = record(Five, Plain, rules=Rules(max_hands=1))
+    worst = review(path, Chancy).summary()["mistakes"][0]
+    assert (worst["loss"], worst["chance_lost"]) == (40, pytest.approx(40 * rate))
+
+
 def test_a_coach_that_is_all_noise_finds_no_loss():
     # The best of his values is some 5 points above a choice's, which would be 100 a hand.
-    for bot in by_name(review(record(Mason, RandomBot, games=8, rules=Rules(max_hands=2)), Noise)).values():
+    for bot in by_name(
+        review(record(Mason, RandomBot, games=8, rules=Rules(max_hands=2)), Noise)
+    ).values():
         assert bot["loss_per_hand"]["low"] < 0 < bot["loss_per_hand"]["high"]
         assert abs(bot["loss_per_hand"]["value"]) < 20
         assert bot["mistakes"] <= bot["decisions"] / 200
@@ -233,7 +252,7 @@ def test_ctrl_c_reports_the_games_that_are_done():
     stalls = LOW_COACH.replace(
         "def bid(self, view):",
         "def bid(self, view):\n"
-        "    SEEN.add(tuple(view.hand))\n"
+        "    SEEN.update([tuple(view.hand)] * (view.score == [0, 0]))\n"
         "    if len(SEEN) > 2:\n"
         "        Path(view.options['to']).touch()\n"
         "        time.sleep(100)",

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import referee
@@ -82,26 +82,16 @@ def test_ace_blames_random_and_not_himself():
     assert {mistake["bot"] for mistake in summary["mistakes"][:5]} == {"RandomBot"}
 
 
-def test_a_chance_is_worth_fewer_points_where_a_point_buys_more():
-    gaps = [
-        Exchange(Game(score=score).hand).gap(Estimate(None, 0.55), Estimate(None, 0.5))
-        for score in ((0, 0), (450, 450))
-    ]
-    assert 35 < gaps[0] < 60 and 10 < gaps[1] < 20
-
-
 def test_a_decided_game_is_judged_by_points():
-    exchange = Exchange(Game(score=(480, -2000)).hand)
-    assert exchange.gap(Estimate(30, 1.0), Estimate(10, 1.0)) == pytest.approx(20, abs=0.1)
+    exchange = Exchange.at(Game(score=(480, -2000)).hand, [1.0, 1.0])
+    assert exchange.gap(Estimate(30, 1.0), Estimate(10, 1.0)) == pytest.approx(20)
 
 
-@given(
-    st.tuples(*[st.integers(-3000, 499)] * 2),
-    st.tuples(*[st.integers(0, 9)] * 2),
-    st.integers(1, 50),
-)
-def test_a_point_at_the_usual_rate_is_a_point_at_any_score(score, bags, hands):
-    exchange = Exchange(Game(Rules(max_hands=hands), 0, score=score, bags=bags).hand)
-    assert 0 <= exchange.rate < 0.005
+@settings(max_examples=30)
+@given(st.tuples(*[st.integers(-3000, 499)] * 2), st.integers(1, 50), st.sampled_from([None, -200]))
+def test_a_coach_without_chances_has_a_sane_rate_at_any_score(score, hands, floor):
+    hand = Game(Rules(max_hands=hands, floor=floor), 0, score=score).hand
+    exchange = Exchange.at(hand, [None, None])
+    assert 0 <= exchange.rate < 0.01
     better, worse = Estimate(10, 0.5 + 10 * exchange.rate), Estimate(0, 0.5)
     assert exchange.gap(better, worse) == pytest.approx(10)

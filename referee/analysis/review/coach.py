@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from statistics import fmean
 
-from referee.analysis.review.exchange import Exchange
+from referee.analysis.review.exchange import Exchange, probes
 from referee.analysis.review.judgements import DECLINED, Judgement
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
@@ -67,16 +67,23 @@ async def look_at(game: Game, coach: Agent, look: int = 0) -> Values:
     if game.kind == "blind_nil" and not coach.hello.may_bid_blind_nil:
         return {}
     game = game.copy()
-    known = repr((look, *game.hand.facts()._replace(seed=0))).encode()
+    # Without the score, so that the probes of a rate meet the same guesses.
+    known = repr((look, *game.hand.facts()._replace(seed=0, score=[]))).encode()
     game.hand.seeds = [int.from_bytes(hashlib.sha256(known).digest()[:4])] * len(game.hand.seeds)
     with closing(_Asking(game, coach)) as table:
         await table.play_step()
     return table.values
 
 
-async def judge(game: Game, made: Choice, coach: Agent) -> Judgement | None:
+async def exchange_at(hand: Hand, coach: Agent) -> Exchange:
+    looks = [await look_at(game, coach) for game in probes(hand)]
+    wins = ([each.win for each in look.values() if each.win is not None] for look in looks)
+    return Exchange.at(hand, [max(each, default=None) for each in wins])
+
+
+async def judge(game: Game, made: Choice, coach: Agent, exchange: Exchange) -> Judgement | None:
     """`None` if the coach does not value the choice that was made and at least one other."""
-    hand, exchange = game.hand, Exchange(game.hand)
+    hand = game.hand
     choice = _choices(hand)[made]
 
     async def looks(first: int, count: int) -> list[Values]:
@@ -109,7 +116,10 @@ async def judge(game: Game, made: Choice, coach: Agent) -> Judgement | None:
         is_sure = gap >= _LARGE and least >= loss / 3
     shown = {each: value.rounded() for each, value in values.items()}
     place = hand.number, hand.decision, hand.turn
-    return Judgement(*place, choice, best, shown, loss, chance, is_sure and loss >= MISTAKE)
+    if not (is_sure and loss >= MISTAKE):
+        return Judgement(*place, choice, best, shown, loss, chance, False)
+    losses = {each: exchange.gap(values[best], value) for each, value in values.items()}
+    return Judgement(*place, choice, best, shown, loss, chance, True, losses)
 
 
 @dataclass
@@ -124,12 +134,18 @@ async def judge_game(line: GameLine, header: Header, coaches: Mapping[int, Agent
     review = GameReview()
 
     async def judge_hand(steps: Sequence[tuple[Game, Choice]]) -> None:
+        first, _ = steps[0]
+        try:
+            exchange = await exchange_at(first.hand, coaches[first.turn])
+        except FaultError as error:
+            raise _failure(error, "at the first bid of a made-up hand") from None
         # In order, since a later position shows cards that were hidden at an earlier one.
         for game, made in steps:
             try:
-                found = await judge(game, made, coaches[game.turn])
+                found = await judge(game, made, coaches[game.turn], exchange)
             except FaultError as error:
-                raise _failure(error, line["game"], game.hand) from None
+                place = f"hand {game.hand.number}, decision {game.hand.decision}"
+                raise _failure(error, f"in game {line['game']}, {place}") from None
             if not found:
                 review.unvalued += made is not False
             elif not found.choice == found.best == DECLINED:
@@ -174,10 +190,9 @@ def _mean(looks: Sequence[Values]) -> Values:
     }
 
 
-def _failure(error: FaultError, game: int, hand: Hand) -> RefereeError:
+def _failure(error: FaultError, place: str) -> RefereeError:
     fault = error.fault
     return RefereeError(
-        f"the coach {error.bot} failed in game {game}, hand {hand.number}, decision "
-        f"{hand.decision} ({fault.kind.value}): "
+        f"the coach {error.bot} failed {place} ({fault.kind.value}): "
         + printable(f"{fault.detail}\n{fault.trace}".rstrip(), keep_lines=True)
     )

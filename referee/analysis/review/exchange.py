@@ -1,30 +1,54 @@
-"""The rate of exchange between points and the chance of winning, at one score."""
+"""The rate of exchange between points and the chance of winning, at one score.
+
+Each coach has its own idea of how safe a lead is, so the rate is the coach's: it is asked to bid
+one average hand from a larger lead and from a smaller one.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
 from referee.seats.estimates import Estimate
 from referee.stats.chances import Chances
+from spades_sdk import DECK, Game
+from spades_sdk.game import game_from
 from spades_sdk.hand import Hand
+from spades_sdk.moves import pass_offer
 from spades_sdk.scoring import Totals
 
-# What a team scores in a usual hand, and the swings over which the rate is taken.
-_USUAL_POINTS, _SWINGS = 40, (60, 180)
-# A point's own worth, a tenth of its rate at the start of a game. Where the game is decided and
-# the rate is next to nothing, this takes over, and a loss is in plain points.
+# Each seat has one ace, one king, and so on.
+_EVEN_DEAL = tuple(bytes(DECK[seat::4]) for seat in range(4))
+_SHIFT = 80
+# A point's own worth, about a twentieth of its rate at the start of a game. Where the game is
+# decided and the rate is next to nothing, this takes over, and a loss is in plain points.
 _POINT = 1e-4
 
 
-class Exchange:
-    def __init__(self, hand: Hand) -> None:
-        chances, ((ns, ew), bags) = Chances(hand.rules), hand.before
+def probes(hand: Hand) -> list[Game]:
+    """North's first bid from this hand's score, with the other team set back, and then his own."""
+    (ns, ew), bags = hand.before
+    games = [
+        game_from(Hand(hand.rules, hand.number, 3, _EVEN_DEAL, hand.seeds, Totals(score, bags)))
+        for score in ((ns, ew - _SHIFT), (ns - _SHIFT, ew))
+    ]
+    for game in games:
+        pass_offer(game)
+    return games
 
-        def after(swing: int) -> float:
-            score = ns + _USUAL_POINTS + swing // 2, ew + _USUAL_POINTS - swing // 2
-            return chances.of(Totals(score, bags), hand.number + 1)
 
-        gained = sum(after(swing) - after(-swing) for swing in _SWINGS)
-        self.rate = max(0.0, gained) / (2 * sum(_SWINGS))
-        """The chance that one point of lead buys in this hand."""
+class Exchange(NamedTuple):
+    rate: float
+    """The chance that one point of lead buys in this hand."""
+
+    @classmethod
+    def at(cls, hand: Hand, wins: Sequence[float | None]) -> Self:
+        """From the coach's chance at each of the `probes`, or else from the referee's own."""
+        ahead, behind = wins
+        if ahead is None or behind is None:
+            chances = Chances(hand.rules)
+            ahead, behind = (chances.of(game.totals, hand.number) for game in probes(hand))
+        return cls(max(0.0, ahead - behind) / (2 * _SHIFT))
 
     def gap(self, better: Estimate, worse: Estimate) -> float:
         """In points, from whichever figures the coach gave for both."""

@@ -32,6 +32,8 @@ class Judgement(NamedTuple):
     chance_lost: float
     is_mistake: bool
     """Whether the loss is large and sure enough to show by itself."""
+    losses: Mapping[Spelt, float] = {}
+    """For a mistake, what each choice would have lost."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from referee.analysis.positions import position_of
-from referee.analysis.review.exchange import Exchange
 from referee.analysis.review.habits import Habits
 from referee.analysis.review.judgements import DECLINED, Judgement
 from referee.analysis.review.sample import Lesson
@@ -104,9 +103,8 @@ def _kind_of(hand: Hand) -> str:
 
 
 def _mistake(game: int, bot: str, judgement: Judgement, hand: Hand) -> Json:
-    values, exchange = judgement.values, Exchange(hand)
+    values, gaps = judgement.values, judgement.losses
     unseen: Json = {"hand": []} if DECLINED in values else {}
-    gaps = {choice: exchange.gap(values[judgement.best], each) for choice, each in values.items()}
     return {
         "game": game,
         "hand": judgement.hand,
