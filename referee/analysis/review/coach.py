@@ -37,8 +37,8 @@ Values = dict[Spelt, Estimate]
 
 MISTAKE = 10
 """The least loss, in points, that is shown by itself."""
-# Gaps in points: one that is not worth a second look, and one that gets the most.
-_TRIFLE, _LARGE = 1.0, 6.0
+# Gaps in points: not worth a second look; given the most looks; and too large to be luck.
+_TRIFLE, _LARGE, _BEYOND_DOUBT = 1.0, 6.0, 20.0
 _LOOKS_AT_A_LARGE_GAP = 3
 # Enough for large batches, yet a very long game is not held all at once.
 _HANDS_AT_ONCE = 16
@@ -105,7 +105,7 @@ async def judge(game: Game, made: Choice, coach: Agent, exchange: Exchange) -> J
             return None
         best, gap = best_of(values)
     loss = chance = 0.0
-    is_sure = False
+    is_mistake = False
     if best != choice:
         measuring = await looks(len(choosing), _LOOKS_AT_A_LARGE_GAP if gap >= _LARGE else 1)
         if not (values := _mean(measuring)).keys() >= {best, choice}:
@@ -113,10 +113,16 @@ async def judge(game: Game, made: Choice, coach: Agent, exchange: Exchange) -> J
         loss = exchange.gap(values[best], values[choice])
         chance = exchange.chance_gap(values[best], values[choice])
         least = min(exchange.gap(each[best], each[choice]) for each in measuring)
-        is_sure = gap >= _LARGE and least >= loss / 3
+        is_mistake = gap >= _LARGE and loss >= MISTAKE and least >= loss / 3
+        if is_mistake and loss < _BEYOND_DOUBT:
+            # Among hundreds of decisions, luck alone takes a few this far.
+            again = _mean(await looks(len(choosing + measuring), 2))
+            is_mistake = again.keys() >= {best, choice} and (
+                exchange.gap(again[best], again[choice]) >= _LARGE
+            )
     shown = {each: value.rounded() for each, value in values.items()}
     place = hand.number, hand.decision, hand.turn
-    if not (is_sure and loss >= MISTAKE):
+    if not is_mistake:
         return Judgement(*place, choice, best, shown, loss, chance, False)
     losses = {each: exchange.gap(values[best], value) for each, value in values.items()}
     return Judgement(*place, choice, best, shown, loss, chance, True, losses)
