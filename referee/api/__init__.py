@@ -20,6 +20,7 @@ from referee.api.keywords import (
     settings_of,
 )
 from referee.api.results import DiffResult, MatchResult, TournamentResult, TuneResult
+from referee.api.reviews import ReviewResult, review
 from referee.bots.naming import BotLike
 from referee.errors import InputError, RefereeError
 from referee.matches.run import Match, Tournament
@@ -33,12 +34,14 @@ from referee.seats.listener import Listener
 __all__ = [
     "DiffResult",
     "MatchResult",
+    "ReviewResult",
     "TournamentResult",
     "TuneResult",
     "diff",
     "hands",
     "match",
     "read_record",
+    "review",
     "summary",
     "tournament",
     "tune",

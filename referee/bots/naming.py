@@ -53,6 +53,7 @@ _SAME_MOVES = {
     "1c0abab581b8833a": "0c268fab9ec9ba98c9134b3ba60fd906253d0cf7f452a6db1075ce5726b6cabf",
     "2697dc85de64a008": "704bad4c3257313637f8b5006a3f12bef04644779f0e8bb68edde7c533a1a4cf",
     "11b61019b228bca2": "405e6e13ec7f1919126fb0b7c4da8618ad2ca78d94ca51398b0b27a6532ce2ef",
+    "6a3d14bd48bc7528": "b865de3ae1a818659ee0a74507dd3dd60ab9e0756b424a068deb95615f20183b",
 }
 _FORMS = (
     f"a bot is a built-in ({', '.join(BUILT_INS)}), a .py file, "

@@ -95,7 +95,8 @@ def _show_bot(console: Console, bot: Json) -> None:
     for label, row in (*((_KINDS[kind], row) for kind, row in bot["kinds"].items()), ("All", bot)):
         value, low, high = row["loss_per_hand"].values()
         counts = f"{row['decisions']:,}", f"{row['mistakes']:,}"
-        rows.append([label, *counts, f"{value:z,.1f}", interval_text(low, high, "z,.1f")])
+        figures = f"{value:z,.1f}", interval_text(low, high, "z,.1f")
+        rows.append([label, *counts, *(figures if row["decisions"] else ("", ""))])
     for line in columns(rows, {0}).splitlines():
         console.print(f"  {line}", soft_wrap=True)
     if lines := habit_lines(bot["habits"]):

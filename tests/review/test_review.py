@@ -121,6 +121,18 @@ def test_a_coach_that_is_all_noise_finds_no_loss():
         assert bot["mistakes"] <= bot["decisions"] / 200
 
 
+def test_the_library_gives_the_commands_keys():
+    path = record(Five, Plain, rules=Rules(max_hands=1))
+    result = referee.review(path, coach=Low, bot="Five", html="r.html")
+    assert [(bot.name, bot.loss_per_hand.value) for bot in result.bots] == [("Five", 80)]
+    assert (result.mistakes[0].choice, result.mistakes[0].best) == (5, 3)
+    assert result.to_dict().keys() == review(path).summary().keys()
+    assert "Five loses 80.0 points a hand" in repr(result) and Path("r.html").exists()
+    for wrong in ({"seed": 1}, {"bot": Five}, {"html": 3}):
+        with pytest.raises(referee.InputError):
+            referee.review(path, coach=Low, **wrong)
+
+
 def test_a_game_is_judged_alike_in_any_sample():
     path = record(Mason, RandomBot, games=4, rules=Rules(max_hands=2))
     whole, part = review(path, Noise).judged(), review(path, Noise, ["Mason"], games=2).judged()
