@@ -80,7 +80,7 @@ export function bidValues(opinion, chosen) {
 
 /** @param {Opinion} opinion */
 export function lossText({ loss = 0, chanceLost = 0 }) {
-  const chance = chanceLost >= 0.0005 ? ` and ${percent(chanceLost, 1)} in chance` : "";
+  const chance = chanceLost >= 0.0005 ? ` and ${percent(chanceLost, 1)} of a win` : "";
   return `${Math.round(loss)} points${chance}`;
 }
 
