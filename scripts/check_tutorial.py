@@ -1,7 +1,8 @@
 """Follow docs/tutorial.md in an empty folder, and compare the output that it shows.
 
 Each line of an `sh` block is run, a `diff` block is applied to the bot, and each line of a `text`
-block must have been printed by the commands before it, unless it is marked as varying.
+block must have been printed by the commands before it. If a block is marked `figures vary`, only
+its words count: a coach's last digits depend on the processor.
 """
 
 from __future__ import annotations
@@ -16,7 +17,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 TUTORIAL = Path(__file__).parent.parent / "docs" / "tutorial.md"
-_BLOCK = re.compile(r"^(<!-- varies -->\n)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_BLOCK = re.compile(r"^(<!-- figures vary -->\n)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*\b(?!\. [A-Z])")
+"""A number, unless it numbers an item of a list."""
 _MOST_SECONDS = 600
 
 
@@ -50,10 +53,13 @@ class Reader:
             sys.exit(f"the starter does not have these lines once:\n{old}")
         bot.write_text(source.replace(old, new), encoding="utf-8")
 
-    def compare(self, shown: str) -> None:
-        printed = " ".join(self._printed.split())
+    def compare(self, shown: str, figures_vary: bool) -> None:
+        def plain(text: str) -> str:
+            return " ".join((_FIGURE.sub("#", text) if figures_vary else text).split())
+
+        printed = plain(self._printed)
         for line in shown.splitlines():
-            if line != "..." and " ".join(line.split()) not in printed:
+            if line != "..." and plain(line) not in printed:
                 sys.exit(f"the tutorial shows a line that was not printed:\n{line}")
 
     def _run(self, words: list[str]) -> None:
@@ -90,13 +96,19 @@ class Reader:
         )
 
 
+def blocks() -> list[tuple[str, str, str]]:
+    """Each block's mark, kind and text."""
+    return _BLOCK.findall(TUTORIAL.read_text(encoding="utf-8"))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
         reader = Reader(Path(folder), servers)
-        steps = {"sh": reader.run, "diff": reader.edit, "text": reader.compare}
-        for varies, kind, body in _BLOCK.findall(TUTORIAL.read_text(encoding="utf-8")):
-            if not varies:
-                steps[kind](body)
+        for mark, kind, body in blocks():
+            if kind != "text":
+                {"sh": reader.run, "diff": reader.edit}[kind](body)
+            else:
+                reader.compare(body, bool(mark))
 
 
 if __name__ == "__main__":

@@ -76,7 +76,8 @@ def test_a_choice_counts_under_its_habit(key, position, choice, best):
     assert habit_of(View.from_text(position).sample_game(), judged(choice, best)) == key
 
 
-def test_every_habit_has_a_case():
+def test_every_habit_has_a_case_and_one_line_of_advice():
+    assert max(len(advice) for _, advice in HABITS.values()) <= 75
     assert {key for key, *_ in CASES} == set(HABITS)
 
 

@@ -23,7 +23,7 @@ HABITS = {
     ),
     "missed_nil": (
         "Missed nils",
-        "Bid nil more often: with no high spade, and above all if your partner has bid high.",
+        "Bid nil on more hands with no high spade, above all if partner bid high.",
     ),
     "overbidding": ("Overbidding", "Count fewer tricks, above all when the others have bid high."),
     "underbidding": ("Underbidding", "Count more tricks, above all when the others have bid low."),
@@ -33,23 +33,23 @@ HABITS = {
     ),
     "uncovered_nil": (
         "Leaving a partner's nil uncovered",
-        "Play high before a partner who bid nil, and beat their card when it is winning.",
+        "Play high before a partner who bid nil, and beat their card if it wins.",
     ),
     "wasted_cover": (
         "Wasting cover for a partner's nil",
-        "Cover a partner's nil as cheaply as is safe, and play low once their card is beaten.",
+        "Cover a nil as cheaply as is safe, and play low once its card is beaten.",
     ),
     "spared_nil": (
         "Not attacking a nil",
-        "Lead low, and duck while an opponent who bid nil is still to play or is winning.",
+        "Lead low, and duck while the nil bidder is still to play or is winning.",
     ),
     "lead_against_nil": (
         "Leading the wrong suit against a nil",
-        "Lead a suit in which an opponent who bid nil must still follow, and may be high.",
+        "Lead a suit that the nil bidder still holds, and may be high in.",
     ),
     "spent_low_card": (
         "Spending low cards against a nil",
-        "Where a low card cannot break the nil, play a high one, and keep the low one to lead.",
+        "Where a low card cannot break the nil, play high and keep it to lead.",
     ),
     "overtaking_partner": (
         "Overtaking a partner",
@@ -61,12 +61,12 @@ HABITS = {
     ),
     "missed_set": (
         "Letting the opponents make their bid",
-        "With your bid made, go on taking tricks while the opponents can still be set.",
+        "With your bid made, go on taking tricks while they can still be set.",
     ),
     "missed_ruff": ("Missed ruffs", "When you cannot follow suit and need tricks, ruff low."),
     "needless_ruff": (
         "Needless ruffs",
-        "Discard if your partner may still win the trick, or if your spade will win later anyway.",
+        "Discard if partner may still win, or if your spade will win later anyway.",
     ),
     "ducking": (
         "Ducking tricks that it needs",
@@ -74,11 +74,11 @@ HABITS = {
     ),
     "early_winner": (
         "Spending winners too early",
-        "Play low if your card can still be beaten, or if your sure tricks make your bid.",
+        "Play low if your card can be beaten, or if sure tricks make your bid.",
     ),
     "wasted_high_card": (
         "Wasting high cards",
-        "While you need tricks, win with your lowest sure card, and lose with your lowest.",
+        "Until your bid is made, win or lose with the lowest card that will do.",
     ),
     "weak_winner": (
         "Trying to win too cheaply",
@@ -86,11 +86,11 @@ HABITS = {
     ),
     "kept_high_card": (
         "Keeping the wrong cards",
-        "When you lose a trick, empty a short suit, or shed a high card that you do not need.",
+        "When you lose a trick, shed a high card that you do not need.",
     ),
     "uncashed_winner": (
         "Not cashing winners",
-        "While you need tricks, lead a suit's highest remaining card before it can be ruffed.",
+        "While you need tricks, lead a suit's top card before it can be ruffed.",
     ),
     "early_cash": (
         "Cashing winners too early",
@@ -100,10 +100,10 @@ HABITS = {
     "no_spade_lead": ("Not leading spades", "With long spades, lead them to draw the opponents'."),
     "wrong_lead": (
         "Poor leads",
-        "Lead a short suit or one that your partner ruffs, and not from a king or queen.",
+        "Lead a short suit or one that partner ruffs, not from a king or queen.",
     ),
 }
-"""The words and the advice, by key."""
+"""The words and the advice, by key. Advice fits on one line of a report."""
 
 
 def bidding_habit(bids: Bids) -> str:
