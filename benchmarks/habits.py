@@ -15,11 +15,10 @@ from referee.matches.settings import Settings
 from referee.seats.listener import Listener
 from spades_bots.mason import Mason
 
-GAMES, SEED = 12, "habits"
+GAMES, SEED = 12, "planted"
 
 
 def report(folder: Path) -> None:
-    _report_noise()
     from spades_bots.ace import Ace  # Most benchmarks do without the search extra.
 
     name = "Planted"
@@ -33,6 +32,7 @@ def report(folder: Path) -> None:
         named = [f"{each['key']} {each['loss_per_hand']['value']:.1f}" for each in bot["habits"]]
         loss = bot["loss_per_hand"]["value"]
         print(f"{blunder:20} loses {loss:5.1f}: {', '.join(named) or 'no habit'}", flush=True)
+    _report_noise()
 
 
 def _report_noise(trials: int = 1000) -> None:
