@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable, Sequence
 from string import ascii_letters
 from typing import Any
 
-from referee.analysis.review.exchange import Exchange
 from referee.analysis.review.judgements import DECLINED, Judgement
 from referee.game.schedule import team_names
 from referee.records.header import Header
@@ -51,7 +50,7 @@ def game_frames(
     }
     _add_times(game["hands"], line)
     if judgements is not None:
-        _add_review(game, rerun.hands, judgements)
+        _add_review(game, judgements)
     if "second_table" in line:
         game["second"] = _table_frames(SecondRerun(line, rerun.game), private_of)
     return game
@@ -161,14 +160,13 @@ def _add_estimates(hands: list[Json], line: TableLine, shown: list[bool]) -> Non
                 hand["opinions"][decision] = opinion
 
 
-def _add_review(game: Json, played: Sequence[Hand], judgements: Sequence[Judgement]) -> None:
+def _add_review(game: Json, judgements: Sequence[Judgement]) -> None:
     """A coach's opinion takes the place of the bot's own."""
     game["reviewed"] = sorted({judgement.seat for judgement in judgements})
-    exchanges = [Exchange(hand) for hand in played]
     for judgement in judgements:
         hand, is_declined = game["hands"][judgement.hand], judgement.choice == DECLINED
         names = _OFFER if is_declined else _choices(hand, judgement.decision)
-        opinion = coached(judgement, names, exchanges[judgement.hand])
+        opinion = coached(judgement, names)
         hand.setdefault("offers" if is_declined else "opinions", {})[judgement.decision] = opinion
 
 

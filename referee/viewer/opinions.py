@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from referee.analysis.review.exchange import Exchange
 from referee.analysis.review.judgements import Judged, Judgement
 from referee.seats.estimates import Estimate, Spelt, best_first
 
@@ -18,39 +17,35 @@ _UNVALUED = Estimate(None, None)
 
 def reported(estimates: Mapping[Spelt, Estimate], names: Names) -> Opinion | None:
     """A bot's own opinion. Nothing has checked that a record's estimates are of legal choices."""
-    ranked = [(names[choice], each) for choice, each in best_first(estimates) if choice in names]
-    if not ranked:
-        return None
-    _, best = ranked[0]
-
-    def gap(each: Estimate) -> int | None:
-        if best.points is not None:
-            return None if each.points is None else round(each.points - best.points)
-        return None if best.win is None or each.win is None else round(100 * (each.win - best.win))
-
-    return {"values": [(name, *each.rounded(), gap(each)) for name, each in ranked]}
+    ranked = [(choice, each) for choice, each in best_first(estimates) if choice in names]
+    return _valued(dict(ranked), names, {}) if ranked else None
 
 
-def coached(judgement: Judgement, names: Names, exchange: Exchange) -> Opinion:
-    """The coach's choice comes first, though another may have a higher value by chance.
-
-    Gaps are measured as the loss is, so a card shows what the report says of it.
-    """
-    values = judgement.values
-    best = values.get(judgement.best, _UNVALUED)
-    ranked = {judgement.best: best} | dict(best_first(values))
-
-    def gap(each: Estimate) -> int:
-        is_as_chosen = each == values.get(judgement.choice)
-        return -round(judgement.loss if is_as_chosen else exchange.gap(best, each))
-
-    shown = ((names[choice], each) for choice, each in ranked.items() if choice in names)
-    return {
-        "values": [(name, *each.rounded(), gap(each)) for name, each in shown],
+def coached(judgement: Judgement, names: Names) -> Opinion:
+    """The coach's choice comes first, though another may have a higher value by chance."""
+    ranked = {judgement.best: _UNVALUED} | dict(best_first(judgement.values))
+    return _valued(ranked, names, judgement.losses) | {
         "loss": round(judgement.loss, 3),
         "chanceLost": round(judgement.chance_lost, 5),
         "isMistake": judgement.is_mistake,
     }
+
+
+def _valued(
+    ranked: Mapping[Spelt, Estimate], names: Names, losses: Mapping[Spelt, float]
+) -> Opinion:
+    """Where there are `losses` they are the gaps, so that a card shows what the report says."""
+    best = next(iter(ranked.values()))
+
+    def gap(choice: Spelt, each: Estimate) -> int | None:
+        if losses:
+            return -round(losses[choice]) if choice in losses else None
+        if best.points is not None:
+            return None if each.points is None else round(each.points - best.points)
+        return None if best.win is None or each.win is None else round(100 * (each.win - best.win))
+
+    values = [(names[c], *each.rounded(), gap(c, each)) for c, each in ranked.items() if c in names]
+    return {"values": values, "unit": "points" if losses or best.points is not None else "per cent"}
 
 
 def worst_mistake(review: Judged, game: int, seat: int | None) -> Judgement | None:

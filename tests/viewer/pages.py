@@ -64,7 +64,8 @@ def judged(header, *lines):
             values = values | {DECLINED: Estimate(100, 0.6)}
         best = max(values, key=values.get)
         loss = values[best].points - values[choice].points
-        return Judgement(*step[:3], choice, best, values, loss, loss / 1000, loss >= 100)
+        losses = {each: values[best].points - value.points for each, value in values.items()}
+        return Judgement(*step[:3], choice, best, values, loss, loss / 1000, loss >= 100, losses)
 
     games = {x["game"]: [judge(*each) for each in estimates_of(header, x)] for x in lines}
     return Judged("sage", games)

@@ -71,6 +71,17 @@ def test_estimates_go_only_to_their_owner(private_of, seats):
     assert {hand["turns"][int(at)] for hand in game["hands"] for at in hand["opinions"]} == seats
 
 
+def test_a_gap_is_the_reports_loss_or_else_in_plain_points():
+    header, lines = match_lines(2)
+    bid = next(j for j in judged(header, lines[0]).games[0] if j.choice != "blind_nil")
+    values = {2: Estimate(10, 0.6), 3: Estimate(40, 0.2)}
+    for losses, gap in (({2: 0, 3: 150.2}, -150), ({}, 30)):
+        review = Judged("sage", {0: [bid._replace(best=2, values=values, losses=losses)]})
+        hand = data_of(render_page(save(header, *lines), review=review))["games"][0]["hands"][0]
+        shown = hand["opinions"][str(bid.decision)]["values"]
+        assert shown == [["2", 10, 0.6, 0], ["3", 40, 0.2, gap]]
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 99), st.integers(0, 55))
 def test_only_choices_that_a_seat_could_weigh_have_values(number, forfeit):

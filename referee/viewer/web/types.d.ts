@@ -12,6 +12,8 @@ type Value = [string, number | null, number | null, number | null];
 /** What the choices at a decision are worth, best first. Only a coach's has a loss. */
 interface Opinion {
   values: Value[];
+  /** Of the gaps. */
+  unit: string;
   loss?: number;
   chanceLost?: number;
   isMistake?: boolean;

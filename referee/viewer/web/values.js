@@ -101,11 +101,10 @@ export function verdictOn(opinion, choice, owner) {
 /** Whose opinion this is, what it makes of the choice, and how to read the values. @param {Opinion} opinion @param {string} choice @param {string} owner */
 export function opinionLines(opinion, choice, owner) {
   const { values } = opinion;
-  const isInPoints = opinion.loss !== undefined || values[0][1] !== null;
   const isNoisy =
     opinion.loss !== undefined && values.slice(1).some((value) => (value[3] ?? 0) > 0);
-  const gaps = `the others show their gap in ${isInPoints ? "points" : "per cent"}`;
-  const key = `★ is ${worthText(values[0])}; ${gaps}${isNoisy ? ", where above 0 is noise" : ""}.`;
+  const gaps = `the others show their gap in ${opinion.unit}`;
+  const key = `★ is ${worthText(values[0])}; ${gaps}${isNoisy ? ". Above 0 is noise, or no help to win" : ""}.`;
   return [
     html("p", "opinion", ...verdictOn(opinion, choice, owner)),
     values.length > 1 && html("p", "quiet key", key),
