@@ -20,9 +20,9 @@ from referee.stats.summary import (
     match_summary,
     repeat_warnings,
     summarise,
-    tournament_summary,
 )
 from referee.stats.tally import MatchTally
+from referee.stats.tournament_summary import tournament_summary
 from referee.text import count_of, say
 
 

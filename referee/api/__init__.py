@@ -23,8 +23,9 @@ from referee.api.results import DiffResult, MatchResult, TournamentResult, TuneR
 from referee.api.reviews import ReviewResult, review
 from referee.bots.naming import BotLike
 from referee.errors import InputError, RefereeError
-from referee.matches.run import Match, Tournament
+from referee.matches.run import Match
 from referee.matches.settings import Settings
+from referee.matches.tournament import Tournament
 from referee.records.games import read_record
 from referee.reports.commands import ask_commands
 from referee.reports.csv_files import check_csv_path, write_csv

@@ -14,7 +14,8 @@ from rich.console import Console
 
 from referee.errors import RefereeError
 from referee.matches.plan import most_games
-from referee.matches.run import Run, Tournament
+from referee.matches.run import Run
+from referee.matches.tournament import Tournament
 from referee.reports.commands import command_to_paste, pinned_bots, resume_flags
 from referee.stats.summary import Summary
 from referee.text import count_of, discard, say

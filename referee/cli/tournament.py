@@ -52,7 +52,7 @@ def tournament(
     refused = {"sprt": sprt, "alpha": alpha, "beta": beta, "hand_pairs": hand_pairs}
     settings = opt.settings_from({**flags, **own, **refused, "against": against})
     from referee.cli.closing import play_and_report, print_summary
-    from referee.matches.run import Tournament
+    from referee.matches.tournament import Tournament
     from referee.reports.csv_files import check_csv_path, write_csv
     from referee.reports.progress import ProgressDisplay
     from referee.reports.tournament import show_tournament

@@ -1,4 +1,4 @@
-"""What a match or a tournament shows: the figures of `--json`, and a conclusion in words."""
+"""What a match shows: the figures of `--json`, and a conclusion in words."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from referee.game.schedule import Lineup, team_names
 from referee.records.header import Header
@@ -15,13 +15,9 @@ from referee.stats import intervals
 from referee.stats.estimate import LARGE_GAP, LOPSIDED, Estimate, best_estimate, whole_games
 from referee.stats.ledger import summarise_ledger
 from referee.stats.sprt import Sprt
-from referee.stats.standings import Results, Standings
 from referee.stats.tally import MatchTally
 from referee.stats.totals import MatchTotals
 from referee.text import count_of
-
-if TYPE_CHECKING:
-    from referee.stats.ratings import Rating
 
 Summary = dict[str, Any]
 
@@ -251,55 +247,3 @@ def match_summary(tally: MatchTally, record: Path | None, logs: Mapping[str, Pat
         **summarise(tally.lineup, tally.totals, tally.sprt),
         "logs": {name: str(path) for name, path in logs.items()},
     }
-
-
-def tournament_summary(
-    standings: Standings, record: Path | None, logs: Mapping[str, Path]
-) -> Summary:
-    cross, ranking = standings.cross_table(), standings.ranking()
-    bots = []
-    for rank, (name, rating, lead) in enumerate(ranking, 1):
-        met = {
-            other.name: cross[name][other.name] for other in ranking if other.name in cross[name]
-        }
-        scouting = standings.profile(name).summary()
-        bots.append(
-            {
-                "rank": rank,
-                "name": name,
-                "rating": _estimate(rating),
-                "connected": rating.connected,
-                "lead": lead and _estimate(lead),
-                **_results(Results(*map(sum, zip(*met.values(), strict=True)))),
-                "faults": scouting["faults"],
-                "opponents": {other: _results(results) for other, results in met.items()},
-                "scouting": scouting,
-                **summarise_ledger((name, "its opponents"), *standings.ledgers(name)),
-            }
-        )
-    return {
-        "record": record and str(record),
-        "seed": standings.header.seed,
-        "tournament": standings.header.tournament,
-        "games": standings.games,
-        "scheduled_games": standings.scheduled_games,
-        "draws": standings.draws,
-        "hands": standings.hands,
-        "decisions": standings.decisions,
-        "seconds": standings.seconds,
-        "bots": bots,
-        "withdrawn": [
-            {"name": name, "reason": reason}
-            for name, reason in sorted(standings.header.withdrawn.items())
-        ],
-        "logs": {name: str(path) for name, path in logs.items()},
-    }
-
-
-def _estimate(rating: Rating) -> dict[str, float]:
-    # Adding 0.0 turns -0.0 into 0.0.
-    return {key: round(getattr(rating, key), 3) + 0.0 for key in ("value", "low", "high")}
-
-
-def _results(results: Results) -> dict[str, Any]:
-    return {"games": results.games, **results._asdict(), "score": results.score}
