@@ -39,7 +39,6 @@ BENCHMARKS = {
     "guesses": search.report_guesses,
     "review": review.report_speed,
     "review-order": review.report_order,
-    "review-bias": review.report_bias,
     "habits": habits.report,
     "vector": vector.report,
     "ladder": ladder.report,

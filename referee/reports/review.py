@@ -87,10 +87,7 @@ def show_review(console: Console, summary: Json) -> None:
 def _show_bot(console: Console, bot: Json) -> None:
     if (loss := bot["loss_per_hand"]["value"]) is None:
         return
-    console.print(
-        printable(f"\n{bot['name']} loses {loss:z,.1f} points a hand", keep_lines=True),
-        style="bold",
-    )
+    console.print(f"\n{printable(bot['name'])} loses {loss:z,.1f} points a hand", style="bold")
     rows = [["", "Decisions", "Mistakes", "Loss a hand", "95% interval"]]
     for label, row in (*((_KINDS[kind], row) for kind, row in bot["kinds"].items()), ("All", bot)):
         value, low, high = row["loss_per_hand"].values()

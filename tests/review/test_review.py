@@ -15,7 +15,7 @@ from referee.matches.settings import Settings
 from referee.seats.listener import Listener
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
-from spades_sdk import Bot, Rules, View
+from spades_sdk import DECK, Bot, Rules, View
 from tests.support import REFEREE, ROOT, run_inside, wait_until, write_bot
 
 STORED = ROOT / "tests" / "release" / "stored" / "records"
@@ -180,6 +180,16 @@ def test_other_kinds_of_match_count_the_real_hands(keywords):
     path = record(Mason, RandomBot, **{"rules": Rules(max_hands=1)} | keywords)
     hands = sum(len(game.line["hands"]) for game in referee.read_record(path))
     assert review(path).summary()["hands"] == hands
+
+
+@pytest.mark.inside("mason")
+def test_a_persons_game_is_reviewed_without_an_interval():
+    Path("rules.toml").write_text("max_hands = 1\nblind_nil = false")
+    cards = "\n".join(map(str, DECK)) + "\n"
+    flags = "--seed", 1, "--rules", "rules.toml", "--out", "p.jsonl"
+    run_inside("play", *flags, input="5\n" + cards * 13)
+    you = by_name(review("p.jsonl", bots=["you"]))["you"]
+    assert you["kinds"]["bidding"]["loss_per_hand"] == {"value": 40, "low": None, "high": None}
 
 
 def test_a_hand_that_a_forfeit_cut_short_is_left_out():

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,7 +17,7 @@ from referee.seats.estimates import Estimate
 from referee.seats.listener import Listener
 from spades_bots.mason import Mason
 from spades_bots.random import RandomBot
-from spades_sdk import Game, Rules
+from spades_sdk import Game, Rules, View
 from spades_sdk.pbn import parse_deal
 from tests.support import read_record
 
@@ -80,6 +81,32 @@ def test_ace_blames_random_and_not_himself():
     ace, random = (bot["loss_per_hand"]["value"] for bot in summary["bots"])
     assert abs(ace) < 15 and random > 60
     assert {mistake["bot"] for mistake in summary["mistakes"][:5]} == {"RandomBot"}
+
+
+@pytest.mark.slow
+def test_a_survey_does_not_keep_the_bad_luck_of_a_choice_as_a_race_does(monkeypatch):
+    from spades_bots import ace
+
+    rng = np.random.default_rng(1)
+
+    def evaluate(view, deals, policy, choices):
+        """Bid 3 is truly 25 points above every other."""
+        luck = rng.normal(0, 80 / len(deals) ** 0.5, len(choices))
+        points = [25 * (bid == 3) + each for bid, each in zip(choices, luck, strict=True)]
+        return {c: ace.Result(p, 0.5 + p / 1000) for c, p in zip(choices, points, strict=True)}
+
+    monkeypatch.setattr(ace.search, "sample", lambda view, deals: range(deals))
+    monkeypatch.setattr(ace.search, "evaluate", evaluate)
+    view = View.from_text("hand: AK3.72.J9854.QT2")
+
+    def mean_gap(weigh):
+        tries = [weigh(view, view.legal_bids, ace.CARDS_FOR_A_BID) for _ in range(1000)]
+        return np.mean(
+            [each[3].points - np.mean([each[b].points for b in (1, 2, 4, 5)]) for each in tries]
+        )
+
+    assert mean_gap(ace.race) > 26.5
+    assert mean_gap(ace.survey) == pytest.approx(25, abs=1)
 
 
 def test_a_decided_game_is_judged_by_points():
