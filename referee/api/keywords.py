@@ -19,6 +19,7 @@ class _Common(TypedDict, total=False):
     seed: str | int
     rules: Rules | PathText
     target: int
+    partner: BotLike
     options: Mapping[str, Mapping[str, object]]
     move_time: float | str
     startup_time: float | str

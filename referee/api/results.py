@@ -96,6 +96,13 @@ class Against:
 
 
 @dataclass(frozen=True)
+class Partner:
+    """The bot that both played beside."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class RatedBot:
     """A bot's place in a tournament.
 
@@ -177,7 +184,7 @@ class MatchResult(_Result):
     games_left_out   Games that are in the records but were not counted.
     pair_counts      Pairs that scored 0, 1/4, 1/2, 3/4 and 1; null with `--no-duplicate`,
                      `--hand-pairs` or `--against`.
-    hand_pairs       Null without that flag, as are `against` and `sprt`.
+    hand_pairs       Null without that flag, as are `against`, `partner` and `sprt`.
     score            The win rate, from 0 to 1. With `against`, the one that `elo` stands for.
     hands_in_points  How many of `hands` are in `points_per_hand`.
     chance_better    That the true win rate is over a half, from 0 to 1.
@@ -196,6 +203,7 @@ class MatchResult(_Result):
     pair_counts: list[int] | None
     hand_pairs: HandPairs | None
     against: Against | None
+    partner: Partner | None
     score: Estimate
     elo: Estimate
     points_per_hand: Estimate

@@ -27,6 +27,7 @@ def match(
     no_duplicate: opt.NoDuplicate = False,
     hand_pairs: opt.HandPairs = False,
     against: opt.Against = None,
+    partner: opt.Partner = None,
     option: opt.BotOptions = None,
     move_time: opt.MoveTime = None,
     time_bank: opt.TimeBank = None,

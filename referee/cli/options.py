@@ -61,6 +61,9 @@ HandPairs = Annotated[
 Against = Annotated[
     str | None, text("--against", "BOT", "Compare the two by how each does against this bot.")
 ]
+Partner = Annotated[
+    str | None, text("--partner", "BOT", "Play beside this bot. Default: each partners itself.")
+]
 BotOptions = Annotated[
     list[str] | None, text("--option", "NAME.KEY=VALUE", "A setting for a bot. Repeatable.")
 ]

@@ -30,12 +30,14 @@ class Fixture(NamedTuple):
     sequence: int
     """Which run of deals it uses. Every match of a tournament uses the same ones."""
     swapped: bool
-    """Whether every bot sits one seat further clockwise than in the lineup."""
+    """Whether the lineup's first team sits East and West."""
     seats: Lineup
     side: int = 0
     """Against a third bot, which of the compared teams plays it here: 0 or 1."""
     second_seats: Lineup | None = None
     """With hand pairs, who plays each hand again."""
+    turned: bool = False
+    """With a given partner, whether everyone has changed seats with their partner."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Schedule:
 
     Against a third bot there is one match, in which its lineup and `other_lineup` take turns
     for two games each.
+
+    With a `partner`, C, a lineup is (A, B, C, C), or (A, D, C, D) against a third bot.
     """
 
     lineups: tuple[Lineup, ...]
@@ -51,11 +55,22 @@ class Schedule:
     duplicate: bool = True
     hand_pairs: bool = False
     other_lineup: Lineup | None = None
+    partner: str | None = None
+    """The bot that every bot under test plays beside. No other has its name."""
+
+    @property
+    def games_per_cycle(self) -> int:
+        """After this many games of a match, the seating repeats."""
+        return self._games_per_turn * (2 if self.partner else 1)
+
+    @property
+    def _games_per_turn(self) -> int:
+        return 4 if self.other_lineup else 2
 
     @property
     def games_per_sequence(self) -> int:
         """How many games in a row have the same deals."""
-        return (4 if self.other_lineup else 2) if self.duplicate else 1
+        return self._games_per_turn if self.duplicate else 1
 
     def rounded_up(self, games: int) -> int:
         """The fewest games, from this many on, that finish their last run of deals."""
@@ -77,23 +92,42 @@ class Schedule:
         match, index = divmod(game, self.games)
         swapped, sequence = index % 2 == 1, index // self.games_per_sequence
         side = index // 2 % 2 if self.other_lineup else 0
-        seats = self._seats(match, side, swapped)
-        second = self._seats(match, *self.opposite(side, swapped)) if self.hand_pairs else None
+        # Only after every swap and side, also without duplicate, or it would keep step with one.
+        turned = index % self.games_per_cycle >= self._games_per_turn
+        seats = self._seats(match, side, swapped, turned)
+        second = None
+        if self.hand_pairs:
+            second = self._seats(match, *self.opposite(side, swapped), turned)
         pair = sequence if self.duplicate else None
-        return Fixture(game, match, pair, sequence, swapped, seats, side, second)
+        return Fixture(game, match, pair, sequence, swapped, seats, side, second, turned)
+
+    def places(self, swapped: bool, turned: bool) -> tuple[int, ...]:
+        """For each seat, the place in the lineup of the bot that sits there."""
+        places = (0, 1, 2, 3)
+        if swapped:
+            # The partners stay, so that each bot under test gets the other's very cards.
+            places = (1, 0, 3, 2) if self.partner and not self.other_lineup else (3, 0, 1, 2)
+        return places[2:] + places[:2] if turned else places
 
     def opposite(self, side: int, swapped: bool) -> tuple[int, bool]:
         """The `side` and `swapped` of a game's second table."""
         return (1 - side, swapped) if self.other_lineup else (side, not swapped)
 
-    def _seats(self, match: int, side: int, swapped: bool) -> Lineup:
+    def _seats(self, match: int, side: int, swapped: bool, turned: bool) -> Lineup:
         lineup = self.other_lineup if side and self.other_lineup else self.lineups[match]
-        return (lineup[3], *lineup[:3]) if swapped else lineup
+        return tuple(lineup[place] for place in self.places(swapped, turned))
+
+    def compared(self, match: int = 0) -> Lineup:
+        """The two teams whose results a match compares, as if they met."""
+        lineup, other = self.lineups[match], self.other_lineup
+        return (lineup[0], other[0], lineup[2], other[2]) if other else lineup
 
 
-def team_names(lineup: Lineup) -> tuple[str, str]:
-    """The first team's name and the second's."""
-    north, east, south, west = lineup
+def team_names(lineup: Lineup, partner: str | None = None) -> tuple[str, str]:
+    """The first team's name and the second's. A given partner is no part of either."""
+    north, east, south, west = (
+        lineup[seat ^ 2] if name == partner else name for seat, name in enumerate(lineup)
+    )
     return (
         north if north == south else f"{north}+{south}",
         east if east == west else f"{east}+{west}",

@@ -29,9 +29,11 @@ def new_header(
 ) -> Header:
     """The defaults of every run, with the settings applied to them.
 
-    With `settings.against`, the lineups are those of the two compared teams.
+    With `settings.against`, the lineups are those of the two compared teams. With
+    `settings.partner`, that bot is South in each.
     """
-    schedule = Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES)
+    partner = lineups[0][2] if lineups and settings.partner is not None else None
+    schedule = Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES, partner=partner)
     if settings.against is not None:
         schedule = replace(schedule, lineups=lineups[:1], other_lineup=lineups[1])
     defaults = Header(

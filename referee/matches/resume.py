@@ -84,9 +84,13 @@ def resumed_bots(
     if header.schedule is None or not header.bots:
         raise InputError(f"{path} holds no schedule, so it cannot be resumed")
     recorded = {entry.name: entry for entry in header.bots}
-    if (settings.against is None) != (header.against is None):
-        how = f"with --against {header.against}; give that" if header.against else ""
-        raise InputError(f"{path} was begun {how or 'without --against; leave that out'}")
+    for flag, given, name in (
+        ("--against", settings.against, header.against),
+        ("--partner", settings.partner, header.partner),
+    ):
+        if (given is None) != (name is None):
+            how = f"with {flag} {name}; give that" if name else f"without {flag}; leave that out"
+            raise InputError(f"{path} was begun {how}")
     other = header.schedule.other_lineup
     begun = (*header.schedule.lineups, other) if other else header.schedule.lineups
     if lineups != begun or recorded.keys() != {bot.name for bot in bots}:

@@ -9,19 +9,21 @@ from spades_sdk.spelling import SEATS
 
 def roles_at(fixture: Fixture, header: Header) -> list[list[tuple[str, str]]]:
     """For each of the game's tables, the bot and the role at each seat. A role is a process."""
-    assert header.schedule
+    schedule = header.schedule
+    assert schedule
     tables = [(fixture.seats, fixture.side, fixture.swapped)]
     if fixture.second_seats:
-        opposite = header.schedule.opposite(fixture.side, fixture.swapped)
-        tables.append((fixture.second_seats, *opposite))
+        tables.append((fixture.second_seats, *schedule.opposite(fixture.side, fixture.swapped)))
     swap_repeats_deals = fixture.pair is not None or (header.hand_pairs and not header.against)
 
     def role(seat: int, side: int, swapped: bool) -> str:
-        table = 1 + 2 * side
-        if swap_repeats_deals:
-            return f"{SEATS[seat]}{table + swapped}"
-        first_seat = (seat - swapped) % 4
-        return f"{SEATS[first_seat]}{table} {SEATS[(first_seat + 1) % 4]}{table + 1}"
+        """Every seat and table of this place in the lineup that has deals of its own."""
+        place = schedule.places(swapped, fixture.turned)[seat]
+        return " ".join(
+            f"{SEATS[schedule.places(swap, turned).index(place)]}{1 + 2 * side + swap}"
+            for turned in ((False, True) if schedule.partner else (False,))
+            for swap in ((swapped,) if swap_repeats_deals else (False, True))
+        )
 
     return [
         [

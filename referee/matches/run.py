@@ -111,9 +111,16 @@ class Match(Run[MatchTally]):
         if settings.gauntlet or settings.csv:
             raise InputError("gauntlet and csv belong to a tournament; leave them out")
         third = [] if settings.against is None else [settings.against]
-        seated = resolve_lineup(bots, settings.options, third)
+        given = [] if settings.partner is None else [settings.partner]
+        if given and len(bots) == 4:
+            raise InputError("--partner fills two of the four seats; give two bots, not four")
+        seated = resolve_lineup(bots, settings.options, third + given)
         lineup = tuple(bot.name for bot in seated[:4])
         title = " vs ".join(team_names(lineup))
+        if given:
+            partner = seated[-1].name
+            title += f" beside {partner}"
+            lineup = (*lineup[:2], partner, partner)
         lineups: tuple[Lineup, ...] = (lineup,)
         if third:
             name = seated[4].name

@@ -42,17 +42,18 @@ async def play_shard(
 def _scheduled_games(shard: Shard, room: Room) -> GameWork:
     header, schedule, first = shard.header, shard.header.schedule, shard.games.start
     assert schedule
-    # The seating repeats after four games. More of the match than the shard's own may follow.
+    cycle = schedule.games_per_cycle
+    # More of the match than the shard's own may follow.
     seatings = [
         [
             [room.seat(shard.bots[name], role) for name, role in table]
             for table in roles_at(schedule.fixture(game), header)
         ]
-        for game in range(first, (first // schedule.games + 1) * schedule.games)[:4]
+        for game in range(first, (first // schedule.games + 1) * schedule.games)[:cycle]
     ]
 
     async def play(number: int) -> GameLine:
-        agents, start = seatings[(number - first) % 4], (shard.starts or {}).get(number)
+        agents, start = seatings[(number - first) % cycle], (shard.starts or {}).get(number)
         with room.clock:
             game = ScheduledGame(header, schedule.fixture(number), *agents, start=start)
         await game.play()

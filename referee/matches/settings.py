@@ -118,7 +118,8 @@ class Settings:
     no_duplicate: bool = _setting(_switch, False)
     hand_pairs: bool = _setting(_switch, False)
     against: BotLike | None = _setting(lambda bot, _: bot)
-    """Checked where the other bots are."""
+    partner: BotLike | None = _setting(lambda bot, _: bot)
+    """These two are checked where the other bots are."""
     options: tuple[str, ...] = _setting(_options, ())
     move_time: float | None = _setting(read_duration)
     time_bank: float | None = _setting(lambda value, flag: read_duration(value, flag, least=0))

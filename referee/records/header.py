@@ -100,6 +100,11 @@ class Header:
         other = self.schedule and self.schedule.other_lineup
         return other[1] if other else None
 
+    @property
+    def partner(self) -> str | None:
+        """The bot that those under test play beside, if they do not partner themselves."""
+        return self.schedule.partner if self.schedule else None
+
     def new_game(self, sequence: int) -> Game:
         """A game on this run of deals, before its first decision."""
         given = self.deals[sequence : sequence + 1]
@@ -149,6 +154,8 @@ def _schedule_keys(schedule: Schedule | None) -> dict[str, Any]:
     if other := schedule.other_lineup:
         both = plain | {"lineups": (*schedule.lineups, other)}
         keys = {"schedule": None, "against": other[1], "against_schedule": both}
+    if schedule.partner:
+        keys["partner"] = schedule.partner
     return keys | ({"hand_pairs": True} if schedule.hand_pairs else {})
 
 
@@ -163,11 +170,21 @@ def _take_schedule(table: dict[str, Any]) -> Schedule | None:
                 "with that bot at E and W"
             )
         schedule = replace(both, lineups=both.lineups[:1], other_lineup=both.lineups[1])
+    if (partner := table.pop("partner", None)) is not None:
+        schedule = _with_partner(schedule, partner)
     if not table.pop("hand_pairs", False):
         return schedule
     if not schedule or schedule.duplicate or len(schedule.lineups) > 1:
         raise ShapeError("hand_pairs needs the schedule of one match, without duplicate")
     return replace(schedule, hand_pairs=True)
+
+
+def _with_partner(schedule: Schedule | None, partner: str) -> Schedule:
+    if partner and schedule:
+        teams = map(schedule.compared, range(len(schedule.lineups)))
+        if all(each[2:] == (partner, partner) and partner not in each[:2] for each in teams):
+            return replace(schedule, partner=partner)
+    raise ShapeError("partner needs a schedule with that bot second in each compared team")
 
 
 class _Bot(TypedDict):
@@ -212,6 +229,7 @@ class _HeaderLine(TypedDict, total=False):
     bots: Annotated[list[Annotated[_Bot, then(lambda table: BotEntry(**table))]], then(tuple)]
     schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
     hand_pairs: bool
+    partner: str | None
     against: str | None
     against_schedule: Annotated[_Schedule, then(lambda table: Schedule(**table))] | None
     clock: Annotated[_Clock, then(lambda table: TimeControl(**table))] | None

@@ -17,9 +17,13 @@ from referee.records.header import Header
 def resume_flags(settings: Settings, header: Header) -> list[str]:
     """The flags that a resume must be given again, as the record does not hold them."""
     words = ["--gauntlet"] if settings.gauntlet else []
-    if header.against:
-        commit = next(bot.commit for bot in header.bots if bot.name == header.against)
-        words += ["--against", pinned(str(settings.against), header.against, commit)]
+    commits = {bot.name: bot.commit for bot in header.bots}
+    for flag, typed, bot in (
+        ("--against", settings.against, header.against),
+        ("--partner", settings.partner, header.partner),
+    ):
+        if bot:
+            words += [flag, pinned(str(typed), bot, commits[bot])]
     if settings.startup_time not in (None, header.startup_time):
         words += ["--startup-time", f"{settings.startup_time:g}"]
     if settings.strict not in (None, header.strict):
@@ -34,9 +38,7 @@ def pinned_bots(typed_bots: Sequence[str], header: Header) -> list[str]:
     """The bots of a match or a tournament as typed, but with a commit for each revision."""
     assert header.schedule
     commits = {bot.name: bot.commit for bot in header.bots}
-    names = list(commits) if header.tournament else header.schedule.lineups[0]
-    if other := header.schedule.other_lineup:
-        names = (names[0], other[0], names[2], other[2])
+    names = list(commits) if header.tournament else header.schedule.compared()
     return [
         pinned(text, name, commits[name]) for text, name in zip(typed_bots, names, strict=False)
     ]

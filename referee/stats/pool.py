@@ -33,6 +33,8 @@ class Pool:
         tally.on_sample = partial(self._add, tally)
 
     def _check(self, source: str, tally: MatchTally) -> None:
+        if tally.header.partner != self.header.partner:
+            raise _refusal(self._source, source, "they differ in --partner")
         ours, theirs = teams_of(self.lineup), teams_of(tally.lineup)
         if theirs not in (ours, ours[::-1]):
             first, other = (" vs ".join(team_names(x)) for x in (self.lineup, tally.lineup))

@@ -36,7 +36,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
     luck_in_wins, luck_in_points = totals.luck_removed()
     more = intervals.samples_to_decide(counts, differing)
     score = estimate.win_rate()
-    first, second = team_names(lineup)
+    first, second = names = team_names(lineup, totals.partner)
     outsiders = (totals.against,) if totals.against else ()
     summary: Summary = {
         "games": totals.games,
@@ -45,13 +45,12 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         "decisions": totals.decisions,
         "teams": [
             {"name": name, "wins": wins, "faults": {kind.value: faults[kind] for kind in FaultKind}}
-            for name, wins, faults in zip(
-                team_names(lineup), totals.wins, totals.faults, strict=True
-            )
+            for name, wins, faults in zip(names, totals.wins, totals.faults, strict=True)
         ],
         "pair_counts": totals.counts if totals.sample_size == 2 else None,
         "hand_pairs": _hand_pairs(totals, estimate) if totals.scorer else None,
         "against": _against(totals) if totals.against else None,
+        "partner": {"name": totals.partner} if totals.partner else None,
         "score": score._asdict(),
         "elo": intervals.elo_interval(score)._asdict(),
         "points_per_hand": totals.points.interval(totals.differing_hands)._asdict(),
@@ -148,6 +147,8 @@ def _conclusion(summary: Summary, final_lead: float) -> str:
     sentences = [(_by_sprt if summary["sprt"] else _by_interval)(summary, *names)]
     if against := summary["against"]:
         sentences[0] = f"Measured against {against['name']} only. {sentences[0]}"
+    if partner := summary["partner"]:
+        sentences[0] = f"Each played beside {partner['name']}. {sentences[0]}"
     points = summary["points_per_hand"]
     is_open = (summary["sprt"] or summary)["verdict"] is None
     is_clear = points["low"] is not None and points["low"] * points["high"] > 0

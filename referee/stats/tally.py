@@ -25,10 +25,8 @@ class MatchTally:
 
     def __init__(self, header: Header, *, past_gaps: bool = False) -> None:
         self.header = header
-        self.lineup: Lineup = header.schedule.lineups[0] if header.schedule else ()
+        self.lineup: Lineup = header.schedule.compared() if header.schedule else ()
         """The bots by seat. Without a schedule, it is empty until the first game."""
-        if other := header.schedule and header.schedule.other_lineup:
-            self.lineup = (self.lineup[0], other[0], self.lineup[2], other[2])
         self.totals = self.new_totals(not header.schedule or header.schedule.duplicate)
         self.sprt = Sprt(header.sprt) if header.sprt and not past_gaps else None
         self.seconds = 0.0
@@ -56,7 +54,11 @@ class MatchTally:
         """Empty totals for this kind of match."""
         header = self.header
         return MatchTotals(
-            header.rules, duplicate, hand_pairs=header.hand_pairs, against=header.against
+            header.rules,
+            duplicate,
+            hand_pairs=header.hand_pairs,
+            against=header.against,
+            partner=header.partner,
         )
 
     def standing(self) -> str:

@@ -62,9 +62,15 @@ class MatchTotals:
     """A match's wins, points, faults and scouting. Teams are 0 (the first) and 1."""
 
     def __init__(
-        self, rules: Rules, duplicate: bool, *, hand_pairs: bool = False, against: str | None = None
+        self,
+        rules: Rules,
+        duplicate: bool,
+        *,
+        hand_pairs: bool = False,
+        against: str | None = None,
+        partner: str | None = None,
     ) -> None:
-        self.duplicate, self.against = duplicate, against
+        self.duplicate, self.against, self.partner = duplicate, against, partner
         self.sample_size = 1 if hand_pairs else 4 if against else 2 if duplicate else 1
         self.scorer = HandPairScorer(rules, same_opponent=bool(against)) if hand_pairs else None
         self.evidence: defaultdict[float, float] = defaultdict(float)
