@@ -25,6 +25,7 @@ from contextlib import closing
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from referee.analysis.branches import finish_hand, points_gained
 from referee.analysis.diff.differences import (
     Branch,
     Difference,
@@ -41,10 +42,9 @@ from referee.records.rerun import Rerun
 from referee.seats.agent import Agent
 from referee.seats.faults import FaultError
 from referee.seats.table import Table
-from spades_sdk import Card, Game
+from spades_sdk import Game
 from spades_sdk.hand import Hand
 from spades_sdk.moves import Move, apply_move
-from spades_sdk.scoring import lead_in_worth
 from spades_sdk.spelling import SEATS
 
 # Enough for large batches, yet a very long game is not held all at once.
@@ -196,13 +196,7 @@ class Comparison:
         if first:
             apply_move(game, first.move)
         try:
-            with closing(Table(game, agents)) as table:
-                while hand.totals is None:
-                    # Nobody is asked for a forced card.
-                    if hand.kind == "play" and len(hand.position.legal) == 1:
-                        game.apply(Card(hand.position.legal[0]))
-                    else:
-                        await table.play_move()
+            await finish_hand(game, hand, agents)
         except FaultError as error:
             self._count_error(stage, spot, error)
             return None
@@ -231,7 +225,4 @@ def _choices(hand: Hand) -> tuple[object, ...]:
 
 
 def _branch(before: Game, answer: _Answer, end: Hand) -> Branch:
-    assert end.totals
-    rules, team = before.rules, before.turn % 2
-    points = lead_in_worth(rules, end.totals, team) - lead_in_worth(rules, before.totals, team)
-    return Branch(*answer, round(points, 6), tuple(end.position.tricks))
+    return Branch(*answer, points_gained(end, before.turn % 2), tuple(end.position.tricks))
