@@ -122,10 +122,8 @@ async def judge(game: Game, made: Choice, coach: Agent, exchange: Exchange) -> J
             )
     shown = {each: value.rounded() for each, value in values.items()}
     place = hand.number, hand.decision, hand.turn
-    if not is_mistake:
-        return Judgement(*place, choice, best, shown, loss, chance, False)
     losses = {each: exchange.gap(values[best], value) for each, value in values.items()}
-    return Judgement(*place, choice, best, shown, loss, chance, True, losses)
+    return Judgement(*place, choice, best, shown, loss, chance, is_mistake, losses)
 
 
 @dataclass

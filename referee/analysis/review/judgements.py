@@ -33,7 +33,7 @@ class Judgement(NamedTuple):
     is_mistake: bool
     """Whether the loss is large and sure enough to show by itself."""
     losses: Mapping[Spelt, float] = {}
-    """For a mistake, what each choice would have lost."""
+    """What each choice would have lost."""
 
 
 @dataclass(frozen=True)
