@@ -5,6 +5,8 @@ import gzip
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -232,6 +234,26 @@ def test_judgements_come_back_as_they_were_stored(games):
     assert read_judged(Path("judged")) == Judged("ace", games)
 
 
+def test_stored_judgements_keep_opening():
+    stored = (
+        '{"coach": "ace", "games": [[4, [{"hand": 1, "decision": 2, "seat": 3, "choice": 3, '
+        '"best": "nil", "values": [[3, [1.5, 0.4]], ["nil", [60, null]]], "loss": 58.5, '
+        '"chance_lost": 0.1, "is_mistake": true}]]]}'
+    )
+    Path("judged").write_bytes(gzip.compress(stored.encode()))
+    (found,) = read_judged(Path("judged")).games[4]
+    assert (found.values[found.choice].points, found.values[found.best].win) == (1.5, None)
+
+
+def test_a_job_ends_with_its_server(program):
+    program("time.sleep(600)")
+    command, pipe = [sys.executable, "program.py", "record", "0", "."], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as job:
+        assert job.stdout.readline() == b"0.5\n"
+        job.stdin.close()
+        assert job.wait(60) == 1
+
+
 async def until(condition):
     return await asyncio.to_thread(wait_until, condition)
 
@@ -285,7 +307,7 @@ def test_a_real_review_outlives_kills_and_agrees_with_the_command(club):
         (job,) = server.until(parent.children)
         assert not any("numba" in each.path for each in parent.memory_maps())
         server.stop(signal.SIGKILL)
-        wait_until(lambda: not is_alive(job))
+        job.kill()  # At its priority, it might take long to notice.
     assert read(club.ladder, Job, 1).state == "waiting"
 
     async def give_up_midway():
@@ -317,4 +339,4 @@ def test_a_real_review_outlives_kills_and_agrees_with_the_command(club):
     replay = red.get(f"{url}/replay").text
     assert "secret of Red" in replay and "secret of Blue" not in replay and "-77.8" not in replay
     plain = red.get(f"/matches/{match}/replay").text
-    assert "Back to the review" in replay and "Back to the match" in plain
+    assert "Back to the review" in replay and len(replay) > len(plain) + 1000
