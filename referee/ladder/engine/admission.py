@@ -30,7 +30,9 @@ from spades_sdk import Rules
 _LONGEST_REASON = 4000
 # Together less than the end of a log that an owner is shown, so that its start is seen.
 _LONGEST_FAILURES, _KEPT_OF_FAILED_LOG = 12_000, 200 * 1024
-_POINTS_A_HAND, _MOVES_A_HAND = 50, 28
+_MOVES_A_HAND = 28
+# How quickly a game of mason's nears its target. Forced bids are often set, so it takes longer.
+_POINTS_A_HAND = {"free": 42, "whiz": 28, "mirror": 19, "suicide": 18}
 
 _log = logging.getLogger(__name__)
 
@@ -116,8 +118,11 @@ class Admission:
 
 def _per_game(seconds_per_move: float | None, rules: Rules) -> float | None:
     """A team's thinking time in a game of the usual length."""
-    hands = min(rules.max_hands, max(1, rules.target / _POINTS_A_HAND))
-    return seconds_per_move and seconds_per_move * _MOVES_A_HAND * hands
+    return seconds_per_move and seconds_per_move * _MOVES_A_HAND * usual_hands(rules)
+
+
+def usual_hands(rules: Rules) -> float:
+    return min(rules.max_hands, max(1, rules.target / _POINTS_A_HAND[rules.bidding]))
 
 
 def _finish_log(folder: Folder, version_id: int, failures: str) -> None:
