@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from referee.errors import InputError, NotFoundError
 from referee.ladder.entries import accounts
 from referee.ladder.entries.names import DEFAULT_NAMES, default_behind, ladder_name
-from referee.ladder.store.queries import name_key
+from referee.ladder.store.queries import bot_named, name_key
 from referee.ladder.store.tables import Bot, BotKind, Match, Owner, Season, Version
 from referee.text import quoted
 
@@ -22,7 +22,7 @@ from referee.text import quoted
 def rename(session: Session, old: str, new: str, *, is_bot: bool) -> list[str]:
     """Rename the owner, or else the bot, of this name. Returns what to tell the host."""
     owner = None if is_bot else accounts.find_owner(session, old)
-    bot = _bot_named(session, old)
+    bot = bot_named(session, old)
     if owner:
         lines = _rename_owner(session, owner, new)
         if bot and bot.kind is not BotKind.SAMPLE:
@@ -59,7 +59,7 @@ def _rename_bot(session: Session, bot: Bot, new: str) -> str:
     old, new = bot.name, accounts.checked_name(new, "a bot")
     if name_key(new) in DEFAULT_NAMES:
         raise InputError(f"no bot can be named {quoted(new)}; choose another name")
-    if _bot_named(session, new) not in (None, bot):
+    if bot_named(session, new) not in (None, bot):
         raise InputError(f"a bot is named {quoted(new)} already; rename that one first")
     bot.name, bot.name_key = new, name_key(new)
     for version in session.scalars(select(Version).filter_by(bot_id=bot.id)).all():
@@ -92,7 +92,3 @@ def _refresh_seasons(session: Session) -> None:
 def _relabelled(label: str, scouting: dict[str, Any] | None) -> dict[str, Any] | None:
     """A version's scouting, which has one profile, under this label."""
     return scouting and {label: next(iter(scouting.values()))}
-
-
-def _bot_named(session: Session, name: str) -> Bot | None:
-    return session.scalar(select(Bot).filter_by(name_key=name_key(name)))

@@ -23,7 +23,7 @@ from referee.ladder.state import LadderState, describe_result, ladder_state
 from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import usage
-from referee.ladder.store.tables import Match, MatchState, Owner, Version, VersionState
+from referee.ladder.store.tables import Match, MatchState, Owner
 from referee.reports.wording import columns
 from referee.spreadsheets import as_text
 from referee.text import count_of, printable, shorten
@@ -43,7 +43,6 @@ def overview(ladder: Ladder) -> dict[str, Any]:
         used = usage(session)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
-        pending = select(func.count()).where(Version.state == VersionState.PENDING)
         return {
             "url": url or None,
             "season": season.id,
@@ -52,7 +51,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
             "entries_close_at": _iso(season.entries_close_at),
             "final_started_at": _iso(season.final_started_at),
             "matches": {str(state): counts.get(state, 0) for state in MatchState},
-            "checking": session.scalar(pending),
+            "checking": queries.uploads_to_check(session),
             "stored_mb": round(used.records / MB, 1),
             "used_mb": round(used.total / MB, 1),
             "max_mb": ladder.settings.disk.max_mb,

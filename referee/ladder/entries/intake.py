@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Select, delete, func, or_, select, update
+from sqlalchemy import Select, delete, func, or_, select
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from referee.bots.spec import BotSpec
@@ -21,12 +21,13 @@ from referee.ladder.entries.arrivals import check_grace
 from referee.ladder.entries.names import ladder_name
 from referee.ladder.entries.source import prepare_source, spec_in
 from referee.ladder.ladder import Ladder
-from referee.ladder.ranking.fixtures import queue_match
+from referee.ladder.ranking.fixtures import queue_match, void_all
 from referee.ladder.ranking.pairing import games_for
 from referee.ladder.state import ladder_state
 from referee.ladder.store.folder import sync
 from referee.ladder.store.queries import (
     IS_LIVE,
+    bot_named,
     can_play,
     entered_version,
     find_bot,
@@ -252,7 +253,7 @@ def _own_bot(
 ) -> Bot:
     """The bot that a new version would join. A new one is not yet in the session."""
     name = ladder_name(session, owner, name)
-    bot = session.scalar(select(Bot).filter_by(name_key=name_key(name)))
+    bot = bot_named(session, name)
     if bot and bot.owner_id != owner.id:
         taken = f"{quoted(bot.name)} belongs to somebody else; choose another name"
         raise _about_name(ForbiddenError(taken), kind)
@@ -295,13 +296,7 @@ def _withdraw(session: Session, bot: Bot, state: VersionState) -> None:
     for version in versions.all():
         version.state = state
         plays = or_(Match.first_id == version.id, Match.second_id == version.id)
-        session.execute(
-            update(Match)
-            .where(Match.state == MatchState.QUEUED, plays)
-            .values(
-                state=MatchState.VOID, note=f"{version.label} was {state}", finished_at=time.time()
-            )
-        )
+        void_all(session, f"{version.label} was {state}", Match.state == MatchState.QUEUED, plays)
     bot.token_hash, bot.online = None, False
 
 

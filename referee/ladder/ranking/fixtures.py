@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from referee.ladder.store.queries import current_season
@@ -52,3 +53,8 @@ def queue_match(
 
 def void(match: Match, note: str) -> None:
     match.state, match.note, match.finished_at = MatchState.VOID, note, time.time()
+
+
+def void_all(session: Session, note: str, *conditions: ColumnElement[bool]) -> None:
+    for match in session.scalars(select(Match).where(*conditions)).all():
+        void(match, note)

@@ -12,12 +12,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
-from referee.ladder.ranking.fixtures import queue_match, void
-from referee.ladder.store.queries import UNPLAYED, current_season, leaderboard
+from referee.ladder.ranking.fixtures import queue_match, void_all
+from referee.ladder.store.queries import UNPLAYED, current_season, leaderboard, uploads_to_check
 from referee.ladder.store.tables import (
     BotKind,
     Match,
@@ -72,7 +72,7 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
     season = current_season(session)
     if season.final_started_at is not None:
         raise InputError("this season's final has begun already; leave out --top to see its table")
-    if pending := session.scalar(select(func.count()).where(Version.state == VersionState.PENDING)):
+    if pending := uploads_to_check(session):
         raise InputError(
             f"{count_of(pending, 'upload')} must be checked before the final; "
             "freeze entries, leave the server running and try again"
@@ -88,9 +88,8 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
     now = time.time()
     season.final_started_at = now
     season.entries_close_at = min(now, season.entries_close_at or now)
-    queued = select(Match).filter_by(state=MatchState.QUEUED, kind=MatchKind.LADDER)
-    for match in session.scalars(queued).all():
-        void(match, "The final began.")
+    is_queued = Match.state == MatchState.QUEUED
+    void_all(session, "The final began.", is_queued, Match.kind == MatchKind.LADDER)
     # `read_final` recovers the seeding from this order.
     for first, second in itertools.combinations(seeds, 2):
         queue_match(session, first, second, MatchKind.FINAL, games)

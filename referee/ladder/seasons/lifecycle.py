@@ -12,17 +12,11 @@ from sqlalchemy.orm import Session
 from referee.errors import InputError
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
+from referee.ladder.ranking.fixtures import void_all
 from referee.ladder.seasons import finals
 from referee.ladder.seasons.standings import figures_of, standings_of
 from referee.ladder.store import queries
-from referee.ladder.store.tables import (
-    Match,
-    MatchState,
-    Pairing,
-    RatingPoint,
-    Season,
-    Version,
-)
+from referee.ladder.store.tables import Match, Pairing, RatingPoint, Season, Version
 from referee.text import quoted
 
 _TIME_EXAMPLE = "give a date and a time, like 2031-05-30T17:00 (local) or 2031-05-30T17:00+02:00"
@@ -82,8 +76,7 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
 
 
 def _void_unplayed(session: Session) -> None:
-    void = {"state": MatchState.VOID, "note": "Its season ended.", "finished_at": time.time()}
-    session.execute(update(Match).where(Match.state.in_(queries.UNPLAYED)).values(void))
+    void_all(session, "Its season ended.", Match.state.in_(queries.UNPLAYED))
 
 
 def _reset_ratings(session: Session) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.errors import ForbiddenError, NotFoundError
@@ -38,8 +38,16 @@ def current_season(session: Session) -> Season:
     return session.scalars(select(Season).order_by(Season.id.desc()).limit(1)).one()
 
 
+def uploads_to_check(session: Session) -> int:
+    return session.scalar(select(func.count()).where(Version.state == VersionState.PENDING)) or 0
+
+
+def bot_named(session: Session, name: str) -> Bot | None:
+    return session.scalar(select(Bot).filter_by(name_key=name_key(name)))
+
+
 def find_bot(session: Session, name: str) -> Bot:
-    bot = session.scalar(select(Bot).filter_by(name_key=name_key(name)))
+    bot = bot_named(session, name)
     if bot is None:
         raise NotFoundError(f"no bot on this ladder is named {quoted(name)}")
     return bot

@@ -98,13 +98,13 @@ def queue(site: Site, session: Session) -> models.Queue:
 def health(site: Site, session: Session) -> models.Health:
     status, state = site.status, ladder_state(session, site.status, settings=site.ladder.settings)
     last_done = select(Match.finished_at).filter_by(state=MatchState.DONE).order_by(Match.id.desc())
-    matches, versions = (select(func.count()).select_from(table) for table in (Match, Version))
+    matches = select(func.count()).select_from(Match)
     fields: dict[str, Any] = {
         "started_at": status.started_at,
         "last_match_at": session.scalar(last_done.limit(1)),
         "running": session.scalar(matches.filter_by(state=MatchState.RUNNING)),
         "queued": session.scalar(matches.filter_by(state=MatchState.QUEUED)),
-        "checking": session.scalar(versions.filter_by(state=VersionState.PENDING)),
+        "checking": queries.uploads_to_check(session),
     }
     return models.Health(
         ok=not state.problem,
