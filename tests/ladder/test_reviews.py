@@ -221,10 +221,9 @@ def test_a_failure_is_told_with_its_cause(club, program, line, tries, cause):
 CHOICES = st.integers(1, 13) | st.sampled_from(["nil", "blind_nil", "SA", "H2"])
 NUMBERS = st.floats(-500, 500)
 VALUES = st.dictionaries(CHOICES, st.builds(Estimate, st.none() | NUMBERS, st.none() | NUMBERS))
-PLACES = [st.integers(0, 3)] * 3
-JUDGEMENTS = st.builds(
-    Judgement, *PLACES, CHOICES, CHOICES, VALUES, NUMBERS, NUMBERS, st.booleans()
-)
+PLACE, LOSSES = [st.integers(0, 3)] * 3, st.dictionaries(CHOICES, NUMBERS)
+FIELDS = (*PLACE, CHOICES, CHOICES, VALUES, NUMBERS, NUMBERS, st.booleans(), LOSSES)
+JUDGEMENTS = st.builds(Judgement, *FIELDS)
 
 
 @settings(derandomize=True, max_examples=20)
