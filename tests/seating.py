@@ -14,9 +14,10 @@ from unittest.mock import patch
 from referee.bots.spec import SpecKind
 from referee.seats.room import Room
 from spades_bots.mason import Mason
+from spades_bots.novice import Novice
 from spades_bots.random import RandomBot
 
-SAMPLES = {"mason": Mason, "random": RandomBot}
+SAMPLES = {"novice": Novice, "mason": Mason, "random": RandomBot}
 
 
 def seated_inside(names):

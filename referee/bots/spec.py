@@ -25,6 +25,7 @@ PYTHON = "{python}"
 
 BUILT_INS = {
     "random": "spades_bots.random",
+    "novice": "spades_bots.novice",
     "mason": "spades_bots.mason",
     "charlie": "spades_bots.charlie",
     "ace": "spades_bots.ace",

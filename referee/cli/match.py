@@ -47,9 +47,9 @@ def match(
 ) -> None:
     """Play a match and record it.
 
-    A BOT is a built-in (random, mason, charlie, ace), a .py file, a folder with a bot.toml, or
-    a quoted command. BOT@REVISION is a file or folder as git has it, like mybot@HEAD. NAME=BOT
-    gives it another name. The word manual leaves its seats open for a bot
+    A BOT is a built-in (random, novice, mason, charlie, ace), a .py file, a folder with a
+    bot.toml, or a quoted command. BOT@REVISION is a file or folder as git has it, like mybot@HEAD.
+    NAME=BOT gives it another name. The word manual leaves its seats open for a bot
     that you start yourself, as in a debugger.
     """
     settings = opt.settings_from(locals(), "bots")
