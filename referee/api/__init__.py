@@ -86,9 +86,8 @@ def diff(
 ) -> DiffResult:
     """Find where two bots decide differently, and what the new one gains by it. See `match`."""
     settings = settings_of("diff", keywords, DiffKeywords, "against", "top", "progress")
-    bots = old, new, against
-    run = Diff(bots, top, settings, _display(settings, progress))
-    ask_command = ask_commands(bots, run.bots, run.recording.path)
+    run = Diff((old, new, against), top, settings, _display(settings, progress))
+    ask_command = ask_commands(run.typed, run.bots, run.recording.path)
     run.play()
     return DiffResult.from_dict(summarise_diff(run, ask_command))
 

@@ -18,7 +18,8 @@ These describe a team or a bot:
                      `nil` and `blind_nil` (`tried`, `made`), `opposing_nils` (`faced`, `broken`),
                      `think_seconds` (`median`, `p99`, `longest`, and `cpu`, a mean) and `faults`.
     ledger           For the team and then its opponents: `name`, and the points per hand from
-                     `contracts_made`, `contracts_set`, `bags`, `nil` and `blind_nil`.
+                     `contracts_made`, `contracts_set`, `bags`, `nil` and `blind_nil`. A match's
+                     team of two bots also has `bots`: each one's `name`, `nil` and `blind_nil`.
     largest_gap      The ledger's `source` (null if all are level), its `value` for the team,
                      `is_clear` and `sentence`; null without a finished hand.
 """
@@ -97,9 +98,10 @@ class Against:
 
 @dataclass(frozen=True)
 class Partner:
-    """The bot that both played beside."""
+    """The given partner, and the games on deals where it forfeited, which count for nothing."""
 
     name: str
+    games_left_out: int
 
 
 @dataclass(frozen=True)
@@ -260,6 +262,7 @@ class DiffResult(Result):
     old: str
     new: str
     against: str
+    partner: str | None
     seed: str
     games: int
     hands: int
@@ -296,6 +299,7 @@ class TuneResult(Result):
     games: int
     too_few: Literal["trials", "games"] | None
     against: list[str]
+    partner: str | None
     trials: int
     failures: list[Json]
     seconds: float

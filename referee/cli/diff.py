@@ -18,6 +18,9 @@ def diff(
     against: Annotated[
         str, typer.Option("--against", metavar="BOT", help="OLD's opponent.")
     ] = "mason",
+    partner: Annotated[
+        str | None, opt.text("--partner", "BOT", "OLD's and NEW's partner. Default: themselves.")
+    ] = None,
     games: Annotated[
         int | None, opt.number("--games", MAX_GAMES, "Games for OLD to play. Default: 40.")
     ] = None,
@@ -62,7 +65,7 @@ def diff(
         return "No game was compared, so no record is kept."
 
     run = Diff((old, new, against), top, settings, ProgressDisplay())
-    ask_command = ask_commands((old, new, against), run.bots, run.recording.path)
+    ask_command = ask_commands(run.typed, run.bots, run.recording.path)
     try:
         closing.interrupt_on_signals()
         run.play()

@@ -18,6 +18,7 @@ def tune(
         list[str] | None,
         opt.text("--against", "BOT", "An opponent. Repeatable. Default: the starting options."),
     ] = None,
+    partner: opt.Partner = None,
     time: Annotated[
         str | None, opt.text("--time", "TIME", "For the search and the test. Default: 5m.")
     ] = None,
@@ -58,7 +59,7 @@ def tune(
     state = tuning.state
     own, *others = (
         pinned(text, entry.name, entry.commit)
-        for text, entry in zip([bot, *(against or [])], state.header.bots, strict=True)
+        for text, entry in zip([bot, *(against or [])], state.header.bots, strict=False)
     )
     flags = [word for other in others for word in ("--against", other)]
     flags += ["--resume", str(tuning.path), *resume_flags(settings, state.header)]

@@ -39,6 +39,11 @@ class Fixture(NamedTuple):
     turned: bool = False
     """With a given partner, whether everyone has changed seats with their partner."""
 
+    @property
+    def second_team(self) -> int:
+        """The team that the lineup's East plays in, as a third bot does. 0 is North and South."""
+        return int(not self.swapped)
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -47,7 +52,7 @@ class Schedule:
     Against a third bot there is one match, in which its lineup and `other_lineup` take turns
     for two games each.
 
-    With a `partner`, C, a lineup is (A, B, C, C), or (A, D, C, D) against a third bot.
+    With a `partner`, C, a lineup is (A, B, C, C), or (A, D, C, D) where D is only an opponent.
     """
 
     lineups: tuple[Lineup, ...]
@@ -79,6 +84,10 @@ class Schedule:
     def bots_of(self, game: int) -> Lineup:
         """Everyone who plays in this game's match."""
         return self.lineups[game // self.games] + (self.other_lineup or ())
+
+    def games_of_side(self, game: int) -> int:
+        """Against a third bot, how many earlier games the team that plays this one has had."""
+        return game // 4 * 2 + game % 2
 
     @property
     def total_games(self) -> int:
@@ -121,6 +130,16 @@ class Schedule:
         """The two teams whose results a match compares, as if they met."""
         lineup, other = self.lineups[match], self.other_lineup
         return (lineup[0], other[0], lineup[2], other[2]) if other else lineup
+
+
+def lineup_of(bot: str, rival: str, partner: str | None) -> Lineup:
+    """Two bots under test, each beside the given partner or else beside itself."""
+    return bot, rival, partner or bot, partner or rival
+
+
+def lineup_against(bot: str, opponent: str, partner: str | None) -> Lineup:
+    """A bot under test, and an opponent that always partners itself."""
+    return bot, opponent, partner or bot, opponent
 
 
 def team_names(lineup: Lineup, partner: str | None = None) -> tuple[str, str]:

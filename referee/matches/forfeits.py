@@ -69,6 +69,7 @@ class Streaks:
     """
 
     def __init__(self, schedule: Schedule | None = None) -> None:
+        self._schedule = schedule
         self._taking_turns: set[str] = set()
         """The bots that play two games of every four."""
         if schedule and schedule.other_lineup and not schedule.hand_pairs:
@@ -78,7 +79,7 @@ class Streaks:
     def add(self, forfeit: Forfeit) -> str | None:
         """What shows that the match cannot go on, if this forfeit completes such a run."""
         game, takes_turns = forfeit.game, forfeit.bot in self._taking_turns
-        among_own = game // 4 * 2 + game % 2 if takes_turns else game
+        among_own = self._schedule.games_of_side(game) if self._schedule and takes_turns else game
         own = _run_through(self._forfeited[forfeit.bot], among_own)
         anyones = _run_through(self._forfeited[None], game)
         if len(own) >= BROKEN_AFTER and takes_turns:

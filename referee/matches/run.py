@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from referee.bots.naming import BotLike, resolve_lineup
 from referee.bots.spec import BotSpec
 from referee.errors import InputError, RefereeError
-from referee.game.schedule import Lineup, team_names
+from referee.game.schedule import Lineup, lineup_of, team_names
 from referee.matches.context import RunContext
 from referee.matches.coordinator import Coordinator, Tally
 from referee.matches.forfeits import Forfeit
@@ -120,7 +120,7 @@ class Match(Run[MatchTally]):
         if given:
             partner = seated[-1].name
             title += f" beside {partner}"
-            lineup = (*lineup[:2], partner, partner)
+            lineup = lineup_of(lineup[0], lineup[1], partner)
         lineups: tuple[Lineup, ...] = (lineup,)
         if third:
             name = seated[4].name

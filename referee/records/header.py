@@ -181,10 +181,13 @@ def _take_schedule(table: dict[str, Any]) -> Schedule | None:
 
 def _with_partner(schedule: Schedule | None, partner: str) -> Schedule:
     if partner and schedule:
-        teams = map(schedule.compared, range(len(schedule.lineups)))
-        if all(each[2:] == (partner, partner) and partner not in each[:2] for each in teams):
+        lineups = (*schedule.lineups, *filter(None, [schedule.other_lineup]))
+        if all(s == partner and s not in (n, e) and w in (s, e) for n, e, s, w in lineups):
             return replace(schedule, partner=partner)
-    raise ShapeError("partner needs a schedule with that bot second in each compared team")
+    raise ShapeError(
+        "partner needs a schedule whose lineups have that bot at S, and at W too unless "
+        "one other bot has both E and W"
+    )
 
 
 class _Bot(TypedDict):

@@ -23,8 +23,10 @@ Json = Mapping[str, Any]
 
 def show_diff(console: Console, summary: Json) -> None:
     summary = {**summary, **{key: summary[key] + more for key, more in summary["takeover"].items()}}
+    company = f"beside {summary['partner']} and " if summary["partner"] else ""
     console.print(
-        f"{summary['new']} in the positions of {summary['old']}, against {summary['against']}",
+        f"{summary['new']} in the positions of {summary['old']}, "
+        f"{company}against {summary['against']}",
         style="bold",
     )
     counts = (count_of(summary[f"{n}s"], n) for n in ("game", "hand", "position", "difference"))
@@ -140,8 +142,9 @@ def _caveats(summary: Json) -> list[str]:
     if unscored := summary["unscored"]:
         caveats.append(f"Faults in branches left {count_of(unscored, 'difference')} unscored.")
     if hands := summary["replayed_hands"]:
+        players = ", ".join(filter(None, (summary["old"], summary["partner"])))
         caveats.append(
-            f"{summary['old']} or {summary['against']} is not deterministic: "
+            f"{players} or {summary['against']} is not deterministic: "
             f"{count_of(hands, 'hand')} went another way with the same seeds, so there both "
             "branches were played afresh. Single swings include that luck."
         )

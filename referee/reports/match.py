@@ -33,7 +33,8 @@ def show_match(console: Console, summary: Summary) -> None:
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
         _show_ledger(console, summary)
         tables = summary["hand_pairs"] and "The scouting and the ledger count both tables."
-        for note in filter(None, (tables, estimate_note(summary), points_coverage(summary))):
+        notes = tables, estimate_note(summary), points_coverage(summary), _partner_hint(summary)
+        for note in filter(None, notes):
             console.print()
             console.print(printable(note), style="dim")
     console.print()
@@ -45,6 +46,15 @@ def show_match(console: Console, summary: Summary) -> None:
     verdict = (summary["sprt"] or summary)["verdict"]
     colour = "yellow" if verdict is None else "green" if verdict in ("better", "H1") else "red"
     console.print(printable(summary["conclusion"]), style=f"bold {colour}")
+
+
+def _partner_hint(summary: Summary) -> str | None:
+    """After a win beside itself, since a gain may need a partner who plays the same way."""
+    has_won = (summary["sprt"] or summary)["verdict"] in ("better", "H1")
+    if not has_won or summary["score"]["value"] <= 0.5 or "bots" in summary["ledger"][0]:
+        return None
+    name = summary["teams"][0]["name"]
+    return f"{name} partnered itself. To see if it also wins beside a stranger: --partner novice"
 
 
 def _headline(summary: Summary) -> Text:
@@ -152,7 +162,7 @@ def _show_ledger(console: Console, summary: Summary) -> None:
     if gap := summary["largest_gap"]:
         table = _table(LEDGER_TITLE, *(team["name"] for team in summary["ledger"]), "Gap")
         for row in ledger_rows(summary["ledger"]):
-            table.add_row(*row)
+            table.add_row(*map(Text, row))
         for part in (table, Text(printable(gap["sentence"]))):
             console.print(Padding(part, (1, 0, 0, 2), expand=False))
 

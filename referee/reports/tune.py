@@ -15,7 +15,8 @@ _GO_ON = "To go on, --resume this file with a longer --time."
 
 
 def show_tuning(console: Console, summary: Summary) -> None:
-    lines = [f"{summary['bot']}: {count_of(summary['trials'], 'trial')}", ""]
+    beside = f" beside {summary['partner']}" if summary["partner"] else ""
+    lines = [f"{summary['bot']}{beside}: {count_of(summary['trials'], 'trial')}", ""]
     if summary["too_few"] != "trials":
         lines += [*_effects(summary).splitlines(), ""]
     if failures := summary["failures"]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
-from referee.records.lines import GameLine, bids_and_tricks, totals_after
+from referee.records.lines import GameLine, TableLine, bids_and_tricks, totals_after
 from referee.stats.intervals import Z95, PointsPerHand
 from spades_sdk import Rules
-from spades_sdk.scoring import points_by_source
+from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS, points_by_source
 
 SOURCES = {
     "contracts_made": "contracts made",
@@ -20,8 +22,14 @@ SOURCES = {
 }
 """Keys and their words, in the order of `points_by_source`."""
 
+NILS = {"nil": NIL_POINTS, "blind_nil": BLIND_NIL_POINTS}
+"""The sources that one bot earns alone. Each is named as its bid is."""
+
 Points = Sequence[int]
 """By source."""
+
+_Nils = tuple[tuple[int, str, str, int], ...]
+"""The team, the bot, the bid and the points of each nil in a team of two bots."""
 
 _NO_POINTS = (0,) * len(SOURCES)
 # The largest of five gaps has five chances to look real, so each is held to 99%.
@@ -46,21 +54,45 @@ def hand_points(
     return hands
 
 
+def nil_points(bid: int | str, tricks: int) -> int:
+    return NILS.get(str(bid), 0) * (-1 if tricks else 1)
+
+
+def _nils_at(table: TableLine) -> _Nils:
+    bots = table["seats"]
+    return tuple(
+        (team, bots[seat], str(bid), nil_points(bid, hand["tricks"][seat]))
+        for team, seats in enumerate(("NS", "EW"))
+        if bots[seats[0]] != bots[seats[1]]
+        for hand in table["hands"]
+        for seat in seats
+        if "score" in hand and (bid := hand["bids"][seat]) in NILS
+    )
+
+
 class GamePoints(NamedTuple):
     """A game's sums, from one team's side."""
 
     hands: int = 0
     ours: Points = _NO_POINTS
     theirs: Points = _NO_POINTS
+    nils: _Nils = ()
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules, *, second_table: bool = False) -> GamePoints:
         """From North and South's side."""
         hands = hand_points(line, rules, second_table=second_table)
-        return cls(len(hands), *map(_summed, zip(*hands, strict=True)))
+        if not hands:
+            return cls()
+        ours, theirs = map(_summed, zip(*hands, strict=True))
+        nils = _nils_at(line["second_table"] if second_table else line)
+        return cls(len(hands), ours, theirs, nils)
 
     def seen_by(self, team: int) -> GamePoints:
-        return GamePoints(self.hands, self.theirs, self.ours) if team else self
+        if not team:
+            return self
+        nils = tuple((1 - side, bot, bid, points) for side, bot, bid, points in self.nils)
+        return GamePoints(self.hands, self.theirs, self.ours, nils)
 
 
 @dataclass
@@ -71,10 +103,14 @@ class Ledger:
     ours: Points = _NO_POINTS
     theirs: Points = _NO_POINTS
     gaps: list[PointsPerHand] = field(default_factory=lambda: [PointsPerHand() for _ in SOURCES])
+    nils: Counter[tuple[int, str, str]] = field(default_factory=Counter)
+    """Points by team, bot and bid, in teams of two bots. Only a match's own summary has them."""
 
     def add(self, sample: Iterable[GamePoints]) -> None:
         """Count games that share their deals, as one piece of evidence."""
-        counts, our_games, their_games = zip(*sample, strict=True)
+        counts, our_games, their_games, nils = zip(*sample, strict=True)
+        for team, bot, bid, points in chain(*nils):
+            self.nils[team, bot, bid] += points
         hands, ours, theirs = sum(counts), _summed(our_games), _summed(their_games)
         self.hands += hands
         self.ours, self.theirs = _summed((self.ours, ours)), _summed((self.theirs, theirs))
@@ -85,10 +121,16 @@ class Ledger:
         """Count a duplicate match that `bot` played."""
         pairs: dict[int | None, list[GamePoints]] = {}
         for line in lines:
-            points = GamePoints.of(line, rules).seen_by(line["seats"]["N"] != bot)
+            team = bot not in (line["seats"]["N"], line["seats"]["S"])
+            points = GamePoints.of(line, rules).seen_by(team)
             pairs.setdefault(line["pair"], []).append(points)
         for pair in pairs.values():
             self.add(pair)
+
+    def nils_of(self, team: int, bot: str) -> dict[str, Any]:
+        """A bot's own share of its team's points per hand from each kind of nil."""
+        shares = {bid: self.nils[team, bot, bid] / self.hands for bid in NILS if self.hands}
+        return {"name": bot, **dict.fromkeys(NILS), **shares}
 
     def reversed(self) -> Ledger:
         """From the opponents' side. It shares `gaps`, of which only the widths are read."""

@@ -37,7 +37,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
     more = intervals.samples_to_decide(counts, differing)
     score = estimate.win_rate()
     first, second = names = team_names(lineup, totals.partner)
-    outsiders = (totals.against,) if totals.against else ()
+    bots = dict.fromkeys(filter(None, (*lineup[::2], *lineup[1::2], totals.against)))
     summary: Summary = {
         "games": totals.games,
         "draws": totals.draws,
@@ -50,7 +50,7 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         "pair_counts": totals.counts if totals.sample_size == 2 else None,
         "hand_pairs": _hand_pairs(totals, estimate) if totals.scorer else None,
         "against": _against(totals) if totals.against else None,
-        "partner": {"name": totals.partner} if totals.partner else None,
+        "partner": totals.partner and {"name": totals.partner, "games_left_out": totals.void_games},
         "score": score._asdict(),
         "elo": intervals.elo_interval(score)._asdict(),
         "points_per_hand": totals.points.interval(totals.differing_hands)._asdict(),
@@ -69,11 +69,14 @@ def summarise(lineup: Lineup, totals: MatchTotals, sprt: Sprt | None) -> Summary
         },
         "scouting": [
             {"name": name, **totals.scouting.profile(name).summary()}
-            for name in dict.fromkeys(lineup[::2] + lineup[1::2] + outsiders)
+            for name in sorted(bots, key=lambda name: name == totals.partner)
         ],
         **summarise_ledger((first, totals.against or second), totals.ledger),
     }
-    summary["conclusion"] = _conclusion(summary, totals.final_lead)
+    for team in (0,) if totals.against else (0, 1):
+        if len(set(members := lineup[team::2])) == 2:
+            summary["ledger"][team]["bots"] = [totals.ledger.nils_of(team, bot) for bot in members]
+    summary["conclusion"] = _conclusion(summary, lineup, totals)
     return summary
 
 
@@ -137,8 +140,11 @@ def repeat_warnings(header: Header, record: Path) -> list[str]:
     ]
 
 
-def _conclusion(summary: Summary, final_lead: float) -> str:
+def _conclusion(summary: Summary, lineup: Lineup, totals: MatchTotals) -> str:
+    void = f"{count_of(totals.void_games, 'game')} on deals where {totals.partner} forfeited"
     if not summary["games"]:
+        if totals.void_games:
+            return f"Nothing to judge yet, apart from {void}, which is the fault of neither bot."
         sample = "game" if summary["pair_counts"] is None else "pair of games"
         if summary["against"] and not summary["hand_pairs"]:
             sample = "set of four games"
@@ -147,18 +153,21 @@ def _conclusion(summary: Summary, final_lead: float) -> str:
     sentences = [(_by_sprt if summary["sprt"] else _by_interval)(summary, *names)]
     if against := summary["against"]:
         sentences[0] = f"Measured against {against['name']} only. {sentences[0]}"
-    if partner := summary["partner"]:
-        sentences[0] = f"Each played beside {partner['name']}. {sentences[0]}"
+    if totals.partner:
+        who = "Each" if lineup.count(totals.partner) == 2 else names[0]
+        sentences.insert(0, f"{who} played beside {totals.partner}.")
     points = summary["points_per_hand"]
     is_open = (summary["sprt"] or summary)["verdict"] is None
     is_clear = points["low"] is not None and points["low"] * points["high"] > 0
     # The hands that only one table played can outweigh the rest.
-    if is_open and is_clear and (summary["hand_pairs"] or points["value"] * final_lead > 0):
+    if is_open and is_clear and (summary["hand_pairs"] or points["value"] * totals.final_lead > 0):
         scope = ", on the hands that both tables finished" if points_coverage(summary) else ""
         sentences.append(f"Points per hand already favour {names[points['value'] < 0]}{scope}.")
-    for team in summary["teams"]:
-        if forfeits := sum(team["faults"].values()):
-            sentences.append(f"This counts {count_of(forfeits, 'forfeit')} by {team['name']}.")
+    for team in totals.forfeiters:
+        for bot, forfeits in sorted(team.items()):
+            sentences.append(f"This counts {count_of(forfeits, 'forfeit')} by {bot}.")
+    if totals.void_games:
+        sentences.append(f"It leaves out {void}.")
     return " ".join(sentences + _caveats(summary, is_open))
 
 
@@ -244,7 +253,7 @@ def match_summary(tally: MatchTally, record: Path | None, logs: Mapping[str, Pat
         "records": [str(record)] if record else [],
         "seed": tally.header.seed,
         "seconds": tally.seconds,
-        "games_left_out": tally.games_seen - tally.games,
+        "games_left_out": tally.games_seen - tally.totals.games,
         **summarise(tally.lineup, tally.totals, tally.sprt),
         "logs": {name: str(path) for name, path in logs.items()},
     }

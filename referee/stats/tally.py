@@ -40,7 +40,8 @@ class MatchTally:
 
     @property
     def games(self) -> int:
-        return self.totals.games
+        """How many it has got through. A given partner's forfeit makes some of them void."""
+        return self.totals.games + self.totals.void_games
 
     @property
     def is_decided(self) -> bool:
@@ -80,7 +81,13 @@ class MatchTally:
         if self.is_decided:
             return
         game = self._digest(line)
-        number, swapped = self._place_against(line) if self.header.against else self._place(line)
+        if (schedule := self.header.schedule) and schedule.other_lineup:
+            # The third bot stands in for the team that is absent.
+            fixture = schedule.fixture(line["game"])
+            game = game._replace(outsider=fixture.second_team)
+            number, swapped = fixture.sequence, fixture.swapped != fixture.side
+        else:
+            number, swapped = self._place(line)
         sample = self._waiting.setdefault(number, [])
         if number in self._counted or any(
             (other.outsider, side) == (game.outsider, swapped) for other, side in sample
@@ -109,6 +116,9 @@ class MatchTally:
             sample = sorted(
                 self._waiting.pop(self._next), key=lambda game: (game[1], game[0].outsider)
             )
+            if any(game.is_void for game, _ in sample):
+                # So that whoever scores each sample in turn finds this one level.
+                sample = [(game._replace(winner=None), side) for game, side in sample]
             self.totals.add(sample)
             self._counted.add(self._next)
             if self.sprt:
@@ -119,8 +129,8 @@ class MatchTally:
 
     def _digest(self, line: GameLine) -> Digest:
         game = Digest.of(line, self.header.rules)
-        if self.header.against:
-            game = game._replace(outsider=1 - line["game"] % 2)
+        if any(seat.faults and seat.bot == self.header.partner for seat in game.seats):
+            game = game._replace(is_void=True)
         if self.header.hand_pairs:
             pairs = hand_pairs_of(line, self.header.rules)
             cut = sum(isinstance(pair.second, int) for pair in pairs)
@@ -128,14 +138,11 @@ class MatchTally:
             game = game._replace(hand_pairs=pairs, second_faults=cut, second_sources=second)
         return game
 
-    def _place_against(self, line: GameLine) -> tuple[int, bool]:
-        """As `_place`, with the third bot standing in for the team that is absent."""
-        assert self.header.schedule
-        fixture = self.header.schedule.fixture(line["game"])
-        return fixture.sequence, fixture.swapped != fixture.side
-
     def _place(self, line: GameLine) -> tuple[int, bool]:
-        """The number of the game's sample, and whether the first team sat East and West."""
+        """The number of the game's sample, and whether the first team sat East and West.
+
+        It goes by the names, since a record from another program need not have a schedule.
+        """
         game, pair = line["game"], line["pair"]
         seats = tuple(line["seats"][seat] for seat in SEATS)
         is_odd = game % 2 == 1

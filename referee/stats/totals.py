@@ -28,7 +28,8 @@ class Digest(NamedTuple):
     leads: tuple[float, ...]
     """North and South's lead in worth after each finished hand."""
     decisions: int
-    faults: tuple[tuple[int, str], ...]
+    faults: tuple[tuple[int, str, str], ...]
+    """Each with its team, its kind and its bot."""
     seats: list[SeatFigures]
     sources: GamePoints = GamePoints()
     hand_pairs: tuple[HandPair, ...] = ()
@@ -37,6 +38,8 @@ class Digest(NamedTuple):
     """How many hands a fault cut short at the second table."""
     outsider: int | None = None
     """The team of the third bot, in a match that has one."""
+    is_void: bool = False
+    """Whether a given partner forfeited on these deals. That says nothing of either team."""
 
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> Digest:
@@ -45,7 +48,10 @@ class Digest(NamedTuple):
             None if line["winner"] is None else int(line["winner"] == "EW"),
             tuple(lead_in_worth(rules, totals_after(h)) for h in hands if "score" in h),
             line["decisions"] if "decisions" in line else sum(map(moves_made, hands)),
-            tuple((int(fault["seat"] in "EW"), fault["kind"]) for fault in line["faults"]),
+            tuple(
+                (int(fault["seat"] in "EW"), fault["kind"], line["seats"][fault["seat"]])
+                for fault in line["faults"]
+            ),
             seat_figures(line, rules),
             GamePoints.of(line, rules),
         )
@@ -81,6 +87,9 @@ class MatchTotals:
         self.games = self.draws = self.hands = self.decisions = 0
         self.wins = [0, 0]
         self.faults: list[Counter[str]] = [Counter(), Counter()]
+        self.forfeiters: list[Counter[str]] = [Counter(), Counter()]
+        """The same faults, by bot."""
+        self.void_games = 0
         self.counts = [0] * (2 * self.sample_size + 1)
         """Samples by the first team's score."""
         self.points = PointsPerHand()
@@ -100,6 +109,11 @@ class MatchTotals:
         return (sum(self.wins) + self.draws / 2 + 0.5) / (self.games + 1)
 
     def add(self, sample: Sample) -> None:
+        for game, _ in sample:
+            self.scouting.add_seats(game.seats)
+        if any(game.is_void for game, _ in sample):
+            self.void_games += len(sample)
+            return
         shared_hands = min(len(game.leads) for game, _ in sample)
         half_wins, points = 0, 0.0
         for game, swapped in sample:
@@ -115,9 +129,10 @@ class MatchTotals:
             else:
                 self.wins[game.winner ^ swapped] += game.winner != game.outsider
                 half_wins += 2 * (game.winner == swapped)
-            for team, kind in game.faults:
-                self.faults[team ^ swapped][kind] += team != game.outsider
-            self.scouting.add_seats(game.seats)
+            for team, kind, bot in game.faults:
+                if team != game.outsider:
+                    self.faults[team ^ swapped][kind] += 1
+                    self.forfeiters[team ^ swapped][bot] += 1
             if game.leads:
                 self.final_lead += game.leads[-1] * (-1 if swapped else 1)
             if shared_hands:

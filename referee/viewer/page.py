@@ -182,9 +182,11 @@ def _pair(first: Json, second: Json, swings: Sequence[float | None], header: Hea
 
 def _gainers(ours: Json, theirs: Json, header: Header) -> list[str]:
     """Whom a positive swing at our table favours, and whom a negative one."""
-    if header.against and ours["number"] % 2:  # The third bot sits N/S at both tables.
+    if not (header.schedule and header.against):
+        return list(ours["teams"])
+    if header.schedule.fixture(ours["number"]).swapped:  # The third bot sits N/S at both tables.
         return [theirs["teams"][1], ours["teams"][1]]
-    return [ours["teams"][0], theirs["teams"][0] if header.against else ours["teams"][1]]
+    return [ours["teams"][0], theirs["teams"][0]]
 
 
 def _back_link(label: str, href: str) -> str:

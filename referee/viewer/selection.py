@@ -87,8 +87,9 @@ class Selection:
         table = _Table(line["game"], has_fault, leads, hands)
         schedule = self._header.schedule
         match = line["game"] // schedule.games if schedule else line.get("match", 0)
-        if self._header.against:  # Of four games on the same deals, those with the same seats.
-            match = line["game"] % 2
+        if schedule and schedule.other_lineup:
+            # Of four games on the same deals, those with the same seats.
+            match = schedule.fixture(line["game"]).swapped
         if other := self._waiting.pop((match, line["pair"]), None):
             self._offer(sorted([other, table]))
         else:

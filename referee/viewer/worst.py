@@ -11,19 +11,17 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from referee.records.lines import GameLine
-from referee.stats.ledger import SOURCES, Points, hand_points
+from referee.stats.ledger import NILS, SOURCES, Points, hand_points, nil_points
 from referee.stats.standings import MAX_BOTS
 from referee.text import count_of
 from referee.viewer.frames import Json
 from referee.viewer.names import display_name
 from spades_sdk import Rules
-from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
 from spades_sdk.spelling import SEATS
 
 MAX_LISTED = 50
 CAUSES = {"all": "all causes", **SOURCES, "swing": "the swing over both tables"}
 _by_seat = itemgetter(*SEATS)
-_NILS = {"nil": NIL_POINTS, "blind_nil": BLIND_NIL_POINTS}
 _CONTRACTS = ("contracts_made", "contracts_set")
 
 
@@ -33,22 +31,27 @@ class ScoredHand(NamedTuple):
     points: tuple[Points, Points]
     bids: tuple[int | str, ...]
     tricks: tuple[int, ...]
+    bots: tuple[str, ...]
 
     def nil_points(self, seat: int, cause: str) -> int:
-        if self.bids[seat] != cause:
-            return 0
-        return -_NILS[cause] if self.tricks[seat] else _NILS[cause]
+        return nil_points(cause, self.tricks[seat]) if self.bids[seat] == cause else 0
+
+    def who(self, seat: int) -> str:
+        """The seat, and its bot if the team has two."""
+        if self.bots[seat] == self.bots[seat ^ 2]:
+            return SEATS[seat]
+        return f"{display_name(self.bots[seat])} at {SEATS[seat]}"
 
     def itemised(self, team: int) -> str:
         """The team's points by source, with the seats that earned them."""
         seats, parts = (team, team + 2), []
         for (cause, words), value in zip(SOURCES.items(), self.points[team], strict=True):
-            if cause in _NILS:
-                nils = ((SEATS[seat], self.nil_points(seat, cause)) for seat in seats)
+            if cause in NILS:
+                nils = ((self.who(seat), self.nil_points(seat, cause)) for seat in seats)
                 parts += [f"{words} {points:+} by {seat}" for seat, points in nils if points]
             elif value and cause in _CONTRACTS:
-                bidders = (seat for seat in seats if self.bids[seat] not in _NILS)
-                shares = (f"{SEATS[s]} won {self.tricks[s]} of {self.bids[s]}" for s in bidders)
+                bidders = (seat for seat in seats if self.bids[seat] not in NILS)
+                shares = (f"{self.who(s)} won {self.tricks[s]} of {self.bids[s]}" for s in bidders)
                 parts.append(f"{words} {value:+} ({', '.join(shares)})")
             elif value:
                 parts.append(f"{words} {value:+}")
@@ -65,11 +68,12 @@ class GameHands(NamedTuple):
     @classmethod
     def of(cls, line: GameLine, rules: Rules) -> GameHands:
         finished = (hand for hand in line["hands"] if "score" in hand)
+        bots = _by_seat(line["seats"])
         hands = [
-            ScoredHand(points, _by_seat(hand["bids"]), _by_seat(hand["tricks"]))
+            ScoredHand(points, _by_seat(hand["bids"]), _by_seat(hand["tricks"]), bots)
             for hand, points in zip(finished, hand_points(line, rules), strict=True)
         ]
-        return cls(line["game"], _by_seat(line["seats"]), hands)
+        return cls(line["game"], bots, hands)
 
 
 class Listed(NamedTuple):
@@ -136,7 +140,7 @@ class WorstHands:
         verb = "gained" if is_gain else "lost"
         text = f"{verb} on {CAUSES[cause]} in {count_of(count, 'hand')} of the record."
         if bot in self._partnered:
-            whose = "only its own bids count" if cause in _NILS else "the points are the team's"
+            whose = "only its own bids count" if cause in NILS else "the points are the team's"
             text += f" Where its partner is another bot, {whose}."
         return text + (f" The list is cut to the largest {shown}." if count > shown else "")
 
@@ -184,11 +188,11 @@ def _gaps(
     yield "all", sum(ours) - sum(theirs), sum(ours)
     yield "swing", swing, 0
     for cause, won, conceded in zip(SOURCES, ours, theirs, strict=True):
-        if has_other_partner and cause in _NILS:
+        if has_other_partner and cause in NILS:
             own = hand.nil_points(seat, cause)
             yield cause, own, own
         # Beside a nil, the contract is the partner's alone.
-        elif has_other_partner and cause in _CONTRACTS and hand.bids[seat] in _NILS:
+        elif has_other_partner and cause in _CONTRACTS and hand.bids[seat] in NILS:
             yield cause, -conceded, 0
         else:
             yield cause, won - conceded, won

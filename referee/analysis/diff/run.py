@@ -14,8 +14,10 @@ from referee.analysis.diff.differences import STAGE_WORDS, DiffTally, Findings, 
 from referee.bots.naming import BotLike, resolve_bots
 from referee.bots.spec import SpecKind
 from referee.errors import InputError, RefereeError
+from referee.game.schedule import lineup_against
 from referee.matches.context import RunContext
 from referee.matches.forfeits import Forfeit, Streaks
+from referee.matches.roles import roles_at
 from referee.matches.runner import play_shard
 from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.settings import Settings
@@ -29,7 +31,6 @@ from referee.seats.launch import quote_log
 from referee.seats.listener import Listener
 from referee.seats.room import Room
 from referee.text import count_of
-from spades_sdk.spelling import SEATS
 
 DEFAULT_GAMES = 40
 DEFAULT_MOVE_TIME = 10.0
@@ -46,7 +47,7 @@ class _Compared(TypedDict):
 
 
 class _Seating(NamedTuple):
-    """The processes for one game of every pair. Each sees the cards of one seat only."""
+    """The processes for one game of the seating's cycle. Each sees one hand of a deal only."""
 
     players: list[Agent]
     challengers: dict[int, Agent]
@@ -63,13 +64,16 @@ class Diff(RunContext):
     ) -> None:
         if isinstance(top, bool) or not isinstance(top, int) or not 0 <= top <= MAX_TOP:
             raise InputError(f"--top must be a whole number from 0 to {MAX_TOP:,}")
-        specs = old, _, against = resolve_bots(bots, settings.options)
+        self.typed = (*bots, *([] if settings.partner is None else [settings.partner]))
+        """The old bot, the new one, the opponent and any partner, as they were given."""
+        specs = old, _, against, *beside = resolve_bots(self.typed, settings.options)
         if any(bot.kind is SpecKind.MANUAL for bot in specs):
             raise InputError("diff starts its bots itself; to debug one decision, use referee ask")
         games = settings.games or (None if settings.deals else DEFAULT_GAMES)
         move_time = settings.move_time or DEFAULT_MOVE_TIME
         settings = replace(settings, games=games, move_time=move_time, time_bank=0)
-        super().__init__(specs, settings, display, ((old.name, against.name) * 2,))
+        lineup = lineup_against(old.name, against.name, beside[0].name if beside else None)
+        super().__init__(specs, settings, display, (lineup,))
         assert self.header.schedule
         self.tally, self.seconds = DiffTally(top), 0.0
         self._schedule = self.header.schedule
@@ -107,19 +111,20 @@ class Diff(RunContext):
 
     def _work(self, _shard: Shard, room: Room) -> GameWork:
         self._agents = room.agents.values()
-        return partial(self._compare, [self._seat_bots(room, game) for game in (0, 1)])
+        cycle = range(self._schedule.games_per_cycle)
+        return partial(self._compare, [self._seat_bots(room, game) for game in cycle])
 
     def _seat_bots(self, room: Room, game: int) -> _Seating:
-        (old, new, _), seating = self.ready.values(), _Seating([], {})
-        for seat, name in enumerate(self._schedule.fixture(game).seats):
-            role = f"{SEATS[seat]}{game + 1}"
+        (old, new, *_), seating = self.ready.values(), _Seating([], {})
+        (table,) = roles_at(self._schedule.fixture(game), self.header)
+        for seat, (name, role) in enumerate(table):
             seating.players.append(room.seat(self.ready[name], role))
             if name == old.name:
                 seating.challengers[seat] = room.seat(new, role)
         return seating
 
     async def _compare(self, seatings: Sequence[_Seating], number: int) -> _Compared:
-        seating = seatings[number % 2]
+        seating = seatings[number % len(seatings)]
         game = ScheduledGame(self.header, self._schedule.fixture(number), seating.players)
         await game.play()
         line = game.line()

@@ -29,13 +29,14 @@ AskCommand = Callable[[str, int, int, int], str | None]
 def summarise_diff(diff: Diff, ask_command: AskCommand) -> dict[str, Any]:
     tally, gain = diff.tally, diff.tally.gain
     verdicts = Verdicts(tally)
-    old, new, against = (bot.name for bot in diff.bots)
+    old, new, against, *_ = (bot.name for bot in diff.bots)
     return {
         "record": diff.recording.path and str(diff.recording.path),
         "logs": diff.recording.log_folder and str(diff.recording.log_folder),
         "old": old,
         "new": new,
         "against": against,
+        "partner": diff.header.partner,
         "seed": diff.header.seed,
         "games": tally.games,
         "hands": tally.hands,

@@ -18,7 +18,7 @@ from referee.bots.naming import BotLike, resolve_bots
 from referee.bots.ranges import Range, read_ranges
 from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import InputError, RefereeError
-from referee.game.schedule import MAX_GAMES
+from referee.game.schedule import MAX_GAMES, lineup_against, lineup_of
 from referee.matches.context import RunContext
 from referee.matches.resume import resumed_bots
 from referee.matches.settings import Settings, read_duration
@@ -54,8 +54,9 @@ class Tuning(RunContext):
         seconds = None if time is None else read_duration(time, "--time", least=1)
         if len(against) > MAX_OPPONENTS:
             raise InputError(f"--against may be given at most {MAX_OPPONENTS} times")
-        bots = resolve_bots([bot, *against], settings.options)
-        own = bots[0]
+        beside = [] if settings.partner is None else [settings.partner]
+        bots = resolve_bots([bot, *against, *beside], settings.options)
+        own, partner = bots[0], bots[-1].name if beside else None
         if any(each.kind is SpecKind.MANUAL for each in bots):
             raise InputError("a tuning starts its bots again and again, so none can be manual")
         if write and own.revision:
@@ -65,7 +66,9 @@ class Tuning(RunContext):
         self._ranges = _ranges_of(own, ranges)
         self.manifest = ManifestFile(own.cwd / MANIFEST) if write and own.cwd else None
         self.path: Path | None
-        lineups = tuple((own.name, other.name) * 2 for other in bots[1:] or [own])
+        lineups = tuple(
+            lineup_against(own.name, other.name, partner) for other in bots[1 : 1 + len(against)]
+        ) or (lineup_of(own.name, own.name, partner),)
         if settings.resume:
             self.state, self.path = State.load(settings.resume), settings.resume
             bots = resumed_bots(settings, self.state.header, bots, lineups)
@@ -142,7 +145,7 @@ class Tuning(RunContext):
             tests = await search.test(options, max(state.time - self._seconds, least))
         # The last save comes after the copies are gone.
         state.header, self.ready = as_played(state.header, self.ready), {}
-        games = sum(test.games for test in tests)
+        games = sum(test.totals.games for test in tests)
         rate, too_few = _pooled(tests) if tests else Interval(0.5, 0.5, 0.5), None
         if not model.has_enough_trials:
             rate, too_few = UNKNOWN, "trials"
@@ -152,6 +155,9 @@ class Tuning(RunContext):
             for name, faults in zip(test.lineup, test.totals.faults, strict=False):
                 if count := faults.total():
                     self.warn(f"{name} forfeited {count_of(count, 'game')} of the test")
+        if void := sum(test.totals.void_games for test in tests):
+            partner = self.header.partner
+            self.warn(f"the test leaves out {count_of(void, 'game')} that {partner} forfeited")
         return {
             "options": options,
             "mattered": mattered,

@@ -10,7 +10,7 @@ from functools import partial
 from referee.analysis.tune.model import Options
 from referee.bots.spec import BotSpec
 from referee.errors import RefereeError
-from referee.game.schedule import MAX_GAMES, Schedule, Start
+from referee.game.schedule import MAX_GAMES, Lineup, Schedule, Start, lineup_against, lineup_of
 from referee.matches.context import RunContext
 from referee.matches.executors import Executor, share_out
 from referee.matches.forfeits import BROKEN_AFTER, Forfeit
@@ -47,12 +47,13 @@ class TrialRunner:
     """The run's first bot is tuned. Without other bots, it meets its starting options."""
 
     def __init__(self, context: RunContext, executor: Executor) -> None:
-        bot, *opponents = context.ready.values()
+        self._partner = context.header.partner
+        bot, *opponents = (each for each in context.ready.values() if each.name != self._partner)
         self.lanes = len(executor.lanes)
         self.opponents = opponents or [bot]
         self.hands = 0
         self._context, self._executor = context, executor
-        self._header, self._bot = context.header, bot
+        self._header, self._bot, self._bots = context.header, bot, context.ready
         self._tuned = f"{bot.name} (tuned)"
         self._has_warned: set[str] = set()
 
@@ -65,22 +66,29 @@ class TrialRunner:
         parts = max(1, self.lanes // (len(trials) * len(self.opponents)))
         for trial in trials:
             for number, opponent in enumerate(self.opponents):
-                schedule = Schedule(((self._tuned, opponent.name) * 2,), MAX_GAMES, duplicate=False)
+                schedule = self._schedule(opponent)
                 header = replace(self._header, seed=seed, schedule=schedule)
                 for hands in _split(range(number * share, (number + 1) * share), parts):
-                    # The tuned bot sits East and West in odd games.
                     seated = {
-                        n: Start(starts[n].number, _seen_by(n % 2, starts[n].before)) for n in hands
+                        n: Start(starts[n].number, _seen_by(schedule, n, starts[n].before))
+                        for n in hands
                     }
                     jobs.append(partial(self._play_hands, trial, header, hands, seated))
         await share_out(self._executor, jobs)
 
     def new_test(self, opponent: BotSpec, seed: str) -> MatchTally:
         """A match of hand pairs between the tuned options and the starting ones."""
-        other = None if opponent is self._bot else (self._bot.name, opponent.name) * 2
-        lineup = (self._tuned, opponent.name) * 2
-        schedule = Schedule((lineup,), MAX_GAMES, False, hand_pairs=True, other_lineup=other)
+        other = None if opponent is self._bot else self._lineup(self._bot.name, opponent)
+        schedule = replace(self._schedule(opponent), hand_pairs=True, other_lineup=other)
         return MatchTally(replace(self._header, seed=seed, schedule=schedule))
+
+    def _schedule(self, opponent: BotSpec) -> Schedule:
+        lineup = self._lineup(self._tuned, opponent)
+        return Schedule((lineup,), MAX_GAMES, duplicate=False, partner=self._partner)
+
+    def _lineup(self, name: str, opponent: BotSpec) -> Lineup:
+        seat = lineup_of if opponent is self._bot else lineup_against
+        return seat(name, opponent.name, self._partner)
 
     async def play_tests(self, options: Options, tests: Sequence[MatchTally], games: int) -> None:
         """Add so many games to each."""
@@ -101,6 +109,8 @@ class TrialRunner:
         concurrency: int,
     ) -> None:
         faults: set[int] = set()
+        schedule = header.schedule
+        assert schedule
 
         def ended(line: GameLine) -> None:
             number = line["game"]
@@ -112,9 +122,9 @@ class TrialRunner:
                 trial.endings[number] = None
             else:
                 ending = totals_after(line["hands"][0])
-                trial.endings[number] = _seen_by(number % 2, ending)
+                trial.endings[number] = _seen_by(schedule, number, ending)
                 gained = gains_of(line["hands"][0], self._header.rules)
-                trial.gains[number] = _seen_by(number % 2, gained)
+                trial.gains[number] = _seen_by(schedule, number, gained)
 
         if trial.failure:
             return
@@ -164,8 +174,8 @@ class TrialRunner:
         assert header.schedule
         texts = {key: str(value) for key, value in options.items()}
         tuned = replace(self._bot, name=self._tuned, options=self._bot.options | texts)
-        seated = header.schedule.bots_of(0)
-        bots = {bot.name: bot for bot in (tuned, self._bot, *self.opponents) if bot.name in seated}
+        known = {**self._bots, self._tuned: tuned}
+        bots = {name: known[name] for name in header.schedule.bots_of(0)}
         return self._context.shard(games, concurrency, header=header, bots=bots)
 
     async def _play(self, shard: Shard, ended: Callable[[GameLine], None]) -> None:
@@ -177,8 +187,9 @@ class TrialRunner:
         await self._executor.play(shard, self._context.listener(game_ended), None)
 
 
-def _seen_by(side: int, totals: Totals) -> Totals:
-    return turned(totals) if side else totals
+def _seen_by(schedule: Schedule, game: int, totals: Totals) -> Totals:
+    """From the tuned bot's side to that of North and South, or back."""
+    return turned(totals) if schedule.fixture(game).swapped else totals
 
 
 def _split(games: range, parts: int) -> list[range]:
