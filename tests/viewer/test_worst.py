@@ -89,9 +89,9 @@ def test_beside_another_bot_a_bot_answers_for_its_own_nils_and_contracts():
         ]
         rows = mine[cause][0]["rows"]
         assert [(game, hand, *cells[:2]) for game, hand, cells in rows] == failed != []
-        assert all(f"nil {points} by {cells[1]}" in cells[2] for *_, cells in rows)
+        assert all(f"nil {points} by me at {cells[1]}" in cells[2] for *_, cells in rows)
     for game, number, (_, seat, ours, _) in mine["contracts_set"][0]["rows"]:
         hand = lines[game]["hands"][number]
-        assert f"{seat} won {hand['tricks'][seat]} of {hand['bids'][seat]}" in ours
+        assert f"me at {seat} won {hand['tricks'][seat]} of {hand['bids'][seat]}" in ours
     listed = run_inside("replay", record, "--worst", "me", "--cause", "nil").stdout
     assert set(re.findall(r", as (\w+)", listed)) == {"N", "E"}
