@@ -12,6 +12,7 @@ import typer
 from referee import __version__
 from referee.cli import (
     ask,
+    audit,
     check,
     deal,
     diff,
@@ -47,6 +48,7 @@ app.command()(ask.ask)
 app.command()(play.play)
 app.command()(diff.diff)
 app.command()(review.review)
+app.command()(audit.audit)
 app.command()(deal.deal)
 app.command()(kits.proto)
 app.command()(submit.submit)
