@@ -59,6 +59,7 @@ class MatchKeywords(_Scheduled, total=False):
 
 class TournamentKeywords(_Scheduled, total=False):
     gauntlet: bool
+    mixed: bool
     csv: PathText
 
 

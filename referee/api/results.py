@@ -134,6 +134,24 @@ class RatedBot:
 
 
 @dataclass(frozen=True)
+class Partnership:
+    """A team of a mixed tournament. A bot beside itself is named twice.
+
+    gain     Its Elo less the mean of its members' ratings; null if the games cannot tell.
+    verdict  Null unless luck, among so many teams, and other teams' gains cannot explain the gain.
+    """
+
+    bots: list[str]
+    gain: Estimate | None
+    verdict: Literal["better", "worse"] | None
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float | None
+
+
+@dataclass(frozen=True)
 class Withdrawal:
     name: str
     reason: str
@@ -226,13 +244,16 @@ class TournamentResult(_Result):
     """`bots` are in the order of their ranks.
 
     Neither they nor `scheduled_games` include the bots that were `withdrawn`.
+    `partnerships`, the greatest gain first, is empty unless the tournament is mixed.
     """
 
     _show = show_tournament
 
-    tournament: Literal["round_robin", "gauntlet"]
+    tournament: Literal["round_robin", "gauntlet", "mixed"]
+    partner: Partner | None
     scheduled_games: int
     bots: list[RatedBot]
+    partnerships: list[Partnership]
     withdrawn: list[Withdrawal]
 
 

@@ -29,10 +29,19 @@ def _with_options_of_match(command: Callable[..., None]) -> Callable[..., None]:
 def tournament(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="From 2 to 32 bots.")],
     games: Annotated[
-        int | None, opt.number("--games", MAX_GAMES // 1000, "For each pairing. Default: 100.")
+        int | None,
+        opt.number(
+            "--games",
+            MAX_GAMES // 1000,
+            "For each pairing. Default: 100, or 40 with --mixed and over 8 bots.",
+        ),
     ] = None,
     gauntlet: Annotated[
         bool, typer.Option("--gauntlet", help="Play only the first bot against each other one.")
+    ] = False,
+    mixed: Annotated[
+        bool,
+        typer.Option("--mixed", help="Let every bot partner every other, and rate each alone."),
     ] = False,
     csv: Annotated[
         Path | None, typer.Option("--csv", metavar="FILE", help="Also save the standings as CSV.")
@@ -48,7 +57,7 @@ def tournament(
 
     Every pairing plays the same deals. Bots are named as in `referee match`.
     """
-    own = {"games": games, "gauntlet": gauntlet, "csv": csv}
+    own = {"games": games, "gauntlet": gauntlet, "mixed": mixed, "csv": csv}
     refused = {"sprt": sprt, "alpha": alpha, "beta": beta, "hand_pairs": hand_pairs}
     settings = opt.settings_from({**flags, **own, **refused, "against": against})
     from referee.cli.closing import play_and_report, print_summary

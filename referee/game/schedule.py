@@ -37,7 +37,7 @@ class Fixture(NamedTuple):
     second_seats: Lineup | None = None
     """With hand pairs, who plays each hand again."""
     turned: bool = False
-    """With a given partner, whether everyone has changed seats with their partner."""
+    """Whether everyone has changed seats with their partner."""
 
     @property
     def second_team(self) -> int:
@@ -62,11 +62,18 @@ class Schedule:
     other_lineup: Lineup | None = None
     partner: str | None = None
     """The bot that every bot under test plays beside. No other has its name."""
+    mixed: bool = False
+    """Whether it is a mixed tournament's."""
+
+    @property
+    def takes_turns(self) -> bool:
+        """Whether partners change seats, so that neither is always the first to bid."""
+        return bool(self.partner) or self.mixed
 
     @property
     def games_per_cycle(self) -> int:
         """After this many games of a match, the seating repeats."""
-        return self._games_per_turn * (2 if self.partner else 1)
+        return self._games_per_turn * (2 if self.takes_turns else 1)
 
     @property
     def _games_per_turn(self) -> int:
@@ -114,8 +121,8 @@ class Schedule:
         """For each seat, the place in the lineup of the bot that sits there."""
         places = (0, 1, 2, 3)
         if swapped:
-            # The partners stay, so that each bot under test gets the other's very cards.
-            places = (1, 0, 3, 2) if self.partner and not self.other_lineup else (3, 0, 1, 2)
+            # Opponents exchange seats, so that each gets the other's very cards.
+            places = (1, 0, 3, 2) if self.takes_turns and not self.other_lineup else (3, 0, 1, 2)
         return places[2:] + places[:2] if turned else places
 
     def opposite(self, side: int, swapped: bool) -> tuple[int, bool]:

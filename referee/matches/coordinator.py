@@ -78,8 +78,8 @@ class Coordinator:
         return self._tournament_streaks.add(forfeit) if forfeit and self._is_tournament else {}
 
     def withdraw(self, bot: str, error: RefereeError) -> None:
-        """Go on without a broken bot. A match cannot, and `--strict` must not: they raise."""
-        if self.is_strict or not self._is_tournament:
+        """Go on without a broken bot. Raises in a match, with `--strict`, or for the partner."""
+        if self.is_strict or not self._is_tournament or bot == self.schedule.partner:
             raise error
         context = self._context
         if bot not in context.header.withdrawn:

@@ -99,6 +99,7 @@ class TournamentStreaks:
         self._schedule = schedule
         self._forfeited: defaultdict[str | int, GameNumbers] = defaultdict(GameNumbers)
         """By bot and by pairing."""
+        self._culprits: defaultdict[int, set[str]] = defaultdict(set)
 
     def add(self, forfeit: Forfeit) -> dict[str, str]:
         """The bots that this forfeit shows to be broken, each with the evidence."""
@@ -106,11 +107,16 @@ class TournamentStreaks:
         match, index = divmod(forfeit.game, size)
         matches = sorted(self._schedule.matches_of([bot]))
         own = _run_through(self._forfeited[bot], matches.index(match) * size + index)
+        self._culprits[match].add(bot)
         shared = _run_through(self._forfeited[match], index)
         if len(own) >= max(2, min(BROKEN_AFTER, len(matches) * size)):
             return {bot: f"{bot} is broken: it forfeited {len(own)} of its games in a row"}
         if len(shared) >= 2 * BROKEN_AFTER:
-            both = self._schedule.lineups[match][:2]
+            # A given partner is first, since that stops the run before anyone is withdrawn.
+            lineup = sorted(
+                self._schedule.lineups[match], key=lambda x: x != self._schedule.partner
+            )
+            both = [name for name in dict.fromkeys(lineup) if name in self._culprits[match]]
             verdict = (
                 f"{' and '.join(both)} are broken: {len(shared)} games in a row were forfeited"
             )

@@ -33,7 +33,8 @@ def new_header(
     `settings.partner`, that bot is South in each.
     """
     partner = lineups[0][2] if lineups and settings.partner is not None else None
-    schedule = Schedule(lineups, MAX_GAMES if settings.sprt else DEFAULT_GAMES, partner=partner)
+    games = MAX_GAMES if settings.sprt else DEFAULT_GAMES
+    schedule = Schedule(lineups, games, partner=partner, mixed=settings.mixed)
     if settings.against is not None:
         schedule = replace(schedule, lineups=lineups[:1], other_lineup=lineups[1])
     defaults = Header(

@@ -93,7 +93,8 @@ def resumed_bots(
             raise InputError(f"{path} was begun {how}")
     other = header.schedule.other_lineup
     begun = (*header.schedule.lineups, other) if other else header.schedule.lineups
-    if lineups != begun or recorded.keys() != {bot.name for bot in bots}:
+    # A mixed tournament's lineups follow from the bots that began it, withdrawn ones too.
+    if (lineups != begun and not settings.mixed) or recorded.keys() != {bot.name for bot in bots}:
         raise InputError(
             f"{path} was begun with the bots {', '.join(recorded)}; "
             "resume it with the same command and the same bots in the same order"

@@ -21,7 +21,7 @@ def roles_at(fixture: Fixture, header: Header) -> list[list[tuple[str, str]]]:
         place = schedule.places(swapped, fixture.turned)[seat]
         return " ".join(
             f"{SEATS[schedule.places(swap, turned).index(place)]}{1 + 2 * side + swap}"
-            for turned in ((False, True) if schedule.partner else (False,))
+            for turned in ((False, True) if schedule.takes_turns else (False,))
             for swap in ((swapped,) if swap_repeats_deals else (False, True))
         )
 

@@ -30,8 +30,10 @@ T = TypeVar("T", bound=Tally)
 
 _RESUMED_BY = {
     None: "a match; resume it with referee match",
-    "round_robin": "a round robin; resume it with referee tournament, without --gauntlet",
+    "round_robin": "a round robin; resume it with referee tournament, "
+    "without --gauntlet or --mixed",
     "gauntlet": "a gauntlet; resume it with referee tournament --gauntlet",
+    "mixed": "a mixed tournament; resume it with referee tournament --mixed",
 }
 
 
@@ -108,8 +110,8 @@ class Run(RunContext, Generic[T]):
 
 class Match(Run[MatchTally]):
     def __init__(self, bots: Sequence[BotLike], settings: Settings, display: Listener) -> None:
-        if settings.gauntlet or settings.csv:
-            raise InputError("gauntlet and csv belong to a tournament; leave them out")
+        if settings.gauntlet or settings.mixed or settings.csv:
+            raise InputError("gauntlet, mixed and csv belong to a tournament; leave them out")
         third = [] if settings.against is None else [settings.against]
         given = [] if settings.partner is None else [settings.partner]
         if given and len(bots) == 4:

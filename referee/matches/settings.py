@@ -136,6 +136,7 @@ class Settings:
     show_logs: bool = _setting(_switch, False)
     trace: bool = _setting(_switch, False)
     gauntlet: bool = _setting(_switch, False)
+    mixed: bool = _setting(_switch, False)
     csv: Path | None = _setting(_path)
     records_folder: Path | None = None
     """Where a record goes without `out`. With neither, none is written."""

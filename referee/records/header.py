@@ -172,6 +172,8 @@ def _take_schedule(table: dict[str, Any]) -> Schedule | None:
         schedule = replace(both, lineups=both.lineups[:1], other_lineup=both.lineups[1])
     if (partner := table.pop("partner", None)) is not None:
         schedule = _with_partner(schedule, partner)
+    if schedule and table.get("tournament") == "mixed":
+        schedule = replace(schedule, mixed=True)
     if not table.pop("hand_pairs", False):
         return schedule
     if not schedule or schedule.duplicate or len(schedule.lineups) > 1:
@@ -239,7 +241,7 @@ class _HeaderLine(TypedDict, total=False):
     startup_time: Seconds
     strict: bool
     shared_process: bool
-    tournament: Annotated[str | None, one_of("round_robin", "gauntlet", None)]
+    tournament: Annotated[str | None, one_of("round_robin", "gauntlet", "mixed", None)]
     withdrawn: dict[str, str]
     deals: Annotated[list[Annotated[str, then(_read_deal)]], length(0, MAX_DEALS), then(tuple)]
     sprt: Annotated[_Sprt, then(lambda table: SprtSettings(**table))] | None

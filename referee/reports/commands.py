@@ -16,7 +16,7 @@ from referee.records.header import Header
 
 def resume_flags(settings: Settings, header: Header) -> list[str]:
     """The flags that a resume must be given again, as the record does not hold them."""
-    words = ["--gauntlet"] if settings.gauntlet else []
+    words = ["--gauntlet"] * settings.gauntlet + ["--mixed"] * settings.mixed
     commits = {bot.name: bot.commit for bot in header.bots}
     for flag, typed, bot in (
         ("--against", settings.against, header.against),

@@ -8,6 +8,7 @@ from typing import Any
 
 from referee.errors import InputError, RefereeError
 from referee.files import is_stream
+from referee.reports.tournament import own_gains
 from referee.spreadsheets import as_text, save_rows
 from referee.text import printable
 
@@ -48,6 +49,10 @@ def write_csv(path: Path | None, summary: dict[str, Any]) -> None:
         cells = {**bot, **rating, "rating": rating["value"], "name": as_text(bot["name"])}
         scores = [bot["opponents"].get(name, {}).get("score") for name in names]
         rows.append([*(cells[key] for key in _COLUMNS), sum(bot["faults"].values()), *scores])
+    if gains := own_gains(summary["partnerships"]):
+        rows[0] += ["own_gain", "own_gain_low", "own_gain_high"]
+        for row, name in zip(rows[1:], names, strict=True):
+            row += [(gains[name] or {}).get(key) for key in ("value", "low", "high")]
     if summary["withdrawn"]:
         blanks = [""] * (len(rows[0]) - 2)
         rows = [[*rows[0], "withdrawn"], *([*row, ""] for row in rows[1:])]

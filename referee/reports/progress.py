@@ -35,6 +35,7 @@ class ProgressDisplay(Listener):
         console = Console(stderr=True, soft_wrap=True)
         cap = None if total == MAX_GAMES else total  # An SPRT need not have one.
         self._standing, self._last_line_at = standing, monotonic()
+        self._began, self._done_before, self._cap = monotonic(), done, cap
         self._of_total = f"/{cap:,} {unit}" if cap else f" {unit}"
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -59,7 +60,16 @@ class ProgressDisplay(Listener):
             self._bar.update(self._task, completed=games, standing=self._standing())
         elif monotonic() - self._last_line_at > _PLAIN_LINE_SECONDS:
             self._last_line_at = monotonic()
-            say(f"{games:,}{self._of_total}  {self._standing()}".rstrip())
+            parts = (f"{games:,}{self._of_total}", self._standing(), self._time_left(games))
+            say("  ".join(filter(None, parts)))
+
+    def _time_left(self, games: int) -> str:
+        if not self._cap or games <= self._done_before:
+            return ""
+        minutes = (
+            (self._cap - games) / (games - self._done_before) * (monotonic() - self._began) / 60
+        )
+        return f"about {minutes:,.0f} min left" if minutes >= 1 else ""
 
     def forfeited(self, bot: str, description: str) -> None:
         self._faults[bot] += 1

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.console import Console
 
+from referee.game.mixed import FEWEST_BOTS
 from referee.reports.ledger import LEDGER_TITLE, ledger_cells
 from referee.reports.wording import columns
 from referee.stats.summary import Summary
 from referee.text import count_of, printable
 
+OWN_GAIN = "Gain beside itself (95%)"
+MIXED_SCALE = (
+    "A rating comes from a bot's games beside the others, and the field's mean is 0.",
+    "A team's Elo is the mean of its two members' ratings, plus what they gain together.",
+)
+
 
 def show_tournament(console: Console, summary: Summary) -> None:
     bots, games, scheduled = summary["bots"], summary["games"], summary["scheduled_games"]
-    lines = [_ranking(bots), _cross_table(bots), _ledgers(bots), _conclusion(bots)] if games else []
+    lines = []
+    if games and summary["tournament"] == "mixed":
+        lines = _mixed(bots, summary["partnerships"])
+    elif games:
+        lines = [_ranking(bots), _cross_table(bots), _ledgers(bots), _conclusion(bots)]
+        if partner := summary["partner"]:
+            lines[-1] = f"Each played beside {partner['name']}. {lines[-1]}"
     for bot in summary["withdrawn"]:
         reason = bot["reason"].partition("\n")[0]
         lines.append(f"Withdrawn, and none of its games count: {bot['name']}. {reason}")
@@ -25,9 +38,56 @@ def show_tournament(console: Console, summary: Summary) -> None:
     console.print(printable("\n".join(lines), keep_lines=True), soft_wrap=True)
 
 
+def _mixed(bots: Sequence[Summary], partnerships: Sequence[Summary]) -> list[str]:
+    if not all(bot["connected"] for bot in bots):
+        if len(bots) < FEWEST_BOTS:
+            return ["Too few bots are left to rate each alone."]
+        return ["Too few games have been played to rate each bot alone."]
+    gains = own_gains(partnerships)
+    rows = [["#", "Bot", "Elo alone (95%)", "Lead over next (95%)", OWN_GAIN, "Games", "Faults"]]
+    for row, bot in zip(_rows(bots), bots, strict=True):
+        gain = gains[bot["name"]]
+        rows.append([*row[:4], _elo(gain) if gain else "unknown", *row[5:]])
+    table = columns(rows, flush_left={1})
+    return [table, *MIXED_SCALE, "", *findings(partnerships), _conclusion(bots)]
+
+
+def own_gains(partnerships: Iterable[Summary]) -> dict[str, Summary | None]:
+    """What each bot gains beside itself."""
+    return {each["bots"][0]: each["gain"] for each in partnerships if len({*each["bots"]}) == 1}
+
+
+def findings(partnerships: Sequence[Summary]) -> list[str]:
+    """A sentence for each partnership that is clearly better or worse than its members."""
+    bots = len(own_gains(partnerships))
+    if not any(each["gain"] for each in partnerships):
+        return ["It takes four bots to tell what a partnership gains."]
+    sentences = []
+    named = [each for each in partnerships if each["verdict"]]
+    for each in named:
+        (first, second), gain = each["bots"], f"{_elo(each['gain'])} Elo"
+        if first == second:
+            who = f"{first} does {each['verdict']} beside itself than its rating says"
+        else:
+            who = f"{first} and {second} do {each['verdict']} together than their ratings say"
+        sentences.append(f"{who}: {gain}.")
+    if bots == 4 and any(len({*each["bots"]}) == 2 for each in named):
+        sentences.append(
+            "Of four bots, any two show the same gain as the other two. Add a fifth to see whose "
+            "it is."
+        )
+    return sentences or [
+        f"No partnership's gain is clear, with {len(partnerships)} teams to judge."
+    ]
+
+
 def _ranking(bots: Sequence[Summary]) -> str:
     rows = [["#", "Bot", "Elo (95%)", "Lead over next (95%)", "Score", "Games", "Faults"]]
-    rows += [
+    return columns(rows + _rows(bots), flush_left={1})
+
+
+def _rows(bots: Sequence[Summary]) -> list[list[str]]:
+    return [
         [
             str(bot["rank"]),
             bot["name"],
@@ -39,7 +99,6 @@ def _ranking(bots: Sequence[Summary]) -> str:
         ]
         for bot in bots
     ]
-    return columns(rows, flush_left={1})
 
 
 def _cross_table(bots: Sequence[Summary]) -> str:

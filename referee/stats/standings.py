@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from referee.game.schedule import Schedule, team_names
+from referee.game.schedule import Schedule
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
@@ -15,9 +16,11 @@ from referee.stats.tally import MatchTally
 from referee.stats.totals import Sample
 
 if TYPE_CHECKING:
+    from referee.stats.ratings.mixed import Partnership
     from referee.stats.ratings.resampled import Placing
 
 MAX_BOTS = 32
+MAX_LINEUPS = 2000
 
 
 class Results(NamedTuple):
@@ -37,10 +40,16 @@ class Results(NamedTuple):
 class _Pairing(MatchTally):
     def __init__(self, header: Header, schedule: Schedule) -> None:
         super().__init__(replace(header, schedule=schedule, sprt=None))
-        self.names = team_names(self.lineup)
+        self.teams = [frozenset(self.lineup[team::2]) - {schedule.partner} for team in (0, 1)]
+        """The bots under test on each side."""
+        self.names = self.teams[0] | self.teams[1]
         self.quarters = bytearray()
-        """The first bot's score in each pair, or in each game without duplicate."""
+        """The first team's score in each pair, or in each game without duplicate."""
         self.on_sample = self._note_score
+
+    def results(self, team: int) -> Results:
+        wins = self.totals.wins
+        return Results(wins[team], self.totals.draws, wins[1 - team])
 
     def _note_score(self, _number: int, sample: Sample) -> None:
         halves = (1 if game.winner is None else 2 * (game.winner == side) for game, side in sample)
@@ -60,12 +69,19 @@ class Standings:
         if not header.schedule:
             raise RecordError("the tournament's record has no schedule")
         self.header, self.schedule = header, header.schedule
+        if len(self.schedule.lineups) > MAX_LINEUPS:
+            raise RecordError(f"a tournament's schedule has at most {MAX_LINEUPS:,} lineups")
         self._pairings = [
             _Pairing(header, replace(self.schedule, lineups=(lineup,)))
             for lineup in self.schedule.lineups
         ]
-        self._names = list(dict.fromkeys(name for each in self._pairings for name in each.names))
-        meetings = {frozenset(each.names) for each in self._pairings if len(set(each.names)) == 2}
+        self._names = sorted({name for each in self._pairings for name in each.names})
+        meetings = {
+            frozenset(each.teams)
+            for each in self._pairings
+            if each.teams[0].isdisjoint(each.teams[1])
+            and (self.schedule.mixed or len(each.names) == 2)
+        }
         if len(self._names) > MAX_BOTS or len(meetings) < len(self._pairings):
             raise RecordError(
                 f"a tournament's schedule must pair different bots, at most {MAX_BOTS} in all, "
@@ -114,9 +130,28 @@ class Standings:
         return profile
 
     def ledgers(self, name: str) -> list[Ledger]:
-        """A bot's ledger against each of its opponents."""
-        met = ((each.names, each.totals.ledger) for each in self._counted if name in each.names)
-        return [ledger if names[0] == name else ledger.reversed() for names, ledger in met]
+        """The ledger of a bot's team in each of its pairings."""
+        met = ((each.totals.ledger, team) for each, team in self._sides_of(name))
+        return [ledger.reversed() if team else ledger for ledger, team in met]
+
+    def results(self, name: str, beside: str | None = None) -> Results:
+        """Of all a bot's games, or of those with one partner in a mixed tournament."""
+        return _total(
+            each.results(team)
+            for each, team in self._sides_of(name)
+            if beside is None or each.teams[team] == {name, beside}
+        )
+
+    def opponents(self, name: str) -> dict[str, Results]:
+        """A bot's results against each bot that it is to meet."""
+        met: dict[str, list[Results]] = {}
+        for each, team in self._sides_of(name):
+            for other in each.teams[1 - team]:
+                met.setdefault(other, []).append(each.results(team))
+        return {other: _total(results) for other, results in met.items()}
+
+    def _sides_of(self, name: str) -> list[tuple[_Pairing, int]]:
+        return [(each, int(name in each.teams[1])) for each in self._counted if name in each.names]
 
     def add(self, line: GameLine) -> None:
         match, index = divmod(line["game"], self.schedule.games)
@@ -126,18 +161,20 @@ class Standings:
     def standing(self) -> str:
         return ""  # A ranking takes too long to be made after every game.
 
-    def ranking(self) -> list[Placing]:
-        # It loads NumPy, which a match's start-up can do without.
+    def ranking(self) -> tuple[list[Placing], list[Partnership]]:
+        """Best first. Only a mixed tournament has partnerships."""
+        # These load NumPy, which a match's start-up can do without.
+        from referee.stats.ratings.mixed import rank_mixed
         from referee.stats.ratings.resampled import rank_on_common_deals
 
-        scores = {each.names: bytes(each.quarters) for each in self._counted}
-        return rank_on_common_deals(self.names, scores) if self.names else []
+        if not self.names:
+            return [], []
+        scores = {each.lineup: bytes(each.quarters) for each in self._counted}
+        if self.schedule.mixed:
+            return rank_mixed(self.names, scores)
+        by_bots = {(lineup[0], lineup[1]): row for lineup, row in scores.items()}
+        return rank_on_common_deals(self.names, by_bots), []
 
-    def cross_table(self) -> dict[str, dict[str, Results]]:
-        """Each bot's results against each opponent that it is to meet."""
-        table: dict[str, dict[str, Results]] = {name: {} for name in self.names}
-        for pairing in self._counted:
-            (first, second), (won, lost) = pairing.names, pairing.totals.wins
-            table[first][second] = Results(won, pairing.totals.draws, lost)
-            table[second][first] = Results(lost, pairing.totals.draws, won)
-        return table
+
+def _total(results: Iterable[Results]) -> Results:
+    return Results(*map(sum, zip(*results, strict=True)))

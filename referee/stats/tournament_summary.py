@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +13,18 @@ from referee.stats.summary import Summary
 
 if TYPE_CHECKING:
     from referee.stats.ratings import Rating
+    from referee.stats.ratings.mixed import Partnership
 
 
 def tournament_summary(
     standings: Standings, record: Path | None, logs: Mapping[str, Path]
 ) -> Summary:
-    cross, ranking = standings.cross_table(), standings.ranking()
+    ranking, partnerships = standings.ranking()
+    partner = standings.header.partner
     bots = []
     for rank, (name, rating, lead) in enumerate(ranking, 1):
-        met = {
-            other.name: cross[name][other.name] for other in ranking if other.name in cross[name]
-        }
+        cross = standings.opponents(name)
+        met = {other.name: cross[other.name] for other in ranking if other.name in cross}
         scouting = standings.profile(name).summary()
         bots.append(
             {
@@ -31,7 +33,7 @@ def tournament_summary(
                 "rating": _estimate(rating),
                 "connected": rating.connected,
                 "lead": lead and _estimate(lead),
-                **_results(Results(*map(sum, zip(*met.values(), strict=True)))),
+                **_results(standings.results(name)),
                 "faults": scouting["faults"],
                 "opponents": {other: _results(results) for other, results in met.items()},
                 "scouting": scouting,
@@ -48,13 +50,32 @@ def tournament_summary(
         "hands": standings.hands,
         "decisions": standings.decisions,
         "seconds": standings.seconds,
+        "partner": partner and {"name": partner},
         "bots": bots,
+        "partnerships": summarise_partnerships(standings, partnerships),
         "withdrawn": [
             {"name": name, "reason": reason}
             for name, reason in sorted(standings.header.withdrawn.items())
         ],
         "logs": {name: str(path) for name, path in logs.items()},
     }
+
+
+def summarise_partnerships(
+    standings: Standings, partnerships: Iterable[Partnership]
+) -> list[Summary]:
+    """The greatest gain first."""
+    return [
+        {
+            "bots": list(bots),
+            "gain": gain and _estimate(gain),
+            "verdict": verdict,
+            **_results(standings.results(*bots)),
+        }
+        for bots, gain, verdict in sorted(
+            partnerships, key=lambda each: -round(each.gain.value, 3) if each.gain else math.inf
+        )
+    ]
 
 
 def _estimate(rating: Rating) -> dict[str, float]:

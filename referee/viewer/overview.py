@@ -6,11 +6,13 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.reader import RecordError
 from referee.reports.ledger import LEDGER_LABELS, LEDGER_TITLE, ledger_cells, ledger_rows
+from referee.reports.tournament import MIXED_SCALE, findings, own_gains
 from referee.reports.wording import interval_text
 from referee.stats.ledger import summarise_ledger
 from referee.stats.standings import Results, Standings
 from referee.stats.summary import estimate_note, points_coverage, summarise
 from referee.stats.tally import MatchTally
+from referee.stats.tournament_summary import summarise_partnerships
 from referee.text import count_of, printable, shorten
 from referee.viewer.frames import Json
 from referee.viewer.names import display_name
@@ -93,7 +95,7 @@ def _match(tally: MatchTally) -> Json:
 
 
 def _tournament(standings: Standings) -> Json:
-    ranking, cross = standings.ranking(), standings.cross_table()
+    ranking, partnerships = standings.ranking()
     names = [placing.name for placing in ranking]
     ranks = [["Bot", "Rating", "95% interval", "Won", "Drawn", "Lost"]]
     scores = [["Win rate against", *map(display_name, names)]]
@@ -103,16 +105,29 @@ def _tournament(standings: Standings) -> Json:
         if gap := split["largest_gap"]:
             ledgers += [[team["name"], *ledger_cells(team)] for team in split["ledger"]]
             gaps.append(f"{display_name(name)}: {gap['sentence']}")
-        results = (f"{sum(column):,}" for column in zip(*cross[name].values(), strict=True))
+        results = (f"{count:,}" for count in standings.results(name))
         estimate = _estimate("+z,.0f", rating.value, rating.low, rating.high)
         ranks.append([display_name(name), *estimate, *results])
-        met = (cross[name].get(other, Results()).score for other in names)
+        cross = standings.opponents(name)
+        met = (cross.get(other, Results()).score for other in names)
         scores.append([display_name(name), *(_number(score, ".1%") for score in met)])
+    notes = []
+    if partner := standings.header.partner:
+        notes = [f"Each played beside {display_name(partner)}."]
+    if standings.schedule.mixed and all(placing.rating.connected for placing in ranking):
+        teams = summarise_partnerships(standings, partnerships)
+        notes = [*MIXED_SCALE, *(printable(shorten(each, 600)) for each in findings(teams))]
+        gains = own_gains(teams)
+        ranks[0] += ["Gain beside itself", "95% interval"]
+        for row, name in zip(ranks[1:], names, strict=True):
+            gain = gains[name]
+            row += _estimate("+z,.0f", **gain) if gain else ["-", "-"]
     return {
         "title": f"Tournament of {len(names)} bots",
         "headline": "Standings",
         "lines": [
             _extent(standings.games, standings.hands, standings.draws),
+            *notes,
             *(
                 f"{display_name(name)} was withdrawn, and none of its games count."
                 for name in standings.header.withdrawn

@@ -14,7 +14,7 @@ SCORES = np.linspace(0, 1, 5)
 IMAGINARY_PAIRS = np.array([0.5, 0, 0, 0, 0.5])
 """By score, what a pairing of leverage 1 is given: Firth's correction."""
 
-_Z95 = 1.959964
+Z95 = 1.959964
 _LEVERAGE_ROUNDS = 3
 _MAX_STEPS = 200
 _TOLERANCE = 1e-6
@@ -38,7 +38,7 @@ def add_expected_pairs(imaginary: Floats, expected: Floats) -> Floats:
 
 def skewed_margins(variance: Floats, skew: Floats) -> Floats:
     """The 95% margins below and above. Near a sweep the likelihood is flat on the far side."""
-    margin = _Z95 * np.sqrt(variance)
+    margin = Z95 * np.sqrt(variance)
     stretch = np.array([-skew, skew]) * margin / 3
     return np.asarray(margin * np.exp(stretch.clip(0, 1)))
 
@@ -50,13 +50,17 @@ class Graph:
     size: int
     first: Indices
     second: Indices
+    prior: Floats | None = None
+    """The precision of a normal prior on the strengths. With one, games need not connect all."""
 
     def fit(self, counts: Floats) -> tuple[Floats, Floats]:
         """Strengths of mean 0, and the imaginary pairs to add when resampling."""
         strengths = np.zeros(self.size)
         for _ in range(_LEVERAGE_ROUNDS):
-            weights = self._information(strengths, counts)
-            inverse = np.linalg.inv(self._hessian(weights))
+            weights, inverse = (
+                self._information(strengths, counts),
+                self.response(counts, strengths),
+            )
             own = inverse.diagonal()
             spread = own[self.first] + own[self.second] - 2 * inverse[self.first, self.second]
             imaginary = np.outer(weights * spread, IMAGINARY_PAIRS)
@@ -69,6 +73,8 @@ class Graph:
         for _ in range(_MAX_STEPS):
             expected = expected_score(self.leads(strengths))
             surplus = self._antisymmetric(points - pairs * expected).sum(axis=-1, keepdims=True)
+            if self.prior is not None:
+                surplus -= self.prior @ strengths[..., None]
             hessian = self._hessian(pairs * expected * (1 - expected) + _LEAST_WEIGHT)
             step = np.linalg.solve(hessian, surplus)[..., 0]
             longest = np.abs(self.leads(step)).max(axis=-1, keepdims=True) + 1e-12
@@ -85,7 +91,7 @@ class Graph:
         """
         expected = expected_score(self.leads(strengths))
         weights = self._information(strengths, counts)
-        response = np.linalg.inv(self._hessian(weights))
+        response = self.response(counts, strengths)
         response = response - (response.mean(axis=0) if origin is None else response[origin])
 
         def spread(pairing_weights: Floats) -> Floats:
@@ -97,6 +103,10 @@ class Graph:
         third = response**3 @ tilt.sum(axis=1) + 3 * (response**2 * (response @ tilt)).sum(axis=1)
         return skewed_margins(variance.clip(min=0), third / (spread(weights) ** 2 + 1e-100))
 
+    def response(self, counts: Floats, strengths: Floats) -> Floats:
+        """How far each strength moves for a point more of each player's."""
+        return np.asarray(np.linalg.inv(self._hessian(self._information(strengths, counts))))
+
     def leads(self, strengths: Floats) -> Floats:
         return strengths[..., self.first] - strengths[..., self.second]
 
@@ -106,7 +116,7 @@ class Graph:
 
     def _hessian(self, weights: Floats) -> Floats:
         # Only differences matter. The constant pins the mean, and makes this invertible.
-        return self._laplacian(weights) + 1 / self.size
+        return self._laplacian(weights) + (1 / self.size if self.prior is None else self.prior)
 
     def _laplacian(self, weights: Floats) -> Floats:
         matrix = -np.abs(self._antisymmetric(weights))

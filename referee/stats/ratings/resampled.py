@@ -68,19 +68,25 @@ def rank_on_common_deals(
     return ranking
 
 
+def counts_by_block(rows: Sequence[bytes]) -> Floats:
+    """Counts of pairs by run of deals, pairing and score."""
+    blocks = min(max(map(len, rows)), _MOST_BLOCKS)
+    by_block = np.zeros((blocks, len(rows), len(SCORES)))
+    for pairing, row in enumerate(rows):
+        cells = np.arange(len(row)) % blocks * len(SCORES) + np.frombuffer(row, dtype=np.uint8)
+        by_block[:, pairing] = np.bincount(cells, minlength=blocks * 5).reshape(blocks, 5)
+    return by_block
+
+
 def _resample(group: Group, rows: Sequence[bytes], resamples: int) -> tuple[Floats, Floats]:
     """The ratings, and two Bayesian bootstraps of them: by pair, and by deal across pairings."""
     random = np.random.default_rng(0)
     strengths, imaginary = group.graph.fit(group.counts)
     shape = (resamples, *group.counts.shape)
-    blocks = min(max(map(len, rows)), _MOST_BLOCKS)
-    by_block = np.zeros((blocks, *group.counts.shape))
-    for pairing, row in enumerate(rows):
-        cells = np.arange(len(row)) % blocks * len(SCORES) + np.frombuffer(row, dtype=np.uint8)
-        by_block[:, pairing] = np.bincount(cells, minlength=blocks * 5).reshape(blocks, 5)
+    by_block = counts_by_block(rows)
     drawn_imaginary = random.standard_gamma(imaginary, shape)
     by_pair = random.standard_gamma(group.counts, shape)
-    by_deal = np.tensordot(random.standard_exponential((resamples, blocks)), by_block, 1)
+    by_deal = np.tensordot(random.standard_exponential((resamples, len(by_block))), by_block, 1)
     start = np.tile(strengths, (resamples, 1))
     draws = [group.graph.maximise(real + drawn_imaginary, start) for real in (by_pair, by_deal)]
     return ELO_PER_LOG_ODDS * strengths, ELO_PER_LOG_ODDS * np.array(draws)
