@@ -64,6 +64,9 @@ def _headline(summary: Summary) -> Text:
     headline.append(printable(f" - {second['wins']:,} {second['name']}"))
     if against := summary["against"]:
         headline.append(printable(f", in wins over {against['name']}"), "not bold")
+    # In a diff's record, only the first team has the partner.
+    if summary["partner"] and (against or "bots" in summary["ledger"][1]):
+        headline.append(printable(f", each beside {summary['partner']['name']}"), "not bold")
     if summary["draws"]:
         headline.append(f", {count_of(summary['draws'], 'draw')}", "not bold")
     return headline

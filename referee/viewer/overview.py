@@ -89,7 +89,11 @@ def _match(tally: MatchTally) -> Json:
     }
     if gap := summary["largest_gap"]:
         overview["lines"].append(printable(shorten(gap["sentence"], 600)))
-        rows = ledger_rows(summary["ledger"])
+        # A page would drop the plain spaces that indent a bot's own row.
+        rows = [
+            [label.replace("  ", "\N{EM SPACE}", 1), *cells]
+            for label, *cells in ledger_rows(summary["ledger"])
+        ]
         overview["tables"].append([[LEDGER_TITLE, first, second, "Gap"], *rows])
     return overview
 

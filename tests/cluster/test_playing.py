@@ -144,3 +144,10 @@ def test_a_tournament_goes_on_without_bots_that_do_not_build_or_start_on_a_worke
     )
     assert "ended without built, dead" in done.stderr
     assert done.stdout.count("on the worker") == 2 and "\n2 games" in done.stdout
+
+
+def test_a_partner_is_shipped_and_sits_as_it_does_locally(cluster):
+    settings = ("random", "random", "--partner", write_bot("pal.py"), *QUICK, "--games", 8)
+    for record, flags in (("local.jsonl", ()), ("m.jsonl", ("--cluster", cluster.address))):
+        run_inside("match", *settings, "--seed", 1, "--shared-process", "--out", record, *flags)
+    assert games_of("m.jsonl") == games_of("local.jsonl")

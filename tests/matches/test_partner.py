@@ -102,6 +102,7 @@ def test_twins_are_exactly_level_and_the_record_says_the_same(way, tmp_path):
     assert (result.games, result.elo.value, result.points_per_hand.value) == (16, 0, 0)
     assert [team.name for team in result.teams] == ["Mason", "Mason-2"]
     assert result.conclusion.startswith("Each played beside Novice.")
+    assert repr(result).splitlines()[0].endswith(", each beside Novice")
     assert referee.summary(record).conclusion == result.conclusion
     assert "verified 16 games" in run_inside("verify", record).stdout
     rows = [row for row in referee.hands(record) if row["bot"] == "Mason"]
