@@ -40,17 +40,19 @@ def tournament_summary(
                 **summarise_ledger((name, "its opponents"), *standings.ledgers(name)),
             }
         )
+    # A given partner's forfeit leaves games without a result. Every other counts for two bots.
+    games = sum(bot["games"] for bot in bots) // 2 if partner else standings.games
     return {
         "record": record and str(record),
         "seed": standings.header.seed,
         "tournament": standings.header.tournament,
-        "games": standings.games,
+        "games": games,
         "scheduled_games": standings.scheduled_games,
         "draws": standings.draws,
         "hands": standings.hands,
         "decisions": standings.decisions,
         "seconds": standings.seconds,
-        "partner": partner and {"name": partner},
+        "partner": partner and {"name": partner, "games_left_out": standings.games - games},
         "bots": bots,
         "partnerships": summarise_partnerships(standings, partnerships),
         "withdrawn": [

@@ -162,6 +162,13 @@ def test_a_partner_who_fails_beside_one_bot_does_not_lose_it_the_match(tmp_path)
     assert [team.wins for team in result.teams] == [wins["Nil"], wins["Modest"]]
 
 
+def test_a_tournament_leaves_out_a_partners_forfeits_too():
+    settings = {"games": 16, "seed": "1", "rules": Rules(max_hands=2), "partner": Touchy}
+    result, alone = referee.tournament([Nil, Modest], **settings), play(Nil, Modest, **settings)
+    assert (result.games, result.partner) == (alone.games, alone.partner)
+    assert result.partner.games_left_out
+
+
 def test_in_a_team_of_two_bots_a_forfeit_is_that_of_its_bot():
     result = referee.match(Nil, Modest, Touchy, Modest, games=8, seed=1, rules=Rules(max_hands=2))
     assert "by Touchy." in result.conclusion

@@ -121,7 +121,8 @@ def test_beside_a_given_partner_twins_are_level_and_the_partner_is_not_rated():
     args = ("mason", "twin=mason", "random", "--partner", "p=mason")
     summary = tournament(*args, *QUICK, "--games", 4, "--out", "p.jsonl")
     assert {bot["name"] for bot in summary["bots"]} == {"mason", "twin", "random"}
-    assert summary["partner"] == {"name": "p"} and summary["partnerships"] == []
+    assert summary["partner"] == {"name": "p", "games_left_out": 0}
+    assert summary["partnerships"] == []
     for game in read_record("p.jsonl")[1]:
         assert all([game["seats"][x] for x in team].count("p") == 1 for team in ("NS", "EW"))
     again = tournament(*args, "--resume", "p.jsonl", "--games", 8)
