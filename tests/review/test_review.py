@@ -291,3 +291,11 @@ def test_ctrl_c_reports_the_games_that_are_done():
     assert process.returncode == 130 and 3 <= summary["games"] <= 4
     assert f"Interrupted, with {summary['games']} games reviewed." in errors
     assert summary["bots"][0]["loss_per_hand"]["value"] == 80
+
+
+def test_a_given_partner_is_reviewed_only_when_it_is_named():
+    path = record(Plain, Mason, partner=Five)
+    for bots, reviewed in (((), {"Plain", "Mason"}), (["Five"], {"Five"})):
+        assert {
+            bot["name"] for bot in referee.review(path, coach=Low, bot=bots).to_dict()["bots"]
+        } == reviewed

@@ -44,7 +44,7 @@ class _Reviewed(TypedDict):
 class Review(RunContext):
     """Making one checks the input and reads the games. Then `play` it, once.
 
-    With no `bots`, all of the record's are reviewed.
+    With no `bots`, all of the record's are reviewed, apart from a given partner.
     """
 
     def __init__(

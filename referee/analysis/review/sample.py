@@ -74,8 +74,10 @@ def _ranked(
     is_one_match = not schedule or len(schedule.lineups) == 1
     of_the_first = 0
     for line in reader:
-        names.update(dict.fromkeys(line["seats"][seat] for seat in SEATS))
-        seats = tuple(n for n in range(4) if not bots or line["seats"][SEATS[n]] in bots)
+        seated = [line["seats"][seat] for seat in SEATS]
+        names.update(dict.fromkeys(seated))
+        wanted = bots or {*seated} - {header.partner}
+        seats = tuple(seat for seat in range(4) if seated[seat] in wanted)
         if not seats:
             continue
         turn = deals = deal_sequence(line, header)
