@@ -1,4 +1,4 @@
-"""A record as one HTML page that needs nothing else."""
+"""A record as one HTML page that needs nothing else, and the page of a live table."""
 
 from __future__ import annotations
 
@@ -29,23 +29,27 @@ from spades_sdk.scoring import bag_cost
 MAX_GAME_BYTES = 4_000_000
 """For all of a page's games together. The opening game and its pair are there regardless."""
 
-_STYLES = ("page.css", "panels.css", "table.css", "review.css", "small.css")
-# Each after those that it imports, because they are joined into one module.
-_SCRIPTS = (
-    "dom.js",
-    "place.js",
-    "focus.js",
-    "cards.js",
-    "values.js",
-    "opinions.js",
-    "chances.js",
-    "commentary.js",
-    "table.js",
-    "panels.js",
-    "lists.js",
-    "worst.js",
-    "app.js",
-)
+_STYLES = ("page.css", "panels.css", "table.css", "review.css")
+# Each script comes after those that it imports, because they are joined into one module.
+_SCRIPTS = ("dom.js", "cards.js", "values.js")
+_PARTS = {
+    "page.html": (
+        *_STYLES,
+        "small.css",
+        *_SCRIPTS,
+        "place.js",
+        "focus.js",
+        "opinions.js",
+        "chances.js",
+        "commentary.js",
+        "table.js",
+        "panels.js",
+        "lists.js",
+        "worst.js",
+        "app.js",
+    ),
+    "live.html": (*_STYLES, *_SCRIPTS),
+}
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n', re.MULTILINE)
 
 
@@ -114,21 +118,44 @@ def render_page(
         "worst": selection.worst.to_json(),
         "games": [games[number] for number in sorted(games)],
     }
-    return Template(_source("page.html")).substitute(
-        policy=content_security_policy(),
-        title=html.escape(summary["title"]),
+    title = html.escape(summary["title"])
+    return _page("page.html", content_security_policy(), back, title=title, data=_to_json(data))
+
+
+def render_live_page(back: tuple[str, str] | None = None) -> str:
+    """The page of a seat at a live table, or of an onlooker. `back` is as for `render_page`.
+
+    It holds nothing of any game, and asks for that at addresses relative to its own.
+    """
+    return _page("live.html", live_content_security_policy(), back)
+
+
+def content_security_policy() -> str:
+    """The policy that a record's page carries. A server that sends one of its own can send this."""
+    return _policy("page.html")
+
+
+def live_content_security_policy() -> str:
+    """The policy that a live table's page carries."""
+    return _policy("live.html") + "; connect-src 'self'"
+
+
+def _page(name: str, policy: str, back: tuple[str, str] | None, **more: str) -> str:
+    return Template(_source(name)).substitute(
+        more,
+        policy=policy,
         back=_back_link(*back) if back else "",
-        style=_style(),
-        script=_script(),
-        data=_to_json(data),
+        shapes=_source("shapes.html"),
+        style=_joined(name, ".css"),
+        script=_joined(name, ".js"),
     )
 
 
 @cache
-def content_security_policy() -> str:
-    """The policy that every page carries. A server that sends one of its own can send this."""
+def _policy(page: str) -> str:
+    script, style = _hash(_joined(page, ".js")), _hash(_joined(page, ".css"))
     return (
-        f"default-src 'none'; script-src {_hash(_script())}; style-src {_hash(_style())}; "
+        f"default-src 'none'; script-src {script}; style-src {style}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
 
@@ -203,13 +230,9 @@ def _source(name: str) -> str:
 
 
 @cache
-def _style() -> str:
-    return "\n".join(map(_source, _STYLES))
-
-
-@cache
-def _script() -> str:
-    return "\n".join(_IMPORT.sub("", _source(name)) for name in _SCRIPTS)
+def _joined(page: str, suffix: str) -> str:
+    names = (name for name in _PARTS[page] if name.endswith(suffix))
+    return "\n".join(_IMPORT.sub("", _source(name)) for name in names)
 
 
 def _hash(text: str) -> str:
