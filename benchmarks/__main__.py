@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    audit,
     budgets,
     habits,
     hand_pairs,
@@ -43,6 +44,10 @@ BENCHMARKS = {
     "review": review.report_speed,
     "review-order": review.report_order,
     "habits": habits.report,
+    "audit": audit.report_signalling,
+    "audit-honest": audit.report_honest,
+    "audit-stronger": audit.report_stronger,
+    "audit-looks": audit.report_looks,
     "vector": vector.report,
     "ladder": ladder.report,
     "pairing": ladder_simulation.report,

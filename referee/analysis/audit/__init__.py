@@ -13,7 +13,8 @@ To audit games without the command:
   `name` is the bot's name in their seats. `bot` must be the very version that played, ready to
   run: nothing here checks that. No other bot is needed. A shard of 10 to 50 games is a good size.
 - The listener's `game_ended` gets an `Audited` for each place in `shard.games`. A cluster may
-  report one twice, so count each place once, and never audit the same game into a total twice.
+  report one twice, so count each place once, and never audit the same game into a total twice,
+  nor two records that have the same seed.
 - `total += Evidence.from_json(audited["evidence"])` adds up games and records, in any order.
   Keep a total for each version of a bot, and store it as `total.to_json()`.
 - `total.verdict` may be read after every game. `total.summary()` is all that there is to show.

@@ -24,7 +24,7 @@ MOST_FOR_A_HAND = 300
 _MOST_FOR_A_CHOICE = MOST_FOR_A_HAND // 2
 # The other deals fit the bids only roughly, and the play only in being legal. So a stronger answer
 # wins somewhat more on the real one: by a share of its strength, and by reading the play.
-_STRENGTH_ALLOWED, _POINTS_ALLOWED = 1.5, 1.0
+_STRENGTH_ALLOWED, POINTS_ALLOWED = 1.5, 1.0
 _STAKES = (0.9, 0.6, 0.3, 0.15, 0.05)
 """The shares of its wealth that each of five bettors would lose on the worst hand."""
 _INTERVAL_ODDS = 40
@@ -88,7 +88,7 @@ class Evidence:
 
     @property
     def verdict(self) -> Verdict | None:
-        wealth = min(_log_wealth(self.real, 0), _log_wealth(self.hidden, _POINTS_ALLOWED))
+        wealth = min(_log_wealth(self.real, 0), _log_wealth(self.hidden, POINTS_ALLOWED))
         return "hidden_information" if wealth >= math.log(ODDS) else None
 
     @property
@@ -138,15 +138,16 @@ def _within(points: float, most: float) -> float:
     return max(-most, min(most, points))
 
 
+def log_returns(points: float, mean: float) -> list[float]:
+    """What one hand does for each of the bettors, who bet that it will exceed this mean."""
+    return [math.log1p(stake * (points - mean) / (MOST_FOR_A_HAND + mean)) for stake in _STAKES]
+
+
 def _log_wealth(hands: _Points, mean: float) -> float:
-    """Of bettors who share a wealth of 1, and bet that a hand's points will exceed this mean."""
-    logs = [
-        sum(
-            count * math.log1p(stake * (points - mean) / (MOST_FOR_A_HAND + mean))
-            for points, count in hands.items()
-        )
-        for stake in _STAKES
-    ]
+    """Of all the bettors, who start with 1 between them."""
+    logs = [0.0] * len(_STAKES)
+    for points, count in hands.items():
+        logs = [x + count * y for x, y in zip(logs, log_returns(points, mean), strict=True)]
     best = max(logs)
     return best + math.log(sum(math.exp(each - best) for each in logs) / len(logs))
 

@@ -12,7 +12,6 @@ from typing import Any
 from referee.analysis.audit.evidence import Evidence
 from referee.analysis.audit.work import Audited, Case, bare_header, cases_among, seat_suspect
 from referee.bots.naming import BotLike, resolve_bots, with_options
-from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.matches.context import RunContext
 from referee.matches.executors import Executor, share_out
@@ -23,7 +22,7 @@ from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
 from referee.records.rerun import Rerun, deal_sequence
 from referee.seats.listener import Listener
-from referee.text import count_of, quoted, some_of
+from referee.text import count_of, printable, quoted, some_of
 
 DEFAULT_GAMES = 200
 # Enough that starting four processes hardly counts, and that a bot has games to learn from.
@@ -40,13 +39,25 @@ class Audit(RunContext):
         self.record = record
         self._recorded, self._cases = _read_cases(record, given.name, settings.games, display)
         entry = next((each for each in self._recorded.bots if each.name == given.name), None)
-        self.bot = with_options(given, entry.options, str(record)) if entry else given
-        if entry and entry.hash:
-            self.bot = as_recorded(self.bot, entry, str(record))
-        super().__init__([self.bot], settings, display, header=self._header_for(self.bot))
+        self.bot = given
+        if entry and entry.command:  # A ladder's record keeps the command and the options secret.
+            self.bot = with_options(given, entry.options, str(record))
+        if entry and entry.hash and entry.command:
+            try:
+                self.bot = as_recorded(self.bot, entry, str(record))
+            except InputError:
+                fix = f"give it as {given.name}=PATH@{printable(entry.commit or 'REVISION')}"
+                raise InputError(
+                    f"{given.name} is not the version that played in {record}, so it would answer "
+                    f"differently anyway; restore its files, or {fix}"
+                ) from None
+        header = bare_header(self._recorded, self.bot, len(self._cases))
+        super().__init__([self.bot], settings, display, header=header)
         self.startup_time = settings.startup_time or self._recorded.startup_time
-        if not (entry and entry.hash):
-            self.warn(f"{record} does not say which version of {given.name} played")
+        if not (entry and entry.hash and (entry.command or entry.hash == given.hash)):
+            self.warn(
+                f"{record} does not show that this version of {given.name} is the one that played"
+            )
         self.evidence, self.seconds = Evidence(), 0.0
         self._counted: set[int] = set()
         self._fault = ""
@@ -64,9 +75,6 @@ class Audit(RunContext):
     def summary(self) -> dict[str, Any]:
         about = {"record": str(self.record), "bot": self.bot.name, "seconds": self.seconds}
         return about | {"warnings": self.warnings} | self.evidence.summary()
-
-    def _header_for(self, bot: BotSpec) -> Header:
-        return bare_header(self._recorded, bot, len(self._cases))
 
     async def _play(self) -> None:
         async with self.open_executor() as executor:

@@ -25,7 +25,8 @@ from spades_sdk.hand import Choice, Hand
 from spades_sdk.moves import apply_move, bid_of, pass_offer
 from spades_sdk.spelling import SEATS
 
-_OTHER_DEALS = 2
+# Bids are few, and their swings are large, so they repay more deals.
+_DEALS_FOR_A_BID, _DEALS_FOR_A_CARD = 6, 2
 _MOST_TRIES = 1000
 # Before its own bids are counted, a bot is taken to have bid as mason does this many times.
 _LIKE_MASON = 2
@@ -48,11 +49,10 @@ class Valuer:
         def on(hand: Hand) -> float:
             return self._points(hand, fork.recorded) - self._points(hand, fork.fresh)
 
-        deals = self.other_deals(line, fork.before, rng)
-        return Swing(on(fork.before), tuple(on(_with_deal(fork.before, deal)) for deal in deals))
+        return Swing(on(fork.before), tuple(map(on, self.other_hands(line, fork.before, rng))))
 
-    def other_deals(self, line: GameLine, hand: Hand, rng: Random) -> list[Deal]:
-        """Deals that fit what the seat on turn has seen, as likely as they are to give its bids."""
+    def other_hands(self, line: GameLine, hand: Hand, rng: Random) -> list[Hand]:
+        """The same view on other deals, each drawn as often as it would give the bids so far."""
         view = View(hand.facts()._replace(seed=rng.getrandbits(64)), self._rules, {})
         played: list[list[Card]] = [[], [], [], []]
         for seat, card in zip(view.played_by, view.plays, strict=True):
@@ -72,7 +72,8 @@ class Valuer:
                     return deal
             return hand.deal  # This errs on the bot's side.
 
-        return [draw() for _ in range(_OTHER_DEALS)]
+        count = _DEALS_FOR_A_CARD if hand.kind == "play" else _DEALS_FOR_A_BID
+        return [_with_deal(hand, draw()) for _ in range(count)]
 
     def _fits(self, line: GameLine, facts: Facts, bid: int) -> list[float]:
         """For each bid of mason's, how readily this bidder makes that bid, with 1 for the most."""
@@ -91,8 +92,12 @@ class Valuer:
         hand.apply(choice)
         while not hand.totals:
             pass_offer(hand)
-            decide = self._mason.play if hand.kind == "play" else self._mason.bid
-            hand.apply(decide(View(hand.facts(), self._rules, {})))
+            if hand.kind == "bid":
+                hand.apply(self._mason.bid(View(hand.facts(), self._rules, {})))
+            elif len(legal := hand.position.legal) == 1:
+                hand.apply(Card(legal[0]))
+            else:
+                hand.apply(self._mason.play(View(hand.facts(), self._rules, {})))
         return points_gained(hand, before.turn % 2)
 
 

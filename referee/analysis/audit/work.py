@@ -96,7 +96,7 @@ def seat_suspect(
     (bot,) = shard.bots.values()
     found = {place: Replayed() for place in shard.games if place not in shard.already_played}
     seats = sorted({seat for place in found for seat in cases[place].seats})
-    agents = {seat: room.seat(bot, SEATS[seat]) for seat in seats}
+    agents = {seat: room.seat(bot, SEATS[seat]) for seat in seats or [0]}
     replays: asyncio.Task[Valuer] | None = None
 
     async def replay_each(seat: int, places: Iterator[int]) -> None:
@@ -115,6 +115,8 @@ def seat_suspect(
         nonlocal replays
         replays = replays or asyncio.create_task(replay_all())
         valuer, line, replayed = await replays, cases[place].line, found[place]
+        if deal_sequence(line, header) < len(header.deals):
+            replayed.forks.pop(0, None)  # A chosen deal is not as likely as others that fit.
         # No bot knows the record's seed, so none can foresee the other deals.
         rng = Random(f"{header.seed} audit {line['game']}")
         evidence = await _evidence_of(replayed, line, valuer, rng, source)
