@@ -19,6 +19,7 @@ from referee.ladder.engine.loops import Engine
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.ladder import Ladder, open_ladder
+from referee.ladder.seasons.conditions import hold_conditions
 from referee.ladder.status import ServerStatus, serve_lock, web_url
 from referee.ladder.store.disk import recover
 from referee.ladder.web.app import create_app
@@ -47,6 +48,7 @@ def run_server(
     web = ladder.settings.web
     host, port = web.host if host is None else host.strip(), web.port if port is None else port
     with closing(ladder.db), serve_lock(ladder) as lock, _listen(host, port) as listener:
+        hold_conditions(ladder)
         url = web_url(host, listener.getsockname()[1])
         print(url, file=lock, flush=True)
         _start_logging()

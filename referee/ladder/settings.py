@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from referee.errors import InputError
 from referee.game.rules_file import parse_rules
@@ -18,12 +18,14 @@ from spades_sdk import Rules
 
 TEMPLATE = Path(__file__).with_name("ladder.toml")
 USUAL_GAMES = 20
+SAMPLES = ("random", "mason", "charlie")
 
 _PUBLIC_URL = (
     'an address like "https://spades.example.org" '
     "(a ladder needs a host name or a port of its own, and cannot live under a path)"
 )
 _EVEN_GAMES = "an even number from 2 to 1,000"
+_PARTNER = f'one of the sample bots ({", ".join(SAMPLES)}) in quotes, or "" for none'
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
@@ -49,6 +51,12 @@ class MatchSettings(_Section):
     startup_time: SomeSeconds
     at_once: Annotated[int, Field(ge=0, le=1024)]
     rest_seconds: Seconds
+    partner: Annotated[
+        str,
+        Field(pattern=f"^({'|'.join(SAMPLES)})?$"),
+        BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name),
+        wanted(_PARTNER),
+    ]
 
     @property
     def most_games(self) -> int:

@@ -11,8 +11,8 @@ import pytest
 from referee.ladder.admin import commands
 from referee.ladder.engine.admission import Admission, store_verdict
 from referee.ladder.engine.machines import Machines
-from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.results import PlayedMatch, Transcript, store
+from referee.ladder.engine.seating import header_for, seated
 from referee.ladder.entries.download import zipped
 from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, MatchState, Season, Version
@@ -42,7 +42,7 @@ def fail_to_start(web):
     """Store a match in which the bot's entered version did not start."""
     match = web.queue("mine", "mason")
     web.change(Match, match.id, state=MatchState.RUNNING)
-    header = MatchRunner(web.ladder, None, None)._header(match.first, match.second, "k", 2, True)
+    header = header_for(web.ladder, seated(web.ladder, match.first, match.second), "k", 2)
     transcript = Transcript(header, web.ladder.folder.root, print)
     transcript.bot_printed(match.first.label, f"no {web.ladder.folder.root}/model".encode())
     store(web.ladder, match, PlayedMatch(transcript, match.first, False, "It would not start."))

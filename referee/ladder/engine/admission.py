@@ -17,6 +17,7 @@ from referee.errors import BuildError
 from referee.ladder.engine.comparisons import queue_comparison
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
 from referee.ladder.engine.machines import Machines
+from referee.ladder.engine.partner_check import try_beside_partner
 from referee.ladder.engine.retries import require_room
 from referee.ladder.entries.versions import activate
 from referee.ladder.ladder import Ladder
@@ -108,8 +109,13 @@ class Admission:
             on_output=write,
         )
         failed = [step for step in report.steps if step.status is Status.FAILED]
+        if settings.matches.partner and not failed:
+            step = await try_beside_partner(self._ladder, self._machines, version, write)
+            write(_describe(step).encode(errors="replace"))
+            failed = [step] if step.status is Status.FAILED else []
         if not failed:
-            return _Verdict(seconds_per_game=_per_game(report.seconds_per_move, settings.rules))
+            pace = _per_game(report.seconds_per_move, settings.rules)
+            return _Verdict(seconds_per_game=pace and pace / (2 if settings.matches.partner else 1))
         first, *others = failed
         also = f" It also failed {', '.join(step.name for step in others)}." if others else ""
         reason = f"It failed the check's step {first.name}: {first.detail.rstrip('.')}.{also}"

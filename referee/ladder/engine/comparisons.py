@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from referee.ladder.ranking.fixtures import queue_match, void
+from referee.ladder.store.queries import partner_pace
 from referee.ladder.store.tables import Match, MatchKind, Version
 from referee.matches.forfeits import Forfeit
 from referee.records.header import Header
@@ -32,7 +33,7 @@ _WORST_HANDS = 5
 def queue_comparison(session: Session, new: Version, old: Version) -> Match:
     """As many games as fit the time. It is void from the start if even two would take too long."""
     pace = new.seconds_per_game or 0.0
-    seconds = _REFEREE_SECONDS + 2 * (pace + (old.seconds_per_game or pace))
+    seconds = _REFEREE_SECONDS + 2 * (pace + (old.seconds_per_game or pace) + partner_pace(session))
     fitting = max(_SECONDS / seconds, min(FEWEST_GAMES, _SECONDS_IF_SLOW / seconds))
     games = min(MAX_GAMES, max(2, int(fitting / 2) * 2))
     match = queue_match(session, new, old, MatchKind.COMPARISON, games)

@@ -13,16 +13,15 @@ from sqlalchemy.exc import OperationalError
 
 from referee.bots.spec import BotSpec, SpecKind
 from referee.errors import RefereeError
-from referee.game.schedule import Schedule
 from referee.ladder.engine import remote
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.results import PlayedMatch, Transcript, keep_logs_if_void
 from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
+from referee.ladder.engine.seating import header_for, seated
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Match, MatchKind, Version
-from referee.records.header import BotEntry, Header
 from referee.seats.launch import BotStartError
 
 _START_TRIES = 2
@@ -39,34 +38,41 @@ class MatchRunner:
         require_room(self._ladder.folder.root)
         hand_pairs = match.kind is MatchKind.COMPARISON
         duplicate = not (hand_pairs or remotes_of(match))
-        header = self._header(
-            match.first, match.second, match.key, match.games, duplicate, hand_pairs
+        players = seated(self._ladder, match.first, match.second)
+        header = header_for(
+            self._ladder,
+            players,
+            match.key,
+            match.games,
+            duplicate=duplicate,
+            hand_pairs=hand_pairs,
         )
         transcript = Transcript(header, self._ladder.folder.root, on_game)
         try:
-            return await self._play(match, transcript)
+            return await self._play(match, dict(players), transcript)
         except asyncio.CancelledError:
             transcript.close()
             with suppress(OSError, OperationalError):  # Nothing may hold up the stop.
                 await asyncio.to_thread(keep_logs_if_void, self._ladder, match, transcript)
             raise
 
-    async def _play(self, match: Match, transcript: Transcript) -> PlayedMatch | None:
-        versions = {version.label: version for version in (match.first, match.second)}
+    async def _play(
+        self, match: Match, versions: dict[str, Version], transcript: Transcript
+    ) -> PlayedMatch | None:
         is_remote = bool(remotes_of(match))
         has_begun = False
         while True:
             try:
-                await self._play_rest(list(versions.values()), transcript)
+                await self._play_rest(versions, transcript)
             except remote.RemoteAwayError:
                 return None
             except BotStartError as error:
-                failure, absent = error, versions[error.bot]
+                failure, absent = error, versions.get(error.bot)
             else:
                 for version in versions.values():
                     del self._failed_starts[version.id]
                 return PlayedMatch(transcript)
-            if absent.bot.kind is BotKind.SAMPLE:
+            if absent is None or absent.bot.kind is BotKind.SAMPLE:
                 raise failure
             has_begun |= bool(transcript.games) or failure.had_played
             transcript.bot_printed(absent.label, f"{failure}\n".encode(errors="replace"))
@@ -80,15 +86,16 @@ class MatchRunner:
             if is_remote:  # These deals cannot be tried again.
                 return PlayedMatch(transcript, absent, has_begun) if has_begun else None
 
-    async def _play_rest(self, versions: list[Version], transcript: Transcript) -> None:
-        remotes = {v.label: v.id for v in versions if v.bot.kind is BotKind.REMOTE}
+    async def _play_rest(self, versions: dict[str, Version], transcript: Transcript) -> None:
+        remotes = {name: v.id for name, v in versions.items() if v.bot.kind is BotKind.REMOTE}
         bots = {}
-        for version in versions:
-            if version.label in remotes:
-                bots[version.label] = BotSpec(name=version.label, kind=SpecKind.REMOTE)
+        for name, version in versions.items():
+            if name in remotes:
+                bots[name] = BotSpec(name=name, kind=SpecKind.REMOTE)
             else:
-                log = partial(transcript.bot_printed, version.label)
-                bots[version.label] = await self._machines.prepare(version, log, here=bool(remotes))
+                log = partial(transcript.bot_printed, name)
+                spec = await self._machines.prepare(version, log, here=bool(remotes))
+                bots[name] = replace(spec, name=name)
         shard = self._machines.shard(transcript.header, bots, frozenset(transcript.games))
         if remotes:
             await self._gate.play(shard, transcript, remotes)
@@ -100,30 +107,10 @@ class MatchRunner:
     async def _prove_host_sound(self) -> None:
         """Raises unless a sample bot can play a hand: on a failing machine no bot would start."""
         with self._ladder.db.read() as session:
-            sample = queries.find_bot(session, queries.ANCHOR)
-            version = session.query(Version).filter_by(bot=sample, number=1).one()
-        header = self._header(version, version, "trial", 2, True)
+            version = queries.sample_version(session, queries.ANCHOR)
+        players = seated(self._ladder, version, version)
+        header = header_for(self._ladder, players, "trial", 2)
         header = replace(header, rules=replace(header.rules, max_hands=1))
         await self._play_rest(
-            [version], Transcript(header, self._ladder.folder.root, lambda _: None)
-        )
-
-    def _header(
-        self,
-        first: Version,
-        second: Version,
-        key: str,
-        games: int,
-        duplicate: bool,
-        hand_pairs: bool = False,
-    ) -> Header:
-        settings = self._ladder.settings
-        return Header(
-            seed=key,
-            rules=settings.rules,
-            # The record is public. Commands and options are their owners' secrets.
-            bots=tuple(BotEntry(v.label, [], {}, v.content_hash) for v in (first, second)),
-            schedule=Schedule(((first.label, second.label) * 2,), games, duplicate, hand_pairs),
-            clock=settings.matches.clock,
-            startup_time=settings.matches.startup_time,
+            dict(players), Transcript(header, self._ladder.folder.root, lambda _: None)
         )

@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 from referee.ladder.engine.admission import storable
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
+from referee.ladder.engine.seating import require_sound_partner
 from referee.ladder.entries.versions import restore_last_good
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
@@ -55,6 +56,7 @@ class Transcript(Listener):
     def game_ended(self, line: GameLine) -> None:
         if line["game"] in self.games:
             return
+        require_sound_partner(line, self.header)
         for forfeit in Forfeit.by_each_bot(line):
             self._writers[forfeit.bot].write(f"{forfeit}\n".encode(errors="replace"))
         for table in tables_of(line):
@@ -209,7 +211,7 @@ def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
     if line["winner"] is None:
         return 1
     first = played.transcript.name_of(match.first, match)
-    return 2 if line["seats"][line["winner"][0]] == first else 0
+    return 2 if first in (line["seats"][seat] for seat in line["winner"]) else 0
 
 
 def _add_scouting(version: Version, name: str, seen: Scouting, transcript: Transcript) -> None:

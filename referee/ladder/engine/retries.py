@@ -14,6 +14,7 @@ from time import monotonic
 from sqlalchemy.exc import OperationalError
 
 from referee.errors import RefereeError
+from referee.ladder.engine.seating import PartnerError
 from referee.ladder.state import LEAST_FREE_BYTES
 from referee.ladder.status import ServerStatus
 from referee.matches.child import ShardLostError
@@ -95,6 +96,7 @@ def _public_cause(error: BaseException) -> str:
         ClusterError: "the cluster is not working",
         SandboxError: "a sandbox could not be made",
         ShardLostError: "a referee process ended early",
+        PartnerError: "the given partner forfeited a game",
         BotStartError: "even a sample bot does not start",
     }
     known = (cause for kind, cause in causes.items() if isinstance(error, kind))

@@ -73,7 +73,8 @@ class Scheduler:
                 return
             with self._ladder.db.write() as session:
                 first, second = (session.get_one(Version, version.id) for version in pair)
-                games = pairing.games_for(first, second, self._ladder.settings)
+                beside = queries.partner_pace(session)
+                games = pairing.games_for(first, second, self._ladder.settings, beside)
                 queue_match(session, first, second, MatchKind.LADDER, games)
 
     def start_next(self, lanes: Lanes) -> Match | None:

@@ -33,6 +33,7 @@ from referee.ladder.store.queries import (
     find_bot,
     find_own_bot,
     name_key,
+    partner_pace,
 )
 from referee.ladder.store.tables import (
     Bot,
@@ -175,7 +176,7 @@ def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
         made = select(Match).filter_by(kind=MatchKind.CHALLENGE, challenger_id=owner.id)
         limit = ladder.settings.uploads.challenges_per_hour
         check_rate(session, made, Match.created_at, limit, "challenge")
-        games = games_for(first, second, ladder.settings)
+        games = games_for(first, second, ladder.settings, partner_pace(session))
         return queue_match(
             session, first, second, MatchKind.CHALLENGE, games, challenger_id=owner.id
         )

@@ -226,11 +226,12 @@ def next_pairing(
     return (versions[chosen[0]], versions[chosen[1]]) if chosen else None
 
 
-def games_for(first: Version, second: Version, settings: Settings) -> int:
+def games_for(first: Version, second: Version, settings: Settings, partner_pace: float = 0) -> int:
     played = min(first.games, second.games)
     most, most_quick = settings.matches.games, settings.matches.most_games
     is_timed = all(v.seconds_per_game is not None or queries.is_anchor(v) for v in (first, second))
-    return planned_games(played, pace_of(first, second) if is_timed else None, most, most_quick)
+    pace = pace_of(first, second) + partner_pace
+    return planned_games(played, pace if is_timed else None, most, most_quick)
 
 
 def pace_of(first: Version, second: Version) -> float:

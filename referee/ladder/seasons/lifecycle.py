@@ -66,8 +66,9 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
             _void_unplayed(session)
             ended.standings, ended.figures = standings_of(session, ended), figures_of(session)
             ended.name, ended.archived_at, ended.paused = name, time.time(), False
-            _reset_ratings(session)
-            session.add(Season(paused=was_paused))
+            reset_ratings(session)
+            # A running server plays on as it did.
+            session.add(Season(paused=was_paused, conditions=ended.conditions))
     except BaseException:
         with ladder.db.write() as session:
             session.get_one(Season, season.id).paused = was_paused
@@ -79,7 +80,7 @@ def _void_unplayed(session: Session) -> None:
     void_all(session, "Its season ended.", Match.state.in_(queries.UNPLAYED))
 
 
-def _reset_ratings(session: Session) -> None:
+def reset_ratings(session: Session) -> None:
     session.execute(delete(Pairing))
     session.execute(delete(RatingPoint))
     unrated: dict[str, Any] = dict.fromkeys(("rating", "low", "high", "scouting"))

@@ -100,6 +100,16 @@ def entered_version(session: Session, bot: Bot) -> Version | None:
     return session.scalar(select(Version).filter_by(bot=bot).where(IS_ENTERED))
 
 
+def sample_version(session: Session, name: str) -> Version:
+    return session.scalars(select(Version).filter_by(bot=find_bot(session, name), number=1)).one()
+
+
+def partner_pace(session: Session) -> float:
+    """The seconds that the season's partner thinks at a table, where it has two seats."""
+    name = current_season(session).partner
+    return 2 * (sample_version(session, name).seconds_per_game or 0.0) if name else 0.0
+
+
 def leaderboard(session: Session) -> list[Version]:
     """Each bot's entered version, best first. Those with no rating come last."""
     order = (Version.rating.desc().nulls_last(), Version.id)

@@ -11,16 +11,15 @@ from referee.bots.manifest import MANIFEST
 from referee.bots.naming import resolve_bots
 from referee.bots.spec import BUILT_INS, BotSpec
 from referee.files import is_file, written_whole
+from referee.ladder.settings import SAMPLES
 from referee.ladder.store.folder import Folder
 from referee.ladder.store.queries import ANCHOR_RATING, is_anchor
 from referee.ladder.store.tables import Bot, BotKind, Owner, Version, VersionState
 
-_SAMPLES = ("random", "mason", "charlie")
-
 
 def enter_samples(session: Session, folder: Folder, owner: str) -> None:
     house = Owner(name=owner, name_key=owner)
-    for spec in resolve_bots(_SAMPLES):
+    for spec in resolve_bots(SAMPLES):
         bot = Bot(owner=house, name=spec.name, name_key=spec.name, kind=BotKind.SAMPLE)
         version = Version(bot=bot, number=1, content_hash=spec.hash, state=VersionState.ACTIVE)
         if is_anchor(version):
@@ -33,7 +32,7 @@ def enter_samples(session: Session, folder: Folder, owner: str) -> None:
 
 def renew_samples(session: Session, folder: Folder) -> None:
     """One that has kept its hash makes the same moves, and may since have learned new rules."""
-    today = {spec.hash: spec for spec in resolve_bots(_SAMPLES)}
+    today = {spec.hash: spec for spec in resolve_bots(SAMPLES)}
     for version in session.scalars(select(Version).join(Bot).where(Bot.kind == BotKind.SAMPLE)):
         if spec := today.get(version.content_hash):
             _copy(spec, folder, version.id)

@@ -192,6 +192,8 @@ class Season(Table):
     started_at: Mapped[float] = mapped_column(default=time.time)
     paused: Mapped[bool] = mapped_column(default=False)
     """No match starts. Uploads are still checked."""
+    conditions: Mapped[dict[str, Any] | None]
+    """The `rules` and the `partner` of its games. Earlier releases kept none."""
     entries_close_at: Mapped[float | None]
     final_started_at: Mapped[float | None]
     """From then on, no ladder match is scheduled."""
@@ -202,6 +204,11 @@ class Season(Table):
     """The leaderboard and the final's table, as they stood when it was archived."""
     figures: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     """By version's id, its rating, chart and scouting then. The first release kept none."""
+
+    @property
+    def partner(self) -> str | None:
+        """The sample bot that every bot plays beside."""
+        return (self.conditions or {}).get("partner") or None
 
 
 class Match(Table):

@@ -45,4 +45,4 @@ def _read(record: Path) -> list[Reasons]:
     with RecordReader(record) as reader:
         for forfeit in filter(None, map(Forfeit.of, reader)):
             by_bot[forfeit.bot].setdefault(_FAULT_WORDS[forfeit.kind], []).append(forfeit)
-    return [by_bot[bot.name] for bot in reader.header.bots]
+    return [by_bot[bot.name] for bot in reader.header.bots[:2]]

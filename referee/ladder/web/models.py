@@ -259,6 +259,8 @@ class SeasonInfo(_Model):
     entries_close_at: datetime | None
     final_started_at: datetime | None
     archived_at: datetime | None
+    partner: str | None
+    """The sample bot that every bot plays beside. Null if each partners itself."""
 
 
 class Seasons(_Model):

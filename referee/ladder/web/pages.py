@@ -103,10 +103,18 @@ def match(request: Request, site: TheSite, visitor: Visitor, match_id: Id) -> Re
         found = queries.find_match(session, match_id)
         info, own = match_views.match_info(site, found), match_views.own_sides(found, visitor)
         asked = review_views.reviews_in(site, session, match_id, own)
+        partner = find_season(session, found.season_id).partner
     logged = [side for side in own if site.ladder.folder.match_log(match_id, side.id).is_file()]
     forfeits = forfeit_views.forfeits_of(info, site.ladder.folder.record(match_id))
     return render(
-        request, visitor, "match", match=info, logged=logged, forfeits=forfeits, reviews=asked
+        request,
+        visitor,
+        "match",
+        match=info,
+        logged=logged,
+        forfeits=forfeits,
+        reviews=asked,
+        partner=partner,
     )
 
 

@@ -58,8 +58,9 @@ def with_names(record: Path, names: Sequence[str]) -> Iterator[Path]:
     """The record, or a copy in which its bots have these names, if the host has renamed one."""
     with RecordReader(record) as reader:
         header = reader.header
-        now = {bot.name: name for bot, name in zip(header.bots, names, strict=True)}
-        if list(now) == list(names):
+        now = {bot.name: bot.name for bot in header.bots}  # A given partner keeps its name.
+        now.update(zip(list(now)[:2], names, strict=True))
+        if list(now) == list(now.values()):
             yield record
             return
         assert header.schedule
@@ -82,6 +83,8 @@ def with_names(record: Path, names: Sequence[str]) -> Iterator[Path]:
 if __name__ == "__main__":
     os.nice(5)  # Bots that are on the clock come first.
     form, path, back, judged, first, second, *bots = sys.argv[1:]
+    with RecordReader(Path(path)) as stored:
+        bots += filter(None, [stored.header.partner])  # It is a sample bot, whose notes are public.
     with with_names(Path(path), (first, second)) as named:
         copy = page(named, bots, back, judged) if form == "page" else download(named, bots)
     sys.stdout.buffer.write(copy)

@@ -1,4 +1,4 @@
-"""Add background jobs."""
+"""Add background jobs, and each season's conditions."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
+    op.add_column("seasons", sa.Column("conditions", sa.JSON()))
     op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), primary_key=True),
