@@ -3,32 +3,27 @@
 from __future__ import annotations
 
 import asyncio
-import errno
 import gc
 import logging
 import signal
 import socket
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-import uvicorn
-
-from referee.errors import InputError
 from referee.ladder.engine.loops import Engine
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons.conditions import hold_conditions
-from referee.ladder.status import ServerStatus, serve_lock, web_url
+from referee.ladder.status import ServerStatus, serve_lock
 from referee.ladder.store.disk import recover
 from referee.ladder.web.app import create_app
 from referee.matches.cluster import parse_address
 from referee.sandbox.limits import Limits
 from referee.sandbox.probing import probe
-from referee.text import printable, quoted
-
-_GRACE_SECONDS = 2
+from referee.serving.addresses import listen, web_url
+from referee.serving.server import WebServer
+from referee.text import printable
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +42,7 @@ def run_server(
     ladder = open_ladder(root, create=True)
     web = ladder.settings.web
     host, port = web.host if host is None else host.strip(), web.port if port is None else port
-    with closing(ladder.db), serve_lock(ladder) as lock, _listen(host, port) as listener:
+    with closing(ladder.db), serve_lock(ladder) as lock, listen(host, port) as listener:
         hold_conditions(ladder)
         url = web_url(host, listener.getsockname()[1])
         print(url, file=lock, flush=True)
@@ -61,21 +56,6 @@ def run_server(
     gc.freeze()  # Collecting every module's objects would be most of the time that stopping takes.
     if stopped_by == signal.SIGINT:
         raise KeyboardInterrupt
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family)
-    except (socket.gaierror, UnicodeError):
-        problem = "that is no address; --host takes one like 127.0.0.1 or 0.0.0.0"
-    except OSError as error:
-        problem = {
-            errno.EADDRINUSE: "the port is in use; stop what uses it, or pass another --port",
-            errno.EACCES: "only root may use that port; pass a --port above 1023",
-            errno.EADDRNOTAVAIL: "this machine has no such address; pass another --host",
-        }.get(error.errno or 0, str(error.strerror))
-    raise InputError(f"cannot listen on {quoted(host)}, port {port}: {problem}")
 
 
 def _working_limits(ladder: Ladder, trust_bots: bool) -> Limits | None:
@@ -97,13 +77,6 @@ def _working_limits(ladder: Ladder, trust_bots: bool) -> Limits | None:
     return None
 
 
-class _WebServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Leave them alone: the engine must hear first, before it blames a bot that got one too."""
-        yield
-
-
 async def _serve(
     ladder: Ladder, status: ServerStatus, machines: Machines, listener: socket.socket, url: str
 ) -> signal.Signals:
@@ -113,15 +86,7 @@ async def _serve(
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
     async with RemoteGate(ladder) as gate, asyncio.TaskGroup() as tasks:
         status.remote_address = gate.address
-        config = uvicorn.Config(
-            create_app(ladder, status),
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            ws="none",
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
-        web = _WebServer(config)
+        web = WebServer(create_app(ladder, status))
         gc.freeze()  # Walking all that was imported would hold up pages for a tenth of a second.
         tasks.create_task(web.serve([listener]))
         engine = tasks.create_task(Engine(ladder, status, machines, gate).run())

@@ -14,6 +14,7 @@ from typing import TextIO
 
 from referee.errors import InputError
 from referee.ladder.ladder import Ladder
+from referee.serving.addresses import web_url
 from referee.text import quoted
 
 # Other commands hold the lock for a moment, to learn whether a server runs.
@@ -57,11 +58,6 @@ def serve_lock(ladder: Ladder) -> Iterator[TextIO]:
             )
         file.truncate(0)
         yield file
-
-
-def web_url(host: str, port: int) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def authors_url(ladder: Ladder) -> str:

@@ -13,9 +13,10 @@ from sqlalchemy import event
 from referee.ladder.entries import accounts
 from referee.ladder.seasons import finals
 from referee.ladder.store.tables import Match, Pairing, Season, Version
-from referee.ladder.web import account, api, guards, pages
+from referee.ladder.web import account, api, pages
 from referee.ladder.web.records import MAX_WAITING
 from referee.records.header import hash_key
+from referee.serving import guards
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, form_token, web_fixture, with_client  # noqa: F401
 

@@ -17,12 +17,12 @@ from referee.ladder.entries import accounts, intake, reviews, versions
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Owner
 from referee.ladder.web import actions, api, bot_views, logins, match_views, review_views
-from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.logins import UPLOAD_PATH, FormRoute, OwnForm, SignedIn, Visitor, field
 from referee.ladder.web.refusals import explain
 from referee.ladder.web.rendering import bot_url, render
 from referee.ladder.web.repeated_forms import form_key
 from referee.ladder.web.site import Id, Site, TheSite
+from referee.serving.guards import arrival_of
 
 NEW_BOT = "/"
 """The upload form's choice of a new bot. No bot can have this name."""

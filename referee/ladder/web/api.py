@@ -17,8 +17,8 @@ from referee.ladder.seasons.standings import find_season
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Owner
 from referee.ladder.web import actions, bot_views, match_views, models, review_views, season_views
-from referee.ladder.web.guards import arrival_of
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
+from referee.serving.guards import arrival_of
 
 PREFIX = "/api/v1"
 

@@ -12,9 +12,9 @@ from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
 from referee.ladder.web import account, api, guide, pages, refusals
-from referee.ladder.web.guards import MAX_FORM_BYTES, Guards
 from referee.ladder.web.logins import UPLOAD_PATH
 from referee.ladder.web.site import Site
+from referee.serving.guards import MAX_FORM_BYTES, Guards
 
 
 def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:

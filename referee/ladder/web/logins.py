@@ -25,6 +25,7 @@ from referee.ladder.entries import accounts
 from referee.ladder.store.tables import Login, Owner
 from referee.ladder.web.repeated_forms import form_key
 from referee.ladder.web.site import Site, TheSite
+from referee.serving.guards import is_from_here
 
 UPLOAD_PATH = "/account/upload"
 LOGIN_SECONDS = 14 * 86_400
@@ -131,7 +132,7 @@ SignedIn = Annotated[Owner, Depends(_signed_in)]
 @asynccontextmanager
 async def own_form(site: Site, request: Request, *, files: int = 0) -> AsyncIterator[FormData]:
     """The posted form, provided that it comes from one of this site's pages."""
-    if not _is_from_here(site, request):
+    if not is_from_here(request, site.url(request)):
         raise ForbiddenError(
             "this form was sent from another site; "
             "if it was not, the host must set public_url in ladder.toml"
@@ -187,16 +188,6 @@ class FormRoute(APIRoute):
             return response
 
         return handle_once
-
-
-def _is_from_here(site: Site, request: Request) -> bool:
-    if fetched_from := request.headers.get("sec-fetch-site"):
-        return fetched_from in ("same-origin", "none")
-    origin = request.headers.get("origin")
-    if origin is None:  # No browser of today; the token decides.
-        return True
-    own = (request.headers.get("host"), site.url(request).partition("://")[2])
-    return origin.partition("://")[2] in own
 
 
 def _cookie_name(site: Site, request: Request) -> str:

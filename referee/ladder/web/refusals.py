@@ -21,9 +21,9 @@ from referee.errors import (
     TooLargeError,
     TooOftenError,
 )
-from referee.ladder.web.guards import POLICY
 from referee.ladder.web.logins import find_visitor, plain
 from referee.ladder.web.rendering import render
+from referee.serving.guards import POLICY
 
 _STATUS = {NotFoundError: 404, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
 _HOST_ERRORS = (RefereeError, OSError, OperationalError)

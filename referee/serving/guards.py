@@ -11,8 +11,6 @@ from fastapi import HTTPException, Request
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from referee.ladder.entries.archives import MB
-
 MAX_FORM_BYTES = 16_384
 _SILENCE_SECONDS = 60
 _DRAIN_SECONDS, _DRAIN_SILENCE_SECONDS = 120, 5
@@ -36,12 +34,23 @@ def arrival_of(request: Request) -> float:
     return arrived_at
 
 
+def is_from_here(request: Request, public_url: str = "") -> bool:
+    """Whether no other site's page made a browser send it."""
+    if fetched_from := request.headers.get("sec-fetch-site"):
+        return fetched_from in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    if origin is None:  # No browser of today; the token decides.
+        return True
+    own = request.headers.get("host"), public_url.partition("://")[2] or None
+    return origin.partition("://")[2] in own
+
+
 class Guards:
     """`uploads` holds, by path, the limits in bytes that are larger than a form's."""
 
     def __init__(self, app: ASGIApp, uploads: Mapping[str, int]) -> None:
         self._app, self._uploads = app, uploads
-        self._max_drained = 2 * max(uploads.values())
+        self._max_drained = 2 * max(uploads.values(), default=MAX_FORM_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -104,5 +113,5 @@ def _too_large(limit: int) -> HTTPException:
     if limit == MAX_FORM_BYTES:
         return HTTPException(413, f"this request is larger than the limit of {limit:,} bytes")
     return HTTPException(
-        413, f"the upload is larger than the limit of {limit // MB} MB; leave some files out"
+        413, f"the upload is larger than the limit of {limit // 2**20} MB; leave some files out"
     )

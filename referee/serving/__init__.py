@@ -1,0 +1,1 @@
+"""What the ladder and the table in the browser both need of a web server."""
