@@ -70,6 +70,8 @@ class SpecKind(Enum):
     """Its author starts it, as one process for all its seats."""
     REMOTE = auto()
     """It dials a ladder from elsewhere."""
+    PERSON = auto()
+    """No bot, but somebody at a terminal or in a browser."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -86,20 +86,24 @@ class RunContext:
         withdraw: Callable[[str, BuildError], None] | None = None,
     ) -> T:
         """Block until the work is done. However it ends, no bot is left and no game is lost."""
-
-        async def with_bots() -> T:
-            build, rebuild = self.settings.cluster is None, self.settings.rebuild
-            async with ready_bots(
-                self.bots, self.display.say, build=build, rebuild=rebuild, withdraw=withdraw
-            ) as self.ready:
-                self.recording.start(self.ready)
-                result = await work()
-                if not self.recording.games:  # A record makes this check before each game.
-                    loaded_by(self.ready.values())
-                return result
-
         with self.recording:
-            return run_blocking(with_bots())
+            return run_blocking(self.with_bots(work, withdraw))
+
+    async def with_bots(
+        self,
+        work: Callable[[], Awaitable[T]],
+        withdraw: Callable[[str, BuildError], None] | None = None,
+    ) -> T:
+        """`run`, for a caller that is on the event loop already and opens no record."""
+        build, rebuild = self.settings.cluster is None, self.settings.rebuild
+        async with ready_bots(
+            self.bots, self.display.say, build=build, rebuild=rebuild, withdraw=withdraw
+        ) as self.ready:
+            self.recording.start(self.ready)
+            result = await work()
+            if not self.recording.games:  # A record makes this check before each game.
+                loaded_by(self.ready.values())
+            return result
 
     def listener(self, on_game: Callable[[Any], None] = lambda _: None) -> Listener:
         """For a room or a shard. It logs what the bots print, and keeps the display informed."""

@@ -16,6 +16,7 @@ from referee.records.lines import (
 )
 from referee.seats.agent import Agent
 from referee.seats.faults import Fault, FaultError
+from referee.seats.rewinding import Mark, rewind
 from referee.seats.table import Table
 from spades_sdk import Game, GameEnd
 from spades_sdk.game import game_at, game_from
@@ -44,6 +45,7 @@ class ScheduledGame:
             self.game = header.new_game(fixture.sequence)
         self._fixture, self._second_agents = fixture, second_agents
         self._real = _RecordedTable(self.game, fixture.seats, agents)
+        self.table = self._real.table
         self._second: _RecordedTable | None = None
 
     async def play(self) -> None:
@@ -54,6 +56,16 @@ class ScheduledGame:
         self._real.close()
         if self._second_agents:
             await self._play_second_table()
+
+    async def play_step(self) -> None:
+        """In place of `play`, for a caller that shows each decision."""
+        await self._real.play_step()
+        if self.game.outcome:
+            self._real.close()
+
+    def rewind(self, mark: Mark) -> None:
+        rewind(self.table, mark)
+        self._real.hands[-1] = self.game.hand
 
     async def _play_second_table(self) -> None:
         """One table for all the hands, so that a bot remembers as much as at the real one."""
@@ -66,6 +78,7 @@ class ScheduledGame:
 
     def forfeit(self, fault: Fault) -> None:
         """End the game against the seat on turn."""
+        self._real.open_hand()
         self._real.forfeit(fault)
 
     def line(self) -> GameLine:
@@ -111,6 +124,21 @@ class _RecordedTable:
             self.table.tell_hand_result(await self.table.play_hand())
         except FaultError as error:
             self.forfeit(error.fault)
+
+    async def play_step(self) -> None:
+        hand = self.open_hand()
+        try:
+            await self.table.play_step()
+        except FaultError as error:
+            self.forfeit(error.fault)
+        if hand.totals:
+            self.table.tell_hand_result(hand)
+
+    def open_hand(self) -> Hand:
+        """The hand in play, which the record then has."""
+        if (hand := self.table.game.hand) not in self.hands[-1:]:
+            self.hands.append(hand)
+        return hand
 
     def close(self) -> None:
         if self.table.game.outcome:  # A second table's last hand need not end a game.

@@ -1,1 +1,1 @@
-"""A game between a person at the terminal and three bots."""
+"""A game that people play or watch, at the terminal or in a browser."""

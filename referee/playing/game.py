@@ -1,105 +1,96 @@
-"""One game between a person and three bots. The person sits down as a class in this process."""
+"""What `referee play` does first, for the terminal or the browser: its seats, seed and record."""
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from rich.console import Console
-
 from referee.bots.naming import resolve_bots
-from referee.bots.spec import BotSpec, SpecKind
+from referee.bots.spec import BotSpec
 from referee.errors import InputError
 from referee.matches.context import RunContext
-from referee.matches.scheduled_game import ScheduledGame
 from referee.matches.settings import Settings
-from referee.playing.card_table import CardTable
-from referee.playing.prompts import ask_person
-from referee.seats.faults import Fault, FaultKind
+from referee.playing.hints import Coach
+from referee.playing.live import PERSON, LiveGame
+from referee.seats.launch import Launcher
 from referee.seats.listener import Listener
 from referee.text import count_of, printable, say
-from spades_sdk import Bot, View
-from spades_sdk.hand import Choice
 from spades_sdk.spelling import SEAT_NAMES, SEATS, read_seat
 
-PERSON = "you"
-
-_INTERRUPTED = Fault(FaultKind.CRASH, "was on turn when the game was stopped with Ctrl-C")
+FRIEND = "human"
 
 
-class PersonGame(Listener):
-    """Making one checks the input and opens the record. Then `play` it, once."""
+class PlayCommand(Listener):
+    """Making one checks the input. It takes what `read_seats` gives."""
 
-    def __init__(self, bots: Sequence[str], seat: str, settings: Settings) -> None:
-        try:
-            self._seat = read_seat(seat)
-        except ValueError as error:
-            raise InputError(f"--seat: {error}") from None
-        seated = _seat_bots(bots, settings.options, self._seat)
-        self._lineup = tuple(seated[each].name if each in seated else PERSON for each in range(4))
+    def __init__(
+        self, seats: Mapping[int, str], people: Mapping[int, str], settings: Settings
+    ) -> None:
+        distinct = list(dict.fromkeys(seats.values()))
+        specs = dict(zip(distinct, resolve_bots(distinct, settings.options), strict=True))
+        _check_names(specs, people)
+        self.people, self.is_over = people, False
+        self.names = tuple(people.get(seat) or specs[seats[seat]].name for seat in range(4))
         settings = replace(settings, games=1, no_duplicate=True, no_clock=True)
-        self.context = RunContext(seated.values(), settings, self, (self._lineup,))
-        self._screen = CardTable(Console(highlight=False), self._seat, self._lineup)
-        self.context.open_record("play")
-
-    def play(self) -> None:
-        self.context.run(self._play)
-        self._screen.catch_up(self._game.game)
-        for fault in self._game.line()["faults"]:
-            if (seat := SEATS.index(fault["seat"])) != self._seat:
-                culprit = f"{SEAT_NAMES[seat]} ({self._lineup[seat]})"
-                self._screen.say(printable(f"{culprit} {fault['detail']}"), "red")
-        self._screen.show_result(self._game.game)
+        self.context = RunContext(specs.values(), settings, self, (self.names,))
 
     def say(self, message: str) -> None:
         say(message)
 
-    def waiting_for(self, bots: list[str]) -> None:
-        if bots:
-            seat = SEAT_NAMES[self._game.game.turn]
-            self._screen.say(f"Waiting for {seat}; Ctrl-C stops the game.", "dim")
+    def new_game(self, coach: Coach | str = "") -> LiveGame:
+        """Once the context has the bots ready."""
+        context = self.context
+        live = LiveGame(
+            context.header,
+            context.ready,
+            self.people,
+            Launcher(context.startup_time),
+            context.listener(),
+            context.recording.append,
+            notes_of=None,
+            coach=coach,
+        )
+        live.stop_detail += " with Ctrl-C"
+        return live
 
-    async def _play(self) -> None:
-        header, mine = self.context.header, self._seat
-        assert header.schedule
-        async with self.context.room() as room:
-            self._screen.say(
-                f"You are {SEAT_NAMES[mine]}, and {SEAT_NAMES[mine ^ 2]} is your partner. "
-                "Type help or quit at any prompt."
-            )
-            specs = {**self.context.ready, PERSON: self._person()}
-            agents = [room.seat(specs[x], f"{SEATS[n]}1") for n, x in enumerate(self._lineup)]
-            game = self._game = ScheduledGame(header, header.schedule.fixture(0), agents)
-            try:
-                await room.run(game.play())
-            except asyncio.CancelledError:
-                if not game.game.outcome and game.game.hands[0].bids_made == 4:
-                    game.forfeit(_INTERRUPTED)
-                raise
-            finally:
-                if game.game.outcome:
-                    self.context.recording.append(game.line())
-
-    def _person(self) -> BotSpec:
-        def choose(_: Bot, view: View) -> Choice:
-            self._screen.catch_up(self._game.game)
-            return ask_person(self._screen, view)
-
-        person = type("Person", (Bot,), dict.fromkeys(("blind_nil", "bid", "play"), choose))
-        return BotSpec(name=PERSON, kind=SpecKind.CLASS, bot_class=person)
+    def bots_fault(self, live: LiveGame) -> str:
+        """What a bot did to lose the game, for whoever ran the command. Empty if none did."""
+        for fault in live.line["faults"] if live.line else ():
+            if (seat := SEATS.index(fault["seat"])) not in self.people:
+                return printable(f"{SEAT_NAMES[seat]} ({self.names[seat]}) {fault['detail']}")
+        return ""
 
 
-def _seat_bots(texts: Sequence[str], options: Sequence[str], person: int) -> dict[int, BotSpec]:
-    if len(texts) not in (1, 3):
+def read_seats(
+    words: Sequence[str], seat: str | None, *, web: bool
+) -> tuple[dict[int, str], dict[int, str]]:
+    """By seat: the bots as they were typed, and the people's names."""
+    if web and len(words) == 4:
+        if seat is not None:
+            raise InputError(f"four names fill the table; leave out --seat, or write {FRIEND}")
+        seats, people = dict(enumerate(words)), {}
+    elif len(words) in (1, 3):
+        try:
+            own = read_seat("S" if seat is None else seat)
+        except ValueError as error:
+            raise InputError(f"--seat: {error}") from None
+        others = [each for each in range(4) if each != own]
+        seats = {each: words[place % len(words)] for place, each in enumerate(others)}
+        people = {own: PERSON}
+    else:
         raise InputError(
             "play takes one bot (for all three seats) or three (in the order N E S W, without "
-            f"your seat), but got {count_of(len(texts), 'bot')}"
+            f"your seat), or four with --web, but got {count_of(len(words), 'bot')}"
         )
-    distinct = list(dict.fromkeys(texts))
-    specs = dict(zip(distinct, resolve_bots(distinct, options), strict=True))
+    if web:
+        people |= {each: FRIEND for each, word in seats.items() if word == FRIEND}
+    return {each: word for each, word in seats.items() if each not in people}, people
+
+
+def _check_names(specs: Mapping[str, BotSpec], people: Mapping[int, str]) -> None:
     for text, spec in specs.items():
-        if spec.name == PERSON:
-            raise InputError(f"the name {PERSON} is yours; rename {printable(text)} with NAME=BOT")
-    others = [seat for seat in range(4) if seat != person]
-    return {seat: specs[texts[index % len(texts)]] for index, seat in enumerate(others)}
+        if spec.name == PERSON or spec.name in people.values():
+            whose = "yours" if spec.name == PERSON else "a person's"
+            raise InputError(
+                f"the name {spec.name} is {whose}; rename {printable(text)} with NAME=BOT"
+            )

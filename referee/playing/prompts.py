@@ -6,12 +6,12 @@ import re
 import sys
 
 from referee.playing.card_table import CardTable
+from referee.playing.refusals import why_not_bid, why_not_card
 from referee.text import printable
 from spades_sdk import Card, View
-from spades_sdk.cards import count_spades
 from spades_sdk.hand import Choice
-from spades_sdk.rules import bid_table, why_barred
-from spades_sdk.spelling import bid_name, list_bids, read_holding
+from spades_sdk.rules import bid_table
+from spades_sdk.spelling import list_bids, read_holding
 
 MAX_LINE_CHARS = 200
 
@@ -24,13 +24,13 @@ _HELP = """\
   quit       Give up the game. Its record is kept."""
 
 
-def ask_person(table: CardTable, view: View) -> Choice:
-    """A legal choice. A person who leaves exits, as a bot might."""
+def ask_person(table: CardTable, view: View) -> Choice | None:
+    """A legal choice, or `None` if they leave."""
     table.show(view)
     while True:
         text = _read_line(table, _prompt(view))
         if text in ("quit", "exit"):
-            sys.exit("left the table")
+            return None
         if text in ("help", "h", "?"):
             print(_HELP)
         elif text == "table":
@@ -82,12 +82,8 @@ def _read_bid(word: str, view: View) -> int:
     if word != "nil" and not (word.isdecimal() and int(word) <= 13):
         raise ValueError(f"That is not a bid. Type {_bids(view)}.")
     bid = 0 if word == "nil" else int(word)
-    spades, partner_bid = count_spades(bytes(view.hand)), view.bids[view.partner]
-    if why := why_barred(view.rules, bid, None, spades):
-        raise ValueError(f"{why[0].upper()}{why[1:]}. Type {_bids(view)}.")
-    if why := why_barred(view.rules, bid, partner_bid, spades):
-        theirs = bid_name(partner_bid or 0)
-        raise ValueError(f"Your partner bid {theirs}, and {why}. Type {_bids(view)}.")
+    if why := why_not_bid(bid, view):
+        raise ValueError(f"{why} Type {_bids(view)}.")
     return bid
 
 
@@ -104,13 +100,9 @@ def _read_card(word: str, view: View) -> Card:
         (card,) = read_holding(word)
     except ValueError:
         raise ValueError("That is not a card. Type one like as, SA or 10h, or help.") from None
-    if card in legal:
-        return card
-    if card not in view.hand:
-        raise ValueError(f"You do not hold {card}.")
-    if view.trick:
-        raise ValueError(f"You must follow suit: {view.trick[0].suit.name.lower()} were led.")
-    raise ValueError("You cannot lead a spade until spades are broken, or you have nothing else.")
+    if why := why_not_card(card, view):
+        raise ValueError(why)
+    return card
 
 
 def _read_line(table: CardTable, prompt: str) -> str:

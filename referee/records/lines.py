@@ -66,9 +66,12 @@ class FaultLine(TypedDict):
     """In the bidding, where one decision may be two questions: which of them failed."""
 
 
-class NoteLine(TypedDict):
+class Place(TypedDict):
     hand: Count
     decision: _Decision
+
+
+class NoteLine(Place):
     text: str
 
 
@@ -110,6 +113,10 @@ class GameLine(TableLine):
     """By seat: its share of its bot's CPU time, for all those bids and cards together."""
     second_table: NotRequired[TableLine]
     """With hand pairs: each hand again, from the real game's score. A fault cuts only its hand."""
+    hints: NotRequired[list[Place]]
+    """Where a person was shown a coach's values."""
+    taken_back: NotRequired[list[Place]]
+    """The decisions that a person went back to, once for each time."""
 
 
 def tables_of(line: GameLine) -> list[TableLine]:

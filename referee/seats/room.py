@@ -20,6 +20,7 @@ from referee.seats.launch import Launcher, labelled
 from referee.seats.link import Link
 from referee.seats.link_agent import LinkAgent
 from referee.seats.listener import Listener
+from referee.seats.person import PersonAgent
 from referee.seats.slots import Slots
 from spades_sdk import Rules
 
@@ -96,6 +97,8 @@ class Room:
         if spec.kind is SpecKind.CLASS:
             assert spec.bot_class
             return ClassAgent(spec.name, spec.bot_class, rules, options, output, self.clock, slots)
+        if spec.kind is SpecKind.PERSON:
+            return PersonAgent(spec.name, slots)
         remote = self._remotes.get(spec.name)
         connect = remote or partial(self._launcher.connect, spec, output, role)
         # A manual bot may sit at a breakpoint.

@@ -32,8 +32,8 @@ MAX_TRACE = 8_000
 
 _LETTERS = dict(zip(map(int, sorted(DECK)), ascii_letters, strict=True))
 _CARDS = {letter: str(card) for card, letter in zip(sorted(DECK), ascii_letters, strict=True)}
-_OFFER: Names = {"blind_nil": "blind nil", DECLINED: "no blind nil"}
-_BIDS: Names = {"nil": "nil", **{bid: str(bid) for bid in range(1, 14)}}
+OFFER: Names = {"blind_nil": "blind nil", DECLINED: "no blind nil"}
+BIDS: Names = {"nil": "nil", **{bid: str(bid) for bid in range(1, 14)}}
 
 
 def game_frames(
@@ -64,7 +64,7 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
             hands.append({"turns": [], "legal": [], "notes": {}, "broken": None, "micros": []})
         hand, position = hands[-1], rerun.game.hand.position
         hand["turns"].append(step.seat)
-        hand["legal"].append(_letters(position.legal) if step.decision >= 4 else "")
+        hand["legal"].append(letters(position.legal) if step.decision >= 4 else "")
         if position.spades_broken and hand["broken"] is None:
             hand["broken"] = step.decision
 
@@ -74,7 +74,7 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
     faults = {fault["hand"]: fault for fault in line["faults"]}
     for hand, played in zip(hands, rerun.hands, strict=True):
         fault = faults.get(played.number)
-        hand.update(_play(played, hand["turns"]), **_scores(played))
+        hand.update(play_frames(played, hand["turns"]), **score_frames(played))
         hand["sent"] = cards_sent_at(played, hand["turns"], fault)
         if fault:
             hand["fault"] = _fault(fault, shown) | {"covered": why_covered(played, fault)}
@@ -96,12 +96,12 @@ def _table_frames(rerun: Rerun, private_of: Collection[str] | None) -> Json:
     }
 
 
-def _letters(cards: Iterable[int]) -> str:
+def letters(cards: Iterable[int]) -> str:
     """A letter for each card: `a` is the two of clubs and `Z` the ace of spades."""
     return "".join([_LETTERS[card] for card in cards])
 
 
-def _play(hand: Hand, turns: list[int]) -> Json:
+def play_frames(hand: Hand, turns: list[int]) -> Json:
     played, bids = hand.position.played, [bid or 0 for bid in hand.bids]
     winners, taken = [], [0, 0, 0, 0]
     counted = [[0, 0]]
@@ -111,19 +111,19 @@ def _play(hand: Hand, turns: list[int]) -> Json:
         counted.append([contract_tricks(hand.rules, team, bids, taken) for team in (0, 1)])
     return {
         "dealer": hand.dealer,
-        "deal": [_letters(sorted(cards)) for cards in hand.deal],
+        "deal": [letters(sorted(cards)) for cards in hand.deal],
         "bids": [
             "" if bid is None else bid_name(bid, blind)
             for bid, blind in zip(hand.bids, hand.blind_nils, strict=True)
         ],
         "contracts": [bids[0] + bids[2], bids[1] + bids[3]],
-        "plays": _letters(played),
+        "plays": letters(played),
         "winners": winners,
         "counted": counted,
     }
 
 
-def _scores(hand: Hand) -> Json:
+def score_frames(hand: Hand) -> Json:
     before, after = hand.before, hand.totals
     return {
         "before": before._asdict(),
@@ -147,7 +147,11 @@ def _add_notes(hands: list[Json], line: TableLine, shown: list[bool]) -> None:
         if decision < len(turns) and shown[turns[decision]]:
             notes = hands[index]["notes"]
             text = f"{notes[decision]}\n{note['text']}" if decision in notes else note["text"]
-            notes[decision] = printable(shorten(text, MAX_NOTE), keep_lines=True)
+            notes[decision] = note_text(text)
+
+
+def note_text(text: str) -> str:
+    return printable(shorten(text, MAX_NOTE), keep_lines=True)
 
 
 def _add_estimates(hands: list[Json], line: TableLine, shown: list[bool]) -> None:
@@ -165,7 +169,7 @@ def _add_review(game: Json, judgements: Sequence[Judgement]) -> None:
     game["reviewed"] = sorted({judgement.seat for judgement in judgements})
     for judgement in judgements:
         hand, is_declined = game["hands"][judgement.hand], judgement.choice == DECLINED
-        names = _OFFER if is_declined else _choices(hand, judgement.decision)
+        names = OFFER if is_declined else _choices(hand, judgement.decision)
         opinion = coached(judgement, names)
         hand.setdefault("offers" if is_declined else "opinions", {})[judgement.decision] = opinion
 
@@ -177,7 +181,7 @@ def _choices(hand: Json, decision: int) -> Names:
     if decision >= 4:
         return {_CARDS[letter]: letter for letter in hand["legal"][decision]}
     # What each bid is worth would tell a seat of the cards that it has not looked at.
-    return _BIDS if hand["sent"][hand["turns"][decision]] == decision else _OFFER
+    return BIDS if hand["sent"][hand["turns"][decision]] == decision else OFFER
 
 
 def _fault(fault: FaultLine, shown: list[bool]) -> Json:

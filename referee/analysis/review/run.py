@@ -83,6 +83,10 @@ class Review(RunContext):
                     "so the losses leave them out"
                 )
 
+    async def judge(self) -> None:
+        """In place of `play`, for a caller on the event loop that wants only `judged`."""
+        await self.with_bots(self._play)
+
     def judged(self) -> Judged:
         return Judged(self.coach.name, self._kept)
 
