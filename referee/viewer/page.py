@@ -31,7 +31,7 @@ MAX_GAME_BYTES = 4_000_000
 
 _STYLES = ("page.css", "panels.css", "table.css", "review.css")
 # Each script comes after those that it imports, because they are joined into one module.
-_SCRIPTS = ("dom.js", "cards.js", "values.js")
+_SCRIPTS = ("dom.js", "cards.js", "values.js", "moment.js", "table.js")
 _PARTS = {
     "page.html": (
         *_STYLES,
@@ -42,7 +42,8 @@ _PARTS = {
         "opinions.js",
         "chances.js",
         "commentary.js",
-        "table.js",
+        "layouts.js",
+        "board.js",
         "panels.js",
         "lists.js",
         "worst.js",

@@ -1,8 +1,11 @@
 // The controls, and drawing the place that they lead to.
+
+import { Board } from "./board.js";
 import { chanceParts } from "./chances.js";
 import { byId, fill, html } from "./dom.js";
 import { keepingFocus } from "./focus.js";
 import { gameList, mistakeList, summaryParts, swingHeadline, swingList } from "./lists.js";
+import { SCORED, SEATS } from "./moment.js";
 import { mistakeBeside } from "./opinions.js";
 import { playSheet, scoreChart, scoreSheet } from "./panels.js";
 import {
@@ -12,20 +15,17 @@ import {
   parseLink,
   realGame,
   replay,
-  SCORED,
-  SEATS,
   settled,
   tablesWith,
   VIEWS,
 } from "./place.js";
-import { Table } from "./table.js";
 import { filterMenus, worstList } from "./worst.js";
 
 const CARD_MILLISECONDS = 800;
 /** Browsers refuse a page that rewrites its address many times a second. */
 const ADDRESS_MILLISECONDS = 150;
 
-const boards = [new Table(), new Table()];
+const boards = [new Board(), new Board()];
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 const [gameMenu, seatMenu, speedMenu] = ["game", "seat", "speed"].map(
   (id) => /** @type {HTMLSelectElement} */ (byId(id)),

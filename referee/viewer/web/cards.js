@@ -28,7 +28,7 @@ const PIPS = [
 ];
 
 /** @param {string} card */
-function identify(card) {
+export function identify(card) {
   const index = DECK.indexOf(card);
   return { suit: SUITS[Math.floor(index / 13)], rank: RANKS[index % 13], height: index % 13 };
 }
@@ -73,15 +73,21 @@ function middleOf(card) {
 }
 
 /** @param {string} card */
-export function cardElement(card) {
+export function cardElement(card, tag = "div") {
   const { suit, rank } = identify(card);
   const squeeze = { textLength: 25, lengthAdjust: "spacingAndGlyphs" };
   const corners = bothWays(() => [
     svg("text", { x: 16, y: 28, ...(rank === "10" ? squeeze : {}) }, rank),
     pip(suit, 16, 44, 20),
   ]);
-  const face = svg("svg", { viewBox: "0 0 100 140", class: suit }, ...middleOf(card), ...corners);
-  return html("div", { class: "card", role: "img" }, face, html("b", "value"));
+  const frame = { viewBox: "0 0 100 140", class: suit, "aria-hidden": "true" };
+  const face = svg("svg", frame, ...middleOf(card), ...corners);
+  return html(
+    tag,
+    { class: "card", role: tag === "div" ? "img" : "button" },
+    face,
+    html("b", "value"),
+  );
 }
 
 /** A card in a line of text. @param {string} card */

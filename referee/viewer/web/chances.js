@@ -1,16 +1,8 @@
 // The chance of winning through a game, and how much of each hand's change was skill or luck.
 import { html, signed, svg } from "./dom.js";
+import { SCORED, SEATS, SIDES } from "./moment.js";
 import { knownOpinions, mistakeText, ownerOf } from "./opinions.js";
-import {
-  handsAcross,
-  handsSoFar,
-  knowsResult,
-  linkTo,
-  replay,
-  SCORED,
-  SEATS,
-  SIDES,
-} from "./place.js";
+import { handsAcross, handsSoFar, knowsResult, linkTo, replay } from "./place.js";
 import { percent } from "./values.js";
 
 const PLOT = { width: 320, left: 40, right: 10, top: 8, line: 76, bars: 22, gap: 8 };

@@ -1,7 +1,8 @@
 // The words under a table: the decision at hand, a forfeit, or the reasons for a score.
 import { html, signed } from "./dom.js";
-import { choiceAt, DECLINED, opinionAt, ownerOf } from "./opinions.js";
-import { isForfeit, isSecond, maySee, SCORED, SEATS, SIDES } from "./place.js";
+import { choiceAt, SCORED, SEATS, SIDES } from "./moment.js";
+import { DECLINED, opinionAt, ownerOf } from "./opinions.js";
+import { isForfeit, isSecond, maySee } from "./place.js";
 import { choiceChip, opinionLines, verdictOn } from "./values.js";
 
 /** @param {number | null | undefined} micros */

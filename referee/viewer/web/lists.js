@@ -1,5 +1,6 @@
 // The views of a whole record: its swings, its games and its summary.
 import { grid, html, points, row, signed } from "./dom.js";
+import { SEATS } from "./moment.js";
 import { allMistakes } from "./opinions.js";
 import {
   gameNumbered,
@@ -9,7 +10,6 @@ import {
   otherTable,
   replay,
   resultOf,
-  SEATS,
 } from "./place.js";
 import { choiceChip, percent } from "./values.js";
 

@@ -1,13 +1,9 @@
 // The opinions in a page, and which of them a view may know.
+import { choiceAt } from "./moment.js";
 import { maySee, replay } from "./place.js";
 import { lossText } from "./values.js";
 
 export const DECLINED = "no blind nil";
-
-/** The bid's name, or the card's letter. @param {Hand} hand @param {number} decision */
-export function choiceAt(hand, decision) {
-  return decision < 4 ? hand.bids[hand.turns[decision]] : hand.plays[decision - 4];
-}
 
 /** In the order of play. @param {Game} game @returns {Valued[]} */
 function opinionsIn(game) {

@@ -1,6 +1,7 @@
 // What stands beside the table: the score chart, the score sheet and the hand's play.
 import { grid, html, points, row, signed, svg } from "./dom.js";
-import { choiceAt, knownMistakes, mistakeText } from "./opinions.js";
+import { choiceAt, SEATS, SIDES } from "./moment.js";
+import { knownMistakes, mistakeText } from "./opinions.js";
 import {
   handsAcross,
   handsSoFar,
@@ -11,8 +12,6 @@ import {
   maySee,
   otherTable,
   replay,
-  SEATS,
-  SIDES,
 } from "./place.js";
 import { choiceChip } from "./values.js";
 

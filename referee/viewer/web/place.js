@@ -1,15 +1,12 @@
 // The page's data, and positions in it as links.
 import { byId } from "./dom.js";
+import { SCORED, SEATS } from "./moment.js";
 
 /** @type {Replay} */
 export const replay = JSON.parse(byId("replay").textContent ?? "");
-export const SEATS = ["North", "East", "South", "West"];
-export const SIDES = ["N/S", "E/W"];
 export const VIEWS = ["table", "pair", "games", "hands", "summary"];
 if (replay.review) VIEWS.push("mistakes");
 const FILTERS = ["bot", "cause", "gains"];
-/** One past the last card's position: the hand is scored and the deal is shown again. */
-export const SCORED = 57;
 
 const gamesByNumber = new Map(replay.games.map((game) => [game.number, game]));
 

@@ -29,22 +29,14 @@ interface Valued {
   opinion: Opinion;
 }
 
-interface Hand {
+/** What everyone at a table sees of a hand. */
+interface Play {
   dealer: number;
-  deal: string[];
   bids: string[];
   contracts: number[];
   plays: string;
-  /** These five are by decision. After a forfeit the last one is the decision never made. */
+  /** The seat at each decision. In an unfinished hand, the last is the decision not yet made. */
   turns: number[];
-  legal: string[];
-  micros: (number | null)[];
-  notes: Record<number, string>;
-  opinions: Record<number, Opinion>;
-  /** In a review, by decision: blind nils that were declined, where the coach would have bid one. */
-  offers?: Record<number, Opinion>;
-  /** By seat: the decision that first brought it its cards. */
-  sent: (number | null)[];
   /** The first decision with spades broken. */
   broken: number | null;
   winners: number[];
@@ -58,6 +50,19 @@ interface Hand {
   fault?: Fault;
 }
 
+interface Hand extends Play {
+  deal: string[];
+  /** These four are by decision. */
+  legal: string[];
+  micros: (number | null)[];
+  notes: Record<number, string>;
+  opinions: Record<number, Opinion>;
+  /** In a review, by decision: blind nils that were declined, where the coach would have bid one. */
+  offers?: Record<number, Opinion>;
+  /** By seat: the decision that first brought it its cards. */
+  sent: (number | null)[];
+}
+
 interface Fault {
   seat: number;
   kind: string;
@@ -67,12 +72,15 @@ interface Fault {
   covered: string;
 }
 
-interface Game {
-  number: number;
+interface Players {
   bots: string[];
   /** By seat: the start of its bot's name that another bot's shares. */
   stems: string[];
   teams: string[];
+}
+
+interface Game extends Players {
+  number: number;
   hands: Hand[];
   score: number[];
   winner: number | null;
@@ -117,4 +125,45 @@ interface Place {
   seat: number | null;
   /** For the list of hands: the bot, the cause, and 1 for gains. */
   filters: number[];
+}
+
+/** All that a table draws. */
+interface Moment {
+  title: string;
+  stage: string;
+  /** The seat nearest to the reader. */
+  bottom: number;
+  dealer: number;
+  turn: number | undefined;
+  isForfeit?: boolean;
+  /** `held` is in order, with "?" for each card that is face down. */
+  seats: { name: string; stem: string; held: string[]; bid: string; won: number }[];
+  teams: { name: string; score: number; bags: number; contract: number; counted: number }[];
+  plays: { card: string; seat: number }[];
+  winners: number[];
+  /** How many of the plays have gone to their winners. */
+  swept: number;
+  /** Of the seat on turn: the cards that it may play, the one that it will, and their values. */
+  legal: string;
+  chosen?: string;
+  opinion?: Opinion;
+}
+
+/** Lengths are hundredths of the felt's width. `strip` is what shows of a card in a fan. */
+interface Spot {
+  x: number;
+  y: number;
+  turn?: number;
+  size?: number;
+  strip?: number;
+}
+
+/** Where things lie on a felt. Its sides run clockwise from the top. */
+interface Layout {
+  isNarrow: boolean;
+  /** A card's width. */
+  card: number;
+  plate(side: number): Spot;
+  trick(side: number): Spot;
+  fan(side: number, held: string[], legal: string, isValued: boolean): Spot[];
 }
