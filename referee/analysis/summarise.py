@@ -11,7 +11,7 @@ from referee.analysis.tune.state import is_tuning, saved_summary
 from referee.errors import InputError
 from referee.matches.plan import sprt_of
 from referee.matches.settings import Settings
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, help_taken
 from referee.records.reader import RecordError, RecordReader
 from referee.stats.pool import Pool
 from referee.stats.standings import Standings
@@ -129,6 +129,8 @@ def _read(
             tally.add(line)
         except RecordError as error:
             raise RecordError(f"{path}: {error}") from None
+        if taken := help_taken(line):
+            remarks.warnings.append(f"in game {line['game']} of {path}, {taken}")
     tally.finish()
     remarks.warnings += _warnings_of(reader)
     if tally.games < tally.games_seen:

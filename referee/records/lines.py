@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from referee.errors import RefereeError
 from referee.seats.estimates import MOST_POINTS, Estimate, Spelt, best_first
 from referee.seats.faults import FaultKind
+from referee.text import count_of
 from referee.validation import (
     MAX_NUMBER,
     Count,
@@ -122,6 +123,14 @@ class GameLine(TableLine):
 def tables_of(line: GameLine) -> list[TableLine]:
     """The real table, and then the second if there is one."""
     return [line, line["second_table"]] if "second_table" in line else [line]
+
+
+def help_taken(line: GameLine) -> str:
+    """A clause on a person's hints and moves taken back. Empty if there were none."""
+    hints, moves = len(line.get("hints", ())), len(line.get("taken_back", ()))
+    kinds = [f"saw {count_of(hints, 'hint')}"] if hints else []
+    kinds += [f"took back {count_of(moves, 'move')}"] if moves else []
+    return f"a person {' and '.join(kinds)}" if kinds else ""
 
 
 def totals_after(hand: HandLine) -> Totals:

@@ -83,6 +83,9 @@ def _verify_game(line: GameLine, header: Header) -> None:
                 source = "the given deals" if given else "the seed"
                 problem = f"the deal does not follow from {source}: {_difference(deal, expected)}"
                 raise GameError.at(line, problem, step.hand)
+    for place in (*line.get("hints", ()), *line.get("taken_back", ())):
+        if place["hand"] >= len(line["hands"]):
+            raise GameError.at(line, f"a person had help in hand {place['hand']}, which it lacks")
     if "second_table" in line:
         SecondRerun(line, rerun.game).finish()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, help_taken
 from referee.records.reader import RecordError
 from referee.reports.ledger import LEDGER_LABELS, LEDGER_TITLE, ledger_cells, ledger_rows
 from referee.reports.tournament import MIXED_SCALE, findings, own_gains
@@ -24,12 +24,15 @@ class Overview:
     def __init__(self, header: Header) -> None:
         self._tally: MatchTally | Standings | None = None
         self._problem = ""
+        self._help: list[str] = []
         try:
             self._tally = Standings(header) if header.tournament else MatchTally(header)
         except RecordError as error:
             self._problem = str(error)
 
     def add(self, line: GameLine) -> None:
+        if taken := help_taken(line):
+            self._help.append(f"In game {line['game']}, {taken}.")
         if self._tally is None:
             return
         try:
@@ -42,7 +45,7 @@ class Overview:
             return {
                 "title": "Spades replay",
                 "headline": count_of(games, "game"),
-                "lines": [f"There is no summary: {self._problem}."],
+                "lines": [f"There is no summary: {self._problem}.", *self._help],
                 "tables": [],
             }
         tally = self._tally
@@ -56,6 +59,7 @@ class Overview:
                 f"Not counted: {count_of(left_out, 'game')} of an unfinished pair, "
                 "or from after a gap or a verdict."
             )
+        overview["lines"] += self._help
         return overview
 
 
