@@ -29,7 +29,8 @@ def play(
     seat: Annotated[str | None, opt.text("--seat", "N|E|S|W", "Your seat. Default: S.")] = None,
     web: Annotated[bool, typer.Option("--web", help="Play in a browser.")] = False,
     port: Annotated[
-        int | None, opt.number("--port", 65535, "With --web. Default: any that is free.")
+        int | None,
+        typer.Option(metavar="N", min=0, max=65535, help="With --web. Default: any that is free."),
     ] = None,
     host: Annotated[
         str | None,
@@ -59,7 +60,6 @@ def play(
     game: TerminalGame | BrowserGame
     if web:
         game = _browser_game()(bots or ["mason"], seat, settings, host or "127.0.0.1", port or 0)
-        closing.interrupt_on_signals()
     elif port is not None or host is not None:
         raise InputError("--port and --host are for the table in the browser; add --web")
     else:
@@ -68,6 +68,7 @@ def play(
         game = TerminalGame(bots or ["mason"], seat, settings)
     recording = game.context.recording
     try:
+        closing.interrupt_on_signals()
         game.play()
     except KeyboardInterrupt as interruption:
         if not game.is_over:

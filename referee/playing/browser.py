@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import ipaddress
+import os
+import platform
+import secrets
 import socket
+import sys
+import threading
+import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.exception_handlers import http_exception_handler
+from fastapi.responses import PlainTextResponse, RedirectResponse, Response
 
 from referee.analysis.review.judgements import Judged
 from referee.analysis.review.run import DEFAULT_COACH, Review
@@ -40,6 +49,9 @@ class BrowserGame(PlayCommand):
         self, bots: Sequence[str], seat: str | None, settings: Settings, host: str, port: int
     ) -> None:
         super().__init__(*read_seats(bots, seat, web=True), settings)
+        # Among four names, the host has no seat unless only one is a person's.
+        own = [n for n, name in self.people.items() if name == PERSON or len(self.people) == 1]
+        self._own_seat = own[0] if own else None
         self._host, self._socket = host, listen(host, port)
         self.context.open_record("play")
 
@@ -51,10 +63,12 @@ class BrowserGame(PlayCommand):
         coach = self._coach()
         live = self.new_game(coach)
         passes = [Pass(live, seat) for seat in (*sorted(self.people), None)]
-        server = WebServer(table_app(passes, self._host), _MOST_CONNECTIONS)
+        once: dict[str, Pass] = {}
+        server = WebServer(table_app(passes, self._host, once), _MOST_CONNECTIONS)
         serving = asyncio.create_task(server.serve([self._socket]))
         try:
             self._print_links(passes)
+            self._open_browser(passes, once)
             await live.play()
             self.is_over = True
             if fault := self.bots_fault(live):
@@ -93,8 +107,9 @@ class BrowserGame(PlayCommand):
         failed = {line["seats"][fault["seat"]] for fault in line["faults"]}
         render = partial(render_page, record, back=("Table", "./"), review=judged)
 
+        @cache
         def page(seat: int | None) -> str:
-            is_host = seat is not None and self.names[seat] == PERSON
+            is_host = seat is not None and seat == self._own_seat
             return render(seat=seat, private_of=None if is_host else set(self.names) - failed)
 
         live.offer_review(ReviewOffer("ready", why, page))
@@ -106,28 +121,57 @@ class BrowserGame(PlayCommand):
         for each in passes:
             who = "Onlookers"
             if each.seat is not None:
-                whose = "you" if self.names[each.seat] == PERSON else "a person"
+                whose = "you" if each.seat == self._own_seat else "a person"
                 who = f"{SEAT_NAMES[each.seat]} ({whose})"
             print(f"{who + ':':<18}{printable(url)}{each.path}", flush=True)
         if bound.is_loopback and len(self.people) > 1:
             say("These links work on this machine only. For other machines, add --host 0.0.0.0")
         say("Open a link in a browser. Ctrl-C stops the table, and keeps the game so far.")
 
+    def _open_browser(self, passes: Sequence[Pass], once: dict[str, Pass]) -> None:
+        """By a link that works once, since the machine's other users can read a command line."""
+        own = (each for each in passes if each.seat == self._own_seat)
+        if _has_screen():
+            once[word := secrets.token_urlsafe(16)] = next(own)
+            url = f"{web_url(*self._socket.getsockname()[:2])}/open/{word}"
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-def table_app(passes: Sequence[Pass], host: str) -> Guards:
+
+def table_app(passes: Sequence[Pass], host: str, once: dict[str, Pass]) -> Guards:
     machine = socket.gethostname().lower()
     names = {"localhost", host.lower(), machine, f"{machine.partition('.')[0]}.local"}
 
     async def check_host(request: Request) -> None:
         """Another site can point its own name at this machine, but not a plain address."""
         with suppress(ValueError):
-            if (name := request.url.hostname or "") in names or ipaddress.ip_address(name):
+            name = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
+            if name in names or ipaddress.ip_address(name):
                 return
         raise HTTPException(421, "Open the table at the address that the command printed.")
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_host)])
     app.include_router(table_routes({each.secret: each for each in passes}.get))
+
+    @app.get("/open/{word}")
+    async def open_once(word: str) -> Response:
+        if not (found := once.pop(word, None)):
+            raise HTTPException(404, "Use the link that the command printed.")
+        return RedirectResponse(found.path)
+
+    @app.exception_handler(HTTPException)
+    async def refuse(request: Request, error: HTTPException) -> Response:
+        """A person who follows an old link reads this."""
+        if request.method == "GET":
+            return PlainTextResponse(error.detail, error.status_code)
+        return await http_exception_handler(request, error)
+
     return Guards(app, {})
+
+
+def _has_screen() -> bool:
+    """Whether somebody sits here. Without a display, a text browser would take the terminal."""
+    has_display = not os.environ.keys().isdisjoint({"DISPLAY", "WAYLAND_DISPLAY"})
+    return sys.stdout.isatty() and (has_display or platform.system() in ("Windows", "Darwin"))
 
 
 def _own_address() -> str:

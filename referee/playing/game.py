@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from referee.bots.naming import resolve_bots
 from referee.bots.spec import BotSpec
@@ -40,7 +42,7 @@ class PlayCommand(Listener):
     def new_game(self, coach: Coach | str = "") -> LiveGame:
         """Once the context has the bots ready."""
         context = self.context
-        live = LiveGame(
+        return LiveGame(
             context.header,
             context.ready,
             self.people,
@@ -50,8 +52,6 @@ class PlayCommand(Listener):
             notes_of=None,
             coach=coach,
         )
-        live.stop_detail += " with Ctrl-C"
-        return live
 
     def bots_fault(self, live: LiveGame) -> str:
         """What a bot did to lose the game, for whoever ran the command. Empty if none did."""
@@ -84,6 +84,8 @@ def read_seats(
         )
     if web:
         people |= {each: FRIEND for each, word in seats.items() if word == FRIEND}
+    elif FRIEND in words and not (Path(FRIEND).exists() or shutil.which(FRIEND)):
+        raise InputError(f"{FRIEND} leaves a seat for a friend, who needs a browser; add --web")
     return {each: word for each, word in seats.items() if each not in people}, people
 
 

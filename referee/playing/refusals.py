@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from referee.errors import InputError
 from spades_sdk import Card, View
 from spades_sdk.cards import count_spades
 from spades_sdk.rules import why_barred
 from spades_sdk.spelling import bid_name
+
+
+class RefusedError(InputError):
+    """A person may not do this now. The message is a sentence for them."""
 
 
 def why_not_card(card: Card, view: View) -> str:

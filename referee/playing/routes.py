@@ -28,7 +28,9 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from pydantic import BaseModel, StrictInt, ValidationError
 
-from referee.playing.live import LiveGame, RefusedError
+from referee.errors import RefereeError
+from referee.playing.live import LiveGame
+from referee.playing.refusals import RefusedError
 from referee.playing.state import CHOICES, state_for
 from referee.serving.guards import is_from_here
 from referee.viewer.page import render_live_page
@@ -50,10 +52,18 @@ class Pass:
     seat: int | None
     secret: str = field(default_factory=lambda: secrets.token_urlsafe(16), repr=False)
     open_pages: int = 0
+    _state: tuple[int, str] = field(default=(-1, ""), init=False, repr=False)
 
     @property
     def path(self) -> str:
         return f"{PREFIX}/{self.secret}/"
+
+    def state_text(self) -> str:
+        """Made once for each version, however many pages are open."""
+        if self._state[0] != self.game.version:
+            state = state_for(self.game, self.seat)
+            self._state = self.game.version, json.dumps(state, separators=(",", ":"))
+        return self._state[1]
 
 
 class _AtTurn(BaseModel):
@@ -109,7 +119,7 @@ def table_routes(
 
     @router.get("/state")
     async def show_state(secret: str) -> Response:
-        return Response(_state_text(admit(secret)), media_type="application/json")
+        return Response(admit(secret).state_text(), media_type="application/json")
 
     @router.get("/events")
     async def stream_states(secret: str) -> Response:
@@ -124,7 +134,10 @@ def table_routes(
         found = admit(secret)
         if not (render := found.game.review.page):
             raise HTTPException(404, "The review opens once the game is over.")
-        return HTMLResponse(await asyncio.to_thread(render, found.seat), headers=_PAGE_HEADERS)
+        try:
+            return HTMLResponse(await asyncio.to_thread(render, found.seat), headers=_PAGE_HEADERS)
+        except RefereeError:
+            raise HTTPException(404, "The game's record can no longer be read.") from None
 
     @router.post("/choice", status_code=204)
     async def choose(secret: str, request: Request) -> None:
@@ -162,10 +175,6 @@ def _refusing() -> Iterator[None]:
         raise HTTPException(409, str(error)) from None
 
 
-def _state_text(found: Pass) -> str:
-    return json.dumps(state_for(found.game, found.seat), separators=(",", ":"), allow_nan=False)
-
-
 async def _states(found: Pass) -> AsyncIterator[str]:
     game = found.game
     found.open_pages += 1
@@ -176,7 +185,7 @@ async def _states(found: Pass) -> AsyncIterator[str]:
         while True:
             if game.version > sent:
                 sent, is_last = game.version, game.is_closed
-                yield f"data: {_state_text(found)}\n\n"
+                yield f"data: {found.state_text()}\n\n"
                 if is_last:
                     return
             try:

@@ -44,7 +44,7 @@ from referee.viewer import frames
 from referee.viewer.frames import Json, letters
 from referee.viewer.names import display_name, stem_of
 from referee.viewer.opinions import reported
-from spades_sdk import DECK, Suit
+from spades_sdk import DECK, Card, Suit
 from spades_sdk.hand import Choice, Hand
 from spades_sdk.history import seats_of_plays
 from spades_sdk.rules import bid_table, is_far_enough_behind
@@ -71,7 +71,7 @@ def state_for(live: LiveGame, seat: int | None) -> Json:
     game, rules = live.game, live.header.rules
     outcome = game.outcome if live.phase == "over" else None
     names = tuple(_name(live, each, seat) for each in range(4))
-    hands = [_hand(hand, seat) for hand in live.shown_hands]
+    hands = [_hand(hand, seat) for hand in game.hands]
     _add_notes(hands, live)
     turn = live.turn if live.turn and live.turn.seat == seat else None
     is_alone, why_no_hint = live.people == {seat}, live.why_no_hint(seat)
@@ -127,7 +127,7 @@ def _hand(hand: Hand, seat: int | None) -> Json:
     if not hand.totals:
         shown = seat if seat is not None and _has_seen_cards(hand, seat) else None
         frame["deal"] = [cards * (each == shown) for each, cards in enumerate(frame["deal"])]
-    spades = (5 + place for place, card in enumerate(played) if DECK[card].suit is Suit.SPADES)
+    spades = (5 + place for place, card in enumerate(played) if Card(card).suit is Suit.SPADES)
     broken = next(spades, None) if hand.position.spades_broken else None
     return frame | {"turns": turns, "broken": broken, "notes": {}}
 

@@ -50,7 +50,7 @@ class TerminalGame(PlayCommand):
         while True:
             version = live.version
             if live.reading:
-                live.go_on(seat, live.shown_hands[-1].number)
+                live.go_on(seat, live.game.hand.number)
             elif turn := live.turn:
                 self._screen.catch_up(live.game)
                 choice = await in_calling_thread(

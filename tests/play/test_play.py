@@ -99,7 +99,7 @@ def test_ctrl_c_during_the_play_keeps_the_game_so_far():
         process.send_signal(signal.SIGINT)
         assert process.wait(120) == 130
         assert b"referee replay p.jsonl" in process.stderr.read()
-    assert "stopped with Ctrl-C" in run_inside("replay", "p.jsonl").stdout
+    assert "when the game was stopped" in run_inside("replay", "p.jsonl").stdout
 
 
 @pytest.mark.parametrize(
