@@ -31,7 +31,7 @@ MAX_GAME_BYTES = 4_000_000
 
 _STYLES = ("page.css", "panels.css", "table.css", "review.css")
 # Each script comes after those that it imports, because they are joined into one module.
-_SCRIPTS = ("dom.js", "cards.js", "values.js", "moment.js", "table.js")
+_SCRIPTS = ("dom.js", "cards.js", "values.js", "moment.js", "table.js", "sheet.js")
 _PARTS = {
     "page.html": (
         *_STYLES,
@@ -49,7 +49,20 @@ _PARTS = {
         "worst.js",
         "app.js",
     ),
-    "live.html": (*_STYLES, *_SCRIPTS),
+    "live.html": (
+        *_STYLES,
+        "live.css",
+        "seated.css",
+        *_SCRIPTS,
+        "connection.js",
+        "pacing.js",
+        "seated.js",
+        "telling.js",
+        "results.js",
+        "choices.js",
+        "scene.js",
+        "live.js",
+    ),
 }
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n', re.MULTILINE)
 

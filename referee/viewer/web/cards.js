@@ -82,12 +82,7 @@ export function cardElement(card, tag = "div") {
   ]);
   const frame = { viewBox: "0 0 100 140", class: suit, "aria-hidden": "true" };
   const face = svg("svg", frame, ...middleOf(card), ...corners);
-  return html(
-    tag,
-    { class: "card", role: tag === "div" ? "img" : "button" },
-    face,
-    html("b", "value"),
-  );
+  return html(tag, { class: "card", role: "img" }, face, html("b", "value"));
 }
 
 /** A card in a line of text. @param {string} card */

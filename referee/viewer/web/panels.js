@@ -13,6 +13,7 @@ import {
   otherTable,
   replay,
 } from "./place.js";
+import { bagFootnote, sheetCells, sheetHeadings } from "./sheet.js";
 import { choiceChip } from "./values.js";
 
 const CHART = { width: 320, height: 130, left: 40, right: 10, top: 10, bottom: 10 };
@@ -56,24 +57,6 @@ export function scoreChart(place) {
   return svg("svg", { ...attributes, class: "chart" }, ...bands, ...rulings, ...lines);
 }
 
-/** @param {Hand} hand @param {number} team */
-function paysForBags(hand, team) {
-  return Boolean(hand.parts?.[team].some(([reason]) => reason === "bag penalty"));
-}
-
-/** The tricks that count over the contract, then each nil. @param {Hand} hand @param {number} team */
-function wonAndBid({ bids, contracts, counted, winners }, team) {
-  const contract = contracts[team] ? [`${counted[13][team]}/${contracts[team]}`] : [];
-  const nils = [team, team + 2]
-    .filter((seat) => bids[seat].endsWith("nil"))
-    .map((seat) => {
-      const letter = bids[seat] === "nil" ? "N" : "B";
-      const failed = { role: "img", title: `failed ${bids[seat]}` };
-      return winners.includes(seat) ? html("s", failed, letter) : letter;
-    });
-  return html("small", {}, ...[...contract, ...nils].flatMap((part) => ["+", part]).slice(1));
-}
-
 /** A team's mistakes in a hand, as a link to the first. @param {Place} place @param {Valued[]} mistakes */
 function mistakeMark(place, mistakes) {
   if (!mistakes.length) return false;
@@ -81,18 +64,6 @@ function mistakeMark(place, mistakes) {
   const title = `${count} mistake${count > 1 ? "s" : ""} by ${SIDES[seat % 2]} in hand ${hand}`;
   const href = linkTo(place, { hand, decision });
   return html("a", { href, title, "aria-label": title, class: "mark" }, "?", count > 1 && count);
-}
-
-/** @param {Hand} hand @param {number} team */
-function sheetCells(hand, team) {
-  if (hand.fault)
-    return ["", hand.fault.seat % 2 === team ? html("b", "fault", "forfeit") : "wins"];
-  if (!hand.after || !hand.change) return ["", ""];
-  const title = `${signed(hand.change[team])}, ${hand.after.bags[team]} bags`;
-  return [
-    wonAndBid(hand, team),
-    html("b", { title }, paysForBags(hand, team) && "* ", points(hand.after.score[team])),
-  ];
 }
 
 /** @param {Place} place */
@@ -117,14 +88,10 @@ export function scoreSheet(place) {
     const cells = [link, ...teams];
     return row(paired ? [...cells, swing] : cells, index === place.hand);
   });
-  const sides = SIDES.flatMap((side, team) => ["won/bid", html("i", `side team${team}`, side)]);
-  const penalised = hands.some(
-    (hand, index) => knowsResult(place, index) && (paysForBags(hand, 0) || paysForBags(hand, 1)),
-  );
-  const { bagLimit, bagPenalty } = replay.rules;
+  const scored = hands.filter((_, index) => knowsResult(place, index));
   return [
-    grid(["#", ...sides, ...(paired ? ["swing"] : [])], rows),
-    penalised && html("p", "quiet", `* Bag penalty: every ${bagLimit} bags cost ${bagPenalty}.`),
+    grid([...sheetHeadings(), ...(paired ? ["swing"] : [])], rows),
+    bagFootnote(scored, replay.rules),
     isSecond(game) && html("p", "quiet", "Each hand here starts from the real game's score."),
   ];
 }

@@ -99,13 +99,20 @@ interface Game extends Players {
   reviewed: number[] | null;
 }
 
+interface Rules {
+  house: string;
+  target: number;
+  bagLimit: number;
+  bagPenalty: number;
+}
+
 interface Replay {
   summary: { title: string; headline: string; lines: string[]; tables: string[][][] };
   selection: string;
   opening: { game: number; seat: number | null };
   /** `worst` is the opening game's worst mistake. */
   review: { coach: string; worst: { hand: number; decision: number } | null } | null;
-  rules: { house: string; target: number; bagLimit: number; bagPenalty: number; bagCost: number };
+  rules: Rules & { bagCost: number };
   swings: { game: number; hand: number }[];
   /** `lists` is by bot, by cause, then losses and gains. A row is a game, a hand and its text. */
   worst: {

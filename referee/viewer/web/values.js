@@ -3,7 +3,7 @@ import { cardChip, cardName, DECK } from "./cards.js";
 import { fill, html, signed, svg } from "./dom.js";
 
 /** @param {string} choice */
-function isCard(choice) {
+export function isCard(choice) {
   return choice.length === 1 && DECK.includes(choice);
 }
 
@@ -46,18 +46,18 @@ function described(opinion, value, isChosen) {
 }
 
 /**
- * Name a `cardElement`, and show its value, or none if the opinion has none for it.
- * @param {HTMLElement} element @param {string} card @param {Opinion} [opinion]
+ * Name a card or a bid's button, and show its value, or none if the opinion has none for it.
+ * @param {HTMLElement} element @param {string} choice @param {Opinion} [opinion]
  */
-export function showValue(element, card, opinion, isChosen = false) {
+export function showValue(element, choice, opinion, isChosen = false, name = cardName(choice)) {
   const tag = /** @type {HTMLElement} */ (element.lastElementChild);
-  const value = opinion?.values.find(([choice]) => choice === card);
+  const value = opinion?.values.find(([each]) => each === choice);
   const { kind, words } =
     opinion && value ? described(opinion, value, isChosen) : { kind: "", words: "" };
   tag.className = `value ${kind}`;
   fill(tag, opinion && value ? gapLabel(opinion, value) : null);
   element.title = words;
-  element.ariaLabel = cardName(card) + (words && `: ${words}`);
+  element.ariaLabel = name + (words && `: ${words}`);
 }
 
 /** Each valued bid, from nil upwards. @param {Opinion} opinion @param {string} [chosen] */
@@ -98,15 +98,17 @@ export function verdictOn(opinion, choice, owner) {
   return [html("b", "wrong", "Mistake:"), " ", ...prefers, `, by ${lossText(opinion)}.`];
 }
 
-/** Whose opinion this is, what it makes of the choice, and how to read the values. @param {Opinion} opinion @param {string} choice @param {string} owner */
+/** How to read the values. @param {Opinion} opinion */
+export function valueKey({ values, loss, unit }) {
+  const isNoisy = loss !== undefined && values.slice(1).some((value) => (value[3] ?? 0) > 0);
+  const gaps = `the others show their gap in ${unit}`;
+  return `★ is ${worthText(values[0])}; ${gaps}${isNoisy ? ". Above 0 is noise, or no help to win" : ""}.`;
+}
+
+/** Whose opinion this is, what it makes of the choice, and its key. @param {Opinion} opinion @param {string} choice @param {string} owner */
 export function opinionLines(opinion, choice, owner) {
-  const { values } = opinion;
-  const isNoisy =
-    opinion.loss !== undefined && values.slice(1).some((value) => (value[3] ?? 0) > 0);
-  const gaps = `the others show their gap in ${opinion.unit}`;
-  const key = `★ is ${worthText(values[0])}; ${gaps}${isNoisy ? ". Above 0 is noise, or no help to win" : ""}.`;
   return [
     html("p", "opinion", ...verdictOn(opinion, choice, owner)),
-    values.length > 1 && html("p", "quiet key", key),
+    opinion.values.length > 1 && html("p", "quiet key", valueKey(opinion)),
   ];
 }
