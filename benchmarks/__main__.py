@@ -37,7 +37,6 @@ BENCHMARKS = {
     "hand-pairs": hand_pairs.report,
     "intervals": intervals.report,
     "mixed": mixed.report,
-    "mixed-real": mixed.report_real,
     "tune": tune.report,
     "optimisers": tune_optimisers.report,
     "search": search.report,

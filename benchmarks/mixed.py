@@ -13,13 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from referee import tournament
 from referee.game.mixed import mixed_lineups
 from referee.game.schedule import Lineup
 from referee.stats.ratings import Rating
 from referee.stats.ratings.mixed import Team, rank_mixed, teams_in
-from spades_bots.mason import Mason, count_tricks
-from spades_sdk import View
 
 SEED = 2000
 RUNS = {4: 400, 8: 200, 20: 40}
@@ -124,23 +121,6 @@ def simulate(size: int, games: int, field: Field, runs: int, seed: int) -> dict[
         if right:
             seen.setdefault("found", []).append(right <= named)
     return {kind: float(np.mean(each)) for kind, each in seen.items()}
-
-
-class Coded(Mason):
-    """Mason with a convention: the first partner bids two too few, and the second makes them up."""
-
-    def bid(self, view: View) -> int:
-        theirs = view.bids[view.partner]
-        tricks = max(1, round(count_tricks(view.hand)))
-        if theirs is None:
-            return view.nearest_bid(max(1, tricks - 2))
-        return view.nearest_bid(tricks + 2 if theirs > 1 else tricks + 1)
-
-
-def report_real(_folder: Path) -> None:
-    """A real bot with a private convention, among three without."""
-    for seed in ("m1", "m2", "m3"):
-        print(tournament([Coded, Mason, Mason, Mason], mixed=True, seed=seed), flush=True)
 
 
 def report(_folder: Path, seed: int = SEED) -> None:

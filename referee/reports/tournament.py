@@ -28,6 +28,9 @@ def show_tournament(console: Console, summary: Summary) -> None:
         lines = [_ranking(bots), _cross_table(bots), _ledgers(bots), _conclusion(bots)]
         if partner := summary["partner"]:
             lines[-1] = f"Each played beside {partner['name']}. {lines[-1]}"
+            if void := partner["games_left_out"]:
+                where = f"on deals where {partner['name']} forfeited"
+                lines.append(f"Left out: {count_of(void, 'game')} {where}.")
     for bot in summary["withdrawn"]:
         reason = bot["reason"].partition("\n")[0]
         lines.append(f"Withdrawn, and none of its games count: {bot['name']}. {reason}")

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_BOTS = 32
 MAX_LINEUPS = 2000
+_NO_RESULT = 255
+"""It keeps a void pair's place, so that the later ones stay in step with their deals."""
 
 
 class Results(NamedTuple):
@@ -53,7 +55,8 @@ class _Pairing(MatchTally):
 
     def _note_score(self, _number: int, sample: Sample) -> None:
         halves = (1 if game.winner is None else 2 * (game.winner == side) for game, side in sample)
-        self.quarters.append(sum(halves) * 2 // len(sample))
+        is_void = any(game.is_void for game, _ in sample)
+        self.quarters.append(_NO_RESULT if is_void else sum(halves) * 2 // len(sample))
 
 
 class Standings:

@@ -2,16 +2,16 @@
 
 import csv
 import json
+import math
 from pathlib import Path
 
 import pytest
 
 import referee
-from benchmarks.mixed import Coded
 from referee.errors import RefereeError
 from referee.records.reader import RecordReader
 from referee.viewer.overview import Overview
-from spades_bots.mason import Mason
+from spades_bots.mason import Mason, count_tricks
 from tests.seating import seated_inside
 from tests.support import games_of, read_record, run_inside
 from tests.tournament.test_tournament import QUICK, results, tournament
@@ -20,6 +20,17 @@ pytestmark = [pytest.mark.xdist_group("partners"), pytest.mark.inside("mason", "
 
 BOTS = ("mason", "random", "twin=mason", "r2=random")
 MIXED = (*BOTS, "--mixed", *QUICK)
+
+
+class Coded(Mason):
+    """Mason with a convention: the first partner bids two too few, and the second makes them up."""
+
+    def bid(self, view):
+        theirs = view.bids[view.partner]
+        tricks = max(1, round(count_tricks(view.hand)))
+        if theirs is None:
+            return view.nearest_bid(max(1, tricks - 2))
+        return view.nearest_bid(tricks + 2 if theirs > 1 else tricks + 1)
 
 
 class Broken(Mason):
@@ -130,6 +141,20 @@ def test_beside_a_given_partner_twins_are_level_and_the_partner_is_not_rated():
     assert (mason["games"], mason["opponents"]["twin"]["score"]) == (16, 0.5)
     assert "Each played beside p." in run_inside("stats", "p.jsonl").stdout
     run_inside("verify", "p.jsonl")
+
+
+def test_a_partners_forfeits_are_not_rated_as_ties():
+    class Flaky(Mason):
+        def bid(self, view):
+            return 99 if sum(map(int, view.hand)) % 9 == 0 else super().bid(view)
+
+    result = referee.tournament([Mason, Coded], partner=Flaky, games=40, target=100, seed="t")
+    first = result.bots[0]
+    assert result.partner.games_left_out == 40 - first.games > 8
+    # Firth's correction adds a pair, half won and half lost.
+    score = (first.wins + first.draws / 2 + 1) / (first.games + 2)
+    assert first.lead.value == pytest.approx(400 * math.log10(score / (1 - score)), abs=0.1)
+    assert first.lead.value > 0 and "where Flaky forfeited" in repr(result)
 
 
 def test_a_broken_partner_stops_the_tournament():

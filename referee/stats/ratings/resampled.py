@@ -40,14 +40,16 @@ def rank_on_common_deals(
 ) -> list[Placing]:
     """The bots' placings, best first, with a mean rating of 0. Each pairing is given once.
 
-    Byte `p` of its scores is what its first player made of pair `p`, in quarters.
+    Byte `p` of its scores is what its first player made of pair `p`, in quarters. Any
+    greater byte is a pair without a result.
     """
     names = sorted(players)
     quarters = {}
     for (first, second), given in scores.items():
         row = np.frombuffer(given, dtype=np.uint8)
-        quarters[min(first, second), max(first, second)] = row if first < second else 4 - row
-    counts = {pairing: np.bincount(row, minlength=5).tolist() for pairing, row in quarters.items()}
+        flipped = np.where(row <= 4, 4 - row, row)
+        quarters[min(first, second), max(first, second)] = row if first < second else flipped
+    counts = {key: np.bincount(row, minlength=5)[:5].tolist() for key, row in quarters.items()}
     ranking: list[Placing] = []
     for number, group in enumerate(split_into_groups(names, counts)):
         members = [names[member] for member in group.members]
@@ -73,7 +75,8 @@ def counts_by_block(rows: Sequence[bytes]) -> Floats:
     blocks = min(max(map(len, rows)), _MOST_BLOCKS)
     by_block = np.zeros((blocks, len(rows), len(SCORES)))
     for pairing, row in enumerate(rows):
-        cells = np.arange(len(row)) % blocks * len(SCORES) + np.frombuffer(row, dtype=np.uint8)
+        scores = np.frombuffer(row, dtype=np.uint8)
+        cells = (np.arange(len(row)) % blocks * len(SCORES) + scores)[scores <= 4]
         by_block[:, pairing] = np.bincount(cells, minlength=blocks * 5).reshape(blocks, 5)
     return by_block
 
