@@ -48,8 +48,10 @@ interface View {
   ask: Ask | null;
   /** Whether the page has caught up with the game. */
   isLatest: boolean;
+  /** Whether it has also let the last move be seen. */
+  isSettled: boolean;
   isStill: boolean;
-  isClosed: boolean;
+  connection: Connection;
   /** Why the last thing that was tried was refused. */
   notice: string;
 }

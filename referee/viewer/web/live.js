@@ -8,6 +8,8 @@ import { eventAt } from "./telling.js";
 
 /** After a tap nothing can be chosen for this long, so the second of a double tap does nothing. */
 const DOUBLE_TAP_MILLISECONDS = 500;
+/** Only a bot that takes this long is said to be awaited. */
+const SLOW_BOT_MILLISECONDS = 2500;
 const SIGNS = {
   open: "",
   lost: "Connection lost. Trying again…",
@@ -25,7 +27,7 @@ let view = null;
 /** @type {Connection} */
 let connection = "open";
 let notice = "";
-let [steppedAt, tappedAt, timer] = [0, -Infinity, 0];
+let [steppedAt, tappedAt, timer] = [-Infinity, -Infinity, 0];
 
 /** Take the next step if it is due, draw, and come back when there will be more to do. */
 function advance(isOwnMove = false) {
@@ -42,12 +44,16 @@ function advance(isOwnMove = false) {
     }
   }
   const isLatest = !stepAfter(state, step);
-  const due = isLatest ? tappedAt + DOUBLE_TAP_MILLISECONDS : steppedAt + restAt(state, step);
+  const isBotsTurn = state.phase === "playing" && !state.people[state.awaited[0]];
+  let due = steppedAt + restAt(state, step);
+  if (isLatest)
+    due = isBotsTurn ? steppedAt + SLOW_BOT_MILLISECONDS : tappedAt + DOUBLE_TAP_MILLISECONDS;
+  const isSettled = isLatest && now >= due;
   clearTimeout(timer);
-  if (!isLatest || now < due) timer = setTimeout(advance, due - now);
-  const ask = isLatest && now >= due && connection === "open" ? state.ask : null;
+  if (!isSettled) timer = setTimeout(advance, due - now);
+  const ask = isSettled && connection === "open" ? state.ask : null;
   const isStill = view?.step.hand !== step.hand;
-  view = { state, step, ask, isLatest, isStill, notice, isClosed: connection === "closed" };
+  view = { state, step, ask, isLatest, isSettled, isStill, notice, connection };
   scene.show(view);
 }
 
@@ -55,10 +61,6 @@ function advance(isOwnMove = false) {
 function refuse(why) {
   notice = why;
   advance();
-}
-
-function isSecondTap() {
-  return performance.now() < tappedAt + DOUBLE_TAP_MILLISECONDS;
 }
 
 /** @param {string} action @param {object} body */
@@ -72,11 +74,16 @@ async function act(action, body) {
 
 /** The open question, or else it says why there is none. */
 function asked() {
-  if (!view?.ask && !isSecondTap()) {
-    const isEnded = ["over", "stopped"].includes(view?.state.phase ?? "");
-    refuse(SIGNS[connection] || (isEnded ? "The game is over." : "Wait for your turn."));
-  }
-  return view?.ask;
+  if (performance.now() < tappedAt + DOUBLE_TAP_MILLISECONDS) return null;
+  if (view?.ask) return view.ask;
+  const isEnded = ["over", "stopped"].includes(view?.state.phase ?? "");
+  refuse(SIGNS[connection] || (isEnded ? "The game is over." : "Wait for your turn."));
+  return null;
+}
+
+function dismiss() {
+  tappedAt = performance.now();
+  dialog.close();
 }
 
 /** @param {string} choice */
@@ -126,9 +133,9 @@ onPress("show-last", (view) => {
 onPress("show-score", (view) => present(scorePanel, view));
 onPress("show-house", (view) => present(scorePanel, view));
 onPress("show-notes", (view) => present(notesPanel, view));
-onPress("dismiss", () => dialog.close());
+onPress("dismiss", dismiss);
 dialog.addEventListener("click", ({ target, detail }) => {
-  if (target === dialog && detail < 2) dialog.close();
+  if (target === dialog && detail < 2) dismiss();
 });
 
 follow(

@@ -36,11 +36,11 @@ export function momentAt({ bots, stems, teams }, hand, decision, deal) {
       won: winners.filter((winner) => winner === seat).length,
     };
   });
-  const broken = hand.broken !== null && decision >= hand.broken;
-  const trick = `Trick ${Math.min(winners.length + 1, 13)}${broken ? " · spades broken" : ""}`;
+  const trick = `Trick ${Math.min(winners.length + 1, 13)}`;
   return {
     title: "",
     stage: decision < 4 ? "Bidding" : decision === SCORED ? "Scored" : trick,
+    isBroken: hand.broken !== null && decision >= hand.broken && decision !== SCORED,
     bottom: 2,
     dealer: hand.dealer,
     turn: hand.turns[decision],

@@ -71,10 +71,19 @@ export function lastTrickPanel(state, { hand, decision }) {
 }
 
 /** @param {State} state @param {LiveHand} hand @param {number} team */
-function teamResult(state, { parts, change, after, before }, team) {
+function teamResult(state, { parts, change, after, before, bids, winners }, team) {
   const reasons = (parts?.[team] ?? []).map(([reason, share]) =>
     html("li", {}, html("span", {}, reason), html("span", {}, signed(share))),
   );
+  const tricks = [team, team + 2].map((seat) => {
+    const won = winners.filter((winner) => winner === seat).length;
+    return html(
+      "li",
+      {},
+      html("span", {}, whoIs(state, seat)),
+      html("span", {}, Number(bids[seat]) ? `${won} of ${bids[seat]}` : `${won} on ${bids[seat]}`),
+    );
+  });
   const name = teamIs(state, team);
   return html(
     "div",
@@ -83,6 +92,7 @@ function teamResult(state, { parts, change, after, before }, team) {
     html("b", {}, points((after ?? before).score[team])),
     change !== null && html("span", "quiet", `${signed(change[team])} this hand`),
     html("ul", {}, ...reasons),
+    after !== null && html("ul", "quiet", ...tricks),
   );
 }
 

@@ -104,7 +104,8 @@ export class Scene {
   }
 
   /** @param {View} view @param {boolean} isEnd */
-  #showResult({ state, step, isClosed }, isEnd) {
+  #showResult({ state, step, connection }, isEnd) {
+    const isClosed = connection === "closed";
     const { seat, phase, awaited, review } = state;
     byId("result").hidden = !isEnd && step.decision !== SCORED;
     if (byId("result").hidden) return;
@@ -119,21 +120,15 @@ export class Scene {
   }
 
   /** @param {View} view @param {boolean} isEnd @param {Opinion} [hint] */
-  #showPrompt({ state, step, ask, isLatest, notice }, isEnd, hint) {
+  #showPrompt({ state, step, ask, isSettled, notice, connection }, isEnd, hint) {
     const advice = hint ? hintText(hint) : state.hint.thinking && "The coach is thinking…";
     const question = ask && (advice || questionOf(state, ask));
-    const isWorthTelling =
-      state.phase === "starting" || state.awaited.some((it) => state.people[it]);
-    const waiting = isLatest && waitingFor(state);
-    const prompt = notice || question || (isEnd && outcomeOf(state)) || waiting || "";
-    // A bot is seldom awaited for long, and its card is told when it comes.
-    const news = prompt === waiting && !isWorthTelling ? "" : prompt;
+    const waiting = isSettled && connection === "open" && waitingFor(state);
+    const prompt = notice || question || waiting || "";
+    const news = prompt || (isEnd ? outcomeOf(state) : "");
     if (news && news !== this.#prompt) tell(news);
     this.#prompt = news;
-    const isMidGame = !isEnd && step.decision !== SCORED;
-    const event = isMidGame && eventAt(state, step);
-    const isWatched = !state.people.includes(true) && state.phase === "playing";
-    fill(byId("prompt"), isEnd ? notice : (!isWatched && prompt) || notice || event);
+    fill(byId("prompt"), prompt || (!isEnd && step.decision !== SCORED && eventAt(state, step)));
     byId("prompt").className = notice ? "refusal" : hint ? "advice" : ask ? "asking" : "";
   }
 

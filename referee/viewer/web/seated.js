@@ -26,11 +26,11 @@ export function seatedLayout(felt, isSeated) {
     52,
     Math.min(width * (isNarrow ? 0.2 : 0.115), height * (isNarrow ? 0.14 : 0.17)),
   );
-  const room = width - card - (isNarrow ? 10 : 40);
+  const room = width - card - (isNarrow ? Math.max(6, width * 0.3 - 86) : 60);
   const perRow = Math.max(7, Math.floor(room / THUMB) + 1);
-  const [rowGap, lift] = [card * 0.92, card * 0.17];
+  const [rowGap, lift] = [card * 0.92, card * (isNarrow ? 0.17 : 0.22)];
   // The nearest row runs off the edge of the felt, as cards do out of a hand.
-  const nearRow = height - card * 0.52;
+  const nearRow = height - card * (isNarrow || isShort ? 0.52 : 0.58);
   const back = Math.min(card * 0.52, 54);
   const edge = isShort ? 36 : back * 1.3 + 14;
   const handTop = nearRow - card * 0.7 - lift - (perRow < 13 ? rowGap : 0);
@@ -39,8 +39,11 @@ export function seatedLayout(felt, isSeated) {
   const inset = isNarrow ? width * 0.125 + 4 : Math.max(92, width * 0.125);
   const across = width - (isNarrow ? 4 * inset - 8 : 2 * inset + 170);
   const played = Math.min(card * 1.05, across / 2.65, (bottom - edge - 48) / 2.6);
-  const isPadWide = isSeated && width < BID_PAD.fitsBetweenPlatesFrom && isNarrow;
-  const beside = Math.min(middle + back * 0.5, isPadWide ? handTop - BID_PAD.height - 28 : height);
+  const isPadWide = isSeated && width < BID_PAD.fitsBetweenPlatesFrom;
+  const beside = Math.min(
+    middle + back * 0.5,
+    isPadWide ? Math.max(edge + 20, handTop - BID_PAD.height - 28) : height,
+  );
   const plates = {
     x: [width / 2, width - inset, width / 2, inset],
     y: [edge, beside, bottom, beside],
@@ -56,10 +59,10 @@ export function seatedLayout(felt, isSeated) {
   /** Backs spread from one point behind a plate. @param {number} side @param {number} count */
   function tucked(side, count) {
     const isTight = isNarrow && side % 2;
-    const [reach, away] = [back * (isTight ? 0.9 : 2.2), side === 2 ? -1 : 1];
-    const top = plates.y[side] - away * (back * 0.5 + (isTight ? 14 : 4));
+    const [reach, away] = [back * (isTight ? 0.7 : 3), side === 2 ? -1 : 1];
+    const top = plates.y[side] - away * (back * 0.5 + (isTight ? 14 : 2));
     return Array.from({ length: count }, (_, index) => {
-      const turn = (index - (count - 1) / 2) * (isTight ? 5.5 : 5);
+      const turn = (index - (count - 1) / 2) * (isTight ? 5 : 3);
       const angle = (turn * Math.PI) / 180;
       const [x, y] = [reach * Math.sin(angle), away * reach * (1 - Math.cos(angle))];
       return spot(plates.x[side] + x, top + y, { turn: away * turn, size: back / card });

@@ -108,7 +108,8 @@ export class Table {
       element.hidden = true;
       element.className = "";
     }
-    fill(this.status, html("b", {}, moment.title), html("span", {}, moment.stage));
+    const broken = moment.isBroken && html("small", {}, "spades broken");
+    fill(this.status, html("b", {}, moment.title), html("span", {}, moment.stage, broken));
     fill(this.scores, ...moment.teams.map((each, team) => teamScore(each, team, bagLimit)));
     [this.#moment, this.#bagLimit] = [moment, bagLimit];
   }

@@ -34,7 +34,7 @@ export function eventAt(state, { hand: number, decision, isSwept }) {
 
 /** @param {State} state @param {Ask} ask */
 export function questionOf({ hands }, { kind, legal }) {
-  if (kind === "blind_nil") return "Your turn: see your cards, or bid blind nil.";
+  if (kind === "blind_nil") return "Your turn: look, or bid blind nil.";
   if (kind === "bid") return "Your turn to bid.";
   const { plays } = hands[hands.length - 1];
   if (plays.length % 4 === 0) return "Your lead.";

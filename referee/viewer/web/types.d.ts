@@ -138,6 +138,7 @@ interface Place {
 interface Moment {
   title: string;
   stage: string;
+  isBroken: boolean;
   /** The seat nearest to the reader. */
   bottom: number;
   dealer: number;
