@@ -7,15 +7,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from statistics import quantiles
+from statistics import fmean, quantiles
 
 import httpx
+import psutil
+
+_TURNS = 300
+"""Nearly all of twenty hands, so that the bots are still there to be measured."""
 
 
 def report(folder: Path) -> None:
     (folder / "long.toml").write_text("max_hands = 20\ntarget = 5000\n", encoding="utf-8")
     waits: list[float] = []
+    work: list[float] = []
     for seed in ("table-1", "table-2", "table-3"):
         command = [sys.executable, "-m", "referee", "play", "mason", "--web", "--seed", seed]
         with subprocess.Popen(
@@ -23,14 +29,24 @@ def report(folder: Path) -> None:
         ) as server:
             try:
                 assert server.stdout
-                waits += _waits(server.stdout.readline().split()[-1])
+                turns = _waits(server.stdout.readline().split()[-1])
+                game = [next(turns)]
+                before = _cpu_seconds(server.pid)
+                game += islice(turns, _TURNS - 1)
+                work.append(1000 * (_cpu_seconds(server.pid) - before) / (len(game) - 1))
+                waits += game
             finally:
                 server.terminate()
     cuts = quantiles(waits, n=100)
     print(
         f"{len(waits):,} turns: median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms, "
-        f"longest {max(waits):.0f} ms"
+        f"longest {max(waits):.0f} ms; {fmean(work):.1f} ms of CPU a turn, with the bots'"
     )
+
+
+def _cpu_seconds(pid: int) -> float:
+    server = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:2]) for each in (server, *server.children()))
 
 
 def _waits(link: str) -> Iterator[float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,6 +53,7 @@ def play(
 
     Typing quit, or the end of the input, is recorded as your forfeit, with exit status 0.
     Ctrl-C records the game so far as a forfeit by the seat on turn, with exit status 130.
+    With --web, the review stays open after the game until Ctrl-C, with exit status 0.
     """
     settings = opt.settings_from(locals(), "bots", "seat", "web", "port", "host")
     from referee.cli import closing
@@ -69,6 +71,7 @@ def play(
     recording = game.context.recording
     try:
         closing.interrupt_on_signals()
+        _stop_with_the_terminal()
         game.play()
     except KeyboardInterrupt as interruption:
         if not game.is_over:
@@ -78,6 +81,18 @@ def play(
             say(f"To see all the cards: referee replay {shell_word(str(recording.path))}")
         else:
             say("No game was recorded.")
+
+
+def _stop_with_the_terminal() -> None:
+    """Closing its window is as Ctrl-C, and so keeps the game. Under nohup the game goes on."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    if hang_up and signal.getsignal(hang_up) is signal.SIG_DFL:
+
+        def stop(number: int, _: object) -> None:
+            signal.signal(number, signal.SIG_IGN)
+            signal.raise_signal(signal.SIGTERM)
+
+        signal.signal(hang_up, stop)
 
 
 def _browser_game() -> type[BrowserGame]:

@@ -43,7 +43,7 @@ from referee.seats.faults import FaultKind
 from referee.viewer import frames
 from referee.viewer.frames import Json, letters
 from referee.viewer.names import display_name, stem_of
-from referee.viewer.opinions import reported
+from referee.viewer.opinions import Names, reported
 from spades_sdk import DECK, Card, Suit
 from spades_sdk.hand import Choice, Hand
 from spades_sdk.history import seats_of_plays
@@ -58,7 +58,8 @@ CHOICES: dict[str, Choice] = {
 }
 """By the page's names for them."""
 
-_VALUED = {**frames.OFFER, **frames.BIDS, **{str(card): letters([card]) for card in DECK}}
+_CARDS: Names = {str(card): letters([card]) for card in DECK}
+_VALUED = {**frames.OFFER, **frames.BIDS, **_CARDS}
 _FAULTS = {
     FaultKind.TIMEOUT: "ran out of time",
     FaultKind.ILLEGAL: "made an illegal move",

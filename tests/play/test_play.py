@@ -86,9 +86,11 @@ def test_ctrl_c_at_a_prompt_leaves_nothing_behind():
 
 
 @pytest.mark.slow
-def test_ctrl_c_during_the_play_keeps_the_game_so_far():
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGHUP, 143)])
+def test_ctrl_c_or_closing_the_terminal_keeps_the_game_so_far(number, status):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*REFEREE, "play", "random", "--out", "p.jsonl"], **pipes) as process:
+    command = ["env", "--default-signal=HUP", *REFEREE, "play", "random", "--out", "p.jsonl"]
+    with subprocess.Popen(command, **pipes) as process:
         process.stdin.write(b"n\n3\n")
         process.stdin.flush()
         seen = b""
@@ -96,8 +98,8 @@ def test_ctrl_c_during_the_play_keeps_the_game_so_far():
             more = process.stdout.read1()
             assert more
             seen += more
-        process.send_signal(signal.SIGINT)
-        assert process.wait(120) == 130
+        process.send_signal(number)
+        assert process.wait(120) == status
         assert b"referee replay p.jsonl" in process.stderr.read()
     assert "when the game was stopped" in run_inside("replay", "p.jsonl").stdout
 
