@@ -1,6 +1,7 @@
 """Headless Chromium. A test module imports both fixtures, `chromium` and `page`."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -27,7 +28,14 @@ def chromium():
 
 @pytest.fixture
 def page(chromium):
-    """A fresh tab. A script error, a breach of the page's policy or a dialog fails the test."""
+    chromium.contexts[0].clear_cookies()
+    with new_tab(chromium) as tab:
+        yield tab
+
+
+@contextmanager
+def new_tab(chromium):
+    """A script error, a breach of the page's policy or a dialog fails the test."""
     problems = []
 
     def on_console(message):
@@ -39,7 +47,6 @@ def page(chromium):
         dialog.dismiss()
 
     context = chromium.contexts[0]
-    context.clear_cookies()
     context.set_default_timeout(PATIENCE_MS)
     with context.new_page() as tab:
         tab.on("pageerror", lambda error: problems.append(str(error)))

@@ -77,11 +77,12 @@ function teamResult(state, { parts, change, after, before, bids, winners }, team
   );
   const tricks = [team, team + 2].map((seat) => {
     const won = winners.filter((winner) => winner === seat).length;
+    const bid = Number(bids[seat]) ? `bid ${bids[seat]}` : bids[seat];
     return html(
       "li",
       {},
       html("span", {}, whoIs(state, seat)),
-      html("span", {}, Number(bids[seat]) ? `${won} of ${bids[seat]}` : `${won} on ${bids[seat]}`),
+      html("span", {}, `${bid}, won ${won}`),
     );
   });
   const name = teamIs(state, team);

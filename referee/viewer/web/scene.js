@@ -68,6 +68,7 @@ export class Scene {
     this.#choices.show(ask, hint);
     this.#showPrompt(view, isEnd, hint);
     fill(byId("target"), `To ${state.rules.target}`);
+    byId("looking-on").hidden = this.#isSeated;
     byId("show-house").hidden = !state.rules.house;
     const panelsAt = `${step.hand} ${step.decision === SCORED}`;
     if (panelsAt !== this.#panelsAt) {
