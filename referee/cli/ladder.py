@@ -179,10 +179,35 @@ def unbench(folder: LadderFolder, bot: BotName) -> None:
     """Let a benched bot play again.
 
     This also works if the ladder benched it as broken and an earlier version took its place.
+    If it failed an audit, that is overruled.
     """
     from referee.ladder.admin import commands
 
     commands.unbench(folder, bot)
+
+
+@ladder_app.command()
+def audit(
+    folder: LadderFolder,
+    bot: BotName,
+    overrule: Annotated[
+        bool, typer.Option("--overrule", help="Set the evidence aside, and let the bot play.")
+    ] = False,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Show whether a bot has known more than its view, with the evidence.
+
+    After --overrule only its later games can count against it, and a final no longer waits for
+    the audit of those that it has played.
+    """
+    from referee.ladder.admin import commands
+
+    if overrule and as_json:
+        raise InputError("--json shows the evidence and --overrule removes it; give one of them")
+    if overrule:
+        commands.overrule(folder, bot)
+    else:
+        commands.audit(folder, bot, as_json=as_json)
 
 
 @ladder_app.command()
@@ -244,7 +269,7 @@ def final(
     ] = None,
     samples: Annotated[bool, typer.Option("--samples", help="Let sample bots qualify.")] = False,
     requeue: Annotated[
-        bool, typer.Option("--requeue", help="Queue its void matches again, with new deals.")
+        bool, typer.Option("--requeue", help="Queue its void matches and failed audits again.")
     ] = False,
     as_json: opt.AsJson = False,
 ) -> None:

@@ -14,18 +14,18 @@ from referee.text import count_of, printable
 Json = Mapping[str, Any]
 
 _SHOWN = 3
-_DOUBTS = {
+DOUBTS = {
     "unanswered": "too often it gave no answer when asked again",
     "weaker": "it played far worse when asked again, which could cover a gain",
 }
 
 
 def show_audit(console: Console, summary: Json) -> None:
-    for line in _lines(summary):
+    for line in audit_lines(summary):
         console.print(printable(line), soft_wrap=True)
 
 
-def _lines(summary: Json) -> list[str]:
+def audit_lines(summary: Json) -> list[str]:
     bot, gain = summary["bot"], summary["gain"]
     counts = ", ".join(count_of(summary[f"{x}s"], x) for x in ("game", "hand", "decision"))
     lines = [
@@ -39,7 +39,7 @@ def _lines(summary: Json) -> list[str]:
             f"Gain from hidden cards: {gain['value']:+.1f} points a hand (95%: {interval})",
         ]
     if doubt := summary["doubt"]:
-        return [*lines, f"{bot} is neither accused nor cleared: {_DOUBTS[doubt]}."]
+        return [*lines, f"{bot} is neither accused nor cleared: {DOUBTS[doubt]}."]
     if not summary["verdict"]:
         return [*lines, f"These games do not show that {bot} knew more than its view."]
     lines += [f"{bot} knew more than its view.", "", "The most telling decisions"]

@@ -14,9 +14,10 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError, RefereeError
-from referee.ladder.admin import renaming, reports, stopping
+from referee.ladder.admin import audits, renaming, reports, stopping
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
+from referee.ladder.audits import findings
 from referee.ladder.entries import accounts, arrivals, versions
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
@@ -27,6 +28,7 @@ from referee.ladder.store.tables import Version, VersionState
 from referee.text import count_of, printable, quoted
 
 MAX_REASON, MAX_SEASON_NAME = 500, 80
+_OVERRULED = "The audit of {} is overruled. Only its later games can count against it."
 
 
 def revoke(folder: Path, name: str) -> None:
@@ -65,16 +67,46 @@ def unbench(folder: Path, bot: str) -> None:
         entered = _entered(session, bot)
         if (version := versions.to_unbench(session, entered)) is None:
             raise InputError(f"{quoted(entered.label)} is not benched")
-        replaced = versions.activate(session, version)
-        reopened = finals.readmit(session, version)
-        again = finals.requeue_void(session)
-        finals.keep_result(session)
+        lines = []
+        if findings.has_failed(session, version):
+            findings.overrule(session, version)
+            lines.append(_OVERRULED.format(version.label))
+        lines += _let_play(session, version)
+    print(*map(printable, lines), sep="\n")
+
+
+def _let_play(session: Session, version: Version) -> list[str]:
+    replaced = versions.activate(session, version)
     instead = f", in place of v{replaced.number}" if replaced else ""
-    print(printable(f"{version.label} plays again{instead}."))
-    if reopened:
-        print("It is back in the final, from which it was withdrawn, so the result may change.")
-    if again:
-        print(f"Void matches of the final that are queued again: {again}.")
+    lines = [f"{version.label} plays again{instead}."]
+    if finals.readmit(session, version):
+        lines += ["It is back in the final, from which it was withdrawn, so the result may change."]
+    if again := finals.requeue_void(session):
+        lines += [f"Void matches of the final that are queued again: {again}."]
+    finals.keep_result(session)
+    return lines
+
+
+def audit(folder: Path, name: str, *, as_json: bool) -> None:
+    with _opened(folder) as ladder, ladder.db.read() as session:
+        bot = queries.find_bot(session, printable(name))
+        found = audits.audits_of(session, bot)
+    if as_json:
+        print(json.dumps({"versions": found}))
+    else:
+        reports.print_audits(bot.name, found)
+
+
+def overrule(folder: Path, name: str) -> None:
+    with _writing(folder) as session:
+        bot = queries.find_bot(session, printable(name))
+        entered = queries.entered_version(session, bot)
+        was_benched = entered is not None and entered.reason.startswith(versions.BY_AUDIT)
+        lines = [_OVERRULED.format(version.label) for version in audits.overrule(session, bot)]
+        if entered and was_benched:
+            lines += _let_play(session, entered)
+        finals.keep_result(session)
+    print(*map(printable, lines), sep="\n")
 
 
 def stop(folder: Path, match: int) -> None:
@@ -122,13 +154,17 @@ def final(
             raise InputError(f"season {season.id} has had no final; --top N starts it")
         if requeue:
             finals.requeue_void(session)
+            findings.requeue_failed(session)
         state = finals.read_final(session, season)
         for line in stopping.advice_on_failing(state.waiting, folder):
             print(printable(line), file=sys.stderr)
+        for line in audits.warnings(session, folder, state):
+            print(printable(f"warning: {line}"), file=sys.stderr)
         summary = {
             "finished": state.is_finished,
             "paused": season.paused,
             "matches": {key: len(getattr(state, key)) for key in ("done", "waiting", "void")},
+            "audits": len(state.audits),
             "bots": state.table,
         }
     if as_json:

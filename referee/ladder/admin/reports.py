@@ -14,6 +14,7 @@ import httpx
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from referee.ladder.admin import audits
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
@@ -24,6 +25,7 @@ from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import usage
 from referee.ladder.store.tables import Match, MatchState, Owner
+from referee.reports.audit import audit_lines
 from referee.reports.wording import columns
 from referee.spreadsheets import as_text
 from referee.text import count_of, printable, shorten
@@ -60,6 +62,7 @@ def overview(ladder: Ladder) -> dict[str, Any]:
                 for version in queries.leaderboard(session)
             ],
             "owners": _owners(session),
+            "audits": audits.overview(session, ladder.folder.root),
         }
 
 
@@ -117,6 +120,9 @@ def print_final(final: Final, *, paused: bool) -> None:
     print(f"Matches played: {len(final.done)} of {final.scheduled}. Entries are closed.")
     if final.void:
         print(f"Void matches: {len(final.void)}. --requeue plays them again, with new deals.")
+    if final.audits:
+        left = count_of(len(final.audits), "audit")
+        print(f"The result stands once the finalists' games are audited: {left} to go.")
     if paused:
         print("The ladder is paused; referee ladder resume lets the final go on.")
 
@@ -129,6 +135,10 @@ def print_status(summary: Summary) -> None:
     if summary["problem"]:
         print(printable(summary["problem"]))
     print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
+    games, waiting = count_of(summary["audits"]["games"], "game"), summary["audits"]["waiting"]
+    print(f"Audits: {games} done, {waiting:,} waiting.")
+    for warning in summary["audits"]["warnings"]:
+        print(printable(warning))
     print(f"Disk: {summary['used_mb']:,} of {summary['max_mb']:,} MB\n")
     rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]
     places = itertools.count(1)
@@ -145,6 +155,16 @@ def print_status(summary: Summary) -> None:
     ):
         if names:
             print(printable(f"{title}: {', '.join(names)}"))
+
+
+def print_audits(bot: str, found: list[Summary]) -> None:
+    blocks = []
+    for audit in found:
+        lines = audit_lines(audit | {"bot": label_of(audit), "record": "this ladder's matches"})
+        if audit["problem"] and not audit["doubt"]:
+            lines.append(f"Its latest audit did not clear it: {audit['problem']}.")
+        blocks.append("\n".join(map(printable, lines)))
+    print("\n\n".join(blocks) or printable(f"No game of {bot} has been audited this season."))
 
 
 def print_examination(summary: Summary) -> None:

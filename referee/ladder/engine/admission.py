@@ -19,7 +19,7 @@ from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.partner_check import try_beside_partner
 from referee.ladder.engine.retries import require_room
-from referee.ladder.entries.versions import activate
+from referee.ladder.entries.versions import activate, why_known_to_fail
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.folder import Folder, sync
@@ -154,6 +154,8 @@ def store_verdict(
             return version.state  # It was retired meanwhile.
         entered = queries.entered_version(session, version.bot)
         version.seconds_per_game = seconds_per_game
+        if not reason and (why := why_known_to_fail(session, version)):
+            reason = f"It cannot be entered: {why}."
         if reason:
             version.state, version.reason = VersionState.FAILED, storable(reason)
         elif entered and entered.number > version.number:

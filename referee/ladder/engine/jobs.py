@@ -1,7 +1,8 @@
 """Background jobs, each in a process of its own, so that none loads the server.
 
-A kind of job is a program: `python -m MODULE RECORD SIDE FOLDER`, where SIDE is the place of the
-job's version among the record's bots. `job_process` has what such programs share. A job may be
+Audits run untrusted bots, so they are shards, which `audits` plays as a match's are played. Any
+other kind of job is a program: `python -m MODULE RECORD SIDE FOLDER`, where SIDE is the place of
+the job's version among the record's bots. `job_process` has what such programs share. One may be
 killed at any moment, and finds in its folder what it left there, unless the server has restarted.
 """
 
@@ -40,7 +41,7 @@ _NICENESS = 19
 _MOST_FAILURES = 3
 # A process that reports no progress for this long is stuck.
 _SILENT_SECONDS = 1800
-_NO_RECORD = "the match's record was removed to save disk"
+NO_RECORD = "the match's record was removed to save disk"
 
 _log = logging.getLogger(__name__)
 
@@ -49,16 +50,34 @@ class _LostError(RefereeError):
     """A job's process ended without a result. Its text is fit for the job's owner."""
 
 
+class Tries:
+    """Each job's failures in a row."""
+
+    def __init__(self) -> None:
+        self._failures: Counter[int] = Counter()
+
+    def failed(self, job: Job, cause: str) -> str:
+        """The reason for giving it up, or nothing while it has a try left."""
+        self._failures[job.id] += 1
+        if self._failures[job.id] < _MOST_FAILURES:
+            return ""
+        return f"{cause}, in each of {_MOST_FAILURES} tries; the host's log has more"
+
+    def forget(self, job: Job) -> None:
+        del self._failures[job.id]
+
+
 class JobRunner:
     def __init__(self, ladder: Ladder, status: ServerStatus) -> None:
         self._ladder, self._progress = ladder, status.job_progress
         self._served_at: dict[int, float] = {}
-        self._failures: Counter[int] = Counter()
+        self._tries = Tries()
 
     def next_job(self, busy_owners: Collection[int]) -> Job | None:
         """Owners take turns, each with their oldest. One that was cut short keeps its place."""
         with self._ladder.db.read() as session:
-            waiting = session.scalars(select(Job).filter_by(state=JobState.WAITING)).all()
+            programs = select(Job).where(Job.kind.in_(PROGRAMS))
+            waiting = session.scalars(programs.filter_by(state=JobState.WAITING)).all()
         return min(
             (job for job in waiting if job.version.bot.owner_id not in busy_owners),
             key=lambda job: (self._served_at.get(job.version.bot.owner_id, 0), job.id),
@@ -77,14 +96,12 @@ class JobRunner:
                 if folder.record(job.match_id).is_file() and not (work / RESULT).exists():
                     await self._run_program(job, work)
             except _LostError as error:
-                self._failures[job.id] += 1
-                if self._failures[job.id] < _MOST_FAILURES:
+                if not (reason := self._tries.failed(job, str(error))):
                     raise
-                reason = f"{error}, in each of {_MOST_FAILURES} tries; the host's log has more"
             await in_thread(lambda: self._store(job, work, reason))
         finally:
             del self._progress[job.id]
-        del self._failures[job.id]
+        self._tries.forget(job)
         self._served_at[job.version.bot.owner_id] = monotonic()
 
     async def _run_program(self, job: Job, work: Path) -> None:
@@ -141,7 +158,7 @@ class JobRunner:
                     "result": json.loads((work / RESULT).read_bytes()),
                 }
         except FileNotFoundError:
-            outcome["reason"] = _NO_RECORD
+            outcome["reason"] = NO_RECORD
         with self._ladder.db.write() as session:
             session.execute(update(Job).filter_by(id=job.id).values(outcome))
             # If the cap has taken the match's files meanwhile, they stay at 0 bytes.

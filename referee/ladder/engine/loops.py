@@ -12,6 +12,7 @@ from operator import setitem
 from sqlalchemy.exc import OperationalError
 
 from referee.ladder.engine.admission import Admission
+from referee.ladder.engine.audits import AuditRunner, Part
 from referee.ladder.engine.jobs import JobRunner
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
@@ -35,7 +36,7 @@ _JOBS_AT_ONCE = 2
 
 _CHECKING, _PLAYING, _STORING = "Checking an upload", "Playing a match", "Storing a match"
 _CONNECTING, _FITTING, _PRUNING = "Reaching the cluster", "Fitting the ratings", "Freeing disk"
-_FINDING, _WORKING = "Finding uploads", "A background job"
+_FINDING, _WORKING, _AUDITING = "Finding uploads", "A background job", "An audit"
 
 
 class Engine:
@@ -55,6 +56,9 @@ class Engine:
         self._job_runner = JobRunner(ladder, status)
         self._jobs: dict[int, asyncio.Task[None]] = {}
         """By owner, oldest first."""
+        self._auditor = AuditRunner(ladder, machines)
+        self._audits: dict[int, asyncio.Task[None]] = {}
+        """By job. Each has a match's lane."""
         self._lane_freed = asyncio.Event()
         # The last server may have been killed between a match and these.
         self._chores_due = {_FITTING, _PRUNING}
@@ -92,20 +96,21 @@ class Engine:
         self._checks = {owner: task for owner, task in self._checks.items() if not task.done()}
         self._matches = {match: task for match, task in self._matches.items() if not task.done()}
         self._jobs = {owner: task for owner, task in self._jobs.items() if not task.done()}
+        self._audits = {job: task for job, task in self._audits.items() if not task.done()}
         in_play = {match.id: task for match, task in self._matches.items()}
         running = await asyncio.to_thread(self._scheduler.tidy, set(in_play))
         for id, task in in_play.items():
             if id not in running and id in self._status.games_played and not task.cancelling():
                 task.cancel()
         # Matches on other workers may outlive the failure that one of them met.
-        if not (self._machines.is_open or self._matches or self._retries.wait_left(_CONNECTING)):
+        if not (self._machines.is_open or self._in_lanes or self._retries.wait_left(_CONNECTING)):
             with self._retries.guard(_CONNECTING):
                 await self._machines.open()
         await asyncio.to_thread(self._scheduler.top_up, self._machines.lanes)
-        while len(self._matches) + len(self._checks) < self._machines.lanes.jobs:
+        while self._in_lanes + len(self._checks) < self._machines.lanes.jobs:
             # Whichever has fewer CPUs goes first, so that neither can shut the other out.
-            starts = [self._start_check, self._start_match]
-            first, second = starts if len(self._checks) <= len(self._matches) else starts[::-1]
+            starts = [self._start_check, self._fill_lane]
+            first, second = starts if len(self._checks) <= self._in_lanes else starts[::-1]
             if not (await first() or await second()):
                 break
             for task in list(self._jobs.values())[self._room_for_jobs() :]:
@@ -113,9 +118,14 @@ class Engine:
                     task.cancel()
         await self._start_job()
 
+    @property
+    def _in_lanes(self) -> int:
+        return len(self._matches) + len(self._audits)
+
     def _room_for_jobs(self) -> int:
-        """Checks and matches start as if there were no jobs, which get what is left."""
-        return min(_JOBS_AT_ONCE, self._machines.spare_cpus(len(self._checks), self._matches))
+        """Checks, matches and audits start as if there were no reviews, which get what is left."""
+        spare = self._machines.spare_cpus(len(self._checks), self._matches, len(self._audits))
+        return min(_JOBS_AT_ONCE, spare)
 
     async def _start_job(self) -> None:
         if len(self._jobs) >= self._room_for_jobs() or self._private_retries.wait_left(_WORKING):
@@ -138,12 +148,34 @@ class Engine:
                 return True
         return False
 
-    async def _start_match(self) -> bool:
+    async def _fill_lane(self) -> bool:
+        """An audit that is due goes before any match, except that a final is played first."""
         lanes = self._machines.lanes
-        has_lane = self._machines.is_open and len(self._matches) < lanes.matches
-        if not has_lane or self._retries.wait_left(_PLAYING):
+        if not self._machines.is_open or self._in_lanes >= lanes.matches:
             return False
-        if match := await asyncio.to_thread(self._scheduler.start_next, lanes):
+        return (
+            await self._start_audit(final_has_room=False)
+            or await self._start_match()
+            or await self._start_audit(final_has_room=self._in_lanes < lanes.long_matches)
+        )
+
+    async def _start_audit(self, *, final_has_room: bool) -> bool:
+        if not self._status.takes_uploads or self._private_retries.wait_left(_AUDITING):
+            return False
+        part = await asyncio.to_thread(self._auditor.next_part, set(self._audits), final_has_room)
+        if part:
+            self._audits[part.job.id] = self._start(self._run_audit(part))
+        return part is not None
+
+    async def _run_audit(self, part: Part) -> None:
+        with self._private_retries.guard(_AUDITING):
+            await self._auditor.run(part)
+            self._chores_due.add(_PRUNING)
+
+    async def _start_match(self) -> bool:
+        if self._retries.wait_left(_PLAYING):
+            return False
+        if match := await asyncio.to_thread(self._scheduler.start_next, self._machines.lanes):
             self._matches[match] = self._start(self._run_match(match))
         return match is not None
 

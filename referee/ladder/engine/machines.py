@@ -49,10 +49,10 @@ class Machines:
             return Lanes.of_cluster(at_once or max(1, len(self._cluster.lanes)))
         return Lanes.of_machine(self._cores, at_once)
 
-    def spare_cpus(self, checks: int, matches: Collection[Match]) -> int:
+    def spare_cpus(self, checks: int, matches: Collection[Match], audits: int) -> int:
         """Those of this machine that none of this work claims."""
         here = [match for match in matches if self._address is None or remotes_of(match)]
-        return max(0, self._cores - checks - len(here))
+        return max(0, self._cores - checks - len(here) - (0 if self._address else audits))
 
     @property
     def is_open(self) -> bool:
@@ -104,6 +104,10 @@ class Machines:
             concurrency=1 if is_in_turns else cores,
             sandbox=self._limits,
         )
+
+    @property
+    def limits(self) -> Limits | None:
+        return self._limits
 
     async def play(self, shard: Shard, listener: Listener) -> None:
         if self._address is None:

@@ -12,6 +12,7 @@ from time import monotonic
 
 from sqlalchemy.orm import Session
 
+from referee.ladder.audits.queue import queue_audits
 from referee.ladder.engine.admission import storable
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
@@ -117,6 +118,7 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
                         _add_scouting(version, name, scouting, transcript)
                 if match.rated:
                     ratings.count_match(session, match)
+                queue_audits(session, match)
             elif absent:
                 void(match, f"{_as_now(absent, match).label} did not start.")
                 match.stored_bytes = size

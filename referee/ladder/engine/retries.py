@@ -51,7 +51,7 @@ class Retries:
             last = self._delays.get(activity)
             delay = min(2 * last, _LONGEST_DELAY_SECONDS) if last else _FIRST_DELAY_SECONDS
             self._delays[activity], self._retry_at[activity] = delay, monotonic() + delay
-            self._messages[activity] = f"{activity} failed: {_public_cause(error)}."
+            self._messages[activity] = f"{activity} failed: {public_cause(error)}."
             is_bug = not isinstance(error, RefereeError | OSError | OperationalError)
             cause = error.orig if isinstance(error, OperationalError) else error
             _log.error("%s failed; next try in %g s: %s", activity, delay, cause, exc_info=is_bug)
@@ -87,7 +87,7 @@ def _is_told_to_stop() -> bool:
     return task is None or task.cancelling() > 0
 
 
-def _public_cause(error: BaseException) -> str:
+def public_cause(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"
     causes = {

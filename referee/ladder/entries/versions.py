@@ -15,6 +15,7 @@ from referee.ladder.store.tables import BotKind, Owner, Version, VersionState
 
 BY_HOST = "The host benched it: "
 """How such a reason begins. A reason outlasts the state, until its version is active again."""
+BY_AUDIT = "It failed an audit: "
 
 
 def activate(session: Session, version: Version) -> Version | None:
@@ -38,7 +39,7 @@ def reactivate(ladder: Ladder, owner: Owner, version_id: int) -> Version:
         version = own_upload(session, ladder, owner, version_id)
         if version.state is VersionState.ACTIVE:
             return version
-        if why := why_not_again(version):
+        if why := why_not_again(version) or why_known_to_fail(session, version):
             raise InputError(f"{version.label} cannot be made active: {why}")
         intake.count_return(session, ladder, owner, version.bot)
         activate(session, version)
@@ -65,8 +66,18 @@ def why_not_again(version: Version) -> str:
         return "it failed its check; mend it and upload it again"
     if version.reason.startswith(BY_HOST):
         return "the host benched it; ask the host, or upload a new version"
+    if version.reason.startswith(BY_AUDIT):
+        return "it failed an audit, which only the host can overrule"
     if version.state is VersionState.RETIRED and version.activated_at is None:
         return "it was retired before it could play; download it and upload it again"
+    return ""
+
+
+def why_known_to_fail(session: Session, version: Version) -> str:
+    """A failed audit holds for the same files under any of their owner's names."""
+    for failed in queries.failed_audits(session, version.bot.owner_id):
+        if failed.content_hash == version.content_hash:
+            return f"these very files failed an audit as {failed.label}"
     return ""
 
 
@@ -77,7 +88,8 @@ def restore_last_good(session: Session, broken: Version) -> Version | None:
     others = select(Version).filter_by(bot=broken.bot, reason="").where(Version.id != broken.id)
     latest = others.order_by(Version.activated_at.desc().nulls_last(), Version.number.desc())
     for version in session.scalars(latest).all():
-        if version.content_hash != broken.content_hash and not why_not_again(version):
+        is_barred = why_not_again(version) or why_known_to_fail(session, version)
+        if version.content_hash != broken.content_hash and not is_barred:
             broken.set_aside = True
             activate(session, version)
             return version

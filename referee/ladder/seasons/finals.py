@@ -1,7 +1,8 @@
 """A season's final: a round robin of the best hosted bots.
 
 Most points win: one for a game won, a half for a draw. Bots that are level go by their points
-against each other, then by their place on the leaderboard when the final began.
+against each other, then by their place on the leaderboard when the final began. The result
+stands once every finalist's games are audited.
 """
 
 from __future__ import annotations
@@ -19,7 +20,11 @@ from referee.errors import InputError
 from referee.ladder.ranking.fixtures import queue_match, void_all
 from referee.ladder.store.queries import UNPLAYED, current_season, leaderboard, uploads_to_check
 from referee.ladder.store.tables import (
+    Audit,
     BotKind,
+    Job,
+    JobKind,
+    JobState,
     Match,
     MatchKind,
     MatchState,
@@ -38,10 +43,21 @@ class Final:
     waiting: list[Match]
     void: list[Match]
     """Given up through no finalist's fault, and not yet queued again."""
+    audits: list[Job]
+    """Those that the result waits for. One that has failed is for the host to decide."""
+
+    @property
+    def is_played(self) -> bool:
+        return not self.waiting and not self.void
 
     @property
     def is_finished(self) -> bool:
-        return not self.waiting and not self.void
+        return self.is_played and not self.audits
+
+    @property
+    def uncleared(self) -> list[Version]:
+        """The finalists with an audit that could not be done, or that left a doubt."""
+        return list(dict.fromkeys(j.version for j in self.audits if j.state is JobState.FAILED))
 
     @property
     def scheduled(self) -> int:
@@ -106,7 +122,8 @@ def requeue_void(session: Session) -> int:
 def keep_result(session: Session) -> None:
     """Store the table if the final is finished, so that benching a finalist no longer changes it.
 
-    Call it in each transaction that may finish a final: one that counts a match, or benches.
+    Call it in each transaction that may finish a final: one that counts a match or an audit,
+    or benches.
     """
     season = current_season(session)
     if season.final_result is None and (table := finished_table(session, season)):
@@ -151,8 +168,13 @@ def read_final(session: Session, season: Season) -> Final:
         seeds |= {match.first_id: match.first, match.second_id: match.second}
         latest[frozenset((match.first_id, match.second_id))] = match
     kept = _kept_table(season)
+    audits = _audits_owed(session, season) if seeds and not season.final_result else []
     if kept is None:
         withdrawn = {version.id for match in latest.values() for version in _benched_in(match)}
+        failed = select(Audit.version_id).where(Audit.has_failed, Audit.version_id.in_(seeds))
+        withdrawn.update(session.scalars(failed))
+        uncleared = (job.version for job in audits if job.state is JobState.FAILED)
+        withdrawn.update(each.id for each in uncleared if each.state is not VersionState.ACTIVE)
     else:
         withdrawn = {row["id"] for row in kept if row["withdrawn"]}
     # So that all face the same field, no match of a withdrawn finalist counts.
@@ -163,7 +185,14 @@ def read_final(session: Session, season: Season) -> Final:
         done=done,
         waiting=[match for match in counted if match.state in UNPLAYED],
         void=[match for match in counted if match.state is MatchState.VOID],
+        audits=[job for job in audits if job.version_id not in withdrawn],
     )
+
+
+def _audits_owed(session: Session, season: Season) -> list[Job]:
+    audits = select(Job).filter_by(kind=JobKind.AUDIT).where(Job.state != JobState.DONE)
+    of_final = (Match.kind == MatchKind.FINAL) & (Match.season_id == season.id)
+    return list(session.scalars(audits.join(Match).where(of_final).order_by(Job.id)))
 
 
 def _kept_table(season: Season) -> list[dict[str, Any]] | None:

@@ -10,6 +10,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
+from referee.ladder.audits import findings
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.ranking.fixtures import void_all
@@ -67,6 +68,7 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
             ended.standings, ended.figures = standings_of(session, ended), figures_of(session)
             ended.name, ended.archived_at, ended.paused = name, time.time(), False
             reset_ratings(session)
+            findings.end_season(session)
             # A running server plays on as it did.
             session.add(Season(paused=was_paused, conditions=ended.conditions))
     except BaseException:

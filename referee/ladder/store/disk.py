@@ -19,9 +19,9 @@ from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.settings import Settings
 from referee.ladder.store.database import EXEMPT_KIB, SIZE
-from referee.ladder.store.queries import IS_LIVE, UNPLAYED
+from referee.ladder.store.queries import IS_AUDIT_DUE, IS_LIVE, UNPLAYED
 from referee.ladder.store.samples import renew_samples
-from referee.ladder.store.tables import Match, MatchKind, MatchState, Version
+from referee.ladder.store.tables import Job, Match, MatchKind, MatchState, Version
 
 _BATCH = 500
 _RECORDS_LEAST_SHARE = 0.25
@@ -61,7 +61,7 @@ def has_room(session: Session, settings: Settings) -> bool:
 
 
 def enforce_cap(ladder: Ladder) -> None:
-    """Remove the oldest records and logs past the cap, finals last, and builds not in use."""
+    """Remove the oldest records and logs past the cap, and builds that are not in use."""
     _drop_unused_builds(ladder)
     cap = ladder.settings.disk.max_mb * MB
     with ladder.db.read() as session:
@@ -80,12 +80,17 @@ def enforce_cap(ladder: Ladder) -> None:
 
 
 def _oldest(session: Session, wanted: int, needed: int) -> list[int]:
-    """Matches whose files take `wanted` bytes. A final's go only to reach `needed`."""
+    """Matches whose files take `wanted` bytes.
+
+    A final's go only to reach `needed`, and last of all those that are due an audit.
+    """
     chosen, freed = [], 0
     stored = select(Match.id, Match.stored_bytes).where(Match.stored_bytes > 0)
     ended = stored.where(Match.state.not_in(UNPLAYED)).order_by(Match.id)
     is_final = Match.kind == MatchKind.FINAL
-    for kind, goal in ((~is_final, wanted), (is_final, needed)):
+    is_due = Match.id.in_(select(Job.match_id).where(IS_AUDIT_DUE))
+    order = ((~is_final & ~is_due, wanted), (is_final & ~is_due, needed), (is_due, needed))
+    for kind, goal in order:
         with session.connection().execute(ended.where(kind)) as rows:
             for id, size in rows:
                 if freed >= goal:
@@ -100,6 +105,7 @@ def _drop_unused_builds(ladder: Ladder) -> None:
     built = {path.name: path for path in ladder.folder.built(0).parent.glob("*")}
     with ladder.db.read() as session:
         in_use = set(session.scalars(select(Version.id).where(IS_LIVE)))
+        in_use.update(session.scalars(select(Job.version_id).where(IS_AUDIT_DUE)))
         waiting = select(Match.first_id, Match.second_id).where(Match.state.in_(UNPLAYED))
         for players in session.execute(waiting):
             in_use.update(players)

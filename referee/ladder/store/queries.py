@@ -11,8 +11,12 @@ from sqlalchemy.orm import Session
 from referee.errors import ForbiddenError, NotFoundError
 from referee.ladder.store.folder import Folder
 from referee.ladder.store.tables import (
+    Audit,
     Bot,
     BotKind,
+    Job,
+    JobKind,
+    JobState,
     Match,
     MatchState,
     Owner,
@@ -27,6 +31,7 @@ IS_ENTERED = Version.state.in_((VersionState.ACTIVE, VersionState.BENCHED)) & ~V
 """Holds for the version that stands for its bot on the leaderboard."""
 IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
 UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
+IS_AUDIT_DUE = (Job.kind == JobKind.AUDIT) & (Job.state == JobState.WAITING)
 
 
 def name_key(name: str) -> str:
@@ -114,6 +119,12 @@ def leaderboard(session: Session) -> list[Version]:
     """Each bot's entered version, best first. Those with no rating come last."""
     order = (Version.rating.desc().nulls_last(), Version.id)
     return list(session.scalars(select(Version).where(IS_ENTERED).order_by(*order)))
+
+
+def failed_audits(session: Session, owner_id: int) -> list[Version]:
+    """The owner's versions that have failed an audit, unless the host has overruled it."""
+    failed = select(Version).join(Audit).join(Bot).where(Audit.has_failed, Bot.owner_id == owner_id)
+    return list(session.scalars(failed))
 
 
 def is_anchor(version: Version) -> bool:

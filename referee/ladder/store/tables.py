@@ -48,6 +48,8 @@ class MatchState(StrEnum):
 class JobKind(StrEnum):
     REVIEW = "review"
     """A coach's opinion of one version's play in a match. For that version's owner only."""
+    AUDIT = "audit"
+    """What it finds is added to the version's `Audit`, so its result only counts its `games`."""
 
 
 class JobState(StrEnum):
@@ -250,7 +252,7 @@ class Match(Table):
 
 
 class Job(Table):
-    """Work on a version's play in a finished match, done when a CPU is spare."""
+    """Work on a version's play in a finished match, done in the background."""
 
     __tablename__ = "jobs"
 
@@ -264,6 +266,23 @@ class Job(Table):
     result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     """What it found, in brief. It outlasts the match's files, among which is the rest."""
     created_at: Mapped[float] = mapped_column(default=time.time)
+
+    version: Mapped[Version] = relationship(lazy="joined")
+
+
+class Audit(Table):
+    """What a version's audits have found this season. One that failed outlasts the season."""
+
+    __tablename__ = "audits"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    evidence: Mapped[dict[str, Any]]
+    """`Evidence.to_json()`. An example's `source` is its match's id."""
+    final_evidence: Mapped[dict[str, Any] | None]
+    """The part from the final, which a long and honest past must not outweigh."""
+    has_failed: Mapped[bool] = mapped_column(default=False)
+    problem: Mapped[str] = mapped_column(default="")
+    """Why its latest audit could not clear it. For its owner and the host."""
 
     version: Mapped[Version] = relationship(lazy="joined")
 

@@ -13,10 +13,12 @@ from sqlalchemy import case, func, or_, select
 from sqlalchemy.orm import Session
 
 from referee.errors import NotFoundError
+from referee.ladder.audits.findings import summary_of
 from referee.ladder.entries import intake, versions
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
+    Audit,
     Bot,
     BotKind,
     Owner,
@@ -154,13 +156,18 @@ def may_return(session: Session, bot: Bot, visitor: Owner | None) -> set[int]:
 def version_detail(
     ladder: Ladder, session: Session, version: Version, visitor: Owner | None
 ) -> models.VersionDetail:
-    log = None
+    log = audit = None
     if owns(visitor, version.bot):
+        # A cheat who could watch the evidence grow would know when to stop.
+        if (found := session.get(Audit, version.id)) and (found.has_failed or found.problem):
+            audit = models.AuditResult(**summary_of(found))
+            audit.examples = audit.examples if found.has_failed else []
         log = end_of_log(ladder.folder.check_log(version.id)) or ""
     info = version_info(version, visitor)
     return models.VersionDetail(
         **dict(info),
         log=log,
+        audit=audit,
         comparison=comparison_of(session, version),
         history=_history(session, version),
         **scouting_fields(ladder, version, version.scouting),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from referee.ladder.state import Phase
 from referee.ladder.store.tables import BotKind, JobState, MatchKind, MatchState, VersionState
@@ -55,6 +55,12 @@ class Entry(VersionName):
     """Its rating is fixed."""
     online: bool | None
     """Null unless it is remote."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def auditable(self) -> bool:
+        """False for a remote bot: the ladder cannot check that it knows only its view."""
+        return self.kind is not BotKind.REMOTE
 
 
 class Leaderboard(_Model):
@@ -115,6 +121,18 @@ class Comparison(_Model):
     worst_hands: list[WorstHand] = []
 
 
+class AuditResult(_Model):
+    """The fields are those of `referee audit --json`. An example's `source` is a match's id."""
+
+    games: int
+    hands: int
+    gain: dict[str, float | None]
+    verdict: Literal["hidden_information"] | None
+    problem: str | None
+    """Why its latest audit could not clear it."""
+    examples: list[dict[str, Any]]
+
+
 class VersionDetail(VersionInfo):
     log: str | None
     """The end of the output of its build and its check. Null for all but its owner."""
@@ -129,6 +147,8 @@ class VersionDetail(VersionInfo):
     head_to_head: list[HeadToHead]
     comparison: Comparison | None
     """With the active version that its upload replaced, if there was one."""
+    audit: AuditResult | None = None
+    """For its owner only, and only if it failed an audit or one could not clear it."""
 
 
 class BotInfo(_Model):
@@ -280,6 +300,12 @@ class Standing(_Model):
     kind: BotKind | None = None
     state: VersionState | None = None
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def auditable(self) -> bool:
+        """False for a remote bot, which therefore cannot be in a final."""
+        return self.kind is not BotKind.REMOTE
+
 
 class Finalist(_Model):
     name: str
@@ -298,6 +324,8 @@ class SeasonDetail(SeasonInfo):
     """Best first. Empty without a final."""
     final_finished: bool | None
     """Null without a final. False in an archived season if it was cut short."""
+    final_audits: int
+    """How many audits of its games the final's result still waits for."""
 
 
 class NewRemoteBot(_Model):

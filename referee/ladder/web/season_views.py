@@ -48,6 +48,7 @@ def season_detail(session: Session, season: Season, final: Final) -> models.Seas
         season_info(season).model_dump()
         | {"bots": bots, "final": final.table}
         | {"final_finished": final.is_finished if final.table else None}
+        | {"final_audits": len(final.audits)}
     )
 
 

@@ -1,4 +1,4 @@
-"""Add background jobs, and each season's conditions."""
+"""Add background jobs, audits, and each season's conditions."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -23,4 +23,12 @@ def upgrade() -> None:
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("result", sa.JSON()),
         sa.Column("created_at", sa.Double(), nullable=False),
+    )
+    op.create_table(
+        "audits",
+        sa.Column("version_id", sa.Integer(), sa.ForeignKey("versions.id"), primary_key=True),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("final_evidence", sa.JSON()),
+        sa.Column("has_failed", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=False),
     )

@@ -1,0 +1,80 @@
+"""What the host sees of audits, and overruling one."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.errors import InputError
+from referee.ladder.audits import findings
+from referee.ladder.seasons.finals import Final, read_final
+from referee.ladder.store import queries
+from referee.ladder.store.tables import Audit, Bot, BotKind, Job, Version, VersionState
+from referee.text import quoted
+
+Summary = dict[str, Any]
+
+
+def overview(session: Session, folder: Path) -> Summary:
+    audits = session.scalars(select(Audit).order_by(Audit.version_id)).all()
+    final = read_final(session, queries.current_season(session))
+    return {
+        "games": sum(audit.evidence["games"] for audit in audits),
+        "waiting": session.scalar(select(func.count(Job.id)).where(queries.IS_AUDIT_DUE)),
+        "warnings": warnings(session, folder, final),
+    }
+
+
+def warnings(session: Session, folder: Path, final: Final) -> list[str]:
+    """A failed audit stays here whatever its owner enters next, until it is overruled."""
+    flagged = select(Audit).where(Audit.has_failed | (Audit.problem != ""))
+    lines = []
+    for audit in session.scalars(flagged.order_by(Audit.version_id)).all():
+        version, owner = audit.version, audit.version.bot.owner
+        if audit.has_failed:
+            active = select(Version).filter_by(state=VersionState.ACTIVE).join(Bot)
+            playing = session.scalars(active.where(Bot.owner_id == owner.id))
+            labels = ", ".join(each.label for each in playing)
+            now = f", and its owner has {labels} in play" if labels else ""
+            lines.append(
+                f"{version.label}, by {owner.name}, failed an audit{now}. "
+                f"For the evidence: {_command(folder, version)}"
+            )
+        elif version.state is VersionState.ACTIVE and version not in final.uncleared:
+            lines.append(f"An audit did not clear {version.label}: {audit.problem}.")
+    for version in final.uncleared:
+        reason = next(j.reason for j in final.audits if j.version is version and j.reason)
+        lines.append(
+            f"The final waits for you, as an audit did not clear {version.label}: {reason}. "
+            "Try again with final --requeue, withdraw it with bench, or let it pass: "
+            f"{_command(folder, version)} --overrule"
+        )
+    return lines
+
+
+def audits_of(session: Session, bot: Bot) -> list[Summary]:
+    if bot.kind is not BotKind.HOSTED:
+        raise InputError(f"{quoted(bot.name)} is a {bot.kind} bot, and those are not audited")
+    audits = select(Audit).join(Version).where(Version.bot_id == bot.id).order_by(Version.number)
+    return [audit.version.names() | findings.summary_of(audit) for audit in session.scalars(audits)]
+
+
+def overrule(session: Session, bot: Bot) -> list[Version]:
+    """The bot's versions that had failed, were in doubt, or kept the final waiting."""
+    flagged = (each["id"] for each in audits_of(session, bot) if each["verdict"] or each["problem"])
+    owed = read_final(session, queries.current_season(session)).audits
+    ids = {*flagged, *(job.version_id for job in owed if job.version.bot_id == bot.id)}
+    if not ids:
+        raise InputError(f"no audit stands against {quoted(bot.name)}, and no final waits for one")
+    versions = [session.get_one(Version, id) for id in sorted(ids)]
+    for version in versions:
+        findings.overrule(session, version)
+    return versions
+
+
+def _command(folder: Path, version: Version) -> str:
+    return f"referee ladder audit {shlex.quote(str(folder))} {shlex.quote(version.bot.name)}"
