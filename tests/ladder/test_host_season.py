@@ -48,7 +48,7 @@ def test_a_season_from_the_first_upload_to_a_restored_archive():
         time.sleep(SETTLING_SECONDS)
         assert len([match for match in server.matches() if match.started_at]) == started
         host("resume", "club")
-        server.until(lambda: server.matches(kind="final", state="done"))
+        server.until(lambda: server.client.get("/api/v1/seasons/1").json()["final_finished"])
         final = host_json("final", "club")
         assert final["finished"]
         assert sum(bot["points"] for bot in final["bots"]) == 2

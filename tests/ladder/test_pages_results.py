@@ -158,6 +158,8 @@ def test_a_finished_result_stands(web, final, by):
     bench(web, "a"), bench(web, "b")
     if by == "this release":
         play(web, final["cd"], Crasher)
+        for finalist in "cd":
+            host("audit", web.ladder.folder.root, finalist, "--overrule")
         with web.ladder.db.read() as session:
             assert session.get_one(Season, 1).final_result
     else:

@@ -154,8 +154,8 @@ class AuditRunner:
 
     def _part_of(self, session: Session, job: Job) -> Part:
         match, start = session.get_one(Match, job.match_id), findings.games_done(job)
-        guess = (job.version.seconds_per_game or 0.0) + _VALUING_SECONDS
-        pace = self._paces.get(job.version_id, guess)
+        played = (match.finished_at or 0) - (match.started_at or match.finished_at or 0)
+        pace = self._paces.get(job.version_id, max(played, 0) / match.games + _VALUING_SECONDS)
         most = _MOST_GAMES if job.version_id in self._paces else _FIRST_GAMES
         count = 2 * max(1, int(min(_PART_SECONDS / pace, most) / 2))
         games = range(start, min(start + count, match.games))
