@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from functools import partial
 from random import Random
+from time import monotonic
 from typing import Any, NamedTuple, TypedDict, cast
 
 from referee.analysis.audit.evidence import Evidence, Swing, most_telling
@@ -27,6 +28,8 @@ from spades_sdk.hand import Choice
 from spades_sdk.spelling import SEATS
 
 _UNUSED_KEYS = ("notes", "estimates", "think_us", "cpu_us", "second_table")
+# A sandbox is stopped until its turn, and an SDK that wakes after a minute has given up on us.
+_LONGEST_WAIT_SECONDS = 10
 
 
 class Audited(TypedDict):
@@ -106,7 +109,10 @@ def seat_suspect(
     async def replay_all() -> Valuer:
         # As few tables as any match has, so that no batch is harder to answer in time.
         tables = range(sizing.fewest_tables(1))
+        began = monotonic()
         for seat in seats:
+            if monotonic() - began > _LONGEST_WAIT_SECONDS:
+                agents[seat].close()  # Its first question starts another process.
             places = iter([place for place in found if seat in cases[place].seats])
             await run_together([replay_each(seat, places) for _ in tables], asyncio.FIRST_EXCEPTION)
         return Valuer(header, (case.line for case in cases.values()))

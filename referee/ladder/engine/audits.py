@@ -32,6 +32,7 @@ from referee.records.lines import GameLine
 from referee.records.reader import RecordReader
 from referee.seats.launch import BotStartError
 from referee.seats.listener import Listener
+from referee.text import shorten
 
 _SHARE = 0.1
 _MOST_SAVED_SECONDS = 60.0
@@ -84,9 +85,11 @@ class Part:
 class _Found(Listener):
     def __init__(self) -> None:
         self.by_place: dict[int, Evidence] = {}
+        self.fault = ""
 
     def game_ended(self, line: Audited) -> None:
         self.by_place.setdefault(line["game"], Evidence.from_json(line["evidence"]))
+        self.fault = self.fault or line["fault"]
 
 
 class AuditRunner:
@@ -179,6 +182,8 @@ class AuditRunner:
         limit = _LEAST_LIMIT_SECONDS + 4 * header.startup_time + _MOST_OVERRUN * part.seconds
         async with asyncio.timeout(limit):
             await self._machines.play(shard, found)
+        if found.fault:
+            _log.warning("In its audit, %s %s", version.label, shorten(found.fault))
         if len(found.by_place) < len(shard.games):
             raise RefereeError("a shard ended without all of its games")
         return sum(found.by_place.values(), Evidence())
