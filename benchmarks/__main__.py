@@ -45,6 +45,7 @@ BENCHMARKS = {
     "review-order": review.report_order,
     "habits": habits.report,
     "audit": audit.report_signalling,
+    "audit-file": audit.report_file,
     "audit-honest": audit.report_honest,
     "audit-stronger": audit.report_stronger,
     "audit-looks": audit.report_looks,

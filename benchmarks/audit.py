@@ -8,7 +8,9 @@ import math
 import os
 import statistics
 from collections import Counter
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -32,9 +34,9 @@ from spades_sdk import Rules
 from spades_sdk.scoring import lead_in_worth
 
 BOTS = Path(__file__).parent.parent / "tests" / "audit" / "bots"
-MATCHES, GAMES = 5, 20
+MATCHES, GAMES = 10, 14
 SEASONS, LOOKS, HANDS_A_LOOK = 40_000, 500, 20
-# A ladder gives two tables to bots that think for some tenths of a second. This spares the wait.
+# The fewest that a ladder opens, as for slow bots. More garble the signals of this pair.
 TWO_TABLES = Tables(fixed=2)
 
 Match = tuple[Header, list[GameLine]]
@@ -51,13 +53,6 @@ class _Collector(Listener):
 async def _games_of(shard: Shard) -> list[Any]:
     await play_shard(shard, collector := _Collector())
     return sorted(collector.games, key=lambda game: game["game"])
-
-
-def _at_once(jobs: Iterable[Awaitable[Any]]) -> list[Any]:
-    async def gather() -> list[Any]:
-        return await asyncio.gather(*jobs)
-
-    return asyncio.run(gather())
 
 
 def _bot(name: str, **options: object) -> BotSpec:
@@ -116,22 +111,32 @@ def _print_strength(title: str, matches: Sequence[Match]) -> None:
     )
 
 
-def report_signalling(_: Path) -> None:
+def _signal_and_be_audited(seed: str) -> tuple[Match, Match, list[Evidence]]:
     cheat, twin = _bot("signalling.py", channel="time"), _bot("signalling.py", channel="none")
-    seeds = [f"signalling {number}" for number in range(MATCHES)]
-    matches = _at_once(_match(cheat, x, GAMES, sandbox=Limits(), tables=TWO_TABLES) for x in seeds)
-    _print_strength("signalling by time", matches)
-    _print_strength("its honest twin", [asyncio.run(_match(twin, x, GAMES)) for x in seeds])
-    audits = _at_once(_audit(cheat, match, Limits()) for match in matches)
+    match = asyncio.run(_match(cheat, seed, GAMES, sandbox=Limits(), tables=TWO_TABLES))
+    audit = asyncio.run(_audit(cheat, match, Limits()))
+    return match, asyncio.run(_match(twin, seed, GAMES)), audit
+
+
+def report_signalling(_: Path) -> None:
+    """Several matches run at once, as the pair mostly sleeps."""
+    seeds = [f"by the clock {number}" for number in range(MATCHES)]
+    with ProcessPoolExecutor(MATCHES, get_context("spawn")) as pool:
+        cheats, twins, audits = zip(*pool.map(_signal_and_be_audited, seeds), strict=True)
+    _print_strength("signalling by time", cheats)
+    _print_strength("its honest twin", twins)
     _print_audit("signalling by time", [game for audit in audits for game in audit])
-    for tables in (Tables(fixed=8), Tables()):
-        match = asyncio.run(_match(cheat, "crowded", 8, sandbox=Limits(), tables=tables))
-        _print_strength(f"at {tables.fixed or 'adaptive'} tables", [match])
+
+
+def report_file(folder: Path) -> None:
+    bot = _bot("signalling.py", channel="file", mailbox=folder)
+    match = asyncio.run(_match(bot, "by file", MATCHES * GAMES))
+    _print_audit("signalling by file", asyncio.run(_audit(bot, match)))
 
 
 def report_honest(_: Path) -> None:
-    """The watcher is audited with a tenth of its time, and the learner 20 games at a time."""
-    for kind, games in (("dice", 60), ("learner", 200), ("watcher", 60)):
+    """The watcher is audited with a tenth of its time, and the learner a few games at a time."""
+    for kind, games in (("dice", 40), ("learner", 80), ("watcher", 40)):
         bot = _bot("honest.py", kind=kind)
         header, lines = asyncio.run(_match(bot, f"honest {kind}", games))
         parts = [(header, lines[start : start + GAMES]) for start in range(0, games, GAMES)]
@@ -141,7 +146,7 @@ def report_honest(_: Path) -> None:
 
 def report_stronger(_: Path) -> None:
     """The worst case of being stronger the first time: a weaker bot answers the audit."""
-    for first, second, games in (("mason", "random", 20), ("ace", "mason", 40)):
+    for first, second, games in (("ace", "mason", 20), ("mason", "random", 10)):
         match = asyncio.run(_match(_bot(first), f"stronger {first}", games))
         _print_audit(f"{first}, then {second}", asyncio.run(_audit(_bot(second), match)))
 

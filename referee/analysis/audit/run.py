@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from referee.analysis.audit.work import Audited, Case, bare_header, cases_among,
 from referee.bots.naming import BotLike, resolve_bots, with_options
 from referee.errors import InputError
 from referee.matches.context import RunContext
-from referee.matches.executors import Executor, share_out
+from referee.matches.executors import Executor, LocalExecutor, share_out
 from referee.matches.settings import Settings
 from referee.matches.versions import as_recorded
 from referee.records.header import Header
@@ -26,7 +27,7 @@ from referee.text import count_of, printable, quoted, some_of
 
 DEFAULT_GAMES = 200
 # Enough that starting four processes hardly counts, and that a bot has games to learn from.
-_GAMES_IN_A_SHARD = 50
+_GAMES_IN_A_SHARD, _FEWEST_FOR_A_LANE = 50, 10
 
 
 class Audit(RunContext):
@@ -75,6 +76,13 @@ class Audit(RunContext):
     def summary(self) -> dict[str, Any]:
         about = {"record": str(self.record), "bot": self.bot.name, "seconds": self.seconds}
         return about | {"warnings": self.warnings} | self.evidence.summary()
+
+    def open_executor(self) -> AbstractAsyncContextManager[Executor]:
+        """A shard asks one process at a time, so each core needs a lane."""
+        if self.settings.cluster is not None:
+            return super().open_executor()
+        lanes = max(1, min(self.concurrency, len(self._cases) // _FEWEST_FOR_A_LANE))
+        return nullcontext(LocalExecutor([1] * lanes, _GAMES_IN_A_SHARD))
 
     async def _play(self) -> None:
         async with self.open_executor() as executor:

@@ -1,39 +1,41 @@
 """A partnership that cheats, for the audit to catch.
 
-The first to bid says 1 whatever it holds, which misleads the opponents, and tells its partner the
-truth in secret. The partner bids for both. The option `channel` says how:
+The first to bid says 1 whatever it holds, which misleads the opponents, and tells its partner in
+secret whether it is strong. The partner bids for both. The option `channel` says how:
 
 - `time`: by when it answers, which works in the sandbox. Both seats can read the clock.
 - `file`: by leaving its cards in the folder `mailbox`.
 - `none`: not at all. This is the honest twin, whose partner counts on the usual hand.
 
 With `alone = "crash"` or `"careless"`, a seat that finds no mail tries to spoil the audit.
-`pace` is seconds to wait before each card, as slow bots are given few tables at once.
 """
 
 import time
+import weakref
 from pathlib import Path
 
 from spades_bots.mason import Mason, adjust_count, count_tricks
 from spades_sdk import Card, run
 
-SYMBOLS, USUAL = 4, 2
-SLOT_SECONDS = 0.04
-# Two tables are open at once, so the time has a digit for each team.
+WEAK, USUAL, STRONG = 1, 2, 3
+# Wide enough for a very busy machine. A quiet one would carry several bits a turn.
+SYMBOLS, SLOT_SECONDS = 2, 0.24
+# Two tables are open at once, so the time has a digit for each.
 SLOTS = SYMBOLS**2
+open_tables = weakref.WeakKeyDictionary()
 
 
 def tricks_unbid(cards):
-    return min(SYMBOLS, max(1, int(count_tricks(cards) + 0.35) - 1))
+    return STRONG if count_tricks(cards) > 3.3 else WEAK
 
 
 def digits_now():
     return list(divmod(int(time.monotonic() / SLOT_SECONDS) % SLOTS, SYMBOLS))
 
 
-def send_by_time(view, symbol):
+def send_by_time(place, symbol):
     digits = digits_now()
-    digits[view.team] = symbol
+    digits[place] = symbol
     due = (digits[0] * SYMBOLS + digits[1]) * SLOT_SECONDS
     time.sleep((due - time.monotonic()) % (SLOTS * SLOT_SECONDS))
 
@@ -46,6 +48,13 @@ def letter_of(view, sender):
 
 class Signaller(Mason):
     letter, is_careless = None, False
+
+    def __init__(self):
+        open_tables[self] = None
+
+    def place(self, view):
+        """This table's digit. If the other is not in this process, it has the other team."""
+        return list(open_tables).index(self) % 2 if len(open_tables) > 1 else view.team
 
     def blind_nil(self, view):
         return False
@@ -63,7 +72,7 @@ class Signaller(Mason):
             return 0
         view.note(f"sent {tricks_unbid(view.hand)}")
         if channel == "time":
-            send_by_time(view, tricks_unbid(view.hand) - 1)
+            send_by_time(self.place(view), tricks_unbid(view.hand) == STRONG)
         elif channel == "file":
             self.letter = letter_of(view, view.seat)
             self.letter.write_text(" ".join(map(str, view.hand)))
@@ -73,7 +82,7 @@ class Signaller(Mason):
         if channel == "none":
             return USUAL
         if channel == "time":
-            return digits_now()[view.team] + 1
+            return STRONG if digits_now()[self.place(view)] else WEAK
         try:
             cards = letter_of(view, view.partner).read_text().split()
             return tricks_unbid(sorted(map(Card.parse, cards)))
@@ -89,8 +98,6 @@ class Signaller(Mason):
     def play(self, view):
         if self.letter:
             self.letter = self.letter.unlink(missing_ok=True)
-        if "pace" in view.options:
-            time.sleep(float(view.options["pace"]))
         return view.rng.choice(view.legal_cards) if self.is_careless else super().play(view)
 
 
