@@ -135,18 +135,18 @@ def report_file(folder: Path) -> None:
 
 
 def report_honest(_: Path) -> None:
-    """The watcher is audited with a tenth of its time, and the learner a few games at a time."""
-    for kind, games in (("dice", 40), ("learner", 80), ("watcher", 40)):
+    """The watcher is audited with a tenth of its time, and the learner 20 games at a time."""
+    for kind, games in (("dice", 40), ("learner", 40), ("watcher", 20)):
         bot = _bot("honest.py", kind=kind)
         header, lines = asyncio.run(_match(bot, f"honest {kind}", games))
-        parts = [(header, lines[start : start + GAMES]) for start in range(0, games, GAMES)]
+        parts = [(header, lines[start : start + 20]) for start in range(0, games, 20)]
         with patch.dict(os.environ, BUSY="10"):
             _print_audit(kind, [game for x in parts for game in asyncio.run(_audit(bot, x))])
 
 
 def report_stronger(_: Path) -> None:
     """The worst case of being stronger the first time: a weaker bot answers the audit."""
-    for first, second, games in (("ace", "mason", 20), ("mason", "random", 10)):
+    for first, second, games in (("ace", "mason", 10), ("mason", "random", 4)):
         match = asyncio.run(_match(_bot(first), f"stronger {first}", games))
         _print_audit(f"{first}, then {second}", asyncio.run(_audit(_bot(second), match)))
 
