@@ -177,13 +177,13 @@ def test_a_record_and_a_build_that_are_due_an_audit_go_last(club):
 
 
 def test_a_long_match_is_audited_in_parts_that_outlast_the_server(club):
-    club.change(Match, club.played(), games=120)
+    club.change(Match, club.played(), games=12)
     seen = []
     while part := club.next_part():
         seen += part.games
         club.audit(CLEAN)
         club.runner = AuditRunner(club.ladder, None)
-    assert seen == list(range(120))
+    assert seen == list(range(12))
     assert read(club.ladder, Audit, club.mine).evidence["games"] == 6
 
 

@@ -144,7 +144,7 @@ class AuditRunner:
             self._used[owner] -= seconds * (1 - 1 / _SUSPECT_WEIGHT)
         self._tries.forget(job)
         if found and found.games:
-            self._paces[job.version_id] = max(seconds - _SET_UP_SECONDS, 0.01) / found.games
+            self._paces[job.version_id] = max(seconds - _SET_UP_SECONDS, seconds / 2) / found.games
             what = f"{found.games} games of {job.version.label} in match {job.match_id}"
             _log.info("Audited %s, in %.1f s.", what, seconds)
 
