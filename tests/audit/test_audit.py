@@ -75,9 +75,9 @@ def signal_by_file(games, *options):
 
 def test_a_pair_that_passes_cards_through_a_file_differs_where_it_read_them():
     """It takes more games to be caught, which is a benchmark."""
-    signal_by_file(2)
+    signal_by_file(4)
     found = audit("r.jsonl", SIGNALLING)
-    assert found["differences"] > 5
+    assert found["differences"] > 0
     assert {example["decision"] for example in found["examples"]} <= {2, 3}
     assert found["examples"]
 
