@@ -53,6 +53,7 @@ _PARTS = {
         *_STYLES,
         "live.css",
         "seated.css",
+        "overlays.css",
         *_SCRIPTS,
         "connection.js",
         "pacing.js",

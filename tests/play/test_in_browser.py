@@ -113,7 +113,7 @@ def test_two_people_play_a_whole_game_while_a_third_looks_on(chromium, page):
             tab.evaluate(PLAY_ON)
         onlooker.go_back()
         for tab in (page, friend, onlooker):
-            expect(tab.get_by_role("link", name="Review")).to_be_visible()
+            expect(tab.get_by_role("link", name="Replay")).to_be_visible()
 
         _, (game,) = read_record("p.jsonl")
         totals = [
@@ -127,11 +127,11 @@ def test_two_people_play_a_whole_game_while_a_third_looks_on(chromium, page):
                 "You win!" if game["winner"] == team else "You lose"
             )
         expect(onlooker.locator("#result h2")).to_have_text("/".join(game["winner"]) + " win")
-        page.get_by_role("link", name="Review").click()
+        page.get_by_role("link", name="Replay").click()
         expect(page.get_by_label("Whose cards")).to_have_value("2")
         process.send_signal(signal.SIGINT)
         expect(friend.get_by_role("status")).to_have_text("This table has closed.")
-        expect(friend.get_by_role("link", name="Review")).to_be_hidden()
+        expect(friend.get_by_role("link", name="Replay")).to_be_hidden()
 
 
 def test_a_tap_shows_at_once_and_the_cards_that_follow_come_one_by_one(page):
@@ -148,7 +148,7 @@ def test_a_tap_shows_at_once_and_the_cards_that_follow_come_one_by_one(page):
         card = page.locator(".legal").last
         (name,) = labels(card)
         card.dblclick(position={"x": 20, "y": 20})
-        assert name in labels(page.locator(".trick"))
+        assert f"{name}, played by South" in labels(page.locator(".trick"))
         page.wait_for_timeout(1)
         assert len(last_hand(own)["plays"]) == 2
         (request,) = held
@@ -168,6 +168,14 @@ def test_a_tap_shows_at_once_and_the_cards_that_follow_come_one_by_one(page):
         assert labels(page.locator("dialog .card"))[2] == name
         expect(page.locator("dialog .side")).to_have_text(["North", "East", "You", "West"])
         page.keyboard.press("Escape")
+
+        # A hidden tab does not wait for cards to be seen.
+        page.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        page.locator(".legal").first.press("Enter")
+        expect(page).to_have_title("Your turn · Spades")
+        expect(page.locator("button.held")).to_have_count(11)
+        assert page.get_by_role("log").inner_text().count("won the trick") == 1
 
         before = labels(page.locator("button.held, .trick"))
         page.reload()

@@ -69,6 +69,7 @@ export class Scene {
     this.#showPrompt(view, isEnd, hint);
     fill(byId("target"), `To ${state.rules.target}`);
     byId("looking-on").hidden = this.#isSeated;
+    byId("keys").hidden = !this.#isSeated;
     byId("show-house").hidden = !state.rules.house;
     const panelsAt = `${step.hand} ${step.decision === SCORED}`;
     if (panelsAt !== this.#panelsAt) {
@@ -116,6 +117,7 @@ export class Scene {
       isClosed || phase !== "scored" || seat === null || !awaited.includes(seat);
     byId("review").hidden = isClosed || !isEnd || !review.link;
     byId("review").setAttribute("href", review.link ?? "");
+    fill(byId("review"), review.why ? "Replay" : "Review");
     const working = review.status === "working" ? "The coach is reviewing the game…" : review.why;
     fill(byId("review-why"), isEnd && !isClosed && working);
   }

@@ -97,7 +97,8 @@ export function seatedLayout(felt, isSeated) {
   function inHand(held, legal) {
     const rows =
       held.length <= perRow || held[0] === UNKNOWN ? [held.length] : twoRows(held, perRow);
-    const strip = Math.min(room / (Math.max(...rows) - 1), Math.max(THUMB + 6, card * 0.64));
+    const span = held[0] === UNKNOWN ? room * 0.85 : room;
+    const strip = Math.min(span / (Math.max(...rows) - 1), Math.max(THUMB + 6, card * 0.64));
     const first = nearRow - (rowGap * rows.length) / 2;
     const bend = isNarrow ? 1.3 : 0.9;
     const places = rows.flatMap((length, line) =>

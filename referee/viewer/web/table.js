@@ -18,7 +18,7 @@ function teamScore({ name, score, bags, contract, counted }, team, bagLimit) {
     "div",
     `team team${team}`,
     html("b", "total", points(score)),
-    html("span", "name", html("i", "side", SIDES[team]), name),
+    html("span", "name", html("i", "side", SIDES[team]), " ", name),
     html(
       "small",
       {},
