@@ -267,5 +267,5 @@ def test_firefox_plays_at_the_table_and_steps_through_a_replay():
         browser.send("Navigate", url=replay.as_uri() + "#decision=4")
         (card,) = browser.texts(".chosen")
         browser.click("[data-key=ArrowRight]")
-        assert browser.texts(".trick") == [card]
+        assert browser.texts(".trick") == [f"{card}, played by North"]
         assert len(browser.texts(".held")) == 51

@@ -25,7 +25,8 @@ def test_every_position_of_a_hand_is_the_engines(page):
     visit(page, header, lines, "#hand=1&decision=0")
     drawn = page.evaluate(
         """() => Array.from({length: 56}, () => {
-            const names = (kind) => [...document.querySelectorAll(kind)].map((c) => c.ariaLabel);
+            const names = (kind) =>
+                [...document.querySelectorAll(kind)].map((card) => card.ariaLabel.split(",")[0]);
             const seen = [names(".legal").sort(), names(".chosen"), names(".trick").sort()];
             dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}));
             return seen;

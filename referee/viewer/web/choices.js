@@ -42,7 +42,6 @@ export class Choices {
       const isHeld = card.classList.contains("held");
       card.role = isHeld ? null : "img";
       card.tabIndex = isHeld ? 0 : -1;
-      if (card.classList.contains("trick")) card.ariaLabel += `, played by ${card.dataset.seat}`;
     }
     this.#legal = [];
     for (const [choice, button] of [...this.#cards, ...this.#bids, ...this.#offer]) {

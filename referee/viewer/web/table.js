@@ -1,6 +1,6 @@
 // The card table, drawn from a moment. Its cards are made once and then only moved, so that CSS can
 // animate them. A card that is face down is a bare back, which knows nothing of its face.
-import { cardElement, DECK, heldOrder } from "./cards.js";
+import { cardElement, cardName, DECK, heldOrder } from "./cards.js";
 import { fill, html, points } from "./dom.js";
 import { SEATS, SIDES, UNKNOWN } from "./moment.js";
 import { showValue } from "./values.js";
@@ -85,7 +85,7 @@ export class Table {
       const winner = moment.winners[Math.floor(index / 4)];
       const taken = index < moment.swept;
       dress(element, seat, { taken, trick: !taken, winning: !taken && seat === winner });
-      showValue(element, card);
+      showValue(element, card, undefined, false, `${cardName(card)}, played by ${SEATS[seat]}`);
       const spot = taken ? layout.plate(sideOf(winner)) : layout.trick(sideOf(seat));
       moveTo(element, { ...spot, turn: ((index * 7) % 9) - 4 }, 20 + index);
     });
