@@ -61,6 +61,7 @@ class Sandbox(BotProcess):
         """Even without capabilities root owns the host's devices, so root's bots run as others."""
         self.allowed = _allowance(limits, is_seat)
         self._writable = [layout.SCRATCH] if is_seat else [layout.SCRATCH, layout.BOT_FOLDER]
+        self._cpu = cpu
         self._folders: dict[Path, int] = {}
         self._group: ProcessGroup | None = None
         self._watchdog: asyncio.TimerHandle | None = None
@@ -172,6 +173,12 @@ class Sandbox(BotProcess):
     def pause(self) -> None:
         if self._group and self._popen.returncode is None:
             self._group.stop(self._proc)
+
+    def move_to(self, cpu: int) -> None:
+        """While it is paused."""
+        if cpu != self._cpu and self._group and self._popen.returncode is None:
+            self._group.move_to(cpu)
+            self._cpu = cpu
 
     def resume(self) -> None:
         self._signal(signal.SIGCONT)

@@ -39,6 +39,13 @@ class ProcessGroup:
                 for thread in numbered(f"/proc/{pid}/task"):
                     _LIBC.tgkill(pid, thread, signal.SIGSTOP)
 
+    def move_to(self, cpu: int) -> None:
+        """While it is stopped."""
+        for pid in filter(self._is_member, self._members):
+            for thread in numbered(f"/proc/{pid}/task"):
+                with contextlib.suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread, {cpu})
+
     def _is_member(self, pid: int) -> bool:
         try:
             return os.getpgid(pid) == self._leader

@@ -48,10 +48,13 @@ class SandboxLauncher(Launcher):
 
     async def __aenter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            self._cpu = stack.enter_context(claim_cpu())
+            self._cpu = stack.enter_context(self._claim_cpu())
             self._reaper = stack.enter_context(contextlib.closing(Reaper()))
             self._held = stack.pop_all()
         return self
+
+    def _claim_cpu(self) -> contextlib.AbstractContextManager[int]:
+        return claim_cpu()
 
     async def __aexit__(self, *_: object) -> None:
         with self._held:

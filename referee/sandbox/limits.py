@@ -5,14 +5,17 @@ from __future__ import annotations
 import errno
 import itertools
 import os
+import re
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from referee.errors import RefereeError
 
 MB = 1024**2
+_CLAIM = "spades-referee/cpu"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +50,16 @@ def claim_cpu() -> Iterator[int]:
     with socket.socket(socket.AF_UNIX) as claim:
         for rank, cpu in ((rank, cpu) for rank in itertools.count() for cpu in cpus):
             try:
-                claim.bind(f"\0spades-referee/cpu/{cpu}/{rank}")
+                claim.bind(f"\0{_CLAIM}/{cpu}/{rank}")
             except OSError as error:
                 if error.errno != errno.EADDRINUSE:
                     raise SandboxError(f"cannot claim a CPU: {error.strerror}") from None
             else:
                 yield cpu
                 return
+
+
+def claimed_cpus() -> set[int]:
+    """It only reads the names, as trying one could turn a claimant away from a free CPU."""
+    names = Path("/proc/self/net/unix").read_text(errors="replace")
+    return set(map(int, re.findall(rf" @{_CLAIM}/(\d+)/", names)))

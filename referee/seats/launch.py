@@ -17,7 +17,7 @@ from referee.processes.builds import BUILD_SECONDS
 from referee.processes.loop import wait_for_any
 from referee.processes.process import BotProcess, Reaper
 from referee.seats import debugging
-from referee.seats.clock import format_seconds
+from referee.seats.clock import BotClock, format_seconds
 from referee.seats.diagnosis import MEND, diagnose
 from referee.seats.link import Link
 from referee.seats.server import BotServer, HelloError
@@ -62,6 +62,9 @@ def quote_log(tail: str) -> str:
 
 class Launcher:
     """Runs bots as child processes that dial a loopback port. Use it with `async with`."""
+
+    clock: BotClock
+    """Its room's."""
 
     def __init__(self, startup_time: float, trace: bool = False) -> None:
         self._startup_time, self._trace = startup_time, trace

@@ -35,6 +35,8 @@ class Link:
             contextlib.nullcontext
         )
         """Held while the bot is expected to work. A sandboxed bot runs at no other time."""
+        self.has_overslept = False
+        """Whether the referee has kept it stopped for so long that it may hang up."""
         self._fault: Fault | None = None
         self._inbox: deque[bytes] = deque()
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()

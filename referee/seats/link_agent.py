@@ -160,7 +160,7 @@ class LinkAgent(Agent):
                 breakdown = await self._exchange_in_turn(link, questions)
             if not breakdown or breakdown.fault.kind is not FaultKind.CRASH:
                 return breakdown
-            if self._clock.pauses == self._pauses_at_start:
+            if self._clock.pauses == self._pauses_at_start and not link.has_overslept:
                 return breakdown
             # An SDK hangs up on a referee that is suspended for long. That is not the bot's fault.
             questions = breakdown.suspects

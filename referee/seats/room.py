@@ -59,7 +59,7 @@ class Room:
 
     async def __aenter__(self) -> Self:
         await self._held.enter_async_context(self._launcher)
-        self.clock = self._held.enter_context(closing(BotClock()))
+        self.clock = self._launcher.clock = self._held.enter_context(closing(BotClock()))
         return self
 
     async def __aexit__(self, *_: object) -> None:
