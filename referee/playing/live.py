@@ -35,6 +35,7 @@ PERSON = "you"
 """In a record, the name of whoever started the game."""
 
 _ALONE = "only for one person alone with bots."
+_NO_AIDS = "This table has no hints, and no move can be taken back."
 
 
 class Pace(NamedTuple):
@@ -59,6 +60,7 @@ class LiveGame:
     `bots` are ready, by name, and `people` are the seats that have none. `keep` is given the
     record's line, also of a game that is stopped after its first bids. `notes_of` names the bots
     whose notes may be read, and `None` means all. In place of a `coach`, say why there is none.
+    Without `has_aids`, nobody is offered a hint or may take a move back.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class LiveGame:
         *,
         notes_of: Collection[str] | None = (),
         coach: Coach | str = "This table has no coach.",
+        has_aids: bool = True,
     ) -> None:
         assert header.schedule
         self.header, self.people, self.notes_of = header, frozenset(people), notes_of
@@ -79,7 +82,8 @@ class LiveGame:
         self.names = self._fixture.seats
         self.pace = Pace()
         self.stop_detail = "was on turn when the game was stopped"
-        self.version, self.is_closed = 0, False
+        self.has_aids = has_aids
+        self.version, self.is_closed, self.notice = 0, False, ""
         self.phase: Phase = "starting"
         self.game = header.new_game(self._fixture.sequence)
         self.turn: Turn | None = None
@@ -117,9 +121,15 @@ class LiveGame:
         self.review = review
         self._publish()
 
-    def close(self) -> None:
+    def announce(self, notice: str) -> None:
+        """Show a sentence on the pages, in place of the last one."""
+        if notice != self.notice and not self.is_closed:
+            self.notice = notice
+            self._publish()
+
+    def close(self, notice: str = "") -> None:
         """Tell the pages that nothing more will come."""
-        self.is_closed = True
+        self.is_closed, self.notice = True, notice
         self._publish()
 
     async def changed(self, version: int) -> None:
@@ -151,9 +161,13 @@ class LiveGame:
             self._publish()
 
     def why_no_hint(self, seat: int | None) -> str:
+        if not self.has_aids:
+            return _NO_AIDS
         return self._hints.why_not(self.turn) if self.people == {seat} else f"Hints are {_ALONE}"
 
     def why_no_take_back(self, seat: int | None) -> str:
+        if not self.has_aids:
+            return _NO_AIDS
         if self.people != {seat}:
             return f"Taking back is {_ALONE}"
         if not self.turn:

@@ -51,6 +51,8 @@ class Pass:
     game: LiveGame
     seat: int | None
     secret: str = field(default_factory=lambda: secrets.token_urlsafe(16), repr=False)
+    back: tuple[str, str] | None = None
+    """The label and the address of a link at the top of its page."""
     open_pages: int = 0
     _state: tuple[int, str] = field(default=(-1, ""), init=False, repr=False)
 
@@ -114,8 +116,7 @@ def table_routes(
 
     @router.get("/")
     async def show_table(secret: str) -> Response:
-        admit(secret)
-        return HTMLResponse(render_live_page(), headers=_PAGE_HEADERS)
+        return HTMLResponse(render_live_page(admit(secret).back), headers=_PAGE_HEADERS)
 
     @router.get("/state")
     async def show_state(secret: str) -> Response:

@@ -8,6 +8,7 @@ Seats are 0 to 3 from North, teams are 0 and 1, and a card is a letter, all as i
     phase     "starting" (the bots are), "playing", "scored" (a hand is over, and people have yet
               to go on), "over", or "stopped" (the game ended early, with no winner)
     closed    true in the last state of all: the table has gone, so do not connect again
+    notice    "", or a sentence on why the table waits or has closed
     awaited   the seats that the table waits for
     bots, stems, teams    names. A person is "you" at their own seat
     people    by seat, whether a person sits there
@@ -75,12 +76,13 @@ def state_for(live: LiveGame, seat: int | None) -> Json:
     hands = [_hand(hand, seat) for hand in game.hands]
     _add_notes(hands, live)
     turn = live.turn if live.turn and live.turn.seat == seat else None
-    is_alone, why_no_hint = live.people == {seat}, live.why_no_hint(seat)
+    is_aided, why_no_hint = live.has_aids and live.people == {seat}, live.why_no_hint(seat)
     return {
         "version": live.version,
         "seat": seat,
         "phase": live.phase,
         "closed": live.is_closed,
+        "notice": live.notice,
         "awaited": [game.turn] if live.phase == "playing" else sorted(live.reading),
         "bots": names,
         "stems": [stem_of(name, names) for name in names],
@@ -99,12 +101,12 @@ def state_for(live: LiveGame, seat: int | None) -> Json:
         "hands": hands,
         "ask": turn and {"turn": turn.number, **_ask(live)},
         "hint": {
-            "offered": is_alone,
+            "offered": is_aided,
             "why": why_no_hint,
             "thinking": bool(turn and turn.wants_hint and turn.hint is None and not why_no_hint),
             "opinion": reported(turn.hint, _VALUED) if turn and turn.hint else None,
         },
-        "takeBack": {"offered": is_alone, "why": live.why_no_take_back(seat)},
+        "takeBack": {"offered": is_aided, "why": live.why_no_take_back(seat)},
         "review": {
             "status": live.review.status,
             "why": live.review.why,

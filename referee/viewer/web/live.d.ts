@@ -17,6 +17,7 @@ interface State extends Players {
   seat: number | null;
   phase: "starting" | "playing" | "scored" | "over" | "stopped";
   closed: boolean;
+  notice: string;
   awaited: number[];
   people: boolean[];
   rules: Rules;

@@ -138,18 +138,24 @@ dialog.addEventListener("click", ({ target, detail }) => {
   if (target === dialog && detail < 2) dismiss();
 });
 
+function showSign() {
+  const text = `${SIGNS[connection]} ${connection === "lost" ? "" : (latest?.notice ?? "")}`.trim();
+  if (text !== byId("sign").textContent) fill(byId("sign"), text);
+}
+
 follow(
   (state) => {
     if (latest && state.version <= latest.version) return;
     if (state.ask?.turn !== sent?.turn) sent = null;
     if (state.ask?.turn !== latest?.ask?.turn) notice = "";
     latest = state;
+    showSign();
     advance();
   },
   (now) => {
     if (now === connection) return;
     connection = now;
-    fill(byId("sign"), SIGNS[now]);
+    showSign();
     if (!latest) fill(byId("prompt"));
     refuse("");
   },
