@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +25,8 @@ class Ladder:
     folder: Folder
     db: Database
     _settings: Settings | None
+    builds_at_tables: list[int] = field(default_factory=list, compare=False)
+    """The versions that people are playing with in this process, whose builds must stay."""
 
     @cached_property
     def settings(self) -> Settings:

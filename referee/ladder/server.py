@@ -17,6 +17,7 @@ from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons.conditions import hold_conditions
 from referee.ladder.status import ServerStatus, serve_lock
 from referee.ladder.store.disk import recover
+from referee.ladder.tables.house import House
 from referee.ladder.web.app import create_app
 from referee.matches.cluster import parse_address
 from referee.sandbox.limits import Limits
@@ -86,15 +87,18 @@ async def _serve(
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
     async with RemoteGate(ladder) as gate, asyncio.TaskGroup() as tasks:
         status.remote_address = gate.address
-        web = WebServer(create_app(ladder, status))
+        house = House(ladder, machines)
+        web = WebServer(create_app(ladder, status, house))
         gc.freeze()  # Walking all that was imported would hold up pages for a tenth of a second.
         tasks.create_task(web.serve([listener]))
         engine = tasks.create_task(Engine(ladder, status, machines, gate).run())
+        tables = tasks.create_task(house.run())
         if gate.address:
             _log.info("Remote bots dial %s", gate.address)
         print(f"{printable(ladder.settings.title)} is at {url}", flush=True)
         number = await signals.get()
         engine.cancel()
+        tables.cancel()
         web.should_exit = True
     return number
 

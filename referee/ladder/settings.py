@@ -41,6 +41,7 @@ class WebSettings(_Section):
     host: Annotated[str, Field(min_length=1)]
     port: Port
     public_url: Annotated[str, Field(pattern=r"^(https?://[^/?#\s]+/?)?$"), wanted(_PUBLIC_URL)]
+    tables: Annotated[int, Field(ge=0, le=20)]
 
 
 class MatchSettings(_Section):

@@ -109,6 +109,7 @@ def _drop_unused_builds(ladder: Ladder) -> None:
         waiting = select(Match.first_id, Match.second_id).where(Match.state.in_(UNPLAYED))
         for players in session.execute(waiting):
             in_use.update(players)
+    in_use.update(ladder.builds_at_tables)
     for name, path in built.items():
         if name.isdecimal() and int(name) not in in_use:
             remove(path)

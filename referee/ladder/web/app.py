@@ -11,13 +11,14 @@ from referee import __version__
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
-from referee.ladder.web import account, api, guide, pages, refusals
+from referee.ladder.tables.house import House
+from referee.ladder.web import account, api, guide, pages, refusals, table_pages
 from referee.ladder.web.logins import UPLOAD_PATH
 from referee.ladder.web.site import Site
 from referee.serving.guards import MAX_FORM_BYTES, Guards
 
 
-def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:
+def create_app(ladder: Ladder, status: ServerStatus, house: House | None = None) -> FastAPI:
     app = FastAPI(
         title=ladder.settings.title,
         version=__version__,
@@ -27,9 +28,11 @@ def create_app(ladder: Ladder, status: ServerStatus) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.state.site = Site(ladder, status)
-    for routes in (api, pages, guide, account):
+    site = app.state.site = Site(ladder, status, house)
+    for routes in (api, pages, guide, account, table_pages):
         app.include_router(routes.router)
+    if house:
+        app.include_router(table_pages.playing_routes(site, house))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
     upload = ladder.settings.uploads.max_mb * MB

@@ -18,6 +18,7 @@ from referee.ladder.web import (
     match_views,
     review_views,
     season_views,
+    table_pages,
 )
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
@@ -72,6 +73,7 @@ def bot(
             recent=match_views.match_page(site, session, version=shown.id, limit=_RECENT),
             is_own=bot_views.owns(visitor, found),
             may_return=bot_views.may_return(session, found, visitor),
+            offer=table_pages.offer(site, shown, visitor),
         )
 
 

@@ -1,4 +1,4 @@
-"""Turning errors into one sentence: JSON under /api, a page elsewhere."""
+"""Turning errors into one sentence: JSON under /api and for a move at a table, a page elsewhere."""
 
 from __future__ import annotations
 
@@ -37,7 +37,8 @@ def install(app: FastAPI) -> None:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    is_api = request.scope["path"].startswith("/api/")
+    path = request.scope["path"]
+    is_api = path.startswith("/api/") or (request.method == "POST" and path.startswith("/table/"))
     # To a visitor, /matches/abc or a form's address is no page.
     is_no_page = isinstance(error, RequestValidationError) or (
         isinstance(error, HTTPException) and error.status_code == 405 and request.method == "GET"

@@ -10,6 +10,7 @@ from fastapi import Depends, Path, Query, Request
 
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import ServerStatus
+from referee.ladder.tables.house import House
 from referee.ladder.web.records import RecordCopies
 from referee.ladder.web.repeated_forms import Answers
 
@@ -21,6 +22,7 @@ MAX_ID = 2**53 - 1
 class Site:
     ladder: Ladder
     status: ServerStatus
+    house: House | None = None
     copies: RecordCopies = field(default_factory=RecordCopies)
     answers: Answers = field(default_factory=Answers)
     uploading: Counter[int] = field(default_factory=Counter)
