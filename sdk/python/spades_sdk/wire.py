@@ -37,7 +37,7 @@ def poll_without_thread_pool() -> None:
 
     version = tuple(map(int, grpc.__version__.split(".")[:2]))
     if sys.platform == "linux" and version <= _LAST_GRPC_WITH_SWITCH:
-        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client,-event_engine_listener")
+        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
 
 
 def clipped(text: str, most: int) -> str:
