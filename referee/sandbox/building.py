@@ -44,15 +44,10 @@ async def build_copy(
 
     Without `limits` the build is trusted, and runs outside a sandbox.
     """
-    target = folder = target.absolute()
-    environment = None
-    if spec.requirements and limits:
-        # Its name changes with the referee's Python, and the bot is then built again.
-        folder, environment = target / "bot", target / f"environment-{environment_key()}"
-    else:
+    target = target.absolute()
+    folder, environment, sign = _places(spec, target, limits)
+    if not environment:
         spec = await with_environment(spec, lambda line: on_output(f"{line}\n".encode()))
-    # A ladder may have been run with the sandbox and without it, which lay a bot out differently.
-    sign = environment or (target / spec.requirements if spec.requirements else target)
     command, used = moved(spec.command, spec.root, folder), environment or spec.environment
     built = replace(spec, command=command, cwd=folder, root=folder, build=None, environment=used)
     lock = target.with_name(f".{target.name}.lock")
@@ -72,6 +67,22 @@ async def build_copy(
         where = quoted(str(error.filename or target))
         raise SandboxError(f"cannot build {spec.name}: {where}: {error.strerror}") from None
     return built
+
+
+def is_built(spec: BotSpec, target: Path, limits: Limits) -> bool:
+    """Whether `build_copy` would have nothing to do."""
+    folder, _, sign = _places(spec, target, limits)
+    return sign.exists() and not search_cache.needs_filling(spec, folder)
+
+
+def _places(spec: BotSpec, target: Path, limits: Limits | None) -> tuple[Path, Path | None, Path]:
+    """The bot's folder, any environment of its own, and what is there once it is built."""
+    if spec.requirements and limits:
+        # Its name changes with the referee's Python, and the bot is then built again.
+        environment = target / f"environment-{environment_key()}"
+        return target / "bot", environment, environment
+    # A ladder may have been run with the sandbox and without it, which lay a bot out differently.
+    return target, None, target / spec.requirements if spec.requirements else target
 
 
 async def _make(

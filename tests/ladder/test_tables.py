@@ -170,6 +170,14 @@ def test_a_busy_ladder_says_so_and_a_fault_is_told_without_its_details(club, mon
     assert "PRIVATE" not in json.dumps(states)
 
 
+def test_a_table_starts_no_build(club):
+    server, _, guest, talker = club
+    built = server.ladder.folder.built(talker)
+    aside = built.rename(server.folder.with_name("aside"))
+    assert "must be built again" in guest.sit(talker, status=403)
+    aside.rename(built)
+
+
 def test_leaving_benching_and_revoking_each_close_a_table(club):
     server, _, guest, talker = club
     guest.sit(talker)
@@ -242,9 +250,8 @@ def test_a_game_has_the_ladders_partner_rules_and_clock_and_deals_of_its_own(tmp
     ladder = quick_ladder(tmp_path / "ladder", settings)
     with closing(ladder.db):
         first, second = (seating.seat(ladder, MASON, beside=False).header for _ in range(2))
-        for kind, why in (("remote", "only in matches"), ("hosted", "not been built")):
-            with pytest.raises(ForbiddenError, match=why):
-                seating.seat(ladder, add_version(ladder, kind, kind=kind), beside=True)
+        with pytest.raises(ForbiddenError, match="only in matches"):
+            seating.seat(ladder, add_version(ladder, "far", kind="remote"), beside=True)
     assert first.schedule.fixture(0).seats == ("random v1", "mason v1", "you", "random v1")
     assert (first.rules.target, first.clock) == (250, ladder.settings.matches.clock)
     assert first.seed != second.seed

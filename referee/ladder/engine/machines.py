@@ -19,7 +19,7 @@ from referee.matches.cluster import ClusterError, open_cluster
 from referee.matches.runner import new_launcher
 from referee.matches.shard import Shard
 from referee.records.header import Header
-from referee.sandbox.building import build_copy
+from referee.sandbox.building import build_copy, is_built
 from referee.sandbox.limits import Limits
 from referee.seats import sizing
 from referee.seats.launch import BotStartError, Launcher
@@ -78,6 +78,13 @@ class Machines:
         target = self._ladder.folder.built(version.id)
         async with self._building[version.id]:
             return await build_copy(source, target, self._limits, on_output)
+
+    def must_await_build(self, version: Version) -> bool:
+        """Whether it needs a build that would take a CPU from this machine's matches. It blocks."""
+        if self._address or not self._limits:
+            return False
+        source = intake.spec_of(self._ladder, version)
+        return not is_built(source, self._ladder.folder.built(version.id), self._limits)
 
     async def prepare(
         self, version: Version, on_output: Callable[[bytes], None], *, here: bool

@@ -15,7 +15,7 @@ from referee.bots.spec import BotSpec
 from referee.errors import ForbiddenError, TooOftenError
 from referee.ladder.engine.machines import Machines
 from referee.ladder.ladder import Ladder
-from referee.ladder.store.tables import Owner, Version
+from referee.ladder.store.tables import BotKind, Owner, Version
 from referee.ladder.tables import seating
 from referee.playing.live import LiveGame
 from referee.playing.routes import Pass
@@ -83,7 +83,7 @@ class House:
         async with self._door:
             self.check_room(person)
             await self.leave(person)
-            seats = await asyncio.to_thread(seating.seat, self._ladder, version_id, beside=beside)
+            seats = await asyncio.to_thread(self._seat, version_id, beside)
             self.check_room(person)
             return self._start(person, seats)
 
@@ -102,6 +102,14 @@ class House:
             for table in self._tables.values():
                 table.close(_STOPPED)
             await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _seat(self, version_id: int, beside: bool) -> seating.Seating:
+        seats = seating.seat(self._ladder, version_id, beside=beside)
+        version = seats.chosen
+        # As after a restore or an upgrade. A sample bot is only copied.
+        if version.bot.kind is BotKind.HOSTED and self._machines.must_await_build(version):
+            raise ForbiddenError(f"{version.label} must be built again; try after its next match")
+        return seats
 
     def _start(self, person: Owner, seats: seating.Seating) -> Table:
         limits, bots = self._machines.limits, dict[str, BotSpec]()

@@ -29,24 +29,15 @@ def extra_name(ladder: Ladder) -> str:
     return ladder.settings.matches.partner or _USUAL_EXTRA
 
 
-def why_not_playable(ladder: Ladder, version: Version) -> str:
-    if version.bot.kind is BotKind.REMOTE:
-        return "a remote bot plays only in matches"
-    if version.state is not VersionState.ACTIVE:
-        return f"{version.label} is not active"
-    # A build would claim a CPU that the scheduler counts on. A sample bot is only copied.
-    if version.bot.kind is BotKind.HOSTED and not ladder.folder.built(version.id).exists():
-        return f"{version.label} has not been built on the ladder's own machine yet"
-    return ""
-
-
 def seat(ladder: Ladder, version_id: int, *, beside: bool) -> Seating:
     """Against the person, the bot has the partner that it has in matches."""
     with ladder.db.read() as session:
         chosen = queries.find_version(session, version_id)
         extra = queries.sample_version(session, extra_name(ladder))
-    if why := why_not_playable(ladder, chosen):
-        raise ForbiddenError(why)
+    if chosen.bot.kind is BotKind.REMOTE:
+        raise ForbiddenError("a remote bot plays only in matches")
+    if chosen.state is not VersionState.ACTIVE:
+        raise ForbiddenError(f"{chosen.label} is not active")
     settings, bot, other = ladder.settings, chosen.label, extra.label
     if beside:
         lineup = bot, other, PERSON, other

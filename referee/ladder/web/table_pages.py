@@ -44,7 +44,7 @@ def offer(site: Site, version: Version, visitor: Owner | None) -> Offer | None:
         site.house.check_room(visitor)
     except InputError as error:
         return Offer(None, str(error), extra)
-    return Offer(None, seating.why_not_playable(site.ladder, version), extra)
+    return Offer(None, "", extra)
 
 
 @router.get("/versions/{version_id}/table")
