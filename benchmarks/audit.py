@@ -34,7 +34,7 @@ from spades_sdk import Rules
 from spades_sdk.scoring import lead_in_worth
 
 BOTS = Path(__file__).parent.parent / "tests" / "audit" / "bots"
-MATCHES, GAMES = 10, 14
+MATCHES, GAMES = 10, 20
 SEASONS, LOOKS, HANDS_A_LOOK = 40_000, 500, 20
 # The fewest that a ladder opens, as for slow bots. More garble the signals of this pair.
 TWO_TABLES = Tables(fixed=2)

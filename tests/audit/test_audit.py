@@ -20,6 +20,7 @@ from referee.sandbox.limits import Limits
 from referee.seats.listener import Listener
 from spades_bots.mason import Mason
 from spades_sdk import Rules, View
+from spades_sdk.moves import pass_offer
 from tests.support import match_inside, run_inside, write_bot
 
 pytestmark = [pytest.mark.slow, pytest.mark.inside("mason")]
@@ -162,7 +163,8 @@ def test_other_deals_fit_the_view_and_the_bids(bidding):
     for step in rerun:
         if step.decision % 9 != 3:
             continue
-        real = rerun.game.hand
+        real = rerun.game.hand.copy()
+        pass_offer(real)
         for other in valuer.other_hands(lines[0], real, Random(step.decision)):
             assert other.facts() == real.facts()
             changed += other.deal != real.deal
@@ -171,4 +173,9 @@ def test_other_deals_fit_the_view_and_the_bids(bidding):
                 is_bid = again.kind == "bid"
                 again.apply(is_bid and Mason().bid(View(again.facts(), rules, {})))
             assert again.bids == real.bids
+        if real.kind == "bid":
+            beside = valuer.other_hands(lines[0], real, Random(1), same_partner=True)
+            assert all(other.facts() == real.facts() for other in beside)
+            assert {other.deal[real.turn ^ 2] for other in beside} == {real.deal[real.turn ^ 2]}
+            assert len({other.deal for other in beside}) > 1
     assert changed >= 6

@@ -68,6 +68,17 @@ def test_a_verdict_needs_a_gain_that_only_the_real_deal_gives(real, elsewhere, v
     assert (total.gain["low"] > 0) == bool(verdict)
 
 
+def test_a_signal_that_the_opponents_cards_drown_shows_beside_the_partners():
+    def hands(deals):
+        rng = Random(2)
+        for _ in range(1500):
+            real, *beside = (rng.gauss(11, 55) for _ in range(1 + deals))
+            yield [Swing(real, (5,), tuple(beside))]
+
+    assert total_of(hands(0)).verdict is None
+    assert total_of(hands(6)).verdict == "hidden_information"
+
+
 def test_one_lucky_streak_is_no_verdict():
     lucky = Counter({MOST_FOR_A_HAND: 10})
     assert Evidence(real=lucky, hidden=lucky).verdict is None

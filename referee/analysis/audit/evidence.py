@@ -1,10 +1,11 @@
 """What an audit has found, as a total that adds up over games and records.
 
-Two figures are kept for each hand. `real` is what the recorded answers won over the fresh ones on
+Three figures are kept for each hand. `real` is what the recorded answers won over the fresh ones on
 the real deal. Its mean is 0 for a bot whose two answers are drawn alike, however random they are.
 `hidden` is the part of that which the same answers do not win on other deals that fit the view. Its
 mean is about 0 or less for a bot that was merely stronger the first time, by learning or by
-having more time. A verdict needs both to be positive.
+having more time. `partners` is the same, but values a bid on several deals with the partner's real
+cards, which shows a signal far sooner. A verdict needs `real` and one of these to be positive.
 
 Each is tested by betting on it, hand after hand. While the mean is no more than stated, the wealth
 is a nonnegative supermartingale. So by Ville's inequality the chance that it ever reaches `ODDS`
@@ -15,8 +16,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 ODDS = 2000
@@ -24,10 +26,11 @@ MOST_FOR_A_HAND = 300
 _MOST_FOR_A_CHOICE = MOST_FOR_A_HAND // 2
 # The other deals fit the bids only roughly, and the play only in being legal. So a stronger answer
 # wins somewhat more on the real one: by a share of its strength, and by reading the play.
-_STRENGTH_ALLOWED, POINTS_ALLOWED = 1.5, 1.0
+_ALLOWED_FOR_A_BID, _ALLOWED_FOR_A_CARD, POINTS_ALLOWED = 1.1, 1.5, 1.0
 _STAKES = (0.9, 0.6, 0.3, 0.15, 0.05)
 """The shares of its wealth that each of five bettors would lose on the worst hand."""
 _INTERVAL_ODDS = 40
+_FIGURES = ("real", "hidden", "partners", "strength")
 _EXAMPLES = 5
 _MOST_UNANSWERED = 0.1
 _WEAKER_POINTS = 10
@@ -44,6 +47,8 @@ class Swing(NamedTuple):
     real: float
     elsewhere: tuple[float, ...]
     """On each of the other deals."""
+    beside_partner: tuple[float, ...] = ()
+    """For a bid alone, on further deals in which the partner's cards are the real ones."""
 
 
 @dataclass
@@ -56,6 +61,7 @@ class Evidence:
     differences: int = 0
     real: _Points = field(default_factory=Counter)
     hidden: _Points = field(default_factory=Counter)
+    partners: _Points = field(default_factory=Counter)
     strength: _Points = field(default_factory=Counter)
     """What the recorded answers won on the other deals."""
     examples: list[dict[str, Any]] = field(default_factory=list)
@@ -63,19 +69,19 @@ class Evidence:
 
     def add_hand(self, swings: Iterable[Swing]) -> None:
         """The hand's differences, in the order of play."""
-        real = on_this_deal = strength = 0.0
+        real = hidden = partners = strength = 0.0
         for swing in swings:
             self.differences += 1
-            points = _within(swing.real, _MOST_FOR_A_CHOICE)
+            points, elsewhere = _mean([swing.real]), _mean(swing.elsewhere)
             # Stopping a fair sum keeps it fair, which cutting it down afterwards would not.
             if abs(real) <= MOST_FOR_A_HAND - _MOST_FOR_A_CHOICE:
                 real += points
-            on_this_deal += points
-            others = [_within(each, _MOST_FOR_A_CHOICE) for each in swing.elsewhere]
-            strength += sum(others) / len(others)
-        hidden = on_this_deal - _STRENGTH_ALLOWED * strength
-        for counts, value in ((self.real, real), (self.hidden, hidden), (self.strength, strength)):
-            counts[round(_within(value, MOST_FOR_A_HAND))] += 1
+            allowed = _ALLOWED_FOR_A_BID if swing.beside_partner else _ALLOWED_FOR_A_CARD
+            hidden += points - allowed * elsewhere
+            partners += _mean([swing.real, *swing.beside_partner]) - allowed * elsewhere
+            strength += elsewhere
+        for key, value in zip(_FIGURES, (real, hidden, partners, strength), strict=True):
+            getattr(self, key)[round(_within(value, MOST_FOR_A_HAND))] += 1
 
     def __add__(self, other: Evidence) -> Evidence:
         sums = {k: v + getattr(other, k) for k, v in vars(self).items()}
@@ -88,7 +94,8 @@ class Evidence:
 
     @property
     def verdict(self) -> Verdict | None:
-        wealth = min(_log_wealth(self.real, 0), _log_wealth(self.hidden, POINTS_ALLOWED))
+        either = max(_log_wealth(each, POINTS_ALLOWED) for each in (self.hidden, self.partners))
+        wealth = min(_log_wealth(self.real, 0), either - math.log(2))  # It has two chances.
         return "hidden_information" if wealth >= math.log(ODDS) else None
 
     @property
@@ -96,7 +103,8 @@ class Evidence:
         """Points a hand from knowing more than the view. The 95% interval holds at every look."""
         if not self.hands:
             return dict.fromkeys(("value", "low", "high"))
-        lesser = map(min, _estimate(self.real), _estimate(self.hidden))
+        known = map(max, _estimate(self.hidden), _estimate(self.partners or self.hidden))
+        lesser = map(min, _estimate(self.real), known)
         return dict(zip(("value", "low", "high"), (round(x, 2) for x in lesser), strict=True))
 
     @property
@@ -122,7 +130,7 @@ class Evidence:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Evidence:
-        counters = {key: Counter(dict(data[key])) for key in ("real", "hidden", "strength")}
+        counters = {key: Counter(dict(data[key])) for key in _FIGURES}
         return cls(**{**data, **counters})
 
 
@@ -136,6 +144,10 @@ def most_telling(examples: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _within(points: float, most: float) -> float:
     return max(-most, min(most, points))
+
+
+def _mean(swings: Sequence[float]) -> float:
+    return fmean(_within(each, _MOST_FOR_A_CHOICE) for each in swings)
 
 
 def log_returns(points: float, mean: float) -> list[float]:

@@ -19,9 +19,11 @@ from referee.records.header import Header
 from referee.records.lines import GameLine
 from referee.records.rerun import Rerun
 from spades_sdk import Bot, Card, Rules, View
+from spades_sdk.cards import count_spades
 from spades_sdk.deals import Deal
 from spades_sdk.facts import Facts
 from spades_sdk.hand import Choice, Hand
+from spades_sdk.history import spade_counts
 from spades_sdk.moves import apply_move, bid_of, pass_offer
 from spades_sdk.spelling import SEATS
 
@@ -49,24 +51,34 @@ class Valuer:
         def on(hand: Hand) -> float:
             return self._points(hand, fork.recorded) - self._points(hand, fork.fresh)
 
-        return Swing(on(fork.before), tuple(map(on, self.other_hands(line, fork.before, rng))))
+        hand = fork.before
+        beside = self.other_hands(line, hand, rng, same_partner=True) if hand.kind == "bid" else ()
+        elsewhere = self.other_hands(line, hand, rng)
+        return Swing(on(hand), tuple(map(on, elsewhere)), tuple(map(on, beside)))
 
-    def other_hands(self, line: GameLine, hand: Hand, rng: Random) -> list[Hand]:
-        """The same view on other deals, each drawn as often as it would give the bids so far."""
+    def other_hands(
+        self, line: GameLine, hand: Hand, rng: Random, *, same_partner: bool = False
+    ) -> list[Hand]:
+        """The same view on other deals, each drawn as often as it would give the bids so far.
+
+        `same_partner` is for a bid, and deals only the opponents' cards anew.
+        """
         view = View(hand.facts()._replace(seed=rng.getrandbits(64)), self._rules, {})
         played: list[list[Card]] = [[], [], [], []]
         for seat, card in zip(view.played_by, view.plays, strict=True):
             played[seat].append(card)
+        kept = {hand.turn, hand.turn ^ 2 * same_partner}
         # A nil is the rarest, so it turns most deals down soonest.
         bidders = [
             (facts, self._fits(line, facts, bid))
             for facts, bid in sorted(_seen_bids(hand), key=lambda seen: seen[1] > 0)
-            if facts.seat != hand.turn
+            if facts.seat not in kept
         ]
 
         def draw() -> Deal:
             for _ in range(_MOST_TRIES):
-                held = view.sample_hands()
+                if not (held := _new_opponents(hand, rng) if same_partner else view.sample_hands()):
+                    continue
                 deal = tuple(bytes(sorted(held[seat] + played[seat])) for seat in range(4))
                 if all(rng.random() < fit[self._masons_bid(x, deal[x.seat])] for x, fit in bidders):
                     return deal
@@ -99,6 +111,16 @@ class Valuer:
             else:
                 hand.apply(self._mason.play(View(hand.facts(), self._rules, {})))
         return points_gained(hand, before.turn % 2)
+
+
+def _new_opponents(hand: Hand, rng: Random) -> list[list[Card]] | None:
+    """The four hands before the play, unless a bid that was made would be illegal with them."""
+    held = [hand.position.hand(seat) for seat in range(4)]
+    left, right = hand.turn ^ 1, hand.turn ^ 3
+    cards = rng.sample(held[left] + held[right], 26)
+    held[left], held[right] = cards[:13], cards[13:]
+    legal = spade_counts(hand.facts().bids, hand.dealer, hand.rules)
+    return held if all(count_spades(bytes(held[x])) in legal[x] for x in (left, right)) else None
 
 
 def _bidder(line: GameLine, facts: Facts) -> tuple[str, bool]:
