@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from referee.ladder.entries import accounts
-from referee.ladder.store.tables import Login, RatingPoint, Version
+from referee.ladder.store.tables import Login, Match, RatingPoint, Version
 from referee.ladder.web import account, charts, logins, models
 from tests.ladder.web_support import SOURCE, Web, form_token, send_form, web_fixture  # noqa: F401
 
@@ -67,7 +67,12 @@ def test_a_login_ends(web, how):
 def test_a_form_is_taken_only_from_our_own_page(web, path):
     older = web.enter(web.red, "mine", "superseded" if "activate" in path else "active")
     web.change(Version, older, activated_at=1)
-    browser, path = web.browser(web.red), path.format(version_id=older)
+    if match := "reviews" in path and web.queue("mine", "mason").id:
+        pytest.importorskip("numba")
+        web.ladder.folder.match(match).mkdir(parents=True)
+        web.ladder.folder.record(match).touch()
+        web.change(Match, match, state="done", stored_bytes=1)
+    browser, path = web.browser(web.red), path.format(version_id=older, match_id=match)
     fields = {"token": web.red, "name": "mine", "bot": "mine", "opponent": "mason"}
     if path.endswith("remote"):
         fields["name"] = "far"
