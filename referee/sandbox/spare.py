@@ -18,7 +18,7 @@ from referee.seats.link import Link
 
 # Far less than the claimant's first bot takes to start, so none of its moves shares the CPU.
 _LOOK_SECONDS = 0.05
-# An SDK hangs up if its ping seems unanswered for 20 s, so a bot that waits is woken now and then.
+# A bot's gRPC may ping, and hang up if that seems unanswered for 20 s, so it is woken now and then.
 _SLEEP_SECONDS, _WAKE_SECONDS, _LONGEST_SLEEP_SECONDS = 5.0, 0.05, 15.0
 
 _borrowed: set[int] = set()

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"strings"
@@ -34,9 +35,11 @@ type link struct {
 // newLink takes host:port, unix:PATH or tls://host:port. The first call on the channel dials.
 func newLink(address string) (*link, error) {
 	network, place, authority := "tcp", address, address
-	security := insecure.NewCredentials()
+	security, idle := insecure.NewCredentials(), keepaliveTime
 	if path, ok := strings.CutPrefix(address, "unix:"); ok {
 		network, place, authority = "unix", path, "localhost"
+		// A sandbox stops its bot between turns, so a ping would seem to go unanswered.
+		idle = math.MaxInt64
 	} else if host, ok := strings.CutPrefix(address, "tls://"); ok {
 		roots, err := trustedRoots()
 		if err != nil {
@@ -60,7 +63,7 @@ func newLink(address string) (*link, error) {
 		grpc.WithAuthority(authority),
 		grpc.WithTransportCredentials(security),
 		grpc.WithDisableRetry(),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: keepaliveTime}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle}),
 		// Fixed windows spare the pings with which gRPC sizes them, which would count as written.
 		grpc.WithStaticStreamWindowSize(1<<20),
 		grpc.WithStaticConnWindowSize(1<<20),

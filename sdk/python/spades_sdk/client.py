@@ -23,10 +23,11 @@ _CHANNEL_OPTIONS = [
     # Proxy variables would divert even a loopback address.
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
-    # Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
-    ("grpc.keepalive_time_ms", 60_000),
-    ("grpc.http2.max_pings_without_data", 0),
 ]
+# Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
+_PINGS = [("grpc.keepalive_time_ms", 60_000), ("grpc.http2.max_pings_without_data", 0)]
+# A sandbox stops its bot between turns, so any timer for an answer would run out unfairly.
+_NO_TIMERS = [("grpc.http2.settings_timeout", 2**31 - 1)]
 # A round trip costs a rule-based bot as much as a dozen decisions. These about halve that.
 _LOCAL_OPTIONS = [
     ("grpc.http2.bdp_probe", 0),
@@ -93,18 +94,19 @@ def _play_stream(
 
 
 def _open_channel(address: str) -> grpc.Channel:
+    options = _CHANNEL_OPTIONS + (_NO_TIMERS if address.startswith("unix:") else _PINGS)
     if address.startswith(_LOCAL_ADDRESSES):
         wire.poll_without_thread_pool()
-        return grpc.insecure_channel(address, _CHANNEL_OPTIONS + _LOCAL_OPTIONS)
+        return grpc.insecure_channel(address, options + _LOCAL_OPTIONS)
     if not address.startswith("tls://"):
-        return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+        return grpc.insecure_channel(address, options)
     ca_file = os.environ.get("SPADES_CA_FILE")
     try:
         roots = Path(ca_file).read_bytes() if ca_file else _system_roots()
     except OSError as error:
         raise RefereeGoneError(f"Cannot read SPADES_CA_FILE {ca_file}: {error.strerror}") from None
     credentials = grpc.ssl_channel_credentials(roots)
-    return grpc.secure_channel(address.removeprefix("tls://"), credentials, _CHANNEL_OPTIONS)
+    return grpc.secure_channel(address.removeprefix("tls://"), credentials, options)
 
 
 def _system_roots() -> bytes | None:

@@ -16,9 +16,9 @@ const CHANNEL_OPTIONS = {
   "grpc.service_config_disable_resolution": 1,
   // A shared connection would add its own pause to each redial.
   "grpc.use_local_subchannel_pool": 1,
-  // Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
-  "grpc.keepalive_time_ms": 60_000,
 };
+// Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
+const PINGS = { "grpc.keepalive_time_ms": 60_000 };
 const FINAL_STATUSES = [status.UNAUTHENTICATED, status.FAILED_PRECONDITION];
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
@@ -35,10 +35,12 @@ export async function play(botClass: BotClass, address: string, token: string): 
   const secure = address.startsWith(TLS);
   const target = secure ? address.slice(TLS.length) : address;
   const trust = secure ? tlsCredentials() : credentials.createInsecure();
+  // A sandbox stops its bot between turns, so a ping would seem to go unanswered.
+  const options = { ...CHANNEL_OPTIONS, ...(address.startsWith("unix:") ? {} : PINGS) };
   let reconnect: boolean | undefined;
   let pause = FIRST_PAUSE_MS;
   for (;;) {
-    const client = new pb.RefereeServiceClient(target, trust, CHANNEL_OPTIONS);
+    const client = new pb.RefereeServiceClient(target, trust, options);
     const { code, details } = await playStream(client, botClass, token, (welcome) => {
       reconnect = welcome.reconnect;
       pause = FIRST_PAUSE_MS;

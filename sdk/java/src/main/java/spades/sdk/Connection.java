@@ -49,8 +49,6 @@ final class Connection implements AutoCloseable {
               .proxyDetector(target -> null)
               .disableRetry()
               .disableServiceConfigLookUp()
-              // Keeps a remote bot's idle stream open through NAT, and notices when it is dead.
-              .keepAliveTime(60, TimeUnit.SECONDS)
               .build();
     } catch (IllegalArgumentException error) {
       throw new CannotPlayException(
@@ -104,7 +102,11 @@ final class Connection implements AutoCloseable {
     boolean secure = address.startsWith(TLS);
     String target = "dns:///" + address.substring(secure ? TLS.length() : 0);
     ChannelCredentials credentials = secure ? trustedRoots() : InsecureChannelCredentials.create();
-    return NettyChannelBuilder.forTarget(target, credentials).channelType(NioSocketChannel.class);
+    return NettyChannelBuilder.forTarget(target, credentials)
+        .channelType(NioSocketChannel.class)
+        // Keeps a remote bot's idle stream open through NAT, and notices when it is dead. A
+        // sandbox's socket has no pings, as they would seem unanswered while its bot is stopped.
+        .keepAliveTime(60, TimeUnit.SECONDS);
   }
 
   private static ChannelCredentials trustedRoots() throws CannotPlayException {
