@@ -12,7 +12,7 @@ import pytest
 
 from referee.errors import BuildError, InputError, RefereeError
 from referee.submit.bundle import make_bundle, resolve_entry
-from referee.submit.client import UploadLimits
+from referee.submit.client import LadderClient, UploadLimits
 from referee.submit.wheels import PythonTarget
 from tests.ladder.support import Server, bearer
 from tests.packages.wheels import make_wheel, needy_bot
@@ -69,9 +69,20 @@ def test_a_package_without_a_fitting_wheel_is_named(index):
 
 
 def test_a_ladder_that_names_no_python_is_too_old():
-    needy_bot("tiny")
-    with pytest.raises(RefereeError, match="ask its host to update"):
-        bundled(None)
+    me = {"may_upload": True, "limits": {"max_mb": 1, "max_unpacked_mb": 1, "max_files": 20}}
+    Path("api/v1").mkdir(parents=True)
+    Path("api/v1/me").write_text(json.dumps(me))
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        client = LadderClient(f"http://127.0.0.1:{server.server_port}", "0123456789abcdef" * 3)
+        try:
+            with pytest.raises(RefereeError, match="ask its host to update"):
+                client.upload_limits()
+            me["python"] = {"version": ARM.version, "platforms": ARM.platforms}
+            Path("api/v1/me").write_text(json.dumps(me))
+            assert client.upload_limits().python == ARM
+        finally:
+            server.shutdown()
 
 
 @pytest.mark.parametrize(
