@@ -5,8 +5,6 @@ from __future__ import annotations
 from typing import Annotated
 
 from referee.cli import options as opt
-from referee.errors import RefereeError
-from referee.text import count_of
 
 _MOST_GAMES = 10_000
 
@@ -39,14 +37,4 @@ def audit(
         closing.print_summary(run.summary(), show_audit, as_json)
 
     run = Audit(record, bot, settings, ProgressDisplay())
-    try:
-        closing.interrupt_on_signals()
-        run.play()
-    except (KeyboardInterrupt, RefereeError) as stop:
-        if run.evidence.games:
-            closing.print_if_possible(report)
-        if isinstance(stop, RefereeError):
-            raise
-        audited = count_of(run.evidence.games, "game")
-        closing.exit_interrupted(stop, f"Interrupted, with {audited} audited.")
-    report()
+    closing.examine_and_report(run.play, report, lambda: run.evidence.games, "audited")

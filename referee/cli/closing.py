@@ -64,6 +64,22 @@ def print_if_possible(report: Callable[[], None]) -> None:
         report()
 
 
+def examine_and_report(
+    play: Callable[[], None], report: Callable[[], None], games: Callable[[], int], done: str
+) -> None:
+    """Go through a record's games. If that stops early, report on the `games` that are `done`."""
+    try:
+        interrupt_on_signals()
+        play()
+    except (KeyboardInterrupt, RefereeError) as stop:
+        if games():
+            print_if_possible(report)
+        if isinstance(stop, RefereeError):
+            raise
+        exit_interrupted(stop, f"Interrupted, with {count_of(games(), 'game')} {done}.")
+    report()
+
+
 def play_and_report(
     run: Run[Any], bots: Sequence[str], report: Callable[[], None], as_json: bool
 ) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Annotated
 
 from referee.cli import options as opt
-from referee.errors import RefereeError
 from referee.game.schedule import MAX_GAMES
-from referee.text import count_of, say
+from referee.text import say
 
 
 def review(
@@ -53,14 +52,4 @@ def review(
     if html:
         check_page_path(html, record)
     run = Review(record, coach, bot or (), settings, ProgressDisplay())
-    try:
-        closing.interrupt_on_signals()
-        run.play()
-    except (KeyboardInterrupt, RefereeError) as stop:
-        if run.tally.games:
-            closing.print_if_possible(report)
-        if isinstance(stop, RefereeError):
-            raise
-        reviewed = count_of(run.tally.games, "game")
-        closing.exit_interrupted(stop, f"Interrupted, with {reviewed} reviewed.")
-    report()
+    closing.examine_and_report(run.play, report, lambda: run.tally.games, "reviewed")
