@@ -17,7 +17,7 @@ from referee import match
 from spades_bots.mason import Mason
 
 _RELEASE = "a1d3e48"
-_AGAINST_RELEASE = (("mason", 100, 3), ("mason", 400, 1), ("random", 1000, 1), ("mason", 2, 5))
+_AGAINST_RELEASE = (("mason", 100, 7), ("mason", 400, 1), ("random", 1000, 1), ("mason", 2, 5))
 """A bot that plays itself, the games, and the runs of which the median counts."""
 
 
