@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
@@ -123,6 +123,12 @@ class GameLine(TableLine):
 def tables_of(line: GameLine) -> list[TableLine]:
     """The real table, and then the second if there is one."""
     return [line, line["second_table"]] if "second_table" in line else [line]
+
+
+def moves_only(line: GameLine) -> GameLine:
+    """Without the bulk that playing its real table again does not need."""
+    unused = ("notes", "estimates", "think_us", "cpu_us", "second_table")
+    return cast(GameLine, {key: value for key, value in line.items() if key not in unused})
 
 
 def help_taken(line: GameLine) -> str:

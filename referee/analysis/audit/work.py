@@ -7,18 +7,19 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from random import Random
 from time import monotonic
-from typing import Any, NamedTuple, TypedDict, cast
+from typing import Any, NamedTuple, TypedDict
 
 from referee.analysis.audit.evidence import Evidence, Swing, most_telling
 from referee.analysis.audit.replay import Fork, Replayed, replay_seat
 from referee.analysis.audit.valuing import Valuer
 from referee.analysis.positions import position_of
+from referee.analysis.review.judgements import DECLINED
 from referee.bots.spec import BotSpec
 from referee.game.schedule import Schedule
 from referee.matches.shard import GameWork, Shard
 from referee.processes.loop import run_together
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, moves_only
 from referee.records.rerun import deal_sequence
 from referee.sandbox.limits import Limits
 from referee.seats import sizing
@@ -27,7 +28,6 @@ from spades_sdk import Card
 from spades_sdk.hand import Choice
 from spades_sdk.spelling import SEATS
 
-_UNUSED_KEYS = ("notes", "estimates", "think_us", "cpu_us", "second_table")
 # A sandbox is stopped until its turn, and an SDK that wakes after a minute has given up on us.
 _LONGEST_WAIT_SECONDS = 10
 
@@ -55,8 +55,7 @@ def cases_among(lines: Iterable[GameLine], header: Header, name: str) -> Iterato
         its_seats = [seat for seat in range(4) if line["seats"][SEATS[seat]] == name]
         if seats := tuple(seat for seat in its_seats if (deals, seat) not in held):
             held.update((deals, seat) for seat in seats)
-            lean = {key: value for key, value in line.items() if key not in _UNUSED_KEYS}
-            yield Case(cast(GameLine, lean), seats)
+            yield Case(moves_only(line), seats)
 
 
 def audit_shard(
@@ -164,5 +163,5 @@ def _example(fork: Fork, swing: Swing) -> dict[str, Any]:
 
 def _spelt(choice: Choice) -> int | str:
     if isinstance(choice, bool):
-        return "blind_nil" if choice else "no_blind_nil"
+        return "blind_nil" if choice else DECLINED
     return str(choice) if isinstance(choice, Card) else choice or "nil"

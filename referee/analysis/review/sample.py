@@ -6,11 +6,11 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from referee.errors import InputError
 from referee.records.header import Header
-from referee.records.lines import GameLine
+from referee.records.lines import GameLine, moves_only
 from referee.records.reader import RecordReader
 from referee.records.rerun import Rerun, deal_sequence
 from referee.text import count_of, quoted, some_of
@@ -20,7 +20,6 @@ MAX_GAMES = 10_000
 # What ace reviews in about a minute on two cores, counting each hand once for each seat.
 DEFAULT_HANDS = 640
 _MOST_BY_DEFAULT = 200
-_UNUSED_KEYS = ("notes", "estimates", "think_us", "cpu_us", "second_table")
 
 
 class Lesson(NamedTuple):
@@ -86,8 +85,7 @@ def _ranked(
             runs = max(1, schedule.games // schedule.games_per_sequence)
             start = line["game"] // schedule.games * max(1, runs // len(schedule.lineups))
             turn = (deals - start) % runs
-        lean = {key: value for key, value in line.items() if key not in _UNUSED_KEYS}
-        yield turn, line["game"], Lesson(cast(GameLine, lean), seats, deals)
+        yield turn, line["game"], Lesson(moves_only(line), seats, deals)
         of_the_first += line["game"] < most
         if is_one_match and of_the_first == most and names.keys() >= set(bots):
             return
