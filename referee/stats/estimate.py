@@ -79,6 +79,9 @@ def best_estimate(totals: MatchTotals) -> Estimate:
     paired = Estimate(totals.evidence, totals.par, totals.differing_hands)
     value, error = intervals.centre_and_error(paired.counts, paired.differing)
     real, real_error = intervals.centre_and_error(totals.counts)
+    # Given deals may favour one team at the real table, so its games can only temper a gap.
+    if totals.given_deals and not min(0.5, value) < real < max(0.5, value):
+        return paired
     is_large = abs(value - 0.5) > paired.score_of(LARGE_GAP) - 0.5
     if is_large and abs(real - 0.5) > intervals.Z95 * real_error:
         return whole_games(totals, "large_gap")
@@ -90,7 +93,7 @@ def best_estimate(totals: MatchTotals) -> Estimate:
 def update_sprt(sprt: Sprt, totals: MatchTotals) -> None:
     """Call after each sample. Bounds that hand pairs cannot tell apart go by the real games."""
     elo0, elo1 = _modelled_bounds(sprt.settings.elo0, sprt.settings.elo1)
-    suits_hand_pairs = -LARGE_GAP <= elo0 < elo1 <= LARGE_GAP
+    suits_hand_pairs = totals.given_deals or -LARGE_GAP <= elo0 < elo1 <= LARGE_GAP
     (best_estimate(totals) if suits_hand_pairs else whole_games(totals)).test(sprt)
 
 

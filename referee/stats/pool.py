@@ -30,6 +30,7 @@ class Pool:
     def follow(self, source: str, tally: MatchTally) -> None:
         """Take the samples that a tally counts from now on. Its lineup must be known."""
         self._check(source, tally)
+        self.totals.given_deals |= tally.totals.given_deals
         tally.on_sample = partial(self._add, tally)
 
     def _check(self, source: str, tally: MatchTally) -> None:

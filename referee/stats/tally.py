@@ -60,6 +60,7 @@ class MatchTally:
             hand_pairs=header.hand_pairs,
             against=header.against,
             partner=header.partner,
+            given_deals=bool(header.deals),
         )
 
     def standing(self) -> str:

@@ -75,7 +75,9 @@ class MatchTotals:
         hand_pairs: bool = False,
         against: str | None = None,
         partner: str | None = None,
+        given_deals: bool = False,
     ) -> None:
+        self.given_deals = given_deals
         self.duplicate, self.against, self.partner = duplicate, against, partner
         self.sample_size = 1 if hand_pairs else 4 if against else 2 if duplicate else 1
         self.scorer = HandPairScorer(rules, same_opponent=bool(against)) if hand_pairs else None

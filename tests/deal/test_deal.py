@@ -87,6 +87,18 @@ def test_in_hand_pairs_each_bot_really_holds_the_hand_at_every_seat():
     assert len({(row["bot"], row["seat"]) for row in real if row["cards"][0] == "A"}) == 8
 
 
+@pytest.mark.parametrize("sprt", [None, (-120, 0)])
+def test_deals_in_step_with_the_seats_do_not_make_a_bot_better_than_itself(sprt, monkeypatch):
+    monkeypatch.setattr(search, "seat_of", lambda number: number % 4)
+    deal("spades >= 7", 200)
+    found = referee.match(Mason, Mason, deals="d.txt", hand_pairs=True, sprt=sprt, **ONE_HAND)
+    if sprt:
+        assert found.sprt.verdict == "H1"
+    else:
+        assert found.teams[1].wins > 120, "the real table is lopsided"
+    assert (found.score.value, found.verdict) == (0.5, None)
+
+
 class Rash(Mason):
     def bid(self, view):
         is_rash = ACE in view.hand and count_spades(bytes(view.hand)) <= 2
