@@ -7,6 +7,7 @@ import typer.main
 from hypothesis import HealthCheck, settings
 
 from referee.processes.machine import one_thread_each, relax_garbage_collector
+from tests import clocks
 from tests.seating import seated_inside
 
 LONGEST = (
@@ -42,6 +43,18 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def bots_inside(request):
     mark = request.node.get_closest_marker("inside")
     with seated_inside(mark.args) if mark else nullcontext():
+        yield
+
+
+@pytest.fixture
+def work_clock():
+    with clocks.work_clock():
+        yield
+
+
+@pytest.fixture
+def idle_clock(in_scratch_folder):
+    with clocks.idle_clock():
         yield
 
 

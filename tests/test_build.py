@@ -17,7 +17,7 @@ from tests.support import wait_until
 
 FOLDER = Path("my bôt")
 COMPILE = "mkdir -p out target; cp source out/program"
-HANG = "touch partial; sleep 60 & echo $! > ../child.new; mv ../child.new ../child; wait"
+HANG = "touch partial; sleep 600 & echo $! > ../child.new; mv ../child.new ../child; wait"
 
 
 def write_folder(script, command="sh build.sh"):
@@ -127,15 +127,16 @@ def test_a_missing_program_is_named():
 def test_a_build_that_reads_input_or_leaves_a_child_still_ends():
     write_folder("cat; sleep 600 & echo $! > ../child")
     assert builds_so_far() == 1
-    wait_until(child_is_gone, 10)
+    wait_until(child_is_gone)
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_build_is_stopped_at_its_time_limit(monkeypatch):
     monkeypatch.setattr("referee.processes.builds.BUILD_SECONDS", 1.5)
     write_folder(HANG)
     assert "was stopped at the limit" in failure()
-    wait_until(child_is_gone, 10)
+    wait_until(child_is_gone)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -152,7 +153,7 @@ def test_stopping_the_referee_stops_the_build(stop):
     with subprocess.Popen([sys.executable, "-c", program, FOLDER]) as process:
         wait_until(Path("child").exists)
         process.send_signal(stop)
-    wait_until(child_is_gone, 10)
+    wait_until(child_is_gone)
     if stop == signal.SIGINT:
         assert resolve() == before
 
@@ -170,12 +171,12 @@ def test_a_build_leaves_the_event_loop_free_and_can_be_cancelled():
 
     with ExitStack() as held:
         asyncio.run(cancel())
-    wait_until(child_is_gone, 10)
+    wait_until(child_is_gone)
     assert resolve() == before
 
 
 def test_two_matches_build_one_after_the_other():
-    write_folder(f"{COMPILE}; for _ in $(seq 600); do [ -e ../go ] || sleep 0.05; done")
+    write_folder(f"{COMPILE}; for _ in $(seq 6000); do [ -e ../go ] || sleep 0.05; done")
     spec, said = resolve(), []
     with ThreadPoolExecutor() as pool:
         first = pool.submit(built, spec, said.append)

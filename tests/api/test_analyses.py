@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import referee
-from referee.analysis.tune import run, search, trials
 from spades_bots.mason import Mason
 from spades_sdk import Bot, Rules
 from tests.support import run_inside, write_bot
@@ -24,20 +23,6 @@ class Bold(Bot):
 
     def play(self, view):
         return view.legal_cards[0]
-
-
-@pytest.fixture
-def steady_clock(monkeypatch):
-    """One that counts work, so that a busy machine changes no tuning."""
-    now, play = [0.0], trials.TrialRunner._play
-
-    async def play_and_count(self, shard, ended):
-        now[0] += 20 + len(shard.games) * (1 if shard.starts else 10)
-        await play(self, shard, ended)
-
-    monkeypatch.setattr(trials.TrialRunner, "_play", play_and_count)
-    for module in (run, search):
-        monkeypatch.setattr(module, "monotonic", lambda: now[0])
 
 
 def in_a_loop(function, *args, **keywords):
@@ -73,7 +58,7 @@ def test_a_diff_is_the_commands_and_its_ask_commands_run():
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("steady_clock")
+@pytest.mark.usefixtures("work_clock")
 def test_a_class_is_tuned_in_a_loop_and_leaves_nothing_behind(capfd):
     result = in_a_loop(referee.tune, Bold, time=1500, seed=1, target=100, concurrency=1, **START)
     assert (capfd.readouterr(), list(Path().iterdir())) == (("", ""), [])
@@ -83,7 +68,7 @@ def test_a_class_is_tuned_in_a_loop_and_leaves_nothing_behind(capfd):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("steady_clock")
+@pytest.mark.usefixtures("work_clock")
 def test_a_tuning_under_house_rules_is_saved_and_read_back():
     rules = Rules(bidding="mirror", target=100)
     keywords = {"time": 1000, "seed": 1, "concurrency": 1, "rules": rules, "out": "t"}

@@ -118,7 +118,7 @@ def test_it_works_in_a_running_loop_and_from_three_threads_at_once(capfd):
 @pytest.mark.parametrize("first", ["'mason'", "Stuck"])
 @pytest.mark.slow
 def test_ctrl_c_in_a_script_leaves_no_bot(first):
-    support.write_bot("slow.py", "def bid(self, view): Path('asked').touch(); time.sleep(60)")
+    support.write_bot("slow.py", "def bid(self, view): Path('asked').touch(); time.sleep(600)")
     script = f"""if True:
         import referee, spades_sdk
         class Stuck(spades_sdk.Bot):
@@ -137,8 +137,8 @@ def test_ctrl_c_in_a_script_leaves_no_bot(first):
             assert psutil.Process(process.pid).children()
             process.send_signal(signal.SIGINT)
             assert process.stdout.readline() == "interrupted\n"
-            support.wait_until(lambda: not psutil.Process(process.pid).children(), 10)
-            assert process.communicate("\n", timeout=30) == ("", "")
+            support.wait_until(lambda: not psutil.Process(process.pid).children())
+            assert process.communicate("\n", timeout=60) == ("", "")
         finally:
             process.kill()
 

@@ -139,6 +139,7 @@ def test_a_bot_that_refuses_unknown_fields(part):
     assert "unknown field" in step.log
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_bot_that_counts_on_its_bank():
     body = "def bid(self, view): time.sleep(2 if view.time_left < 1 else 0); return 3"
     step = only_failure(run_check(write_bot("bot.py", body), TimeControl(0.3, 60)), "clock")

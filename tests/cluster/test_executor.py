@@ -66,7 +66,8 @@ def test_new_bots_and_new_workers_are_used_and_no_thread_is_shared(empty_cluster
             open_cluster(cluster.address) as other,
         ):
             await asyncio.to_thread(cluster.add_workers, "b")
-            await asyncio.sleep(2)  # They look for new workers twice a second.
+            while any(len(each._connection.takers) < 2 for each in (one, other)):
+                await asyncio.sleep(0.05)
             await asyncio.gather(one.play(shard, listeners[0]), other.play(shard, listeners[1]))
 
     asyncio.run(serve())

@@ -16,6 +16,7 @@ import referee as library
 from referee.processes.loop import run_together
 from spades_bots.random import RandomBot
 from spades_sdk import Card, Rules, Suit
+from tests.clocks import command_on
 from tests.faults.matches import LOG, arguments, play, sdk_bot, verified_games
 from tests.support import REFEREE, referee, wait_until
 
@@ -25,9 +26,9 @@ SAYS_PID = "Path('pid.new').write_text(str(os.getpid())); os.rename('pid.new', '
 
 
 @contextmanager
-def match_and_bot(*flags):
+def match_and_bot(*flags, command=REFEREE):
     """The referee and the bot's process id, for a match that must end without a fault."""
-    with subprocess.Popen([*REFEREE, *arguments(*flags, games=2)]) as process:
+    with subprocess.Popen([*command, *arguments(*flags, games=2)]) as process:
         try:
             wait_until(Path("pid").exists)
             yield process, int(Path("pid").read_text())
@@ -57,7 +58,7 @@ def test_a_bot_may_stay_frozen_for_longer_than_grpc_waits_for_a_ping():
 @pytest.mark.slow
 def test_a_suspended_referee_does_not_use_up_the_start_up_time():
     sdk_bot(top=f"{SAYS_PID}\nwhile not Path('go').exists(): time.sleep(0.02)")
-    with match_and_bot("--startup-time", "8s") as (process, _):
+    with match_and_bot("--startup-time", "8s", command=command_on("idle_clock")) as (process, _):
         process.send_signal(signal.SIGSTOP)
         time.sleep(9)
         process.send_signal(signal.SIGCONT)

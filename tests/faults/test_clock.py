@@ -1,4 +1,4 @@
-"""Bots that are late or silent. The margins are wide, as the machine may be busy."""
+"""Bots that are late or silent."""
 
 import asyncio
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from referee.seats.clock import BotClock
+from tests.clocks import SPEND
 from tests.faults.matches import arguments, play, raw_bot, sdk_bot, verified_games
 from tests.support import REFEREE, wait_until
 
@@ -26,6 +27,7 @@ SILENCES = {
 
 @pytest.mark.parametrize("deed", SILENCES.values(), ids=SILENCES)
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_hang_in_a_batch_costs_its_own_game(deed):
     raw_bot(f"""
         def misbehave(self, decision, number):
@@ -40,6 +42,7 @@ def test_a_hang_in_a_batch_costs_its_own_game(deed):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_timeout_mentions_an_answer_that_went_to_a_closed_decision():
     raw_bot("""
         def misbehave(self, decision, number):
@@ -51,6 +54,7 @@ def test_a_timeout_mentions_an_answer_that_went_to_a_closed_decision():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_bot_that_stops_reading_but_goes_on_writing_costs_one_game():
     raw_bot("""
         def handle(self, decisions):
@@ -65,22 +69,26 @@ def test_a_bot_that_stops_reading_but_goes_on_writing_costs_one_game():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_slow_decision_in_a_batch_draws_on_its_own_bank_only():
-    sdk_bot("""
+    sdk_bot(
+        """
         bids = 0
         slow = False
         def bid(self, view):
             Mine.bids += 1
             if Mine.bids == 5:
                 self.slow = True
-                time.sleep(2.5)
+                spend(2.5)
             return 3
         def play(self, view):
             if len(view.hand) == 1:
                 with open("left", "a") as file:
                     print(json.dumps([self.slow, view.time_left]), file=file)
             return view.legal_cards[0]
-    """)
+    """,
+        SPEND,
+    )
     played = play("--move-time", "500ms", "--time-bank", "60s")
     assert played.faults == []
     left = [json.loads(line) for line in Path("left").read_text().splitlines()]
@@ -92,13 +100,17 @@ def test_a_slow_decision_in_a_batch_draws_on_its_own_bank_only():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_the_bank_runs_out_over_several_late_answers():
-    sdk_bot("""
+    sdk_bot(
+        """
         def play(self, view):
             if view.seat == 0:
-                time.sleep(0.9)
+                spend(0.9)
             return view.legal_cards[0]
-    """)
+    """,
+        SPEND,
+    )
     (fault,) = play("--move-time", "300ms", "--time-bank", "1500ms", games=2).faults
     assert (fault["kind"], fault["seat"]) == ("timeout", "N")
     assert fault["decision"] >= 8, "the bank paid for the first card"
@@ -143,6 +155,7 @@ def test_the_referees_own_work_is_not_billed():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_clock")
 def test_a_slow_batch_hook_is_told_its_size_and_the_fix():
     sdk_bot("""
         @classmethod

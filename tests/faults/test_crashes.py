@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.clocks import SPEND
 from tests.faults.matches import LOG, PATIENT, play, raw_bot, sdk_bot
 from tests.support import run_inside, write_bot
 
@@ -93,6 +94,7 @@ def test_closing_the_stream_is_a_crash():
     assert fault["detail"].startswith("closed its stream")
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_death_while_idle_is_charged_at_the_next_decision():
     """The opponent's first bid kills the bot, and waits until it is gone."""
     sdk_bot(top="Path('pid').write_text(str(os.getpid()))")
@@ -107,10 +109,10 @@ def test_a_death_while_idle_is_charged_at_the_next_decision():
                         os.kill(pid, 0)
                         time.sleep(0.01)
                 except ProcessLookupError:
-                    time.sleep(0.3)
+                    spend(0.3)
             return 3
     """
-    (fault,) = play(*PATIENT, opponent=write_bot("killer.py", killer)).faults
+    (fault,) = play(*PATIENT, opponent=write_bot("killer.py", killer, SPEND)).faults
     assert fault["kind"] == "crash"
     assert re.fullmatch(r"was killed by signal 9 \(.*\) before it was asked", fault["detail"])
 

@@ -46,16 +46,16 @@ def test_a_bot_that_reads_its_input_finds_it_empty():
     assert LOG.read_text() == "[bad] read ''\n"
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_slow_start_is_not_on_the_clock():
     sdk_bot(top="time.sleep(2)")
     assert play("--move-time", "1s", "--time-bank", "0s", games=2).faults == []
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_bot_that_never_connects_stops_the_match():
     Path("bad.py").write_text("import time\nprint('loading')\ntime.sleep(600)\n")
-    command = arguments("--startup-time", "2s")
-    command[2] = "twin=bad.py"  # A sound opponent might miss so short a limit too.
-    stderr = run_inside(*command, status=1).stderr
+    stderr = run_inside(*arguments("--startup-time", "2s"), status=1).stderr
     assert "did not connect within 2 s" in stderr
     assert "--startup-time" in stderr
     assert "  | loading" in stderr
@@ -113,13 +113,13 @@ def test_no_child_outlives_a_crash_or_the_match():
         top=CHILDREN + "    import atexit; atexit.register(time.sleep, 120)",
     )
     assert len(play(*PATIENT, games=4).faults) == 1
-    wait_until(lock_is_free, seconds=10)
+    wait_until(lock_is_free)
 
 
 def test_no_child_outlives_a_bot_that_never_connected():
     sdk_bot(top=CHILDREN + "    sys.exit(3)")
     assert "exited with status 3" in play(status=1).stderr
-    wait_until(lock_is_free, seconds=10)
+    wait_until(lock_is_free)
 
 
 def refusal(address, *requests):

@@ -1,5 +1,6 @@
 """What bots report, and the CPU time that they take, from the bot to the record and its readers."""
 
+import gc
 import gzip
 import json
 import math
@@ -163,6 +164,7 @@ def test_a_class_has_its_own_cpu_time():
         def blind_nil(self, view):
             return False
 
+    gc.collect()  # Or a bot might pay for a collection of other tests' garbage.
     result = referee.match(Busy, RandomBot, games=2, rules=Rules(max_hands=1))
     busy, other = (bot["think_seconds"]["cpu"] for bot in result.scouting)
     assert other < 0.001 and 0.0019 <= busy < 0.004

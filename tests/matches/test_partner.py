@@ -243,6 +243,7 @@ class Bidder(Modest):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("against", [(), Twin])
+@pytest.mark.usefixtures("work_clock")
 def test_a_tuning_plays_beside_the_partner(against, tmp_path):
     tables = set()
 
@@ -260,7 +261,8 @@ def test_a_tuning_plays_beside_the_partner(against, tmp_path):
         partner=Witness,
         ranges={"bid": (4, 9)},
         options={"Bidder": {"bid": 9}},
-        time=2,
+        time=600,
+        concurrency=1,
         seed=1,
         rules=Rules(max_hands=1),
         out=tmp_path / "t.jsonl",

@@ -18,6 +18,7 @@ COMPILES = "from spades_sdk.launch import COMPILED, COMPILING\nprint(COMPILING)\
 
 
 @pytest.mark.inside("random")
+@pytest.mark.usefixtures("idle_clock")
 def test_compiling_does_not_count_as_starting_and_is_announced_once():
     again = "print(COMPILED)\nprint(COMPILING)\ntime.sleep(5)\nprint(COMPILED)"
     bot = write_bot("mine.py", top=COMPILES + again)
@@ -27,6 +28,7 @@ def test_compiling_does_not_count_as_starting_and_is_announced_once():
 
 @pytest.mark.inside("random")
 @pytest.mark.parametrize(("ending", "limit"), [("print(COMPILED)", 900), ("", 0.3)])
+@pytest.mark.usefixtures("idle_clock")
 def test_the_grace_ends_with_the_compiling_or_at_the_build_limit(ending, limit, monkeypatch):
     monkeypatch.setattr(launch, "BUILD_SECONDS", limit)
     bot = write_bot("mine.py", top=f"{COMPILES}{ending}\ntime.sleep(900)")

@@ -149,7 +149,7 @@ def test_a_tap_shows_at_once_and_the_cards_that_follow_come_one_by_one(page):
         (name,) = labels(card)
         card.dblclick(position={"x": 20, "y": 20})
         assert f"{name}, played by South" in labels(page.locator(".trick"))
-        page.wait_for_timeout(1)
+        wait_until(lambda: page.wait_for_timeout(1) or held)
         assert len(last_hand(own)["plays"]) == 2
         (request,) = held
         request.continue_()

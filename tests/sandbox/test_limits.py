@@ -129,9 +129,9 @@ def test_matches_claim_different_cpus_until_none_is_left(monkeypatch):
 def test_running_and_stopped_bots_die_with_a_killed_referee(host):
     body = """
         def bid(self, view):
-            subprocess.Popen(["sleep", "60"], env={}, start_new_session=True)
+            subprocess.Popen(["sleep", "180"], env={}, start_new_session=True)
             print("thinking")
-            time.sleep(60)
+            time.sleep(180)
     """
     write_bot("slow.py", body)
     with host.start("play", {}, bots=["slow.py", "random"]) as referee:
@@ -140,7 +140,7 @@ def test_running_and_stopped_bots_die_with_a_killed_referee(host):
         assert psutil.STATUS_STOPPED in [process.status() for process in family]
         assert "sleep" in [process.name() for process in family]
         referee.kill()
-    wait_until(lambda: not any(map(is_alive, family)), 20)
+    wait_until(lambda: not any(map(is_alive, family)))
 
 
 def is_alive(process):

@@ -79,6 +79,7 @@ def test_both_pipes_may_be_full():
         ('$a = ""', "protocol", "printed '' where a card"),
     ],
 )
+@pytest.mark.usefixtures("idle_clock")
 def test_one_bad_decision_costs_one_game(deed, kind, detail):
     record = play(perl(f"{deed} if chosen; {ANSWER}"), 24, move_time=2, time_bank=0)
     (fault,) = faults_of(record)
@@ -86,11 +87,13 @@ def test_one_bad_decision_costs_one_game(deed, kind, detail):
     assert "none failed" not in fault["detail"]
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_batch_may_take_longer_than_a_move():
     slow = "select undef, undef, undef, 0.1 if $n > 200 && $n <= 232;"
     assert not faults_of(play(perl(slow + ANSWER), 64, move_time=1.5, time_bank=0))
 
 
+@pytest.mark.usefixtures("idle_clock")
 def test_a_slow_decision_pays_for_its_own_time():
     bot = perl(rf'if (chosen) {{ sleep 1; $a .= " slow" }} {ANSWER}')
     games = read_record(play(bot, 24))[1]

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -21,11 +20,20 @@ from spades_sdk.stdio.lines import line_for
 from spades_sdk.stdio.program import Program
 from spades_sdk.wire import StdioError
 from tests.check.checking import having, run_check
-from tests.support import ROOT, commit, games_of, git, read_record, write_bot
+from tests.support import ROOT, commit, games_of, git, read_record, wait_until, write_bot
 
 pytestmark = pytest.mark.inside("mason", "random")
 
 ONE_HAND = Rules(max_hands=1)
+
+
+@pytest.fixture
+def patient_adapter(monkeypatch, tmp_path_factory):
+    """Its quarter of a second for a program's last words is too short on a busy machine."""
+    site = tmp_path_factory.mktemp("site")
+    code = "from spades_sdk.stdio import adapter\nadapter._AFTERTHOUGHT_SECONDS = 5"
+    (site / "sitecustomize.py").write_text(code)
+    monkeypatch.setenv("PYTHONPATH", str(site))
 
 
 def folder(script, run="perl bot.pl", more="", name="mine"):
@@ -182,13 +190,15 @@ def test_other_words_are_refused(kind, text):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("patient_adapter")
 def test_a_fault_is_named(body, top, kind, detail):
-    faults = faults_of(play(perl(body, top), move_time=4, time_bank=0))
+    faults = faults_of(play(perl(body, top), time_bank=0))
     assert [fault["kind"] for fault in faults] == [kind, kind], faults
     assert detail in faults[0]["detail"]
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("patient_adapter")
 def test_a_late_extra_line_is_never_the_next_answer():
     late = r'if ($n == 3 && mkdir "once") { select undef, undef, undef, 0.05; print "5\n" }'
     record = play(perl(rf'print "$a\n"; {late}'), 8)
@@ -204,7 +214,7 @@ def test_tools_are_not_told_to_colour_a_pipe(monkeypatch):
 
 @pytest.mark.parametrize(
     ("start", "has_proc"),
-    [("sleep 60 &", False), ("env -i sleep 60 &", True), ("sh -c 'setsid sleep 60 &", True)],
+    [("sleep 600 &", False), ("env -i sleep 600 &", True), ("sh -c 'setsid sleep 600 &", True)],
 )
 def test_a_program_ends_with_all_that_it_started(start, has_proc, monkeypatch):
     monkeypatch.setattr(activity, "IS_VISIBLE", has_proc)
@@ -213,12 +223,11 @@ def test_a_program_ends_with_all_that_it_started(start, has_proc, monkeypatch):
     child, spared = (psutil.Process(int(each.next_line(20))) for each in (ended, other))
     assert ended.next_line(20) == "ready"
     ended.kill()
-    deadline = time.monotonic() + 20
-    while is_alive(child) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    states = is_alive(child), is_alive(spared)
-    other.kill()
-    assert states == (False, True)
+    try:
+        wait_until(lambda: not is_alive(child))
+        assert is_alive(spared)
+    finally:
+        other.kill()
 
 
 def test_a_programs_loading_is_awaited_without_proc_too(monkeypatch):

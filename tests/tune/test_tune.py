@@ -4,7 +4,6 @@ import json
 import re
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from referee.analysis.tune.run import Tuning
 from referee.errors import InputError
 from referee.matches.settings import Settings
 from referee.seats.listener import Listener
+from tests.clocks import command_on
 from tests.cluster.dask_cluster import Cluster
 from tests.support import ROOT, commit, git, run_inside, wait_until, write_bot
 
@@ -30,7 +30,7 @@ def bid(self, view):
     return round(3 * boldness)
 """
 QUICK = ("--target", 100, "--seed", 1, "--shared-process", "--no-clock")
-TUNE = [sys.executable, str(Path(__file__).with_name("steady_clock.py")), "tune", "mybot"]
+TUNE = [*command_on("work_clock"), "tune", "mybot"]
 
 
 def tune(*flags):
