@@ -215,7 +215,13 @@ class Season(Table):
 
 class Match(Table):
     __tablename__ = "matches"
-    __table_args__ = (Index(None, "state", "id"),)
+    __table_args__ = (
+        Index(None, "state", "id"),
+        Index(None, "finished_at"),
+        Index(None, "first_id", "finished_at"),
+        Index(None, "second_id", "finished_at"),
+        Index(None, "season_id", "kind", "finished_at"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     season_id: Mapped[int] = mapped_column(ForeignKey("seasons.id"))

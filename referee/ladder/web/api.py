@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -160,10 +160,16 @@ def list_matches(
     version_id: OptionalId = None,
     before: OptionalId = None,
     limit: Annotated[int, Query(ge=1, le=100)] = 50,
+    order: Literal["id", "time"] = "id",
 ) -> models.MatchPage:
-    """Newest first. `before` is a match's id, for the next page."""
+    """The last to be scheduled first. `before` is a match's id, for the next page.
+
+    With `order=time` they come as on the site: the unplayed, then the last to end first.
+    """
     with site.ladder.db.read() as session:
-        return match_views.match_page(site, session, version=version_id, before=before, limit=limit)
+        return match_views.match_page(
+            site, session, version=version_id, before=before, limit=limit, by_time=order == "time"
+        )
 
 
 @router.get("/matches/{match_id}")

@@ -5,18 +5,20 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Row, Select, func, select, tuple_
 from sqlalchemy.orm import Session, selectinload
 
 from referee.errors import NotFoundError
 from referee.ladder.state import ladder_state
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
+    Bot,
     BotKind,
     Match,
     MatchKind,
     MatchState,
     Owner,
+    Season,
     Version,
     VersionState,
 )
@@ -25,6 +27,8 @@ from referee.ladder.web.bot_views import MAX_LISTED, end_of_log, owns
 from referee.ladder.web.site import Site
 
 PAGE_LENGTH = 30
+
+_Rows = Select[int, float | None]
 
 
 def match_info(site: Site, match: Match) -> models.MatchInfo:
@@ -58,28 +62,54 @@ def match_page(
     *,
     limit: int = PAGE_LENGTH,
     version: int | None = None,
+    bot: Bot | None = None,
     before: int | None = None,
     season: int | None = None,
     kind: MatchKind | None = None,
+    by_time: bool = True,
 ) -> models.MatchPage:
-    newest = select(Match.id).order_by(Match.id.desc()).limit(limit + 1)
-    if before:
-        newest = newest.where(Match.id < before)
-    if season:
-        newest = newest.filter_by(season_id=season)
-    if kind:
-        newest = newest.filter_by(kind=kind)
-    # Asked with OR, SQLite would sort all of the version's matches.
-    sides = [newest.filter_by(first_id=version), newest.filter_by(second_id=version)]
-    found = {
-        number for query in (sides if version else [newest]) for number in session.scalars(query)
-    }
-    ids = sorted(found, reverse=True)
-    shown = select(Match).where(Match.id.in_(ids[:limit])).order_by(Match.id.desc())
+    """Unplayed matches, then the others by when they ended; or else all by their numbers."""
+    rows: list[Row[int, float | None]] = []
+    for stretch in _stretches(session, before, by_time):
+        sides = _filtered(stretch.limit(limit + 1), version, bot, season, kind)
+        found = {row for side in sides for row in session.execute(side)}
+        rows += sorted(found, key=lambda row: (by_time and (row[1] or 0), row.id), reverse=True)
+    ids = [row.id for row in rows[:limit]]
+    infos = _infos(site, session, select(Match).where(Match.id.in_(ids)))
     return models.MatchPage(
-        matches=_infos(site, session, shown),
-        next_before=ids[limit - 1] if len(ids) > limit else None,
+        matches=sorted(infos, key=lambda info: ids.index(info.id)),
+        next_before=ids[-1] if len(rows) > limit else None,
     )
+
+
+def _stretches(session: Session, before: int | None, by_time: bool) -> list[_Rows]:
+    """Queries that, one after the other, list all that comes after the match `before`."""
+    rows = select(Match.id, Match.finished_at)
+    by_number = (rows.where(Match.id < before) if before else rows).order_by(Match.id.desc())
+    if not by_time:
+        return [by_number]
+    ended = rows.order_by(Match.finished_at.desc(), Match.id.desc())
+    if before and (moment := session.scalar(select(Match.finished_at).filter_by(id=before))):
+        return [ended.where(tuple_(Match.finished_at, Match.id) < (moment, before))]
+    return [by_number.filter_by(finished_at=None), ended.where(Match.finished_at.is_not(None))]
+
+
+def _filtered(
+    query: _Rows, version: int | None, bot: Bot | None, season: int | None, kind: MatchKind | None
+) -> list[_Rows]:
+    """One query for each side, as with OR SQLite would sort all of a bot's matches."""
+    if not (version or bot):
+        if season or kind:  # Their index is of use only with both.
+            query = query.where(Match.season_id.in_([season] if season else select(Season.id)))
+            query = query.where(Match.kind.in_([kind] if kind else MatchKind))
+        return [query]
+    # Adding nothing to a column keeps SQLite off its index, and on the bot's.
+    if season:
+        query = query.where(Match.season_id + 0 == season)
+    if kind:
+        query = query.where(Match.kind.concat("") == kind)
+    versions = [version] if version else select(Version.id).filter_by(bot=bot)
+    return [query.where(side.in_(versions)) for side in (Match.first_id, Match.second_id)]
 
 
 def queue(site: Site, session: Session) -> models.Queue:
@@ -97,11 +127,12 @@ def queue(site: Site, session: Session) -> models.Queue:
 
 def health(site: Site, session: Session) -> models.Health:
     status, state = site.status, ladder_state(session, site.status, settings=site.ladder.settings)
-    last_done = select(Match.finished_at).filter_by(state=MatchState.DONE).order_by(Match.id.desc())
+    # Asked for those that are done, SQLite would sort them all.
+    last_done = select(func.max(Match.finished_at)).where(Match.state != MatchState.VOID)
     matches = select(func.count()).select_from(Match)
     fields: dict[str, Any] = {
         "started_at": status.started_at,
-        "last_match_at": session.scalar(last_done.limit(1)),
+        "last_match_at": session.scalar(last_done),
         "running": session.scalar(matches.filter_by(state=MatchState.RUNNING)),
         "queued": session.scalar(matches.filter_by(state=MatchState.QUEUED)),
         "checking": queries.uploads_to_check(session),

@@ -210,7 +210,6 @@ class MatchInfo(_Model):
 
 class MatchPage(_Model):
     matches: list[MatchInfo]
-    """Newest first."""
     next_before: int | None
     """Pass it as `before` for the next page. Null on the last."""
 

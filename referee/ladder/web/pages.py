@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BeforeValidator
 from starlette.concurrency import run_in_threadpool
 
 from referee.ladder.seasons.finals import read_final
@@ -23,8 +25,11 @@ from referee.ladder.web import (
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render, render_standings
 from referee.ladder.web.site import Id, Name, OptionalId, TheSite
+from referee.text import quoted
 
 _RECENT = 8
+# A form sends the fields that are left empty too.
+_MAY_BE_BLANK = BeforeValidator(lambda value: value or None)
 
 router = APIRouter(include_in_schema=False)
 
@@ -84,18 +89,33 @@ def matches(
     visitor: Visitor,
     version_id: OptionalId = None,
     before: OptionalId = None,
-    season: OptionalId = None,
-    kind: MatchKind | None = None,
+    bot: Annotated[str, Query(max_length=200)] = "",
+    season: Annotated[OptionalId, _MAY_BE_BLANK] = None,
+    kind: Annotated[MatchKind | None, _MAY_BE_BLANK] = None,
 ) -> Response:
     with site.ladder.db.read() as session:
         version = queries.find_version(session, version_id) if version_id else None
-        listed = match_views.match_page(
-            site, session, version=version_id, before=before, season=season, kind=kind
+        named = version.bot if version else queries.bot_named(session, bot)
+        name = named.name if named else bot.strip()
+        error = f"no bot on this ladder is named {quoted(name)}" if name and not named else None
+        season = season and find_season(session, season).id
+        listed = not error and match_views.match_page(
+            site, session, version=version_id, bot=named, before=before, season=season, kind=kind
         )
-    asked = {"version_id": version_id, "season": season, "kind": kind}
-    only = {key: value for key, value in asked.items() if value}
+        bots, seasons = bot_views.leaderboard(session).bots, season_views.seasons(session)
+    asked = {"version_id": version_id, "bot": name, "season": season, "kind": kind}
     return render(
-        request, visitor, "matches", listed=listed, version=version, before=before, only=only
+        request,
+        visitor,
+        "matches",
+        status=404 if error else 200,
+        error=error,
+        listed=listed,
+        version=version,
+        before=before,
+        only={key: value for key, value in asked.items() if value},
+        bots=bots,
+        seasons=seasons,
     )
 
 
