@@ -118,7 +118,6 @@ class Settings(_Section):
 
 def load_settings(path: Path) -> Settings:
     defaults = tomllib.loads(TEMPLATE.read_text(encoding="utf-8"))
-    defaults["matches"]["quick_games"] = 0  # In a file from before this key, `games` is the most.
     table = _merged(defaults, read_toml(path), f"{path}: ")
     table["rules"] = parse_rules(table["rules"], f"{path}: [rules]")
     try:
