@@ -17,7 +17,7 @@ _DRAIN_SECONDS, _DRAIN_SILENCE_SECONDS = 120, 5
 
 POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; frame-src 'self'; "
-    "form-action 'self'; base-uri 'none'"
+    "script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",

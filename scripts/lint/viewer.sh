@@ -2,7 +2,7 @@
 # Format, style and types of the replay page's script and styles.
 set -eu
 web=referee/viewer/web
-sh scripts/biome.sh $web/*.js $web/*.ts $web/*.css
+sh scripts/biome.sh $web/*.js $web/*.ts $web/*.css referee/ladder/web/static/*.js
 version=$(node -p 'require("./sdk/typescript/package.json").devDependencies.typescript')
 home=.tools/typescript-$version
 [ -x "$home/node_modules/.bin/tsc" ] ||
