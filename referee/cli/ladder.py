@@ -248,7 +248,10 @@ def freeze(
     ] = None,
     lift: Annotated[bool, typer.Option("--lift", help="Take entries again.")] = False,
 ) -> None:
-    """Close entries, now or at a deadline. Matches go on."""
+    """Close entries, now or at a deadline. Matches go on.
+
+    If they have closed already, that time stays, unless --at or --lift opens them again.
+    """
     from referee.ladder.admin import commands
 
     commands.freeze(folder, at, lift=lift)
@@ -269,7 +272,7 @@ def final(
     ] = None,
     samples: Annotated[bool, typer.Option("--samples", help="Let sample bots qualify.")] = False,
     requeue: Annotated[
-        bool, typer.Option("--requeue", help="Queue its void matches and failed audits again.")
+        bool, typer.Option("--requeue", help="Retry void or stopped matches, and audits.")
     ] = False,
     as_json: opt.AsJson = False,
 ) -> None:
@@ -291,7 +294,7 @@ def archive(
     """End the season and keep its standings. The same bots begin the next one, unrated.
 
     Unplayed matches are voided. Charts, head-to-head results and scouting start afresh too.
-    It cannot be undone.
+    It cannot be undone, and a season that has had no match is refused.
     """
     from referee.ladder.admin import commands
 
@@ -308,7 +311,7 @@ def export(
     """Print the standings as CSV.
 
     It is UTF-8, and includes the final's result. A bot without a rated game has no rank and no
-    rating.
+    rating. A withdrawn finalist has no final rank, nor has any in a final that was cut short.
     """
     from referee.ladder.admin import commands
 

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from referee.errors import InputError
 from referee.files import written_whole
+from referee.ladder.advice import command
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.seasons.finals import keep_result
 from referee.ladder.settings import TEMPLATE, Settings, load_settings
@@ -42,7 +43,7 @@ def open_ladder(root: Path, *, create: bool = False, needs_settings: bool = True
     try:
         if not folder.database.exists():
             if not create:
-                raise InputError(f"{where} holds no ladder; referee ladder serve makes one")
+                raise InputError(f"{where} holds no ladder. To make one: {command('serve', root)}")
             _prepare(folder, where)
         settings = load_settings(folder.settings) if needs_settings else None
         folder.scratch.mkdir(exist_ok=True)

@@ -10,6 +10,7 @@ import socket
 from contextlib import closing
 from pathlib import Path
 
+from referee.ladder.advice import command
 from referee.ladder.engine.loops import Engine
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.remote import RemoteGate
@@ -73,7 +74,8 @@ def _working_limits(ladder: Ladder, trust_bots: bool) -> Limits | None:
     else:
         _log.warning(
             "No sandbox works here, so uploads are refused and uploaded bots do not play. "
-            "See referee ladder doctor, or pass --trust-bots if you trust every author."
+            "Pass --trust-bots if you trust every author, or find the cause: %s",
+            command("doctor", ladder.folder.root),
         )
     return None
 

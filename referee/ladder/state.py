@@ -15,7 +15,8 @@ from referee.ladder.seasons import finals
 from referee.ladder.settings import Settings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store import disk
-from referee.ladder.store.queries import current_season
+from referee.ladder.store.queries import current_season, uploads_to_check
+from referee.ladder.store.tables import BotKind
 
 STUCK_SECONDS = 120
 LEAST_FREE_BYTES = 64 * 1024**2
@@ -118,7 +119,7 @@ def ladder_state(
         phase=phase,
         deadline=deadline,
         paused=season.paused,
-        problem=_problem(session, status),
+        problem=_problem(session, status, phase),
         runs_uploads=status is None or status.takes_uploads,
         has_room=settings is None or disk.has_room(session, settings),
         winner=winner,
@@ -144,13 +145,28 @@ def describe_moment(moment: float) -> str:
     return f"{when} ({utc:%Y-%m-%d %H:%M} UTC)" if local.utcoffset() else when
 
 
-def _problem(session: Session, status: ServerStatus | None) -> str:
+def is_disk_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < LEAST_FREE_BYTES
+
+
+def _problem(session: Session, status: ServerStatus | None, phase: Phase) -> str:
     if status and (silence := time.time() - status.heartbeat_at) > STUCK_SECONDS:
         return f"The ladder has not looked for work in {silence // 60:.0f} minutes."
+    if status and not status.takes_uploads and (work := _work_for_sandbox(session, phase)):
+        return f"{work} waits for the host, as the sandbox does not work. No bot is to blame."
+    if phase is Phase.FINAL_RUNNING and (held := finals.held_match(session)):
+        return held.note
     if status and status.problem:
         return status.problem
     # An idle or a paused engine tries nothing, so it would never learn of a full disk.
-    folder = Path(session.get_bind().engine.url.database or "").parent
-    if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+    if is_disk_full(Path(session.get_bind().engine.url.database or "").parent):
         return "The disk is full: nothing is checked or played, and uploads may fail."
     return ""
+
+
+def _work_for_sandbox(session: Session, phase: Phase) -> str:
+    if phase is Phase.FINAL_RUNNING:
+        final = finals.read_final(session, current_season(session))
+        kinds = {side.bot.kind for m in final.waiting for side in (m.first, m.second)}
+        return "The final" if final.audits or BotKind.HOSTED in kinds else ""
+    return "Checking uploads" if uploads_to_check(session) else ""

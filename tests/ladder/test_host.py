@@ -2,6 +2,7 @@
 
 import csv
 import io
+import time
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from referee.errors import ForbiddenError
 from referee.ladder.entries import intake
 from referee.ladder.ranking import ratings
 from referee.ladder.store.tables import Match, Pairing, RatingPoint, Season, Version
+from tests.ladder.engine_rows import change
 from tests.ladder.host_support import enter, finish, host, host_json, owner_named, queue, rows
 from tests.ladder.support import quick_ladder
 from tests.support import referee
@@ -139,11 +141,37 @@ def test_an_archive_keeps_fresh_standings_and_resets_the_season(ladder):
 
 
 def test_a_pause_outlasts_the_season_and_a_freeze_does_not(ladder):
+    finish(ladder, queue(ladder, "random", "mason"))
     host("pause", "club")
     host("freeze", "club")
     assert "paused until you resume" in host("archive", "club").stdout
     status = host_json("status", "club")
     assert (status["season"], status["paused"], status["entries_close_at"]) == (2, True, None)
+
+
+def test_a_season_without_a_match_is_never_archived(ladder):
+    assert "season 1 has had no match" in host("archive", "club", status=2).stderr
+    finish(ladder, queue(ladder, "random", "mason"))
+    host("archive", "club")
+    waiting = queue(ladder, "random", "mason")
+    for flags in ([], ["--force"], ["--name", "Autumn"]):
+        assert "1 is archived already" in host("archive", "club", *flags, status=2).stderr
+    assert [season.paused for season in rows(ladder, Season)] == [False, False]
+    assert rows(ladder, Match, id=waiting, state="queued")
+
+
+def test_a_closing_time_that_has_passed_stays(ladder):
+    def closes_at():
+        return rows(ladder, Season)[0].entries_close_at
+
+    host("freeze", "club", "--at", "2131-05-30T17:00Z")
+    host("freeze", "club")
+    assert closes_at() <= time.time()
+    change(ladder, Season, 1, entries_close_at=1e9)
+    for words in (["freeze"], ["final", "--top", 2, "--samples"], ["freeze"]):
+        said = host(words[0], "club", *words[1:]).stdout
+        assert closes_at() == 1e9
+    assert "2001-09-09" in said
 
 
 def test_names_stay_text_in_a_spreadsheet(ladder):

@@ -131,7 +131,7 @@ def test_a_forced_archive_keeps_the_table_as_it_stood(ladder):
     host("bench", "club", "c", "--reason", "next season's trouble")
     lines = host("export", "club", "--season", 1).stdout.splitlines()
     [line] = [line for line in lines if ",c,1," in line]
-    assert line.endswith(",active,1,2.0,2,2,False")
+    assert line.endswith(",active,,2.0,2,2,False")
 
 
 def test_every_game_gives_out_one_point_and_more_points_rank_higher(ladder):

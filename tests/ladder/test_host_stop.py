@@ -2,10 +2,7 @@
 
 import pytest
 
-from referee.ladder.engine.scheduler import Scheduler
-from referee.ladder.ranking.fixtures import MOST_ATTEMPTS
 from referee.ladder.store.tables import Match, MatchState
-from referee.seats.sizing import Lanes
 from tests.ladder.engine_rows import is_alive, read, workers_of
 from tests.ladder.host_support import enter, finish, host, queue, rows
 from tests.ladder.support import Server, quick_ladder
@@ -42,18 +39,12 @@ def test_only_an_unfinished_match_can_be_stopped(number, cause):
     assert read(ladder, Match, 1).state == "done"
 
 
-def test_a_finals_match_that_keeps_failing_is_shown_stopped_and_queued_again():
+def test_a_finals_match_that_is_stopped_is_queued_again():
     ladder = quick_ladder("club")
     for name in ("amber", "blue"):
         enter(ladder, name)
-    assert not host("final", "club", "--top", 2).stderr
-    scheduler = Scheduler(ladder, plays_uploads=True)
-    for _ in range(MOST_ATTEMPTS):
-        match = scheduler.start_next(Lanes.of_cluster(1))
-        scheduler.tidy(set())
-    assert "It keeps trying" in read(ladder, Match, match.id).note
-    assert f"referee ladder stop club {match.id}" in host("final", "club").stderr
-    assert "--requeue" in host("stop", "club", match.id).stdout
-    assert not host("final", "club", "--requeue").stderr
+    host("final", "club", "--top", 2)
+    assert "referee ladder final club --requeue" in host("stop", "club", 1).stdout
+    host("final", "club", "--requeue")
     [again] = rows(ladder, Match, state=MatchState.QUEUED)
-    assert (again.kind, again.attempts, again.first_id) == ("final", 0, match.first_id)
+    assert (again.kind, again.first_id) == ("final", read(ladder, Match, 1).first_id)

@@ -147,7 +147,7 @@ def test_a_final_that_is_archived_unfinished_has_no_winner(web, final):
     finish(web.ladder, final["ab"])
     host("archive", web.ladder.folder.root, "--force")
     text = text_of(web.client, "/seasons/1")
-    assert "cut short, so it has no winner. Matches played: 1 of 6." in text
+    assert "cut short, so it has no winner and no ranks. Matches played: 1 of 6." in text
     assert " wins." not in text
     finished = [web.client.get(f"/api/v1/seasons/{n}").json()["final_finished"] for n in (1, 2)]
     assert finished == [False, None]

@@ -50,6 +50,7 @@ def test_one_state_is_told_from_the_deadline_to_the_winner(web):
     )
     finish(web.ladder, rows(web.ladder, Match, kind="final")[0].id, (0, 2))
     assert told(web)["notice"].startswith("The final is over: b v1 wins.")
+    assert "pairing" not in text_of(web.client, "/queue")
     host("archive", root)
     assert told(web)["notice"] == "Entries are open. The host has paused the matches."
 
@@ -140,6 +141,7 @@ def test_a_bots_page_tells_of_its_other_versions_but_keeps_reasons_private(web):
 def test_a_benched_bot_is_marked_in_its_season_for_good(web):
     root = web.ladder.folder.root
     host("bench", root, "charlie", "--reason", "slow")
+    finish(web.ladder, web.queue("random", "mason").id)
     assert "charlie v1 provisional benched" in text_of(web.client, "/seasons/1")
     host("archive", root)
     host("unbench", root, "charlie")

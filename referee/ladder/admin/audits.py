@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
+from referee.ladder.advice import command
 from referee.ladder.audits import findings
 from referee.ladder.seasons.finals import Final, read_final
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Audit, Bot, BotKind, Job, Version, VersionState
-from referee.text import quoted
+from referee.text import printable, quoted
 
 Summary = dict[str, Any]
 
@@ -42,16 +42,19 @@ def warnings(session: Session, folder: Path, final: Final) -> list[str]:
             now = f", and its owner has {labels} in play" if labels else ""
             lines.append(
                 f"{version.label}, by {owner.name}, failed an audit{now}. "
-                f"For the evidence: {_command(folder, version)}"
+                f"For the evidence: {command('audit', folder, version.bot.name)}"
             )
         elif version.state is VersionState.ACTIVE and version not in final.uncleared:
             lines.append(f"An audit did not clear {version.label}: {audit.problem}.")
     for version in final.uncleared:
         reason = next(j.reason for j in final.audits if j.version is version and j.reason)
+        name, bench = version.bot.name, "bench --reason 'Its audit did not clear it'"
         lines.append(
-            f"The final waits for you, as an audit did not clear {version.label}: {reason}. "
-            "Try again with final --requeue, withdraw it with bench, or let it pass: "
-            f"{_command(folder, version)} --overrule"
+            f"The final waits for you, as an audit did not clear {version.label}: "
+            f"{printable(reason)}.\n"
+            f"  To try again: {command('final --requeue', folder)}\n"
+            f"  To withdraw it: {command(bench, folder, name)}\n"
+            f"  To let it pass: {command('audit --overrule', folder, name)}"
         )
     return lines
 
@@ -74,7 +77,3 @@ def overrule(session: Session, bot: Bot) -> list[Version]:
     for version in versions:
         findings.overrule(session, version)
     return versions
-
-
-def _command(folder: Path, version: Version) -> str:
-    return f"referee ladder audit {shlex.quote(str(folder))} {shlex.quote(version.bot.name)}"

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
-import sys
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -17,15 +14,17 @@ from referee.errors import InputError, RefereeError
 from referee.ladder.admin import audits, renaming, reports, stopping
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
+from referee.ladder.advice import command
 from referee.ladder.audits import findings
 from referee.ladder.entries import accounts, arrivals, versions
 from referee.ladder.ladder import Ladder, open_ladder
 from referee.ladder.seasons import finals, lifecycle
-from referee.ladder.seasons.standings import find_season, standings_of, standings_rows
+from referee.ladder.seasons.deadline import close_entries, parse_deadline
+from referee.ladder.seasons.standings import find_season, rounded, standings_rows
 from referee.ladder.state import describe_entries
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Version, VersionState
-from referee.text import count_of, printable, quoted
+from referee.text import count_of, printable, quoted, say
 
 MAX_REASON, MAX_SEASON_NAME = 500, 80
 _OVERRULED = "The audit of {} is overruled. Only its later games can count against it."
@@ -43,7 +42,7 @@ def revoke(folder: Path, name: str) -> None:
 def rename(folder: Path, old: str, new: str, *, is_bot: bool) -> None:
     with _writing(folder) as session:
         lines = renaming.rename(session, printable(old), new, is_bot=is_bot)
-    print(*map(printable, lines), sep="\n")
+    reports.tell(*lines)
 
 
 def bench(folder: Path, bot: str, reason: str) -> None:
@@ -55,11 +54,9 @@ def bench(folder: Path, bot: str, reason: str) -> None:
         version.state, version.reason = VersionState.BENCHED, versions.BY_HOST + reason
         finals.keep_result(session)
         advice = stopping.advice_after_bench(session, folder, version)
-    print(printable(f"Benched {version.label}, by {version.bot.owner.name}."))
-    for line in advice:
-        print(printable(line))
+    reports.tell(f"Benched {version.label}, by {version.bot.owner.name}.", *advice)
     if queries.is_anchor(version):
-        print("warning: ratings are measured from it, so they will be less sure", file=sys.stderr)
+        say("warning: ratings are measured from it, so they will be less sure")
 
 
 def unbench(folder: Path, bot: str) -> None:
@@ -72,7 +69,7 @@ def unbench(folder: Path, bot: str) -> None:
             findings.overrule(session, version)
             lines.append(_OVERRULED.format(version.label))
         lines += _let_play(session, version)
-    print(*map(printable, lines), sep="\n")
+    reports.tell(*lines)
 
 
 def _let_play(session: Session, version: Version) -> list[str]:
@@ -88,7 +85,7 @@ def _let_play(session: Session, version: Version) -> list[str]:
 
 
 def audit(folder: Path, name: str, *, as_json: bool) -> None:
-    with _opened(folder) as ladder, ladder.db.read() as session:
+    with opened(folder) as ladder, ladder.db.read() as session:
         bot = queries.find_bot(session, printable(name))
         found = audits.audits_of(session, bot)
     if as_json:
@@ -106,13 +103,13 @@ def overrule(folder: Path, name: str) -> None:
         if entered and was_benched:
             lines += _let_play(session, entered)
         finals.keep_result(session)
-    print(*map(printable, lines), sep="\n")
+    reports.tell(*lines)
 
 
 def stop(folder: Path, match: int) -> None:
     with _writing(folder) as session:
         lines = stopping.stop_match(session, folder, match)
-    print(*map(printable, lines), sep="\n")
+    reports.tell(*lines)
 
 
 def pause(folder: Path) -> None:
@@ -130,10 +127,16 @@ def resume(folder: Path) -> None:
 def freeze(folder: Path, at: str | None, *, lift: bool) -> None:
     if lift and at is not None:
         raise InputError("--at sets a deadline and --lift removes it; give one of them")
-    deadline = None if lift else time.time() if at is None else lifecycle.parse_deadline(at)
+    deadline = None if at is None else parse_deadline(at)
     with _writing(folder) as session:
-        lifecycle.set_deadline(session, deadline)
-    print(describe_entries(deadline, is_open=lift or at is not None))
+        season = queries.current_season(session)
+        if not (lift or deadline):
+            close_entries(season)
+        elif season.final_started_at is None:
+            season.entries_close_at = deadline
+        else:
+            raise InputError("the final has begun, so entries stay closed until the next season")
+    print(describe_entries(season.entries_close_at, is_open=bool(lift or deadline)))
 
 
 def final(
@@ -141,86 +144,95 @@ def final(
 ) -> None:
     if top is None and (games or samples):
         raise InputError("--games and --samples are for starting a final; add --top N")
-    with _opened(folder) as ladder, ladder.db.write() as session:
-        season = queries.current_season(session)
-        if top is not None:
-            games = games or ladder.settings.matches.games
-            if games % 2:
-                games += 1
-                print(f"note: games come in pairs, so a match has {games}", file=sys.stderr)
-            arrivals.check_none_under_way(ladder, session)
-            finals.start_final(session, top, games, samples=samples)
-        elif season.final_started_at is None:
-            raise InputError(f"season {season.id} has had no final; --top N starts it")
-        if requeue:
-            finals.requeue_void(session)
-            findings.requeue_failed(session)
-        state = finals.read_final(session, season)
-        for line in stopping.advice_on_failing(state.waiting, folder):
-            print(printable(line), file=sys.stderr)
-        for line in audits.warnings(session, folder, state):
-            print(printable(f"warning: {line}"), file=sys.stderr)
-        summary = {
-            "finished": state.is_finished,
-            "paused": season.paused,
-            "matches": {key: len(getattr(state, key)) for key in ("done", "waiting", "void")},
-            "audits": len(state.audits),
-            "bots": state.table,
-        }
+    with opened(folder) as ladder:
+        try:
+            if top is not None:
+                _start_final(ladder, top, games or ladder.settings.matches.games, samples)
+            with ladder.db.write() as session:
+                season = queries.current_season(session)
+                if season.final_started_at is None:
+                    raise InputError(f"season {season.id} has had no final; --top N starts it")
+                if requeue:
+                    finals.requeue_void(session)
+                    finals.release_held(session, afresh=True)
+                    findings.requeue_failed(session)
+                state = finals.read_final(session, season)
+                warnings = audits.warnings(session, folder, state)
+        finally:  # It may be why the uploads that hold up the start are not checked.
+            told = reports.public_state(ladder)
+            if told["problem"]:
+                say(f"warning: {told['problem']}")
+    for warning in warnings:
+        say(f"warning: {warning}")
+    summary = {
+        "finished": state.is_finished,
+        "paused": season.paused,
+        "problem": told["problem"],
+        "matches": {key: len(getattr(state, key)) for key in ("done", "waiting", "void")},
+        "audits": len(state.audits),
+        "bots": state.table,
+    }
     if as_json:
         print(json.dumps(summary))
     else:
-        reports.print_final(state, paused=season.paused)
+        reports.print_final(state, folder, told, paused=season.paused)
+
+
+def _start_final(ladder: Ladder, top: int, games: int, samples: bool) -> None:
+    if games % 2:
+        games += 1
+        say(f"note: games come in pairs, so a match has {games}")
+    with ladder.db.write() as session:
+        arrivals.check_none_under_way(ladder, session)
+        finals.start_final(session, top, games, samples=samples)
 
 
 def archive(folder: Path, name: str, *, force: bool) -> None:
     name = _one_line(name, MAX_SEASON_NAME, "the season's name")
-    with _opened(folder) as ladder:
+    with opened(folder) as ladder:
         ended = lifecycle.archive_season(ladder, name, force=force)
         with ladder.db.read() as session:
             season = queries.current_season(session)
-    print(
-        f"Archived season {ended.id}; referee ladder export --season {ended.id} has its standings."
-    )
+    export = command(f"export --season {ended.id}", folder)
+    reports.tell(f"Archived season {ended.id}. For its standings: {export}")
     paused = " It is paused until you resume." if season.paused else ""
     print(f"Season {season.id} has begun, and entries are open.{paused}")
 
 
 def export(folder: Path, season: int | None) -> None:
-    with _opened(folder) as ladder, ladder.db.read() as session:
-        standings = standings_of(session, find_season(session, season))
-    reports.print_csv(standings_rows(standings))
+    with opened(folder) as ladder, ladder.db.read() as session:
+        rows = standings_rows(session, find_season(session, season))
+    reports.print_csv(rows)
 
 
 def status(folder: Path, *, as_json: bool) -> None:
-    with _opened(folder) as ladder:
+    with opened(folder) as ladder:
         summary = reports.overview(ladder)
     if as_json:
-        print(json.dumps(summary))
+        print(json.dumps(summary | {"bots": [*map(rounded, summary["bots"])]}))
     else:
         reports.print_status(summary)
 
 
 def backup(folder: Path, file: Path) -> None:
-    with _opened(folder) as ladder:
+    with opened(folder) as ladder:
         made = make_backup(ladder, file)
     for version in made.lost_sources:
-        missing = printable(str(ladder.folder.source(version)))
-        print(f"warning: {missing} is missing, so the backup lacks it too", file=sys.stderr)
+        say(f"warning: {ladder.folder.source(version)} is missing, so the backup lacks it too")
     contents = f"{count_of(made.versions, 'version')} and {count_of(made.records, 'record')}"
-    print(printable(f"Backed up {contents} to {made.path}"))
+    reports.tell(f"Backed up {contents} to {made.path}")
     print("Keep it private: it holds the authors' code and the keys of unplayed matches.")
 
 
 def restore(folder: Path, file: Path) -> None:
     restore_backup(file, folder)
-    print(printable(f"Restored. Start it with: referee ladder serve {shlex.quote(str(folder))}"))
+    reports.tell(f"Restored. Start it with: {command('serve', folder)}")
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[Ladder]:
+def opened(folder: Path, *, create: bool = False) -> Iterator[Ladder]:
     try:
-        ladder = open_ladder(folder, needs_settings=False)
+        ladder = open_ladder(folder, create=create, needs_settings=False)
         with closing(ladder.db):
             yield ladder
     except DatabaseError as error:
@@ -229,7 +241,7 @@ def _opened(folder: Path) -> Iterator[Ladder]:
 
 @contextmanager
 def _writing(folder: Path) -> Iterator[Session]:
-    with _opened(folder) as ladder, ladder.db.write() as session:
+    with opened(folder) as ladder, ladder.db.write() as session:
         yield session
 
 

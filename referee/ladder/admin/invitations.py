@@ -7,7 +7,6 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,10 +14,11 @@ from urllib.parse import urlsplit
 from sqlalchemy.exc import DatabaseError
 
 from referee.errors import InputError, RefereeError
+from referee.ladder.admin.commands import opened
 from referee.ladder.admin.reports import csv_text
 from referee.ladder.entries import accounts
 from referee.ladder.entries.roster import Student, read_roster
-from referee.ladder.ladder import Ladder, open_ladder
+from referee.ladder.ladder import Ladder
 from referee.ladder.status import authors_url
 from referee.text import count_of, discard, say, some_of
 
@@ -27,8 +27,7 @@ _OWN_COLUMNS = ("name", "url", "token")
 
 def invite(folder: Path, name: str, *, as_json: bool) -> None:
     name, token = accounts.owner_name(name), accounts.new_token()
-    ladder = open_ladder(folder, create=True)
-    with closing(ladder.db):
+    with opened(folder, create=True) as ladder:
         with ladder.db.read() as session:
             accounts.invitable(session, name)
         url = authors_url(ladder)
@@ -48,8 +47,7 @@ def invite_roster(
     folder: Path, file: Path, out: Path | None, name_columns: Sequence[str] = (), *, as_json: bool
 ) -> None:
     roster = read_roster(file, _OWN_COLUMNS, name_columns)
-    ladder = open_ladder(folder, create=True)
-    with closing(ladder.db):
+    with opened(folder, create=True) as ladder:
         with ladder.db.read() as session:
             known = {s.name: accounts.find_owner(session, s.name) for s in roster.students}
         tokens = {name: accounts.new_token() for name, owner in known.items() if owner is None}

@@ -6,6 +6,7 @@ Records are not rewritten. Whoever reads one takes its two bots by their order.
 from __future__ import annotations
 
 import copy
+import shlex
 from typing import Any
 
 from sqlalchemy import func, or_, select, update
@@ -30,7 +31,7 @@ def rename(session: Session, old: str, new: str, *, is_bot: bool) -> list[str]:
     elif bot:
         lines = [_rename_bot(session, bot, new)]
         lines.append(
-            f"Tell {bot.owner.name} to submit it with --name {quoted(bot.name)}: "
+            f"Tell {bot.owner.name} to submit it with --name {shlex.quote(bot.name)}, as "
             "an upload under the old name would start another bot."
         )
     else:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
-import itertools
 import sys
 import textwrap
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -15,12 +16,15 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.ladder.admin import audits
+from referee.ladder.advice import command
 from referee.ladder.entries.accounts import HOUSE
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import Ladder
 from referee.ladder.seasons.finals import Final, label_of
-from referee.ladder.seasons.standings import leaderboard_row
-from referee.ladder.state import LadderState, describe_result, ladder_state
+from referee.ladder.seasons.ranks import ranked_first, with_ranks
+from referee.ladder.seasons.standings import leaderboard_row, shown_figures
+from referee.ladder.settings import Settings
+from referee.ladder.state import describe_result, ladder_state
 from referee.ladder.status import running_url
 from referee.ladder.store import queries
 from referee.ladder.store.disk import usage
@@ -38,17 +42,15 @@ _HEALTH_SECONDS = 10
 
 def overview(ladder: Ladder) -> dict[str, Any]:
     """What `referee ladder status --json` prints."""
-    url = running_url(ladder)
+    told = public_state(ladder, ladder.settings)
     with ladder.db.read() as session:
         season = queries.current_season(session)
-        state = ladder_state(session, settings=ladder.settings)
         used = usage(session)
         by_state = select(Match.state, func.count()).filter_by(season_id=season.id)
         counts = {row[0]: row[1] for row in session.execute(by_state.group_by(Match.state))}
         return {
-            "url": url or None,
+            **told,
             "season": season.id,
-            **_public_state(state, url),
             "paused": season.paused,
             "entries_close_at": _iso(season.entries_close_at),
             "final_started_at": _iso(season.final_started_at),
@@ -57,25 +59,28 @@ def overview(ladder: Ladder) -> dict[str, Any]:
             "stored_mb": round(used.records / MB, 1),
             "used_mb": round(used.total / MB, 1),
             "max_mb": ladder.settings.disk.max_mb,
-            "bots": [
+            "bots": with_ranks(
                 leaderboard_row(version) | {"reason": version.reason or None}
                 for version in queries.leaderboard(session)
-            ],
+            ),
             "owners": _owners(session),
             "audits": audits.overview(session, ladder.folder.root),
         }
 
 
-def _public_state(state: LadderState, url: str) -> Summary:
+def public_state(ladder: Ladder, settings: Settings | None = None) -> Summary:
     """What the pages say. Only a running server knows of its sandbox and its failures."""
+    with ladder.db.read() as session:
+        state = ladder_state(session, settings=settings)
     told = {"phase": state.phase, "notice": state.sentence, "problem": state.problem or None}
-    if not url:
-        return told
-    try:
-        health = httpx.get(f"{url}/api/v1/health", timeout=_HEALTH_SECONDS, trust_env=False).json()
-        return {key: health[key] for key in told}
-    except (httpx.HTTPError, ValueError, KeyError):
-        return told | {"problem": "The server does not answer."}
+    url = running_url(ladder)
+    if url:
+        try:
+            answer = httpx.get(f"{url}/api/v1/health", timeout=_HEALTH_SECONDS, trust_env=False)
+            told = {key: answer.json()[key] for key in told}
+        except (httpx.HTTPError, ValueError, KeyError):
+            told["problem"] = "The server does not answer."
+    return {"url": url or None, **told}
 
 
 def _owners(session: Session) -> list[dict[str, Any]]:
@@ -92,6 +97,10 @@ def _iso(moment: float | None) -> str | None:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
 
 
+def tell(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n")
+
+
 def csv_text(rows: list[list[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(
@@ -105,47 +114,52 @@ def print_csv(rows: list[list[Any]]) -> None:
     sys.stdout.flush()
 
 
-def print_final(final: Final, *, paused: bool) -> None:
+def print_final(final: Final, folder: Path, told: Summary, *, paused: bool) -> None:
     rows = [["#", "Bot", "Owner", "Points", "Wins", "Games", ""]]
-    for place, bot in enumerate(final.table, 1):
+    for bot in final.table:
         numbers = (f"{bot[key]:g}" for key in ("points", "wins", "games"))
-        note = "withdrawn" if bot["withdrawn"] else ""
-        rows.append([str(place), label_of(bot), bot["owner"], *numbers, note])
+        rows.append(_row(bot, *numbers, "withdrawn" if bot["withdrawn"] else ""))
     _print_table(rows)
-    for sentence in final.tie_breaks:
-        print(printable(sentence))
+    tell(*final.tie_breaks, *_progress(final, folder, told, paused))
+
+
+def _progress(final: Final, folder: Path, told: Summary, paused: bool) -> Iterator[str]:
     if final.is_finished:
-        print(printable(f"{describe_result(final.winner)} referee ladder archive ends the season."))
+        yield f"{describe_result(final.winner)} To end the season: {command('archive', folder)}"
         return
-    print(f"Matches played: {len(final.done)} of {final.scheduled}. Entries are closed.")
+    requeue = command("final --requeue", folder)
+    yield f"Matches played: {len(final.done)} of {final.scheduled}. Entries are closed."
     if final.void:
-        print(f"Void matches: {len(final.void)}. --requeue plays them again, with new deals.")
+        yield f"Void matches: {len(final.void)}. To play them again, with new deals: {requeue}"
     if final.audits:
         left = count_of(len(final.audits), "audit")
-        print(f"The result stands once the finalists' games are audited: {left} to go.")
+        yield f"The result stands once the finalists' games are audited: {left} to go."
+    if told["problem"]:
+        yield f"The server's log says what fails. To check this host: {command('doctor', folder)}"
+    if final.held:
+        yield f"Stopped matches: {len(final.held)}. Once the fault is mended: {requeue}"
     if paused:
-        print("The ladder is paused; referee ladder resume lets the final go on.")
+        yield f"The ladder is paused. To let the final go on: {command('resume', folder)}"
+    if not told["url"]:
+        yield f"The server is not running. To let the final go on: {command('serve', folder)}"
 
 
 def print_status(summary: Summary) -> None:
     server = f"The server is at {summary['url']}" if summary["url"] else "The server is not running"
     matches = ", ".join(f"{count:,} {state}" for state, count in summary["matches"].items())
-    print(printable(server))
-    print(printable(f"Season {summary['season']}. {summary['notice']}"))
+    tell(server, f"Season {summary['season']}. {summary['notice']}")
     if summary["problem"]:
-        print(printable(summary["problem"]))
+        tell(summary["problem"])
     print(f"Matches: {matches}. {count_of(summary['checking'], 'upload')} to check.")
     games, waiting = count_of(summary["audits"]["games"], "game"), summary["audits"]["waiting"]
     print(f"Audits: {games} done, {waiting:,} waiting.")
     for warning in summary["audits"]["warnings"]:
-        print(printable(warning))
+        print(printable(warning, keep_lines=True))
     print(f"Disk: {summary['used_mb']:,} of {summary['max_mb']:,} MB\n")
     rows = [["#", "Bot", "Owner", "Rating", "Games", ""]]
-    places = itertools.count(1)
-    for bot in summary["bots"]:
-        is_rated = bot["games"] and bot["rating"] is not None
-        rank, rating = (str(next(places)), f"{bot['rating']:.0f}") if is_rated else ("", "-")
-        rows.append([rank, label_of(bot), bot["owner"], rating, f"{bot['games']:,}", _note(bot)])
+    for bot in map(shown_figures, ranked_first(summary["bots"])):
+        rating = "-" if bot["rating"] is None else f"{bot['rating']:.0f}"
+        rows.append(_row(bot, rating, f"{bot['games']:,}", _note(bot)))
     _print_table(rows)
     owners, entered = summary["owners"], {bot["owner"] for bot in summary["bots"]}
     print(f"{count_of(len(owners), 'author')} invited.")
@@ -154,7 +168,7 @@ def print_status(summary: Summary) -> None:
         ("Revoked", [owner["name"] for owner in owners if owner["revoked"]]),
     ):
         if names:
-            print(printable(f"{title}: {', '.join(names)}"))
+            tell(f"{title}: {', '.join(names)}")
 
 
 def print_audits(bot: str, found: list[Summary]) -> None:
@@ -188,8 +202,8 @@ def print_examination(summary: Summary) -> None:
     if summary["takes_uploads"]:
         print("The sandbox works, so uploads are taken.")
     else:
-        print("No sandbox works here, so uploads are refused. Mend what FAILED, or pass")
-        print("--trust-bots to referee ladder serve if you trust every author.")
+        print("No sandbox works here, so uploads are refused. Mend what FAILED, or start")
+        print("the server with --trust-bots if you trust every author.")
 
 
 def _note(bot: Summary) -> str:
@@ -197,6 +211,10 @@ def _note(bot: Summary) -> str:
         return shorten((bot["reason"] or "benched").partition("\n")[0], 70)
     marks = {"remote": bot["kind"] == "remote", "provisional": bot["provisional"]}
     return ", ".join(mark for mark, applies in marks.items() if applies)
+
+
+def _row(bot: Summary, *rest: str) -> list[str]:
+    return [str(bot["rank"] or ""), label_of(bot), bot["owner"], *rest]
 
 
 def _print_table(rows: list[list[str]]) -> None:

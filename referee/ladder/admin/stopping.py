@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
-from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, void
+from referee.ladder.advice import command
+from referee.ladder.ranking.fixtures import void
 from referee.ladder.store.queries import UNPLAYED
 from referee.ladder.store.tables import Match, MatchKind, MatchState, Version
 
@@ -27,7 +27,7 @@ def stop_match(session: Session, folder: Path, number: int) -> list[str]:
     lines = [f"Stopped {_named(match)}. It counts for nothing."]
     if match.kind is MatchKind.FINAL:
         lines += [
-            f"The final still needs it. To play it again: {_command('final', folder)} --requeue",
+            f"The final still needs it. To play it again: {command('final --requeue', folder)}",
             "To finish without one of its bots, bench that bot.",
         ]
     elif match.kind is MatchKind.LADDER:
@@ -37,19 +37,9 @@ def stop_match(session: Session, folder: Path, number: int) -> list[str]:
 
 def advice_after_bench(session: Session, folder: Path, version: Version) -> list[str]:
     return [
-        f"It is still playing {_named(match)}. To end that: {_command('stop', folder)} {match.id}"
+        f"It is still playing {_named(match)}. To end that: {command('stop', folder, match.id)}"
         for match in _running(session)
         if version.id in (match.first_id, match.second_id)
-    ]
-
-
-def advice_on_failing(waiting: list[Match], folder: Path) -> list[str]:
-    """For those of a final's matches that the server has tried in vain."""
-    return [
-        f"warning: {_named(match)} has been started {match.attempts} times; the server's log says "
-        f"why it fails. To end the tries: {_command('stop', folder)} {match.id}"
-        for match in waiting
-        if match.attempts >= MOST_ATTEMPTS
     ]
 
 
@@ -60,7 +50,3 @@ def _running(session: Session) -> list[Match]:
 
 def _named(match: Match) -> str:
     return f"match {match.id} ({match.first.label} against {match.second.label})"
-
-
-def _command(name: str, folder: Path) -> str:
-    return f"referee ladder {name} {shlex.quote(str(folder))}"

@@ -98,7 +98,7 @@ class Engine:
         self._jobs = {owner: task for owner, task in self._jobs.items() if not task.done()}
         self._audits = {job: task for job, task in self._audits.items() if not task.done()}
         in_play = {match.id: task for match, task in self._matches.items()}
-        running = await asyncio.to_thread(self._scheduler.tidy, set(in_play))
+        running = await asyncio.to_thread(self._scheduler.tidy, set(in_play), self._status.problem)
         for id, task in in_play.items():
             if id not in running and id in self._status.games_played and not task.cancelling():
                 task.cancel()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import errno
 import logging
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,7 @@ from sqlalchemy.exc import OperationalError
 
 from referee.errors import RefereeError
 from referee.ladder.engine.seating import PartnerError
-from referee.ladder.state import LEAST_FREE_BYTES
+from referee.ladder.state import LEAST_FREE_BYTES, is_disk_full
 from referee.ladder.status import ServerStatus
 from referee.matches.child import ShardLostError
 from referee.matches.cluster import ClusterError
@@ -78,7 +77,7 @@ class Retries:
 
 def require_room(folder: Path) -> None:
     """Raise if the disk is nearly full: a build or a bot would fail, and seem to be at fault."""
-    if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+    if is_disk_full(folder):
         raise OSError(errno.ENOSPC, f"less than {LEAST_FREE_BYTES >> 20} MB is free", str(folder))
 
 

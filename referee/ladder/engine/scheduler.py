@@ -13,6 +13,8 @@ from sqlalchemy.orm import Session, joinedload
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import pairing
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match, void
+from referee.ladder.seasons import finals
+from referee.ladder.state import is_disk_full
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
@@ -32,12 +34,16 @@ _OFFLINE_SECONDS = 600.0
 _DEBUT_SECONDS = 60.0
 # A match that has run for this long is a long one, whatever was expected.
 _OVERDUE_SECONDS = 2 * pairing.MATCH_SECONDS
+_HELD = (
+    "The final waits for the host, as the server keeps failing to play it. "
+    "No result is lost, and no bot is to blame."
+)
 
 
 class Scheduler:
     def __init__(self, ladder: Ladder, plays_uploads: bool) -> None:
         self._ladder, self._plays_uploads = ladder, plays_uploads
-        self._rng = random.Random()
+        self._rng, self._is_new = random.Random(), True
         self._last_kind = MatchKind.LADDER
         self._offline_since: dict[int, float] = {}
         self._open_draw_at = 0.0
@@ -45,8 +51,11 @@ class Scheduler:
         self.rest_until = 0.0
         """On the monotonic clock. Until then, ladder matches are for provisional ratings only."""
 
-    def tidy(self, in_play: Collection[int]) -> set[int]:
-        """Void what cannot be played and requeue what nobody plays. Returns what still runs."""
+    def tidy(self, in_play: Collection[int], failure: str = "") -> set[int]:
+        """Void what cannot be played and requeue what nobody plays. Returns what still runs.
+
+        `failure` is what the public may know of why matches fail.
+        """
         with self._ladder.db.read() as session:
             season, matches = queries.current_season(session), _open_matches(session)
             self._note_absences(matches)
@@ -54,7 +63,7 @@ class Scheduler:
                 self._why_void(match, season, in_play) or _is_orphan(match, in_play)
                 for match in matches
             )
-        if not is_sound:
+        if not is_sound or (self._is_new and any(map(finals.is_held, matches))):
             with self._ladder.db.write() as session:
                 season, matches = queries.current_season(session), _open_matches(session)
                 for match in matches:
@@ -62,6 +71,11 @@ class Scheduler:
                         void(match, note)
                     elif _is_orphan(match, in_play):
                         _requeue(session, match)
+                        if match.kind is MatchKind.FINAL and not self._is_new:
+                            _hold_if_failing(match, matches, failure)
+                if self._is_new:  # Whatever stopped the last server's final may be mended.
+                    finals.release_held(session, afresh=False)
+        self._is_new = False
         return {match.id for match in matches if match.state is MatchState.RUNNING}
 
     def top_up(self, lanes: Lanes) -> None:
@@ -131,11 +145,14 @@ class Scheduler:
             return None
         matches = _open_matches(session)
         busy = {v.bot_id for m in matches if m.state is MatchState.RUNNING for v in remotes_of(m)}
+        # A final waits a full disk out, without using up its tries.
+        is_full = season.final_started_at and is_disk_full(self._ladder.folder.root)
         ready = (
             match
             for match in matches
             if match.state is MatchState.QUEUED
             and self._is_ready(match)
+            and not (finals.is_held(match) or is_full)
             and self._has_lane(match, matches, lanes)
             and not self._why_void(match, season, ())
             and busy.isdisjoint(version.bot_id for version in remotes_of(match))
@@ -144,7 +161,7 @@ class Scheduler:
 
     def _place_in_queue(self, match: Match) -> tuple[int, ...]:
         return (
-            # A final's match is never given up, so one that keeps failing must let the others by.
+            # A final's match that has failed before must let the others by.
             match.attempts >= MOST_ATTEMPTS and match.attempts,
             match.kind is not MatchKind.FINAL,
             not _is_debut(match),
@@ -239,14 +256,18 @@ def _is_orphan(match: Match, in_play: Collection[int]) -> bool:
     return match.state is MatchState.RUNNING and match.id not in in_play
 
 
+def _hold_if_failing(failed: Match, matches: list[Match], failure: str) -> None:
+    """Stop trying a final's match that keeps failing, and the whole final if a second fails too."""
+    is_second = any(map(finals.is_held, matches))
+    if is_second or failed.attempts >= MOST_ATTEMPTS:
+        for match in matches if is_second else [failed]:
+            if match.kind is MatchKind.FINAL and match.state is MatchState.QUEUED:
+                match.note = f"{_HELD} {failure}".strip()
+
+
 def _requeue(session: Session, match: Match) -> None:
     if not remotes_of(match):
         match.state, match.started_at = MatchState.QUEUED, None
-        if match.attempts >= MOST_ATTEMPTS:
-            match.note = (
-                f"The server could not finish it in {match.attempts} tries. No bot is to blame. "
-                "It keeps trying until the host mends the fault or stops the match."
-            )
         return
     # A remote bot may remember the deals.
     again = queue_match(

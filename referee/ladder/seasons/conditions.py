@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import shlex
 from dataclasses import asdict
 
 from sqlalchemy import or_, select, update
 
 from referee.errors import InputError
+from referee.ladder.advice import command
 from referee.ladder.ladder import Ladder
 from referee.ladder.seasons.lifecycle import reset_ratings
 from referee.ladder.store.queries import current_season
@@ -35,7 +35,7 @@ def hold_conditions(ladder: Ladder) -> None:
                     f"{ladder.folder.settings}: the rules and the partner can change only between "
                     f"seasons, and season {season.id} is played with {old}. Put that back, or end "
                     "the season and then start the server: "
-                    f"referee ladder archive {shlex.quote(str(ladder.folder.root))}"
+                    + command("archive", ladder.folder.root)
                 )
             # Only the sample bots have played, as when a host first tries the ladder out.
             session.execute(update(Match).where(done).values(rated=False))

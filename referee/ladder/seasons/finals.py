@@ -10,14 +10,16 @@ from __future__ import annotations
 import itertools
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
 from referee.ladder.ranking.fixtures import queue_match, void_all
+from referee.ladder.seasons.deadline import close_entries
+from referee.ladder.seasons.ranks import with_ranks
 from referee.ladder.store.queries import UNPLAYED, current_season, leaderboard, uploads_to_check
 from referee.ladder.store.tables import (
     Audit,
@@ -34,11 +36,13 @@ from referee.ladder.store.tables import (
 )
 from referee.text import count_of
 
+_IS_HELD = (Match.kind == MatchKind.FINAL) & (Match.state == MatchState.QUEUED) & (Match.note != "")
+
 
 @dataclass(frozen=True)
 class Final:
     table: list[dict[str, Any]]
-    """The finalists and their points, best first; empty without a final."""
+    """The finalists, their points and their ranks, best first; empty without a final."""
     done: list[Match]
     waiting: list[Match]
     void: list[Match]
@@ -58,6 +62,10 @@ class Final:
     def uncleared(self) -> list[Version]:
         """The finalists with an audit that could not be done, or that left a doubt."""
         return list(dict.fromkeys(j.version for j in self.audits if j.state is JobState.FAILED))
+
+    @property
+    def held(self) -> list[Match]:
+        return list(filter(is_held, self.waiting))
 
     @property
     def scheduled(self) -> int:
@@ -101,9 +109,8 @@ def start_final(session: Session, top: int, games: int, *, samples: bool = False
     if len(seeds) < 2:
         fix = "unbench some" if samples else "--samples lets the sample bots in"
         raise InputError(f"a final needs two active hosted bots, not {len(seeds)}; {fix}")
-    now = time.time()
-    season.final_started_at = now
-    season.entries_close_at = min(now, season.entries_close_at or now)
+    close_entries(season)
+    season.final_started_at = time.time()
     is_queued = Match.state == MatchState.QUEUED
     void_all(session, "The final began.", is_queued, Match.kind == MatchKind.LADDER)
     # `read_final` recovers the seeding from this order.
@@ -117,6 +124,21 @@ def requeue_void(session: Session) -> int:
     for match in owed:
         queue_match(session, match.first, match.second, MatchKind.FINAL, match.games)
     return len(owed)
+
+
+def is_held(match: Match) -> bool:
+    """Whether the server has stopped trying it. Its note says why, and it keeps its deals."""
+    return match.kind is MatchKind.FINAL and match.state is MatchState.QUEUED and bool(match.note)
+
+
+def held_match(session: Session) -> Match | None:
+    return session.scalar(select(Match).where(_IS_HELD).limit(1))
+
+
+def release_held(session: Session, *, afresh: bool) -> None:
+    """Let the server try them again: as often as a new match, or else once."""
+    released = update(Match).where(_IS_HELD).values(note="")
+    session.execute(released.values(attempts=0) if afresh else released)
 
 
 def keep_result(session: Session) -> None:
@@ -180,13 +202,15 @@ def read_final(session: Session, season: Season) -> Final:
     # So that all face the same field, no match of a withdrawn finalist counts.
     counted = [match for pair, match in latest.items() if not pair & withdrawn]
     done = [match for match in counted if match.state is MatchState.DONE]
-    return Final(
+    final = Final(
         table=_table(list(seeds.values()), withdrawn, done) if kept is None else kept,
         done=done,
         waiting=[match for match in counted if match.state in UNPLAYED],
         void=[match for match in counted if match.state is MatchState.VOID],
         audits=[job for job in audits if job.version_id not in withdrawn],
     )
+    cut_short = season.archived_at is not None and not final.is_finished
+    return replace(final, table=with_ranks(final.table, cut_short=cut_short))
 
 
 def _audits_owed(session: Session, season: Season) -> list[Job]:

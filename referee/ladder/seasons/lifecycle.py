@@ -1,49 +1,23 @@
-"""Closing a season's entries, and ending it. A running server learns of both from the database."""
+"""Ending a season. A running server learns of it from the database."""
 
 from __future__ import annotations
 
 import time
-from datetime import datetime
 from typing import Any
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
+from referee.ladder.advice import command
 from referee.ladder.audits import findings
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.ranking.fixtures import void_all
 from referee.ladder.seasons import finals
-from referee.ladder.seasons.standings import figures_of, standings_of
+from referee.ladder.seasons.standings import board_of, figures_of
 from referee.ladder.store import queries
-from referee.ladder.store.tables import Match, Pairing, RatingPoint, Season, Version
-from referee.text import quoted
-
-_TIME_EXAMPLE = "give a date and a time, like 2031-05-30T17:00 (local) or 2031-05-30T17:00+02:00"
-
-
-def parse_deadline(text: str) -> float:
-    """An ISO date and time, local unless it has an offset."""
-    typed = text.strip().upper()
-    try:
-        moment = datetime.fromisoformat(typed)
-        deadline = moment.timestamp()
-        datetime.fromtimestamp(deadline).astimezone()  # It must be possible to show it.
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"{quoted(text)} is not a time; {_TIME_EXAMPLE}") from None
-    if "T" not in typed and " " not in typed:
-        raise InputError(f"{quoted(text)} could mean that day's start or end; {_TIME_EXAMPLE}")
-    if deadline < time.time():
-        raise InputError(f"{quoted(text)} has passed; leave out --at to close entries now")
-    return deadline
-
-
-def set_deadline(session: Session, deadline: float | None) -> None:
-    season = queries.current_season(session)
-    if season.final_started_at is not None:
-        raise InputError("the final has begun, so entries stay closed until the season is archived")
-    season.entries_close_at = deadline
+from referee.ladder.store.tables import Match, MatchState, Pairing, RatingPoint, Season, Version
 
 
 def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
@@ -51,10 +25,11 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
     # Play stops first, so that the ratings that are stored count every finished match.
     with ladder.db.write() as session:
         season = queries.current_season(session)
+        _refuse_if_empty(session, season)
         if not force and not finals.read_final(session, season).is_finished:
             raise InputError(
-                "the final is not finished; referee ladder final shows what is left, "
-                "and --force archives it as it stands"
+                "the final is not finished, and --force would archive it with no winner. "
+                f"To see what is left: {command('final', ladder.folder.root)}"
             )
         was_paused, season.paused = season.paused, True
         _void_unplayed(session)
@@ -65,7 +40,9 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
             if ended.archived_at is not None:
                 raise InputError(f"another command has just archived season {ended.id}")
             _void_unplayed(session)
-            ended.standings, ended.figures = standings_of(session, ended), figures_of(session)
+            table = finals.read_final(session, ended).table
+            ended.standings = {"bots": board_of(session, ended), "final": table}
+            ended.figures = figures_of(session)
             ended.name, ended.archived_at, ended.paused = name, time.time(), False
             reset_ratings(session)
             findings.end_season(session)
@@ -76,6 +53,16 @@ def archive_season(ladder: Ladder, name: str, *, force: bool) -> Season:
             session.get_one(Season, season.id).paused = was_paused
         raise
     return ended
+
+
+def _refuse_if_empty(session: Session, season: Season) -> None:
+    """A final is something to keep even unplayed, and only an archive opens entries after it."""
+    played = select(Match.id).filter_by(season_id=season.id, state=MatchState.DONE)
+    if season.final_started_at is None and not session.scalar(played.limit(1)):
+        earlier = f"season {season.id - 1} is archived already, and " if season.id > 1 else ""
+        raise InputError(
+            f"{earlier}season {season.id} has had no match, so there is nothing to archive"
+        )
 
 
 def _void_unplayed(session: Session) -> None:

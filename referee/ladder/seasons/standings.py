@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from typing import Any
 
 from sqlalchemy import select
@@ -10,11 +9,13 @@ from sqlalchemy.orm import Session, undefer
 
 from referee.errors import NotFoundError
 from referee.ladder.seasons.finals import read_final
+from referee.ladder.seasons.ranks import Row, ranked_first, with_ranks
 from referee.ladder.store.queries import ANCHOR, current_season, leaderboard
 from referee.ladder.store.tables import RatingPoint, Season, Version
 
-_COLUMNS = ("name", "version", "owner", "rating", "low", "high", "games", "provisional", "kind")
-_FINAL_COLUMNS = ("points", "wins", "games", "withdrawn")
+_NAMES, _ENDS = ("name", "version", "owner"), ("rating", "low", "high")
+_COLUMNS = ("rank", *_NAMES, *_ENDS, "games", "provisional", "kind", "state")
+_FINAL_COLUMNS = ("rank", "points", "wins", "games", "withdrawn")
 
 
 def find_season(session: Session, number: int | None) -> Season:
@@ -27,11 +28,10 @@ def find_season(session: Session, number: int | None) -> Season:
     return session.get_one(Season, number)
 
 
-def standings_of(session: Session, season: Season) -> dict[str, Any]:
-    return season.standings or {
-        "bots": [leaderboard_row(version) for version in leaderboard(session)],
-        "final": read_final(session, season).table,
-    }
+def board_of(session: Session, season: Season) -> list[Row]:
+    """Its leaderboard, with ranks: as it was archived, or else as it stands."""
+    kept = season.standings
+    return with_ranks(kept["bots"] if kept else map(leaderboard_row, leaderboard(session)))
 
 
 def figures_of(session: Session) -> dict[str, Any]:
@@ -43,19 +43,14 @@ def figures_of(session: Session) -> dict[str, Any]:
     }
     for point in session.execute(select(RatingPoint.__table__).order_by(RatingPoint.games)):
         if kept := figures.get(str(point.version_id)):
-            ends = {key: _rounded(getattr(point, key)) for key in ("rating", "low", "high")}
-            kept["history"].append({"games": point.games, **ends})
+            kept["history"].append({key: getattr(point, key) for key in ("games", *_ENDS)})
     return figures
 
 
-def leaderboard_row(version: Version) -> dict[str, Any]:
+def leaderboard_row(version: Version) -> Row:
     return {
         **version.names(),
-        "rating": _rounded(version.rating),
-        "low": _rounded(version.low),
-        "high": _rounded(version.high),
-        "games": version.games,
-        "provisional": version.provisional,
+        **{key: getattr(version, key) for key in (*_ENDS, "games", "provisional")},
         "kind": str(version.bot.kind),
         "state": str(version.state),
     }
@@ -66,23 +61,24 @@ def has_rating(name: str, rating: float | None, games: int) -> bool:
     return rating is not None and (games > 0 or name == ANCHOR)
 
 
-def standings_rows(standings: dict[str, Any]) -> list[list[Any]]:
-    """A heading and a row for each bot. One without a rated game has no rank."""
-    finalists = {
-        row["id"]: [place, *(row[key] for key in _FINAL_COLUMNS)]
-        for place, row in enumerate(standings["final"], 1)
-    }
-    final_heading = [f"final_{key}" for key in ("rank", *_FINAL_COLUMNS)]
-    rows: list[list[Any]] = [["rank", *_COLUMNS, "state", *final_heading]]
-    places = itertools.count(1)
-    for bot in sorted(standings["bots"], key=lambda bot: not bot["games"]):
-        rank = next(places) if bot["games"] else None
-        final = finalists.get(bot["id"], [None] * len(final_heading))
-        is_rated = has_rating(bot["name"], bot["rating"], bot["games"])
-        shown = bot if is_rated else bot | dict.fromkeys(("rating", "low", "high"))
-        rows.append([rank, *(shown[key] for key in _COLUMNS), bot["state"], *final])
-    return rows
+def shown_figures(row: Row) -> Row:
+    """The row without a rating that is only a guess."""
+    is_rated = has_rating(row["name"], row["rating"], row["games"])
+    return row if is_rated else row | dict.fromkeys(_ENDS)
 
 
-def _rounded(rating: float | None) -> float | None:
-    return None if rating is None else round(rating, 1)
+def rounded(row: Row) -> Row:
+    """For CSV and JSON. What is stored stays exact, or a page would round it a second time."""
+    return row | {key: round(row[key], 1) for key in _ENDS if row.get(key) is not None}
+
+
+def standings_rows(session: Session, season: Season) -> list[list[Any]]:
+    """A heading, and a row for each version on the leaderboard or in the final."""
+    bots = ranked_first(board_of(session, season))
+    rows = {bot["id"]: rounded(shown_figures(bot)) for bot in bots}
+    for finalist in read_final(session, season).table:
+        # A benched finalist may have given way to its bot's earlier version.
+        row = rows.setdefault(finalist["id"], {key: finalist[key] for key in _NAMES})
+        row |= {f"final_{key}": finalist[key] for key in _FINAL_COLUMNS}
+    heading = [*_COLUMNS, *(f"final_{key}" for key in _FINAL_COLUMNS)]
+    return [heading, *([row.get(key) for key in heading] for row in rows.values())]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +17,7 @@ from referee.errors import NotFoundError
 from referee.ladder.audits.findings import summary_of
 from referee.ladder.entries import intake, versions
 from referee.ladder.ladder import Ladder
+from referee.ladder.seasons.ranks import with_ranks
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Audit,
@@ -90,9 +92,9 @@ def leaderboard_text(session: Session) -> str:
 @lru_cache(maxsize=1)
 def parse_leaderboard(text: str) -> models.Leaderboard:
     """The leaderboard's entries, best first. Requests share the result, so none may change it."""
-    board = models.Leaderboard.model_validate_json(f'{{"bots": {text}}}')
-    board.bots.sort(key=lambda bot: (bot.rating is None, -(bot.rating or 0), bot.id))
-    return board
+    rows = json.loads(text)
+    rows.sort(key=lambda bot: (bot["rating"] is None, -(bot["rating"] or 0), bot["id"]))
+    return models.Leaderboard.model_validate({"bots": with_ranks(rows)})
 
 
 def leaderboard(session: Session) -> models.Leaderboard:

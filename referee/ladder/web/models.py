@@ -63,8 +63,13 @@ class Entry(VersionName):
         return self.kind is not BotKind.REMOTE
 
 
+class RankedEntry(Entry):
+    rank: int | None
+    """Null without a rated game."""
+
+
 class Leaderboard(_Model):
-    bots: list[Entry]
+    bots: list[RankedEntry]
     """Best first."""
 
 
@@ -288,6 +293,8 @@ class Seasons(_Model):
 
 
 class Standing(_Model):
+    rank: int | None
+    """Null without a rated game."""
     name: str
     version: int
     owner: str
@@ -307,6 +314,8 @@ class Standing(_Model):
 
 
 class Finalist(_Model):
+    rank: int | None
+    """Null if it was withdrawn or has no game that counts, or if the final was cut short."""
     name: str
     version: int
     owner: str

@@ -71,14 +71,6 @@ def bot_url(name: str, version: int | None = None, season: int | None = None) ->
     return f"/bots/{quote(name, safe='')}" + (f"?{query}" if query else "")
 
 
-def _split_unplayed(bots: list[Any]) -> tuple[list[Any], list[Any]]:
-    rated: list[Any] = []
-    unplayed: list[Any] = []
-    for bot in bots:
-        (rated if has_rating(bot.name, bot.rating, bot.games) else unplayed).append(bot)
-    return rated, unplayed
-
-
 def _figure(value: float | None, pattern: str = ".0f") -> str:
     return _NOTHING if value is None else format(value, pattern).replace("-", "\N{MINUS SIGN}")
 
@@ -138,7 +130,6 @@ _templates.filters.update(
 _templates.globals.update(
     bot_url=bot_url,
     ledger_rows=ledger_rows,
-    split_unplayed=_split_unplayed,
     rating_axis=charts.rating_axis,
     now=partial(datetime.now, UTC),
     has_rating=has_rating,

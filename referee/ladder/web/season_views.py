@@ -10,7 +10,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.ladder.ladder import Ladder
-from referee.ladder.seasons.finals import Final
+from referee.ladder.seasons.finals import Final, read_final
+from referee.ladder.seasons.standings import board_of
 from referee.ladder.store.tables import Bot, Match, MatchState, Season, Version
 from referee.ladder.web import bot_views, models
 
@@ -25,7 +26,6 @@ class PastVersion:
     was_entered: bool
     is_complete: bool
     """False if the season was archived without charts, scouting and replaced versions' ratings."""
-    final_place: int | None
     finalist: dict[str, Any] | None
 
 
@@ -40,13 +40,9 @@ def seasons(session: Session) -> list[models.SeasonInfo]:
 
 
 def season_detail(session: Session, season: Season, final: Final) -> models.SeasonDetail:
-    if season.standings:
-        bots = season.standings["bots"]
-    else:
-        bots = [entry.model_dump() for entry in bot_views.leaderboard(session).bots]
     return models.SeasonDetail.model_validate(
         season_info(season).model_dump()
-        | {"bots": bots, "final": final.table}
+        | {"bots": board_of(session, season), "final": final.table}
         | {"final_finished": final.is_finished if final.table else None}
         | {"final_audits": len(final.audits)}
     )
@@ -56,8 +52,7 @@ def past_version(
     ladder: Ladder, session: Session, season: Season, bot: Bot, number: int | None
 ) -> PastVersion:
     """Without a number, it is the version that ended the season on the leaderboard."""
-    assert season.standings
-    board, table = season.standings["bots"], season.standings["final"]
+    board = board_of(session, season)
     number = number or next((row["version"] for row in board if row["name"] == bot.name), None)
     version = bot_views.numbered_version(session, bot, number)
     entry = next((row for row in board if row["id"] == version.id), None)
@@ -84,9 +79,8 @@ def past_version(
         **bot_views.scouting_fields(ladder, version, kept.get("scouting")),
         head_to_head=met,
     )
-    finalists = ((place, row) for place, row in enumerate(table, 1) if row["id"] == version.id)
-    place, finalist = next(finalists, (None, None))
-    return PastVersion(detail, entry is not None, is_complete, place, finalist)
+    finalists = (row for row in read_final(session, season).table if row["id"] == version.id)
+    return PastVersion(detail, entry is not None, is_complete, next(finalists, None))
 
 
 def _pair_counts(session: Session, season: Season, version: Version) -> dict[int, list[int]]:
