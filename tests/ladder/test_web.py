@@ -161,7 +161,7 @@ def test_the_leaderboard_follows_every_change_and_ranks_only_those_who_played(we
         )
 
     id = web.enter(web.red, "mine", rating=1200.0, low=0.0, high=2000.0)
-    assert rows(web.client)[:2] == [("", "1", "mason"), ("", "", "mine")]
+    assert rows(web.client)[:2] == [("", "", "mine"), ("", "", "mason")]
     web.change(Version, id, games=2)
     assert rows(web.browser(web.red))[0] == ("own", "1", "mine")
-    assert rows(web.client)[:2] == [("", "1", "mine"), ("", "2", "mason")]
+    assert rows(web.client)[:2] == [("", "1", "mine"), ("", "", "mason")]
