@@ -164,6 +164,20 @@ def test_no_upload_or_return_gets_round_a_failed_audit_unseen(club):
     assert due(club) == ["red"]
 
 
+def test_evidence_that_is_spread_over_uploads_reaches_the_host_and_benches_nobody(club):
+    for number in range(3):
+        assert "hidden information" not in host("status", "club").stdout
+        id = club.upload(club.red, "red", SOURCE + b"#" * number).json()["id"]
+        store_verdict(club.ladder, id, "")
+        club.played()
+        club.audit(SUSPECT)
+    assert "v1, v2, v3 of red, by team-red, gained by hidden" in host("status", "club").stdout
+    assert club.state(id) == "active"
+    assert "audit" not in text_of(club.browser(club.red), "/bots/red")
+    host("audit", "club", "red", "--overrule")
+    assert "hidden information" not in host("status", "club").stdout
+
+
 def test_a_record_and_a_build_that_are_due_an_audit_go_last(club):
     first, other = club.played(size=600_000), club.played("random", "mason", size=600_000)
     club.change(Version, club.mine, state="superseded")

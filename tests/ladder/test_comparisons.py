@@ -108,23 +108,20 @@ def test_each_verdict_needs_its_evidence(worse):
     _, _, match, played = worse
     header, games = played.transcript.header, played.transcript.games
 
-    def verdict(games, of, absent=None, header=header, sides=(match.first, match.second)):
-        return findings(Match(first=sides[0], second=sides[1], games=of), header, games, absent)[
-            "verdict"
-        ]
+    def verdict(games, forfeits=0, header=header):
+        return findings(header, games, ("v2", "v1"), forfeits)["verdict"]
 
     few = {game: games[game] for game in range(4)}
-    assert verdict(few, 4) == "too_few_games"
-    assert verdict(few, len(games), absent=match.second) == "forfeits"
+    assert verdict(few) == "too_few_games"
+    assert verdict(few, len(games) - 4) == "forfeits"
     turned = replace(header.schedule, lineups=((match.second.label, match.first.label) * 2,))
-    other_way = {"header": replace(header, schedule=turned), "sides": (match.second, match.first)}
-    assert verdict(games, len(games), **other_way) == "better"
+    assert verdict(games, header=replace(header, schedule=turned)) == "better"
     alike = copy.deepcopy(games)
     for line in alike.values():
         line["second_table"]["hands"] = line["hands"]
-    assert verdict(alike, len(games)) == "identical"
+    assert verdict(alike) == "identical"
     alike[0] = games[0]
-    assert verdict(alike, len(games)) == "too_close"
+    assert verdict(alike) == "too_close"
 
 
 @pytest.mark.slow

@@ -4,22 +4,19 @@ import csv
 import io
 import re
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
-import referee
-from referee.ladder.engine.results import PlayedMatch, Transcript, store
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ladder import open_ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.status import ServerStatus
 from referee.ladder.store.tables import Match, Season, Version
 from referee.ladder.web.app import create_app
-from referee.records.reader import RecordReader
 from spades_bots.mason import Mason
+from tests.ladder.class_games import play
 from tests.ladder.host_support import enter, finish, host, host_json, queue, rows
 from tests.ladder.support import bearer
 from tests.ladder.test_host_stored import stored_folder
@@ -31,24 +28,6 @@ pytestmark = pytest.mark.slow
 class Crasher(Mason):
     def bid(self, view):
         raise ValueError("a private detail")
-
-
-def play(web, id, first=Mason, second=Mason):
-    """Store two real games as the result of a match, as the engine does."""
-    web.change(Match, id, state="running")
-    with web.ladder.db.read() as session:
-        match = session.get_one(Match, id)
-        labels = {"One": match.first.label, "Two": match.second.label}
-    bots = [type(name, (base,), {}) for name, base in zip(labels, (first, second), strict=True)]
-    file = Path(f"{id}.jsonl")
-    referee.match(*bots, games=2, seed=match.key, rules=web.ladder.settings.rules, out=file)
-    file.write_text(re.sub("One|Two", lambda name: labels[name[0]], file.read_text()))
-    with RecordReader(file) as reader:
-        transcript = Transcript(reader.header, web.ladder.folder.root, lambda _: None)
-        for line in reader:
-            transcript.game_ended(line)
-    transcript.close()
-    store(web.ladder, match, PlayedMatch(transcript))
 
 
 def exported(web, *flags):

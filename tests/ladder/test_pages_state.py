@@ -98,7 +98,7 @@ def add_versions(web, name, *states):
     for number, state in enumerate(states, 1):
         id = web.upload(web.red, name, SOURCE + b"#" * number).json()["id"]
         columns = {"state": "benched", "set_aside": True} if state == "aside" else {"state": state}
-        web.change(Version, id, reason=f"why-{number}", **columns)
+        web.change(Version, id, reason="" if state == "pending" else f"why-{number}", **columns)
 
 
 @pytest.mark.parametrize(

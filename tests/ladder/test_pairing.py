@@ -69,6 +69,8 @@ def test_every_rated_pairing_is_drawn_and_no_other(field):
     field.change("random", state=VersionState.ACTIVE)
     field.match("random", "mason", EVEN)
     field.refit()
+    for name in field.ids:
+        field.change(name, provisional=False)
     rated = {
         frozenset(pair)
         for pair in itertools.combinations(field.ids.keys() - {"charlie"}, 2)
@@ -101,6 +103,28 @@ def test_a_quick_newcomer_meets_the_anchor_first(field):
     settle(field, "old")
     field.enter("new", seconds_per_game=0.1)
     assert [set(pair) for pair in pairings(field)] == [{"new", "mason"}]
+
+
+def test_a_newcomer_s_first_three_matches_are_against_three_bots(field):
+    settle(field, "near")
+    field.enter("weak", "new", seconds_per_game=0.1)
+    field.match("weak", "mason", [50, 0, 0, 0, 0])
+    rng = random.Random(1)
+    for name in ("near", "weak"):
+        field.change(name, provisional=False)
+    field.match("new", "mason", EVEN)
+    field.change("new", rating=1000, low=950, high=1050)
+    met = []
+    for _ in range(2):
+        with field.ladder.db.read() as session:
+            pair = pairing.next_pairing(session, rng, turns=pairing.Turns.PROVISIONAL_ENTRIES)
+        met.append(pair[1].bot.name)
+        field.match("new", met[-1])  # One that is only queued is not drawn again.
+    assert sorted(met) == ["near", "weak"]
+    for name in met:
+        field.match("new", name, EVEN)
+    field.refit()
+    assert not field["new"].provisional
 
 
 def test_a_waiting_comparison_does_not_keep_a_new_version_from_its_first_match(field):

@@ -16,6 +16,7 @@ from referee.ladder.store.tables import (
     Version,
     VersionState,
 )
+from tests.ladder.engine_rows import add_version
 from tests.ladder.fields import Field
 
 EVEN = [25, 0, 50, 0, 25]
@@ -147,6 +148,31 @@ def test_a_rating_is_provisional_until_it_is_narrow_or_has_many_games(field, cou
     field.match("mine", "mason", counts)
     field.refit()
     assert field["mine"].provisional is provisional
+
+
+@pytest.mark.parametrize("others", range(4))
+def test_a_rating_needs_three_opponents_where_there_are_so_many(field, others):
+    names = [f"other{number}" for number in range(others)]
+    field.enter("mine", "sibling", owner="amber")
+    field.enter("far", kind=BotKind.REMOTE)
+    field.enter(*names)
+    field.match("mine", "far", EVEN)
+    needed = ["mason", *names][:3]
+    for opponent in needed:
+        field.match("mine", opponent, THREE_IN_FOUR)
+        field.refit()
+        assert field["mine"].provisional is (opponent != needed[-1])
+
+
+def test_versions_of_one_bot_are_one_opponent(field):
+    field.enter("mine", "other", "unmet")
+    field.match("mine", "mason", EVEN)
+    field.match("mine", "other", EVEN)
+    field.change("other", state=VersionState.SUPERSEDED)
+    field.ids["other"] = add_version(field.ladder, "other")
+    field.match("mine", "other", EVEN)
+    field.refit()
+    assert field["mine"].provisional
 
 
 @pytest.mark.slow

@@ -18,7 +18,14 @@ from referee.ladder.store import disk
 from referee.ladder.store.tables import Match, MatchState, Season, Version
 from tests.ladder.engine_rows import read
 from tests.ladder.support import bearer
-from tests.ladder.web_support import SOURCE, Web, send_form, web_fixture  # noqa: F401
+from tests.ladder.web_support import (  # noqa: F401
+    SOURCE,
+    Web,
+    form_token,
+    send_form,
+    text_of,
+    web_fixture,
+)
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -92,6 +99,60 @@ def test_an_earlier_version_returns_with_its_rating(web):
     again = activate(web, first).json()
     assert (again["state"], again["rating"], again["games"]) == ("active", 1100, 40)
     assert activate(web, second).json()["state"] == "active"
+
+
+def test_a_version_made_active_stays_when_an_earlier_upload_passes_and_its_owner_is_told(web):
+    first, _ = passed(web, 1), passed(web, 2)
+    third, browser = web.upload(web.red, "mine", SOURCE).json()["id"], web.browser(web.red)
+    page = send_form(browser, f"/versions/{first}/activate").headers["location"]
+    assert "will not take that one's place" in text_of(browser, page)
+    store_verdict(web.ladder, third, "")
+    assert states(web) == ["active", "superseded", "superseded"]
+    for path in (page, "/account"):
+        assert "It passed its check, but you made another" in text_of(browser, path)
+    assert "you made" not in text_of(web.client, page)
+    assert activate(web, third).json()["state"] == "active"
+
+
+def test_sending_a_held_upload_again_lets_it_in(web):
+    first, _ = passed(web, 1), passed(web, 2)
+    third = web.upload(web.red, "mine", SOURCE).json()["id"]
+    activate(web, first)
+    assert web.upload(web.red, "mine", SOURCE).json()["id"] == third
+    assert store_verdict(web.ladder, third, "") == "active"
+
+
+@pytest.mark.parametrize(
+    ("path", "told"),
+    [("/account/upload", "nothing was uploaded"), ("/versions/4/activate", "nothing was changed")],
+)
+def test_a_form_from_a_signed_out_tab_is_said_to_be_lost(web, path, told):
+    browser = web.browser(web.red)
+    csrf = form_token(browser)
+    send_form(browser, "/sign-out")
+    answer = send_form(browser, path, csrf=csrf, files={"file": ("mine.py", SOURCE)})
+    assert f"You were signed out, so {told}" in text_of(browser, answer.headers["location"])
+    assert send_form(browser, "/sign-out").headers["location"] == "/sign-in"
+
+
+def test_no_note_or_refusal_changes_the_case_of_a_name(web):
+    name = "iris the bot"
+    id, match = passed(web, 1, name), web.queue(name, "mason")
+    failed = web.upload(web.red, name, b"2").json()["id"]
+    store_verdict(web.ladder, failed, "no good")
+    web.client.post(f"/api/v1/bots/{name}/retire", headers=bearer(web.red))
+    red, blue = web.browser(web.red), web.browser(web.blue)
+    for page, words in {
+        red.get(f"/matches/{match.id}"): "iris the bot v1 was retired.",
+        red.get(f"/bots/{name}?version=9"): "has no such version",
+        blue.get(f"/versions/{id}/source"): "belongs to somebody else",
+        send_form(red, f"/versions/{failed}/activate"): "cannot be made active",
+    }.items():
+        assert words in page.text and name in page.text and "Iris" not in page.text
+    with zipfile.ZipFile(upload := io.BytesIO(), "w") as archive:
+        archive.writestr("bot.toml", "run = 3")
+    page = send_form(red, "/account/upload", bot=name, files={"file": ("a.zip", upload.getvalue())})
+    assert 'role="alert">bot.toml' in page.text
 
 
 def test_a_version_that_never_passed_or_that_the_host_benched_stays_out(web):

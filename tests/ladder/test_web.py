@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
+from referee.ladder.engine.admission import store_verdict
 from referee.ladder.entries import accounts
 from referee.ladder.store.tables import Login, Match, RatingPoint, Version
 from referee.ladder.web import account, charts, logins, models
@@ -72,6 +73,10 @@ def test_a_form_is_taken_only_from_our_own_page(web, path):
         web.ladder.folder.match(match).mkdir(parents=True)
         web.ladder.folder.record(match).touch()
         web.change(Match, match, state="done", stored_bytes=1)
+    if "play-on" in path:
+        older = web.upload(web.red, "mine", SOURCE + b"#").json()["id"]
+        store_verdict(web.ladder, older, "")
+        web.change(Match, 1, state="done", comparison={"verdict": "too_close"})
     browser, path = web.browser(web.red), path.format(version_id=older, match_id=match)
     fields = {"token": web.red, "name": "mine", "bot": "mine", "opponent": "mason"}
     if path.endswith("remote"):

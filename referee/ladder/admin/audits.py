@@ -46,6 +46,13 @@ def warnings(session: Session, folder: Path, final: Final) -> list[str]:
             )
         elif version.state is VersionState.ACTIVE and version not in final.uncleared:
             lines.append(f"An audit did not clear {version.label}: {audit.problem}.")
+    for versions in findings.failing_together(session):
+        last, numbers = versions[-1], ", ".join(f"v{each.number}" for each in versions)
+        lines.append(
+            f"Taken together, {numbers} of {last.bot.name}, by {last.bot.owner.name}, gained by "
+            "hidden information. That does not say which did, so none is benched. "
+            f"For the evidence: {_command(folder, last)}"
+        )
     for version in final.uncleared:
         reason = next(j.reason for j in final.audits if j.version is version and j.reason)
         name, bench = version.bot.name, "bench --reason 'Its audit did not clear it'"
@@ -71,6 +78,8 @@ def overrule(session: Session, bot: Bot) -> list[Version]:
     flagged = (each["id"] for each in audits_of(session, bot) if each["verdict"] or each["problem"])
     owed = read_final(session, queries.current_season(session)).audits
     ids = {*flagged, *(job.version_id for job in owed if job.version.bot_id == bot.id)}
+    together = (each for group in findings.failing_together(session) for each in group)
+    ids.update(each.id for each in together if each.bot_id == bot.id)
     if not ids:
         raise InputError(f"no audit stands against {quoted(bot.name)}, and no final waits for one")
     versions = [session.get_one(Version, id) for id in sorted(ids)]

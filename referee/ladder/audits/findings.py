@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, select, update
@@ -63,6 +64,22 @@ def give_up(session: Session, job: Job, reason: str) -> None:
 
 def has_failed(session: Session, version: Version) -> bool:
     return bool(session.scalar(select(Audit.has_failed).filter_by(version_id=version.id)))
+
+
+def failing_together(session: Session) -> list[list[Version]]:
+    """For each bot whose versions' evidence has a verdict only in sum, those versions.
+
+    The sum is as sound a test as each part, but shows only that one of them cheated, and not
+    which. So it benches none, and only the host is told.
+    """
+    by_bot: defaultdict[int, list[Audit]] = defaultdict(list)
+    for audit in session.scalars(select(Audit).where(~Audit.has_failed).order_by(Audit.version_id)):
+        by_bot[audit.version.bot_id].append(audit)
+    return [
+        [audit.version for audit in audits]
+        for audits in by_bot.values()
+        if sum((Evidence.from_json(audit.evidence) for audit in audits), Evidence()).verdict
+    ]
 
 
 def overrule(session: Session, version: Version) -> None:

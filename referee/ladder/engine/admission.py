@@ -14,11 +14,11 @@ from sqlalchemy import select
 
 from referee.analysis.check import Status, StepResult, check_bot
 from referee.errors import BuildError
-from referee.ladder.engine.comparisons import queue_comparison
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.partner_check import try_beside_partner
 from referee.ladder.engine.retries import require_room
+from referee.ladder.entries.comparisons import queue_comparison
 from referee.ladder.entries.versions import activate, why_known_to_fail
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
@@ -153,16 +153,23 @@ def store_verdict(
         if version.state is not VersionState.PENDING:
             return version.state  # It was retired meanwhile.
         entered = queries.entered_version(session, version.bot)
+        playing = entered if entered and entered.state is VersionState.ACTIVE else None
         version.seconds_per_game = seconds_per_game
         if not reason and (why := why_known_to_fail(session, version)):
             reason = f"It cannot be entered: {why}."
         if reason:
             version.state, version.reason = VersionState.FAILED, storable(reason)
         elif entered and entered.number > version.number:
+            version.state, version.reason = VersionState.SUPERSEDED, ""
+        elif playing and version.reason:  # Its owner has made another active since the upload.
             version.state = VersionState.SUPERSEDED
+            version.reason = (
+                "It passed its check, but you made another version active meanwhile. "
+                f"It can be made active in the place of v{playing.number}."
+            )
         else:
-            if entered and entered.state is VersionState.ACTIVE:
-                queue_comparison(session, version, entered)
+            if playing:
+                queue_comparison(session, version, playing)
             activate(session, version)
         return version.state
 

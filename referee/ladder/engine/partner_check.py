@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from referee.analysis.check import Status, StepResult
 from referee.ladder.engine.machines import Machines
-from referee.ladder.engine.seating import header_for, require_sound_partner, seated
+from referee.ladder.engine.seating import require_sound_partner, seated, trial_header
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.queries import ANCHOR, sample_version
 from referee.ladder.store.tables import Version
@@ -43,8 +43,7 @@ async def try_beside_partner(
     """If this raises, the host has failed."""
     with ladder.db.read() as session:
         players = seated(ladder, version, sample_version(session, ANCHOR))
-    header = header_for(ladder, players, "check", 2, duplicate=False)
-    header = replace(header, rules=replace(header.rules, max_hands=1))
+    header = trial_header(ladder, players)
     bots = {
         name: replace(await machines.prepare(each, lambda _: None, here=True), name=name)
         for name, each in players

@@ -18,7 +18,7 @@ from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.results import PlayedMatch, Transcript, keep_logs_if_void
 from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
-from referee.ladder.engine.seating import header_for, seated
+from referee.ladder.engine.seating import header_for, seated, trial_header
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Match, MatchKind, Version
@@ -109,8 +109,7 @@ class MatchRunner:
         with self._ladder.db.read() as session:
             version = queries.sample_version(session, queries.ANCHOR)
         players = seated(self._ladder, version, version)
-        header = header_for(self._ladder, players, "trial", 2)
-        header = replace(header, rules=replace(header.rules, max_hands=1))
+        header = trial_header(self._ladder, players)
         await self._play_rest(
             dict(players), Transcript(header, self._ladder.folder.root, lambda _: None)
         )

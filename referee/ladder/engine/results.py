@@ -9,15 +9,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from sqlalchemy.orm import Session
 
 from referee.ladder.audits.queue import queue_audits
+from referee.ladder.engine import forfeits
 from referee.ladder.engine.admission import storable
 from referee.ladder.engine.comparisons import findings
 from referee.ladder.engine.host_paths import hide_paths, hide_paths_in_log
 from referee.ladder.engine.seating import require_sound_partner
-from referee.ladder.entries.versions import restore_last_good
+from referee.ladder.entries.comparisons import rounds_of
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
 from referee.ladder.ranking.fixtures import void
@@ -25,13 +27,12 @@ from referee.ladder.seasons import finals
 from referee.ladder.store import queries
 from referee.ladder.store.disk import remove
 from referee.ladder.store.folder import Folder, sync
-from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version, VersionState
-from referee.matches.forfeits import BROKEN_AFTER, Forfeit
-from referee.processes.logs import CappedLog, LastLines
+from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
+from referee.matches.forfeits import Forfeit
+from referee.processes.logs import CappedLog
 from referee.records.header import Header
 from referee.records.lines import GameLine, tables_of
 from referee.records.writer import encode_line
-from referee.seats.launch import quote_log
 from referee.seats.listener import Listener
 from referee.stats.ledger import Ledger
 from referee.stats.scouting import Scouting
@@ -49,7 +50,8 @@ class Transcript(Listener):
         self.header = header
         self.games: dict[int, GameLine] = {}
         self.logs = {bot.name: bytearray() for bot in header.bots}
-        self.tails = {name: LastLines() for name in self.logs}
+        self.traces: dict[tuple[str, int], str] = {}
+        """By bot and game. The record is public, and has none."""
         self._writers = {name: CappedLog(log.extend) for name, log in self.logs.items()}
         self._private, self._on_game = private, on_game
         self._started = monotonic()
@@ -59,6 +61,7 @@ class Transcript(Listener):
             return
         require_sound_partner(line, self.header)
         for forfeit in Forfeit.by_each_bot(line):
+            self.traces[forfeit.bot, forfeit.game] = forfeit.trace
             self._writers[forfeit.bot].write(f"{forfeit}\n".encode(errors="replace"))
         for table in tables_of(line):
             for fault in table["faults"]:
@@ -70,11 +73,14 @@ class Transcript(Listener):
 
     def bot_printed(self, bot: str, data: bytes) -> None:
         self._writers[bot].write(data)
-        self.tails[bot].write(data)
 
     def name_of(self, version: Version, match: Match) -> str:
         """Its name in these games. The host may have renamed its bot since they began."""
         return self.header.bots[version.id != match.first_id].name
+
+    def forfeits_of(self, version: Version, match: Match) -> list[Forfeit]:
+        lines = (line for _, line in sorted(self.games.items()))
+        return forfeits.forfeits_by_bot(lines)[self.name_of(version, match)]
 
     def close(self) -> None:
         for writer in self._writers.values():
@@ -90,6 +96,14 @@ class PlayedMatch:
     """Once play has begun, the absent version loses the games that are left."""
     bench_reason: str = ""
 
+    def is_absent(self, version: Version) -> bool:
+        return self.absent is not None and self.absent.id == version.id
+
+    def count_forfeits(self, version: Version, match: Match) -> int:
+        """The games that it lost by a fault, or by its absence. Every page shows this number."""
+        unplayed = match.games - len(self.transcript.games) if self.is_absent(version) else 0
+        return len(self.transcript.forfeits_of(version, match)) + unplayed
+
 
 def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
     """Safe to call again after it failed."""
@@ -103,7 +117,7 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
         for line in transcript.games.values():
             scouting.add(line)
     elif played.counts:
-        comparison = findings(match, transcript.header, transcript.games, absent)
+        comparison = _compare(ladder, match, played)
     with ladder.db.write() as session:
         match = session.get_one(Match, match.id)
         is_current = match.season_id == queries.current_season(session).id
@@ -122,7 +136,9 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
             elif absent:
                 void(match, f"{_as_now(absent, match).label} did not start.")
                 match.stored_bytes = size
-            _bench_the_broken(session, match, played, ladder.folder)
+            _follow_faults(session, match, played, ladder.folder, match.first, match.second)
+            if match.kind is not MatchKind.COMPARISON:  # There only the new version is on trial.
+                _follow_faults(session, match, played, ladder.folder, match.second, match.first)
             finals.keep_result(session)
         names = f"{match.first.label} against {match.second.label}"
     if match.state is MatchState.DONE:
@@ -132,6 +148,19 @@ def store(ladder: Ladder, match: Match, played: PlayedMatch) -> None:
         if played.counts or not match.stored_bytes:  # It was given up while it was played.
             remove(ladder.folder.match(match.id))
             keep_logs_if_void(ladder, match, transcript)
+
+
+def _compare(ladder: Ladder, match: Match, played: PlayedMatch) -> dict[str, Any]:
+    with ladder.db.read() as session:
+        found = [each.comparison for each in rounds_of(session, match.first) if each.id < match.id]
+    sides, transcript = (match.first, match.second), played.transcript
+    return findings(
+        transcript.header,
+        transcript.games,
+        [f"v{version.number}" for version in sides],
+        sum(played.count_forfeits(version, match) for version in sides),
+        found[-1] if found else None,
+    )
 
 
 def keep_logs_if_void(ladder: Ladder, match: Match, transcript: Transcript) -> None:
@@ -183,8 +212,8 @@ def _mark_done(match: Match, played: PlayedMatch, size: int) -> None:
     if match.kind is not MatchKind.COMPARISON:
         pairs = [halves[game] + halves[game + 1] for game in range(0, match.games, 2)]
         match.pair_counts = [pairs.count(points) for points in range(5)]
-    match.first_forfeits = _forfeits(match.first, match, played)
-    match.second_forfeits = _forfeits(match.second, match, played)
+    match.first_forfeits = played.count_forfeits(match.first, match)
+    match.second_forfeits = played.count_forfeits(match.second, match)
     match.state, match.finished_at, match.stored_bytes = MatchState.DONE, time.time(), size
     if played.absent:
         left = count_of(match.games - len(played.transcript.games), "game")
@@ -196,20 +225,10 @@ def _as_now(version: Version, match: Match) -> Version:
     return match.first if version.id == match.first_id else match.second
 
 
-def _forfeits(version: Version, match: Match, played: PlayedMatch) -> int:
-    """The real games that it lost by a fault, or by its absence."""
-    lines = played.transcript.games.values()
-    is_absent = played.absent is not None and played.absent.id == version.id
-    at_fault = (line["seats"][line["faults"][0]["seat"]] for line in lines if line["faults"])
-    name = played.transcript.name_of(version, match)
-    return sum(bot == name for bot in at_fault) + is_absent * (match.games - len(lines))
-
-
 def _first_half_points(match: Match, played: PlayedMatch, game: int) -> int:
     line = played.transcript.games.get(game)
     if line is None:
-        assert played.absent
-        return 0 if played.absent.id == match.first_id else 2
+        return 0 if played.is_absent(match.first) else 2
     if line["winner"] is None:
         return 1
     first = played.transcript.name_of(match.first, match)
@@ -241,45 +260,29 @@ def _add_pace(version: Version, name: str, transcript: Transcript) -> None:
     version.seconds_per_game = before + _NEWEST_MATCH_WEIGHT * (pace - before)
 
 
-def _bench_the_broken(session: Session, match: Match, played: PlayedMatch, folder: Folder) -> None:
-    # In a comparison, only the new version is on trial.
-    on_trial = [match.first] if match.kind is MatchKind.COMPARISON else [match.first, match.second]
-    for version in on_trial:
-        reason = _follow_forfeits(version, match, played.transcript) if played.counts else ""
-        if played.absent and played.absent.id == version.id:
-            reason = played.bench_reason or reason
-        if reason:
-            _bench(session, version, hide_paths(reason, folder.root))
-
-
-def _follow_forfeits(version: Version, match: Match, transcript: Transcript) -> str:
-    """Why the version is broken, if its run of forfeits has grown too long.
-
-    A game that the opponent forfeited proves nothing: it neither ends nor adds to a run.
-    """
+def _follow_faults(
+    session: Session,
+    match: Match,
+    played: PlayedMatch,
+    folder: Folder,
+    version: Version,
+    opponent: Version,
+) -> None:
+    """Keep the version's last fault for its owner, and bench it if it is broken."""
+    transcript = played.transcript
+    own, others = (transcript.forfeits_of(each, match) for each in (version, opponent))
+    if own:
+        last = replace(own[-1], trace=transcript.traces.get((own[-1].bot, own[-1].game), ""))
+        last = replace(last, trace=hide_paths(last.trace, folder.root))
+        count = played.count_forfeits(version, match)
+        version.last_forfeit = storable(forfeits.describe_last(match, count, last))
     if version.bot.kind is BotKind.REMOTE and not version.bot.online:
-        return ""  # It has paid in games for a lost connection, and may play on when it is back.
-    name = transcript.name_of(version, match)
-    for _, line in sorted(transcript.games.items()):
-        forfeits = {forfeit.bot: forfeit for forfeit in Forfeit.by_each_bot(line)}
-        if not forfeits:
-            version.forfeit_streak = 0
-        elif forfeit := forfeits.get(name):
-            version.forfeit_streak += 1
-            if version.forfeit_streak >= BROKEN_AFTER:
-                tail = quote_log(str(transcript.tails[name]) or forfeit.trace)
-                return (
-                    f"It forfeited {BROKEN_AFTER} games in a row. "
-                    f"The last, in match {match.id}: {replace(forfeit, trace='')}{tail}"
-                )
-    return ""
-
-
-def _bench(session: Session, version: Version, reason: str) -> None:
-    version.forfeit_streak = 0
-    if version.state is VersionState.ACTIVE and version.bot.kind is not BotKind.SAMPLE:
-        version.state, version.reason = VersionState.BENCHED, storable(reason)
-        _log.warning("%s is benched. %s", version.label, version.reason.partition("\n")[0])
-        if good := restore_last_good(session, version):
-            version.reason += f"\nv{good.number} returned in its place."
-            _log.info("%s plays again.", good.label)
+        return  # It has paid in games for a lost connection, and may play on when it is back.
+    run = forfeits.follow_run(version, transcript.games, own, others)
+    is_frequent = forfeits.add_strikes(version, match.kind, len(transcript.games), own, others)
+    if played.bench_reason and played.is_absent(version):
+        reason = hide_paths(played.bench_reason, folder.root)
+        forfeits.bench(session, version, reason, only_if_replaced=False)
+    elif run or is_frequent:
+        reason = f"{run or 'It forfeits too often.'} {version.last_forfeit}"
+        forfeits.bench(session, version, reason, only_if_replaced=not run)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from referee.errors import RefereeError
 from referee.game.schedule import Schedule, lineup_of
 from referee.ladder.ladder import Ladder
@@ -21,9 +23,13 @@ def seated(ladder: Ladder, first: Version, second: Version) -> list[tuple[str, V
     players = [(first.label, first), (second.label, second)]
     if name := ladder.settings.matches.partner:
         with ladder.db.read() as session:
-            # Every label ends in a number, so this is nobody's: not the same bot's as a side.
-            players.append((f"{name} (partner)", sample_version(session, name)))
+            players.append((partner_label(name), sample_version(session, name)))
     return players
+
+
+def partner_label(name: str) -> str:
+    """Every version's label ends in a number, so this is nobody's: not the same bot's as a side."""
+    return f"{name} (partner)"
 
 
 def header_for(
@@ -47,6 +53,12 @@ def header_for(
         clock=settings.matches.clock,
         startup_time=settings.matches.startup_time,
     )
+
+
+def trial_header(ladder: Ladder, players: list[tuple[str, Version]]) -> Header:
+    """Two games of one hand each, to see that these players can play at all."""
+    header = header_for(ladder, players, "check", 2, duplicate=False)
+    return replace(header, rules=replace(header.rules, max_hands=1))
 
 
 def require_sound_partner(line: GameLine, header: Header) -> None:

@@ -91,6 +91,7 @@ def accept_upload(
             bot = _own_bot(session, ladder, owner, name, BotKind.HOSTED, is_new=is_new_bot)
             newest = _newest_in_play(session, bot)
             if newest and newest.content_hash == source.hash:
+                newest.reason = ""  # If its owner had chosen another, they now want this again.
                 return newest
             version = _add_version(session, bot, VersionState.PENDING)
             version.content_hash, version.size = source.hash, source.size
@@ -148,11 +149,8 @@ def is_open_to(session: Session, owner: Owner) -> bool:
 def count_return(session: Session, ladder: Ladder, owner: Owner, bot: Bot) -> None:
     """Hold an earlier version's return to an upload's deadline and limits."""
     _check_open(session, owner)
-    live = set(
-        session.scalars(select(Bot.id).join(Version).where(Bot.owner_id == owner.id, IS_LIVE))
-    )
-    if len(live) >= (limit := ladder.settings.uploads.bots_per_owner) and bot.id not in live:
-        raise ForbiddenError(f"the limit is {count_of(limit, 'bot')} for each owner; retire one")
+    if why := _why_no_room(session, ladder, owner, bot):
+        raise ForbiddenError(why)
     _count_attempt(session, ladder, owner)
 
 
@@ -173,13 +171,20 @@ def challenge(ladder: Ladder, owner: Owner, mine: str, theirs: str) -> Match:
             raise InputError("a bot cannot challenge itself; choose another opponent")
         _check_no_final(session, "no challenge is taken")
         first, second = _player(session, own), _player(session, other)
-        made = select(Match).filter_by(kind=MatchKind.CHALLENGE, challenger_id=owner.id)
-        limit = ladder.settings.uploads.challenges_per_hour
-        check_rate(session, made, Match.created_at, limit, "challenge")
+        check_challenge_rate(session, ladder, owner)
         games = games_for(first, second, ladder.settings, partner_pace(session))
         return queue_match(
             session, first, second, MatchKind.CHALLENGE, games, challenger_id=owner.id
         )
+
+
+def check_challenge_rate(session: Session, ladder: Ladder, owner: Owner) -> None:
+    asked = select(Match).where(Match.kind.in_((MatchKind.CHALLENGE, MatchKind.COMPARISON)))
+    own, limit = (
+        asked.filter_by(challenger_id=owner.id),
+        ladder.settings.uploads.challenges_per_hour,
+    )
+    check_rate(session, own, Match.created_at, limit, "challenge")
 
 
 def _player(session: Session, bot: Bot) -> Version:
@@ -266,15 +271,21 @@ def _own_bot(
             f"you have a bot named {quoted(bot.name)} already; "
             "give the new one another name, or upload this as a new version"
         )
+    if why := _why_no_room(session, ladder, owner, bot):
+        raise _about_name(ForbiddenError(why), kind)
+    return bot or Bot(owner_id=owner.id, name=name, name_key=name_key(name), kind=kind)
+
+
+def _why_no_room(session: Session, ladder: Ladder, owner: Owner, bot: Bot | None) -> str:
+    """Why the owner cannot have this bot, or a new one, on the ladder beside their others."""
     live = select(Bot.name).join(Version).where(Bot.owner_id == owner.id, IS_LIVE)
     names, limit = set(session.scalars(live)), ladder.settings.uploads.bots_per_owner
-    if len(names) >= limit and not (bot and bot.name in names):
-        full = (
-            f"the limit is {count_of(limit, 'bot')} for each owner; retire one, or enter this as "
-            f"a new version of {' or '.join(map(quoted, sorted(names)))}"
-        )
-        raise _about_name(ForbiddenError(full), kind)
-    return bot or Bot(owner_id=owner.id, name=name, name_key=name_key(name), kind=kind)
+    if len(names) < limit or (bot and bot.name in names):
+        return ""
+    return (
+        f"the limit is {count_of(limit, 'bot')} for each owner; retire one, or enter this as "
+        f"a new version of {' or '.join(map(quoted, sorted(names)))}"
+    )
 
 
 def _newest_in_play(session: Session, bot: Bot) -> Version | None:
@@ -297,7 +308,7 @@ def _withdraw(session: Session, bot: Bot, state: VersionState) -> None:
     for version in versions.all():
         version.state = state
         plays = or_(Match.first_id == version.id, Match.second_id == version.id)
-        void_all(session, f"{version.label} was {state}", Match.state == MatchState.QUEUED, plays)
+        void_all(session, f"{version.label} was {state}.", Match.state == MatchState.QUEUED, plays)
     bot.token_hash, bot.online = None, False
 
 

@@ -12,6 +12,7 @@ from referee.ladder.entries import intake
 from referee.ladder.ladder import Ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import BotKind, Owner, Version, VersionState
+from referee.text import quoted
 
 BY_HOST = "The host benched it: "
 """How such a reason begins. A reason outlasts the state, until its version is active again."""
@@ -29,7 +30,7 @@ def activate(session: Session, version: Version) -> Version | None:
     elif replaced:
         replaced.state = VersionState.SUPERSEDED
     version.state, version.set_aside, version.reason = VersionState.ACTIVE, False, ""
-    version.activated_at, version.forfeit_streak = time.time(), 0
+    version.activated_at, version.forfeit_streak, version.strikes = time.time(), 0, 0.0
     return replaced
 
 
@@ -39,10 +40,17 @@ def reactivate(ladder: Ladder, owner: Owner, version_id: int) -> Version:
         version = own_upload(session, ladder, owner, version_id)
         if version.state is VersionState.ACTIVE:
             return version
-        if why := why_not_again(version) or why_known_to_fail(session, version):
-            raise InputError(f"{version.label} cannot be made active: {why}")
+        if why := why_barred(session, version):
+            raise InputError(f"{quoted(version.label)} cannot be made active: {why}")
         intake.count_return(session, ladder, owner, version.bot)
         activate(session, version)
+        # The owner's last choice stands. `store_verdict` holds back an upload with a reason.
+        pending = select(Version).filter_by(bot=version.bot, state=VersionState.PENDING)
+        for upload in session.scalars(pending):
+            upload.reason = (
+                f"You made v{version.number} active after this upload, "
+                "so it will be checked, but will not take that one's place."
+            )
     return version
 
 
@@ -50,12 +58,16 @@ def own_upload(session: Session, ladder: Ladder, owner: Owner, version_id: int) 
     """A version of the owner's whose files the ladder has."""
     version = queries.find_version(session, version_id)
     if version.bot.owner_id != owner.id:
-        raise ForbiddenError(f"{version.label} belongs to somebody else")
+        raise ForbiddenError(f"{quoted(version.label)} belongs to somebody else")
     if version.bot.kind is BotKind.REMOTE:
-        raise InputError(f"{version.label} is a remote bot, so the ladder has none of its files")
+        raise InputError(f"{quoted(version.label)} is remote, so the ladder has none of its files")
     if not ladder.folder.source(version.id).is_dir():
         raise NotFoundError(f"the ladder has lost the files of {version.label}; tell its host")
     return version
+
+
+def why_barred(session: Session, version: Version) -> str:
+    return why_not_again(version) or why_known_to_fail(session, version)
 
 
 def why_not_again(version: Version) -> str:
@@ -81,17 +93,15 @@ def why_known_to_fail(session: Session, version: Version) -> str:
     return ""
 
 
-def restore_last_good(session: Session, broken: Version) -> Version | None:
-    """Put in a benched version's place the one that was last active and is not known as broken."""
+def last_good(session: Session, broken: Version, most_strikes: float) -> Version | None:
+    """The version to take a broken one's place: the last active that is not known as broken."""
     if broken.bot.kind is not BotKind.HOSTED or queries.current_season(session).final_started_at:
         return None
     others = select(Version).filter_by(bot=broken.bot, reason="").where(Version.id != broken.id)
+    others = others.where(Version.strikes < most_strikes)
     latest = others.order_by(Version.activated_at.desc().nulls_last(), Version.number.desc())
     for version in session.scalars(latest).all():
-        is_barred = why_not_again(version) or why_known_to_fail(session, version)
-        if version.content_hash != broken.content_hash and not is_barred:
-            broken.set_aside = True
-            activate(session, version)
+        if version.content_hash != broken.content_hash and not why_barred(session, version):
             return version
     return None
 

@@ -7,6 +7,7 @@ import time
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from referee.ladder.ranking.opponents import camp_of
 from referee.ladder.store.queries import current_season
 from referee.ladder.store.tables import BotKind, Match, MatchKind, MatchState, Version
 from referee.records.header import hash_key
@@ -17,12 +18,10 @@ MOST_ATTEMPTS = 5
 
 
 def is_rated_pairing(first: Version, second: Version) -> bool:
-    """An owner could throw games to their own bot. Nobody steers the sample bots."""
-    if first.bot.kind is second.bot.kind is BotKind.SAMPLE:
-        return True
-    if first.bot.kind is second.bot.kind is BotKind.REMOTE:
+    one, other = first.bot, second.bot
+    if one.kind is other.kind is BotKind.REMOTE:
         return False  # A remote bot is measured against hosted ones.
-    return first.bot.owner_id != second.bot.owner_id
+    return camp_of(one.kind, one.id, one.owner_id) != camp_of(other.kind, other.id, other.owner_id)
 
 
 def queue_match(

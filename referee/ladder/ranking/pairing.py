@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from referee.ladder.ranking.opponents import Opponents, camp_of
 from referee.ladder.ranking.ratings import ENOUGH_GAMES, SETTLED_MARGIN
 from referee.ladder.settings import USUAL_GAMES, Settings
 from referee.ladder.store import queries
@@ -27,6 +28,7 @@ from referee.ladder.store.tables import (
     Match,
     MatchKind,
     MatchState,
+    Pairing,
     Version,
     VersionState,
 )
@@ -82,6 +84,8 @@ class Candidate:
     """Whether it may start a match now."""
     has_turn: bool = True
     """If not, it plays only as an opponent."""
+    to_meet: frozenset[int] = frozenset()
+    """The ids of those from whom it needs another opponent."""
 
 
 def match_length(seconds_per_game: Floats, most: int) -> Floats:
@@ -142,10 +146,20 @@ def _allowed(players: Sequence[Candidate]) -> NDArray[np.bool_]:
     # A game against a remote bot says nothing about its opponent.
     allowed = (camps[:, None] != camps) & ~np.array([player.is_remote for player in players])
     # An opponent that games tie to the anchor ties this player to it too.
-    on_scale = allowed & np.array([player.margin < UNKNOWN_MARGIN - 1 for player in players])
-    allowed = np.where(on_scale.any(axis=1, keepdims=True), on_scale, allowed)
+    on_scale = np.array([player.margin < UNKNOWN_MARGIN - 1 for player in players])
+    unmet = np.zeros_like(allowed)
+    for row, player in enumerate(players):
+        if player.to_meet:
+            unmet[row] = [other.id in player.to_meet for other in players]
+    allowed = _preferring(allowed, on_scale | (unmet & on_scale[:, None]))
     has_turn = is_free & np.array([player.has_turn for player in players])
-    return np.asarray(allowed & is_free & has_turn[:, None])
+    return _preferring(allowed & is_free & has_turn[:, None], unmet)
+
+
+def _preferring(allowed: NDArray[np.bool_], wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """In each row only the wanted, if it has any."""
+    both = allowed & wanted
+    return np.where(both.any(axis=1, keepdims=True), both, allowed)
 
 
 def _needs(players: Sequence[Candidate]) -> Floats:
@@ -214,10 +228,13 @@ def next_pairing(
     new = unplayed - _false_starters(session, unplayed)
     if turns is Turns.NEW:
         has_turn = {id for id in new if not queries.is_anchor(versions[id])}
+    unsure = {id for id in has_turn & versions.keys() if versions[id].provisional}
+    opponents = Opponents(session, _pairs_with(session, unsure)) if unsure else None
     players = [
         replace(
             _candidate(version, coming[id], is_new=id in new, is_busy=id in busy),
             has_turn=id in has_turn,
+            to_meet=opponents.still_to_meet(id) if opponents and id in unsure else frozenset(),
         )
         for id, version in versions.items()
         if long or 2 * pace_of(version, version) <= MATCH_SECONDS
@@ -256,6 +273,16 @@ def _under_way(session: Session) -> tuple[set[int], Counter[int]]:
     return set(coming), coming
 
 
+def _pairs_with(session: Session, versions: set[int]) -> list[tuple[int, int]]:
+    """The rated pairings of these versions, with those that are queued or running."""
+    played = select(Pairing.first_id, Pairing.second_id).where(
+        Pairing.first_id.in_(versions) | Pairing.second_id.in_(versions)
+    )
+    coming = select(Match.first_id, Match.second_id).where(Match.state.in_(queries.UNPLAYED))
+    rows = session.execute(played.union(coming.where(Match.rated)))
+    return [(first, second) for first, second in rows]
+
+
 def _false_starters(session: Session, versions: set[int]) -> set[int]:
     void = select(Match.first_id).filter_by(
         state=MatchState.VOID, season_id=queries.current_season(session).id
@@ -273,8 +300,7 @@ def _candidate(version: Version, coming: int, *, is_new: bool, is_busy: bool) ->
     plays_singly = is_remote or seconds > SLOW_SECONDS_PER_GAME or _is_untried(version)
     return Candidate(
         id=version.id,
-        # The sample bots have one owner, but their games with each other are rated.
-        camp=-bot.id if bot.kind is BotKind.SAMPLE else bot.owner_id,
+        camp=camp_of(bot.kind, bot.id, bot.owner_id),
         rating=queries.ANCHOR_RATING if version.rating is None else version.rating,
         margin=margin,
         games=version.games + coming,

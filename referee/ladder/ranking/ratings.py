@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from referee.ladder.ladder import Ladder
+from referee.ladder.ranking.opponents import Opponents
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Bot, BotKind, Match, Pairing, RatingPoint, Version
 from referee.stats.ratings import Rating, fit_ratings, rate_against
@@ -29,6 +30,7 @@ class _Season(NamedTuple):
     """By version, of those that are entered or have played."""
     remote: set[int]
     results: dict[tuple[int, int], Sequence[int]]
+    opponents: Opponents
     charted: dict[int, int]
     """The games at each version's newest chart point."""
 
@@ -71,15 +73,16 @@ def _read_season(session: Session) -> _Season:
     # Plain rows: there may be 100,000, and objects would take ten times as long.
     rows = session.connection().execute
     remote = select(Version.id).join(Bot).where(Bot.kind == BotKind.REMOTE)
-    anchor = select(Version.id).join(Bot).filter_by(kind=BotKind.SAMPLE, name=queries.ANCHOR)
     rated = queries.IS_ENTERED | (Version.games > 0)
     charted = select(RatingPoint.version_id, func.max(RatingPoint.games))
+    results = {(row[0], row[1]): row[2:] for row in rows(select(Pairing.__table__))}
     return _Season(
         id=queries.current_season(session).id,
-        anchor=rows(anchor).scalar_one(),
+        anchor=queries.sample_version(session, queries.ANCHOR).id,
         games=dict(rows(select(Version.id, Version.games).where(rated)).all()),
         remote=set(rows(remote).scalars()),
-        results={(row[0], row[1]): row[2:] for row in rows(select(Pairing.__table__))},
+        results=results,
+        opponents=Opponents(session, results),
         charted=dict(rows(charted.group_by(RatingPoint.version_id)).all()),
     )
 
@@ -107,8 +110,10 @@ def _rate(season: _Season) -> dict[int, Rating]:
 def _store(session: Session, season: _Season, ratings: dict[int, Rating]) -> None:
     rows = []
     for version, rating in ratings.items():
-        provisional = is_provisional(rating, season.games.get(version, 0))
-        provisional = provisional and version != season.anchor
+        provisional = version != season.anchor and (
+            is_provisional(rating, season.games.get(version, 0))
+            or bool(season.opponents.still_to_meet(version))
+        )
         rows.append({"id": version, "provisional": provisional, **_columns(rating)})
     session.execute(update(Version), rows)
 

@@ -34,7 +34,10 @@ class MatchKind(StrEnum):
     CHALLENGE = "challenge"
     FINAL = "final"
     COMPARISON = "comparison"
-    """Hand pairs between a new version, which is the first, and the one that it replaced."""
+    """Hand pairs between a new version, which is the first, and the one that it replaced.
+
+    It has a challenger if its owner asked to play on.
+    """
 
 
 class MatchState(StrEnum):
@@ -140,7 +143,11 @@ class Version(Table):
     """Bytes, unpacked."""
     state: Mapped[VersionState] = mapped_column(index=True)
     reason: Mapped[str] = mapped_column(default="")
-    """Why it failed or was benched. For its owner only."""
+    """Why it failed, was benched or was not entered. For its owner only."""
+    last_forfeit: Mapped[str] = mapped_column(default="")
+    """The last match in which it forfeited, and the error. For its owner only."""
+    strikes: Mapped[float] = mapped_column(default=0.0)
+    """Its forfeits since it became active, less those that its other games have made up for."""
     set_aside: Mapped[bool] = mapped_column(default=False)
     """It is benched, and another version stands for its bot."""
     created_at: Mapped[float] = mapped_column(default=time.time)
@@ -247,7 +254,7 @@ class Match(Table):
     second_forfeits: Mapped[int | None]
     """The games that each lost by forfeit, if that is known."""
     comparison: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
-    """What a comparison found. It outlasts the record."""
+    """What a comparison has found, in this round and those before. It outlasts the record."""
     pair_counts: Mapped[list[int] | None]
     """How many pairs the first scored 0, 1/4, 1/2, 3/4 and 1 in."""
     stored_bytes: Mapped[int] = mapped_column(default=0)

@@ -108,7 +108,7 @@ class House:
         version = seats.chosen
         # As after a restore or an upgrade. A sample bot is only copied.
         if version.bot.kind is BotKind.HOSTED and self._machines.must_await_build(version):
-            raise ForbiddenError(f"{version.label} must be built again; try after its next match")
+            raise ForbiddenError("this version must be built again; try after its next match")
         return seats
 
     def _start(self, person: Owner, seats: seating.Seating) -> Table:

@@ -37,7 +37,7 @@ def seat(ladder: Ladder, version_id: int, *, beside: bool) -> Seating:
     if chosen.bot.kind is BotKind.REMOTE:
         raise ForbiddenError("a remote bot plays only in matches")
     if chosen.state is not VersionState.ACTIVE:
-        raise ForbiddenError(f"{chosen.label} is not active")
+        raise ForbiddenError("this version is not active")
     settings, bot, other = ladder.settings, chosen.label, extra.label
     if beside:
         lineup = bot, other, PERSON, other

@@ -26,6 +26,10 @@ from referee.serving.guards import arrival_of
 
 NEW_BOT = "/"
 """The upload form's choice of a new bot. No bot can have this name."""
+_UNSENT = {
+    "upload": "you were signed out, so nothing was uploaded; sign in, and upload the file again",
+    "form": "you were signed out, so nothing was changed; sign in, and do it again",
+}
 
 router = APIRouter(include_in_schema=False, route_class=FormRoute)
 
@@ -37,7 +41,8 @@ def sign_in_page(request: Request, site: TheSite, visitor: Visitor) -> Response:
     cookie = logins.cookie_of(site, request)
     if not (cookie.isascii() and cookie.isalnum()):
         cookie = accounts.new_token()
-    response = render(request, None, "sign_in", csrf=logins.form_token(cookie))
+    error = _UNSENT.get(request.query_params.get("unsent", ""))
+    response = render(request, None, "sign_in", csrf=logins.form_token(cookie), error=error)
     logins.set_cookie(site, request, response, cookie)
     return response
 
@@ -146,6 +151,12 @@ def source(site: TheSite, owner: SignedIn, version_id: Id) -> Response:
 def activate(site: TheSite, owner: SignedIn, _form: OwnForm, version_id: Id) -> Response:
     version = versions.reactivate(site.ladder, owner, version_id)
     return _go_to(bot_url(version.bot.name, version.number))
+
+
+@router.post("/versions/{version_id}/play-on")
+def play_on(site: TheSite, owner: SignedIn, _form: OwnForm, version_id: Id) -> Response:
+    version = api.play_on(site, owner, version_id)
+    return _go_to(bot_url(version.name, version.version))
 
 
 @router.get("/matches/{match_id}/logs/{version_id}")

@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from referee.ladder.entries import accounts, download, intake, reviews, versions
+from referee.ladder.entries import accounts, comparisons, download, intake, reviews, versions
 from referee.ladder.entries.names import ladder_name
 from referee.ladder.seasons.finals import read_final
 from referee.ladder.seasons.standings import find_season
@@ -136,8 +136,15 @@ def get_source(site: TheSite, owner: Author, version_id: Id) -> Response:
 
 @router.post("/versions/{version_id}/activate")
 def activate_version(site: TheSite, owner: Author, version_id: Id) -> models.VersionInfo:
-    """Puts an earlier version of yours in the place of its bot's active one."""
+    """Makes an earlier version active. An upload that is being checked will not replace it."""
     return bot_views.version_info(versions.reactivate(site.ladder, owner, version_id), owner)
+
+
+@router.post("/versions/{version_id}/play-on", status_code=202)
+def play_on(site: TheSite, owner: Author, version_id: Id) -> models.VersionDetail:
+    """Adds a match to a comparison that has no verdict. Poll the version for the result."""
+    comparisons.play_on(site.ladder, owner, version_id)
+    return get_version(site, owner, version_id)
 
 
 @router.post("/remote-bots", status_code=201)

@@ -1,4 +1,4 @@
-"""What a visitor may see of bots. Nothing here reads the table of matches."""
+"""What a visitor may see of bots."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 
 from referee.errors import NotFoundError
 from referee.ladder.audits.findings import summary_of
+from referee.ladder.engine.seating import partner_label
 from referee.ladder.entries import intake, versions
 from referee.ladder.ladder import Ladder
 from referee.ladder.seasons.ranks import with_ranks
@@ -31,8 +32,11 @@ from referee.ladder.store.tables import (
 )
 from referee.ladder.web import models
 from referee.ladder.web.comparison_views import comparison_of
-from referee.stats.ledger import Ledger, summarise_ledger
+from referee.ladder.web.forfeit_views import gap_beside_forfeits
+from referee.stats.ledger import SOURCES, Ledger, summarise_ledger
 from referee.stats.scouting import Scouting
+from referee.text import count_of, quoted
+from referee.viewer.worst import CAUSES
 
 MAX_LISTED = 100
 MAX_LOG_BYTES = 256 * 1024
@@ -52,7 +56,7 @@ def numbered_version(session: Session, bot: Bot, number: int | None) -> Version:
     else:
         version = session.scalar(query.filter_by(number=number))
     if version is None:
-        raise NotFoundError(f"{bot.name} has no such version")
+        raise NotFoundError(f"{quoted(bot.name)} has no such version")
     return version
 
 
@@ -66,6 +70,7 @@ def version_info(version: Version, visitor: Owner | None) -> models.VersionInfo:
             "anchor": queries.is_anchor(version),
             "online": bot.online if bot.kind is BotKind.REMOTE else None,
             "reason": version.reason if owns(visitor, bot) else None,
+            "last_forfeit": version.last_forfeit if owns(visitor, bot) else None,
         }
     )
 
@@ -119,7 +124,7 @@ class BotState:
     standing: models.VersionInfo | None
     """The version on the leaderboard or, of a retired bot, the one that left it."""
     news: list[models.VersionInfo]
-    """Uploads being checked, the newest if it failed, and a benched one that gave way."""
+    """Uploads being checked, the newest if it failed, and one that gave way or was held back."""
     has_returned: bool
     """`standing` is entered again, after a newer version was."""
 
@@ -135,6 +140,7 @@ def bot_state(bot: models.BotInfo) -> BotState:
         for version in bot.versions
         if version.state is VersionState.PENDING
         or (version.state in (VersionState.FAILED, VersionState.BENCHED) and version in latest)
+        or (version.reason and version in latest)
     ]
     return BotState(standing, news, has_returned=bool(bot.entered and replaced))
 
@@ -152,7 +158,7 @@ def may_return(session: Session, bot: Bot, visitor: Owner | None) -> set[int]:
         return set()
     idle = select(Version).filter_by(bot=bot).where(Version.state != VersionState.ACTIVE)
     listed = session.scalars(idle.order_by(Version.number.desc()).limit(MAX_LISTED))
-    return {version.id for version in listed if not versions.why_not_again(version)}
+    return {version.id for version in listed if not versions.why_barred(session, version)}
 
 
 def version_detail(
@@ -170,7 +176,7 @@ def version_detail(
         **dict(info),
         log=log,
         audit=audit,
-        comparison=comparison_of(session, version),
+        comparison=comparison_of(session, version, owns(visitor, version.bot)),
         history=_history(session, version),
         **scouting_fields(ladder, version, version.scouting),
         head_to_head=head_to_head(session, _pair_counts(session, version)),
@@ -183,11 +189,20 @@ def scouting_fields(
     """The fields of a `VersionDetail` that are made of a value of `Version.scouting`."""
     profile = Scouting.from_json(stored or {}, ladder.settings.rules).bots.get(version.label)
     ledger = Ledger.stored_in(stored, version.label)
-    return {
-        "scouting": profile.summary() if profile else None,
-        **summarise_ledger((version.bot.name, "its opponents"), ledger),
-        "ledger_hands": ledger.hands,
-    }
+    fields = summarise_ledger((version.bot.name, "its opponents"), ledger)
+    if faults := profile and profile.faults.total():
+        lead = f"Its faults lost {count_of(faults, 'game')}, which these points leave out."
+        fields["largest_gap"] = gap_beside_forfeits(fields["largest_gap"], lead)
+    scouting = profile.summary() if profile else None
+    return fields | {"scouting": scouting, "ledger_hands": ledger.hands}
+
+
+def worst_hands_urls(match: models.MatchInfo, version_id: int, partner: str | None) -> list[str]:
+    """The lists of a version's worst hands in a match's replay, for each row of a ledger."""
+    labels = {side.id: f"{side.name} v{side.version}" for side in (match.first, match.second)}
+    bots = sorted([*labels.values(), *([partner_label(partner)] if partner else [])])
+    url = f"/matches/{match.id}/replay#view=hands&bot={bots.index(labels[version_id])}"
+    return [f"{url}&cause={list(CAUSES).index(cause)}" for cause in (*SOURCES, "all")]
 
 
 def chart_points(version: models.VersionDetail) -> list[models.RatingPoint]:

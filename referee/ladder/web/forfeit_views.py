@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from referee.errors import RefereeError
+from referee.ladder.engine.forfeits import forfeits_by_bot
 from referee.ladder.web import models
 from referee.matches.forfeits import Forfeit
 from referee.records.reader import RecordReader
@@ -38,11 +39,18 @@ def forfeits_of(match: models.MatchInfo, record: Path) -> list[tuple[models.Side
     return found
 
 
+def gap_beside_forfeits(gap: dict[str, Any] | None, lead: str) -> dict[str, Any] | None:
+    """A ledger's largest gap. It has only finished hands, so it must not call the sides level."""
+    return gap and gap | {"sentence": f"{lead} {gap['sentence']}" if gap["source"] else lead}
+
+
 @lru_cache(maxsize=64)
 def _read(record: Path) -> list[Reasons]:
     """The first bot's and the second's, whatever they are named now."""
-    by_bot: defaultdict[str, Reasons] = defaultdict(dict)
     with RecordReader(record) as reader:
-        for forfeit in filter(None, map(Forfeit.of, reader)):
-            by_bot[forfeit.bot].setdefault(_FAULT_WORDS[forfeit.kind], []).append(forfeit)
-    return [by_bot[bot.name] for bot in reader.header.bots[:2]]
+        by_bot = forfeits_by_bot(reader)
+    sides: list[Reasons] = [{}, {}]
+    for reasons, bot in zip(sides, reader.header.bots, strict=False):
+        for forfeit in by_bot[bot.name]:
+            reasons.setdefault(_FAULT_WORDS[forfeit.kind], []).append(forfeit)
+    return sides

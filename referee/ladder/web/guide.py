@@ -11,10 +11,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from referee.game.rules_file import house_rules_text, rules_toml
 from referee.kits.files import LANGUAGES
 from referee.ladder import downloads
+from referee.ladder.engine.forfeits import GAMES_TO_FORGIVE
 from referee.ladder.web import api_reference, guide_facts
 from referee.ladder.web.logins import Visitor
 from referee.ladder.web.rendering import render
 from referee.ladder.web.site import Name, TheSite
+from referee.matches.forfeits import BROKEN_AFTER
 from spades_sdk.rules import bid_table
 from spades_sdk.scoring import BLIND_NIL_POINTS, NIL_POINTS
 
@@ -51,6 +53,8 @@ def guide(request: Request, site: TheSite, visitor: Visitor) -> Response:
         "rules_file": rules_toml(rules),
         "has_blind_nil": any(bid_table(rules).blind_nil),
         "bot": downloads.BOT_NAME,
+        "broken_after": BROKEN_AFTER,
+        "games_to_forgive": GAMES_TO_FORGIVE,
         "nil": NIL_POINTS,
         "blind_nil": BLIND_NIL_POINTS,
     }

@@ -121,6 +121,8 @@ async def _signed_in(site: TheSite, request: Request, visitor: Visitor) -> Owner
         if request.method == "GET":
             path, query = quote(request.scope["path"]), request.url.query
             set_wanted_page(site, request, way, f"{path}?{query}" if query else path)
+        elif (path := request.scope["path"]) != "/sign-out":
+            way.headers["Location"] += f"?unsent={'upload' if path == UPLOAD_PATH else 'form'}"
         del way.headers["Content-Length"]
         raise HTTPException(303, "sign in first", way.headers)
     return visitor

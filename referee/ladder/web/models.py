@@ -76,7 +76,9 @@ class Leaderboard(_Model):
 class VersionInfo(Entry):
     created_at: datetime
     reason: str | None
-    """Why it failed or was benched. Null for all but its owner."""
+    """Why it failed, was benched or was not entered. Null for all but its owner."""
+    last_forfeit: str | None
+    """The last match in which it forfeited, and the error. Null for all but its owner."""
 
 
 class UploadedVersion(VersionInfo):
@@ -109,10 +111,17 @@ class WorstHand(_Model):
 
 class Comparison(_Model):
     match_id: int
+    """The last of its matches, which has the `worst_hands`."""
     state: MatchState
     against: int
     """The number of the version that this one replaced."""
     games: int
+    """Of all its matches."""
+    rounds: int
+    """Its matches. After the first, the interval of `elo` is 99.7% and not 95%."""
+    may_play_on: bool
+    why_not: str | None
+    """Why its owner cannot play on. Null for anybody else."""
     has_record: bool
     verdict: (
         Literal["better", "worse", "too_close", "identical", "too_few_games", "forfeits"] | None

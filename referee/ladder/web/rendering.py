@@ -92,7 +92,9 @@ def _ago(moment: datetime) -> str:
 
 
 def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+    """For a refusal. One that begins with a name quotes it, and a file's is no plain word."""
+    start = text[:1].upper() if re.match("[a-z]+[ ,;]", text) else text[:1]
+    return start + text[1:] + ("" if text.endswith(".") else ".")
 
 
 def _choice_words(choice: int | str) -> str:
@@ -135,6 +137,7 @@ _templates.globals.update(
     has_rating=has_rating,
     chart_points=bot_views.chart_points,
     state_of_bot=bot_views.bot_state,
+    worst_hands_urls=bot_views.worst_hands_urls,
     describe_result=describe_result,
     why_no_reviews=why_no_reviews,
     interval_text=interval_text,
