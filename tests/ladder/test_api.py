@@ -58,7 +58,7 @@ def test_only_a_good_token_opens_the_private_routes(web):
         for method, operation in methods.items()
         if method == "post" or {} not in operation.get("security", [{}])
     ]
-    assert len(private) == 10
+    assert len(private) == 11
     for method, path in private:
         for headers in ({}, bearer("guess"), bearer(web.blue)):
             response = browser.request(method, path, headers=headers, json={})
