@@ -25,7 +25,7 @@ from referee.ladder.web import guide_facts
 from referee.text import read_toml
 from spades_sdk import View
 from tests.ladder.support import Server
-from tests.ladder.web_support import Web, web_fixture  # noqa: F401
+from tests.ladder.web_support import Web, text_of, web_fixture  # noqa: F401
 from tests.support import ROOT
 
 
@@ -172,3 +172,8 @@ def test_the_site_tells_its_house_rules_and_serves_them_as_a_file(tmp_path, rule
     assert all(words in guide for words in told) and untold not in guide
     assert "referee check mybot.py --rules rules.toml" in enter
     assert parse_rules(tomllib.loads(file), "") == web.ladder.settings.rules
+
+
+def test_the_guide_explains_the_first_bot_s_helper_and_benching(web):
+    text = text_of(web.client, "/guide")
+    assert "trick_winner(cards, leader)" in text and "forfeits 10 games in a row" in text

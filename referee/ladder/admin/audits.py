@@ -51,7 +51,7 @@ def warnings(session: Session, folder: Path, final: Final) -> list[str]:
         lines.append(
             f"Taken together, {numbers} of {last.bot.name}, by {last.bot.owner.name}, gained by "
             "hidden information. That does not say which did, so none is benched. "
-            f"For the evidence: {_command(folder, last)}"
+            f"For the evidence: {command('audit', folder, last.bot.name)}"
         )
     for version in final.uncleared:
         reason = next(j.reason for j in final.audits if j.version is version and j.reason)

@@ -54,6 +54,6 @@ def _is_wanted(session: Session, version: Version) -> bool:
         return False
     hosted = select(Version.id).join(Bot).where(Bot.kind == BotKind.HOSTED)
     active = hosted.where(Version.state == VersionState.ACTIVE)
-    leaders = active.order_by(Version.rating.desc().nulls_last(), Version.id).limit(LEADERS)
+    leaders = active.order_by(*queries.BEST_FIRST).limit(LEADERS)
     is_leader = version.id in session.scalars(leaders).all()
     return is_leader or bool(queries.failed_audits(session, version.bot.owner_id))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
@@ -29,7 +29,7 @@ class _Season(NamedTuple):
     games: dict[int, int]
     """By version, of those that are entered or have played."""
     remote: set[int]
-    results: dict[tuple[int, int], Sequence[int]]
+    results: Mapping[tuple[int, int], Sequence[int]]
     opponents: Opponents
     charted: dict[int, int]
     """The games at each version's newest chart point."""

@@ -30,6 +30,7 @@ ANCHOR, ANCHOR_RATING = "mason", 1000.0
 IS_ENTERED = Version.state.in_((VersionState.ACTIVE, VersionState.BENCHED)) & ~Version.set_aside
 """Holds for the version that stands for its bot on the leaderboard."""
 IS_LIVE = IS_ENTERED | (Version.state == VersionState.PENDING)
+BEST_FIRST = (Version.rating.desc().nulls_last(), Version.id)
 UNPLAYED = (MatchState.QUEUED, MatchState.RUNNING)
 IS_AUDIT_DUE = (Job.kind == JobKind.AUDIT) & (Job.state == JobState.WAITING)
 
@@ -117,8 +118,7 @@ def partner_pace(session: Session) -> float:
 
 def leaderboard(session: Session) -> list[Version]:
     """Each bot's entered version, best first. Those with no rating come last."""
-    order = (Version.rating.desc().nulls_last(), Version.id)
-    return list(session.scalars(select(Version).where(IS_ENTERED).order_by(*order)))
+    return list(session.scalars(select(Version).where(IS_ENTERED).order_by(*BEST_FIRST)))
 
 
 def failed_audits(session: Session, owner_id: int) -> list[Version]:

@@ -245,10 +245,9 @@ def _pair_counts(session: Session, version: Version) -> dict[int, list[int]]:
 def head_to_head(session: Session, counts: dict[int, list[int]]) -> list[models.HeadToHead]:
     """`counts` has, by opponent, how many pairs a version scored 0, 1/4, 1/2, 3/4 and 1 in."""
     most_met = sorted(counts, key=lambda other: -sum(counts[other]))[:MAX_LISTED]
-    best_first = (Version.rating.desc().nulls_last(), Version.id)
     rows = []
     for other in session.scalars(
-        select(Version).where(Version.id.in_(most_met)).order_by(*best_first)
+        select(Version).where(Version.id.in_(most_met)).order_by(*queries.BEST_FIRST)
     ):
         if pairs := sum(counts[other.id]):
             quarters = sum(points * count for points, count in enumerate(counts[other.id]))
