@@ -115,7 +115,7 @@ def ladder_state(
         phase = Phase.FINAL_RUNNING
     return LadderState(
         season=season.id,
-        season_name=season.name or f"Season {season.id}",
+        season_name=season.title,
         phase=phase,
         deadline=deadline,
         paused=season.paused,
@@ -154,8 +154,8 @@ def _problem(session: Session, status: ServerStatus | None, phase: Phase) -> str
         return f"The ladder has not looked for work in {silence // 60:.0f} minutes."
     if status and not status.takes_uploads and (work := _work_for_sandbox(session, phase)):
         return f"{work} waits for the host, as the sandbox does not work. No bot is to blame."
-    if phase is Phase.FINAL_RUNNING and (held := finals.held_match(session)):
-        return held.note
+    if phase is Phase.FINAL_RUNNING and (held := finals.held_matches(session)):
+        return held[0].note
     if status and status.problem:
         return status.problem
     # An idle or a paused engine tries nothing, so it would never learn of a full disk.

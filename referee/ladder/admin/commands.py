@@ -154,7 +154,8 @@ def final(
                     raise InputError(f"season {season.id} has had no final; --top N starts it")
                 if requeue:
                     finals.requeue_void(session)
-                    finals.release_held(session, afresh=True)
+                    for match in finals.held_matches(session):
+                        match.note, match.attempts = "", 0
                     findings.requeue_failed(session)
                 state = finals.read_final(session, season)
                 warnings = audits.warnings(session, folder, state)

@@ -8,7 +8,6 @@ import ssl
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from referee.ladder.store.folder import Folder
 from referee.sandbox.limits import Limits
 from referee.sandbox.probing import Protection, probe
 from referee.seats import sizing
+from referee.serving.addresses import is_loopback
 from referee.text import quoted
 
 _RAISE_LIMITS = "check that the limits under [sandbox] in ladder.toml leave Python room to start"
@@ -106,7 +106,7 @@ def _web(settings: Settings) -> Protection:
     fact = f"listens on {web.host}, port {web.port}"
     if web.public_url:
         fact += f", for {web.public_url}"
-    is_plain = web.public_url.startswith("http:") or not _is_loopback(web.host)
+    is_plain = web.public_url.startswith("http:") or not is_loopback(web.host)
     problem = "tokens travel unencrypted; use a TLS proxy (docs/guides/hosting.md)"
     return _advice("web", fact, problem if is_plain else "")
 
@@ -118,7 +118,7 @@ def _remote(folder: Folder, settings: Settings) -> Protection:
     fact = f"listens on {remote.host}, port {remote.port}"
     if not (remote.certificate or remote.private_key):
         problem = "tokens and cards travel unencrypted; set certificate and private_key"
-        return _advice("remote", fact, "" if _is_loopback(remote.host) else problem)
+        return _advice("remote", fact, "" if is_loopback(remote.host) else problem)
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(
             folder.root / remote.certificate, folder.root / remote.private_key, password=""
@@ -127,10 +127,3 @@ def _remote(folder: Folder, settings: Settings) -> Protection:
         problem = "certificate and private_key must be readable PEM files that belong together"
         return _advice("remote", "the server will not start", problem)
     return _advice("remote", f"{fact}, with TLS")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"

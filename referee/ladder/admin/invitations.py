@@ -20,6 +20,7 @@ from referee.ladder.entries import accounts
 from referee.ladder.entries.roster import Student, read_roster
 from referee.ladder.ladder import Ladder
 from referee.ladder.status import authors_url
+from referee.serving.addresses import is_loopback
 from referee.text import count_of, discard, say, some_of
 
 _OWN_COLUMNS = ("name", "url", "token")
@@ -76,7 +77,7 @@ def invite_roster(
         )
     if revoked:
         say(f"note: left out, as they were revoked: {some_of(revoked, 30)}. Invite them by name.")
-    if tokens and urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost"):
+    if tokens and is_loopback(urlsplit(url).hostname or ""):
         say(f"warning: {url} works only on this machine; send the address that students can reach")
     advice = " Send each their row in private; the tokens cannot be shown again." if tokens else ""
     say(f"Invited {count_of(len(tokens), 'student')}.{advice}")

@@ -74,7 +74,8 @@ class Scheduler:
                         if match.kind is MatchKind.FINAL and not self._is_new:
                             _hold_if_failing(match, matches, failure)
                 if self._is_new:  # Whatever stopped the last server's final may be mended.
-                    finals.release_held(session, afresh=False)
+                    for match in filter(finals.is_held, matches):
+                        match.note = ""
         self._is_new = False
         return {match.id for match in matches if match.state is MatchState.RUNNING}
 

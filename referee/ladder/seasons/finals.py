@@ -13,7 +13,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.errors import InputError
@@ -35,8 +35,6 @@ from referee.ladder.store.tables import (
     VersionState,
 )
 from referee.text import count_of
-
-_IS_HELD = (Match.kind == MatchKind.FINAL) & (Match.state == MatchState.QUEUED) & (Match.note != "")
 
 
 @dataclass(frozen=True)
@@ -131,14 +129,9 @@ def is_held(match: Match) -> bool:
     return match.kind is MatchKind.FINAL and match.state is MatchState.QUEUED and bool(match.note)
 
 
-def held_match(session: Session) -> Match | None:
-    return session.scalar(select(Match).where(_IS_HELD).limit(1))
-
-
-def release_held(session: Session, *, afresh: bool) -> None:
-    """Let the server try them again: as often as a new match, or else once."""
-    released = update(Match).where(_IS_HELD).values(note="")
-    session.execute(released.values(attempts=0) if afresh else released)
+def held_matches(session: Session) -> list[Match]:
+    noted = select(Match).filter_by(state=MatchState.QUEUED).where(Match.note != "")
+    return list(filter(is_held, session.scalars(noted)))
 
 
 def keep_result(session: Session) -> None:

@@ -215,6 +215,10 @@ class Season(Table):
     """By version's id, its rating, chart and scouting then. The first release kept none."""
 
     @property
+    def title(self) -> str:
+        return self.name or f"Season {self.id}"
+
+    @property
     def partner(self) -> str | None:
         """The sample bot that every bot plays beside."""
         return (self.conditions or {}).get("partner") or None

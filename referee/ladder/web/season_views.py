@@ -31,7 +31,7 @@ class PastVersion:
 
 def season_info(season: Season) -> models.SeasonInfo:
     info = models.SeasonInfo.model_validate(season, from_attributes=True)
-    info.name = info.name or f"Season {season.id}"
+    info.name = season.title
     return info
 
 

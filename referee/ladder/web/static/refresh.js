@@ -18,7 +18,7 @@ function isInUse(part) {
   );
 }
 
-/** Whether the page now shows `fresh`. It does not, if that would take something from its reader. */
+/** Shows `fresh`, unless that would take something from the reader. Returns whether it did. */
 function show(fresh) {
   remember(fresh);
   const stale = partsOf(document);
