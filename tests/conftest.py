@@ -7,7 +7,7 @@ import typer.main
 from hypothesis import HealthCheck, settings
 
 from referee.processes.machine import one_thread_each, relax_garbage_collector
-from tests import clocks
+from tests import clocks, forks
 from tests.seating import seated_inside
 
 LONGEST = (
@@ -31,7 +31,10 @@ pytest.register_assert_rewrite("tests.support")
 typer.main.get_command = cache(typer.main.get_command)
 # NumPy's idle threads spin, which takes the processor from the other workers' tests.
 os.environ.update(one_thread_each())
+# So do the profilers of an idle Dask cluster.
+os.environ["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"
 relax_garbage_collector()
+forks.install()
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +47,12 @@ def bots_inside(request):
     mark = request.node.get_closest_marker("inside")
     with seated_inside(mark.args) if mark else nullcontext():
         yield
+
+
+@pytest.fixture
+def cold_starts(monkeypatch):
+    """For a test of how Python itself starts: its imports, its errors or its hash seed."""
+    monkeypatch.setenv("COLD_START", "1")
 
 
 @pytest.fixture

@@ -6,11 +6,10 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 from tests.support import ROOT, wait_until
 
-DASK = Path(sys.executable).with_name("dask")
+DASK = (sys.executable, "-m", "dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -52,7 +51,7 @@ class Cluster:
         (self.folder / name).mkdir()
         with (self.folder / f"{name}.log").open("w") as log:
             self.processes[name] = subprocess.Popen(
-                [DASK, *args, *LOOPBACK],
+                [*DASK, *args, *LOOPBACK],
                 cwd=self.folder / name,
                 env={**os.environ, "WORKER": name, "PYTHONPATH": f"{ROOT}:{ROOT}/sdk/python"},
                 stdout=log,

@@ -12,7 +12,6 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -25,7 +24,7 @@ from referee.ladder.ladder import open_ladder
 from referee.ladder.store import queries
 from referee.ladder.store.tables import Match, Version, VersionState
 from tests.ladder.forks import Fork
-from tests.support import REFEREE, wait_until
+from tests.support import wait_until
 
 QUICK = {
     "matches": {
@@ -105,12 +104,8 @@ class Server:
         """Also after `stop`; the port, and so `url` and `client`, are then new."""
         seen = len(self.log)
         words = ["ladder", "serve", self.folder, "--port", "0", *self.flags]
-        env = {**os.environ, **self.env}
-        if self.cold:
-            with self._log.open("ab") as log:
-                self.process = subprocess.Popen([*REFEREE, *words], stdout=log, stderr=log, env=env)
-        else:
-            self.process = Fork(words, env, self._log)
+        env = {**os.environ, **self.env, **({"COLD_START": "1"} if self.cold else {})}
+        self.process = Fork(words, env, self._log)
         self.url = self.until(lambda: re.search(r" at (http://\S+)\n", self.log[seen:]))[1]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         return self
