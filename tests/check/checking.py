@@ -2,9 +2,11 @@
 
 import asyncio
 import textwrap
+from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
-from referee.analysis.check import check_bot
+from referee.analysis.check import check_bot, steps
 from referee.bots.naming import resolve_bots
 from referee.seats.clock import TimeControl
 from referee.seats.launch import Launcher
@@ -14,9 +16,11 @@ from tests.support import ROOT
 GENEROUS = TimeControl(20, 40)
 
 
-def run_check(bot, clock=GENEROUS, rules=None, startup_time=60):
+def run_check(bot, clock=GENEROUS, rules=None, startup_time=60, stopwatch=None):
+    """A check asks less of a bot that seems slow, so each look at the time finds 10 ms gone."""
     (spec,) = resolve_bots([bot])
-    return asyncio.run(check_bot(spec, Launcher(startup_time), rules or Rules(), clock))
+    with patch.object(steps, "monotonic", stopwatch or count(step=0.01).__next__):
+        return asyncio.run(check_bot(spec, Launcher(startup_time), rules or Rules(), clock))
 
 
 def having(report, status):

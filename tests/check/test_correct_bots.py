@@ -1,6 +1,7 @@
 """Every kind of correct bot passes, and is asked only what a real game could ask."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,7 @@ def test_what_a_bot_does_not_ask_for_is_not_run(max_batch):
 @pytest.mark.slow
 def test_a_slow_bot_that_holds_its_answers_is_given_smaller_batches():
     body = "def answer(self, decision): time.sleep(0.05); return proper_answer(decision)"
-    report = run_check(write_raw_bot(body))
+    report = run_check(write_raw_bot(body), stopwatch=time.monotonic)
     assert report.passed
     assert "64 would take too long" in having(report, "passed")["batches"].detail
 
