@@ -7,11 +7,13 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 _DRAFT = ".referee-{}.part"
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"))
@@ -31,21 +33,58 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
     is_there = target.exists()
     if is_there and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    _remove_abandoned(target.parent)
-    draft, file = _new_draft(target.parent, 0o600 if is_there else 0o666)
+    with _drafted(target, 0o600 if is_there else 0o666, Path.replace) as (draft, file):
+        if is_there:
+            _copy_rights(target, draft)
+        yield file
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """Make a file that is whole from its first moment. Raises `FileExistsError` if it is there."""
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+    with _drafted(path, 0o666, place_new) as (_, file):
+        file.write(data)
+
+
+def place_new(draft: Path, path: Path) -> None:
+    """Give a finished draft a name that must be free. The draft may keep its own as well."""
+    if sys.platform == "win32":  # Only there does a rename refuse to overwrite.
+        draft.rename(path)
+        return
+    try:
+        os.link(draft, path)
+    except OSError:  # Some file systems have no links. Any other cause comes again.
+        path.touch(0o600, exist_ok=False)
+        draft.replace(path)
+
+
+@contextmanager
+def _drafted(
+    target: Path, mode: int, place: Callable[[Path, Path], object]
+) -> Iterator[tuple[Path, BinaryIO]]:
+    remove_abandoned_drafts(target.parent)
+    draft, file = _new_draft(target.parent, mode)
     try:
         with file:
-            if is_there:
-                _copy_rights(target, draft)
-            yield file
+            yield draft, file
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
             if sys.platform == "win32":  # There, an open file cannot be renamed.
                 file.close()
-            draft.replace(target)
+            place(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def sync_file(descriptor: int) -> None:
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        # EINVAL is from a file system that has no fsync.
+        if error.errno != errno.EINVAL:
+            raise
 
 
 def is_stream(path: Path) -> bool:
@@ -88,7 +127,7 @@ def _new_draft(folder: Path, mode: int) -> tuple[Path, BinaryIO]:
         file.close()  # Another run removed it before it was locked.
 
 
-def _remove_abandoned(folder: Path) -> None:
+def remove_abandoned_drafts(folder: Path) -> None:
     from filelock import lock_descriptor
 
     for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 16)):

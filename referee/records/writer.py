@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import errno
 import itertools
 import json
 import os
@@ -15,10 +14,13 @@ from pathlib import Path
 from typing import Self
 
 from referee.errors import InputError, RefereeError
+from referee.files import FULL_DISK, remove_abandoned_drafts, sync_file, write_new
 from referee.processes.system import IS_WINDOWS, lock_writers_out
 from referee.records.header import Header
 from referee.records.lines import GameLine
 from spades_sdk.record_file import GZIP_MAGIC, MAX_LINE_BYTES
+
+_MAKE_ROOM = "the disk or a quota is full, so make room"
 
 
 def encode_line(line: Mapping[str, object]) -> bytes:
@@ -61,11 +63,14 @@ class RecordWriter:
         """Continue a record that a `RecordReader` has read to its end, without its torn line."""
         with ExitStack() as undo:
             try:
+                remove_abandoned_drafts(path.parent)
                 writer = cls(path, undo.enter_context(FileIO(path, "r+")))
                 writer._lock()
                 if not os.path.samestat(os.fstat(writer._file.fileno()), path.stat()):
                     raise InputError(f"{path} changed while it was being read; try again")
                 writer._drop_torn_line(intact_bytes)
+                with suppress(OSError):
+                    _draft_of(path).unlink()
             except OSError as error:
                 raise InputError(f"cannot write {path}: {error.strerror}") from None
             undo.pop_all()
@@ -90,8 +95,7 @@ class RecordWriter:
         self, header: Header, convert: Callable[[GameLine], GameLine | None] | None = None
     ) -> None:
         """Change the header, and change or drop games. A kill leaves the old record or the new."""
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.new")
+        target, draft = self.path.resolve(), _draft_of(self.path)
         try:
             with ExitStack() as undo:
                 draft.unlink(missing_ok=True)
@@ -107,7 +111,7 @@ class RecordWriter:
                             new.append(line)
                         elif converted := convert(game):
                             new.append(converted)
-                new._sync()
+                sync_file(new._file.fileno())
                 if IS_WINDOWS:  # There, an open file cannot be renamed or replaced.
                     new._file.close()
                     self._file.close()
@@ -126,40 +130,26 @@ class RecordWriter:
             return
         try:
             with self._file:
-                self._sync()
+                sync_file(self._file.fileno())
         except OSError as error:
             raise self._failure(error) from None
 
-    def _sync(self) -> None:
-        try:
-            os.fsync(self._file.fileno())
-        except OSError as error:
-            # EINVAL is from a file system that has no fsync.
-            if error.errno != errno.EINVAL:
-                raise
-
     @classmethod
     def _create_if_absent(cls, path: Path, header: Header) -> Self | None:
-        first_line = encode_line(header.to_json())
+        first_line = _within_limit(encode_line(header.to_json()), path)
         try:
             # If a file has the folder's name, opening says so more clearly.
             with suppress(FileExistsError):
                 path.parent.mkdir(parents=True)
-            file = FileIO(path, "x")
+            # An empty file could neither be resumed nor be begun again.
+            write_new(path, first_line)
         except FileExistsError:
             return None
         except OSError as error:
-            kind = RefereeError if error.errno in (errno.ENOSPC, errno.EDQUOT) else InputError
-            raise kind(f"cannot create {path}: {error.strerror}") from None
-        writer = cls(path, file)
-        try:
-            writer._lock()
-            writer._write(first_line)
-        except BaseException:
-            file.close()
-            path.unlink(missing_ok=True)
-            raise
-        return writer
+            if error.errno in FULL_DISK:
+                raise RefereeError(f"cannot write {path}: {error.strerror}; {_MAKE_ROOM}") from None
+            raise InputError(f"cannot create {path}: {error.strerror}") from None
+        return cls.reopen(path, len(first_line))
 
     def _lock(self) -> None:
         # Some network file systems have no locks. That is no reason not to play.
@@ -184,11 +174,7 @@ class RecordWriter:
             self._write(b"\n")
 
     def _write(self, data: bytes) -> None:
-        if len(data) > MAX_LINE_BYTES:
-            raise RefereeError(
-                f"cannot write {self.path}: a line is over the limit of {MAX_LINE_BYTES >> 20} MiB"
-            )
-        written = 0
+        data, written = _within_limit(data, self.path), 0
         try:
             while written < len(data):
                 written += self._file.write(data[written:])
@@ -199,6 +185,18 @@ class RecordWriter:
             raise self._failure(error) from None
 
     def _failure(self, error: OSError) -> RefereeError:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = "; the disk or a quota is full, so make room and then resume" if full else ""
+        advice = f"; {_MAKE_ROOM} and then resume" if error.errno in FULL_DISK else ""
         return RefereeError(f"cannot write {self.path}: {error.strerror}{advice}")
+
+
+def _within_limit(line: bytes, path: Path) -> bytes:
+    if len(line) > MAX_LINE_BYTES:
+        raise RefereeError(
+            f"cannot write {path}: a line is over the limit of {MAX_LINE_BYTES >> 20} MiB"
+        )
+    return line
+
+
+def _draft_of(path: Path) -> Path:
+    target = path.resolve()
+    return target.with_name(f".{target.name}.new")

@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from referee.analysis.tune.model import Options, Round
 from referee.errors import InputError, RefereeError
-from referee.files import is_file, written_whole
+from referee.files import FULL_DISK, is_file, write_new, written_whole
 from referee.matches.settings import MAX_SECONDS, Settings
 from referee.records.header import Header
 from referee.stats.intervals import Interval
@@ -73,16 +73,10 @@ class State:
         path = settings.out or Path(settings.records_folder or "", f"{stem}.tune.jsonl")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(exist_ok=False)
+            write_new(path, self._encoded())
         except OSError as error:
-            raise InputError(
-                f"cannot create {path}: {error.strerror}; give another --out"
-            ) from None
-        try:
-            self.save(path)
-        except RefereeError:
-            path.unlink()
-            raise
+            kind = RefereeError if error.errno in FULL_DISK else InputError
+            raise kind(f"cannot create {path}: {error.strerror}; give another --out") from None
         return path
 
     def summary(self, start: Options, path: Path | None, seconds: float) -> Summary:
@@ -105,12 +99,15 @@ class State:
         }
 
     def save(self, path: Path) -> None:
-        table = {"format": FORMAT, **vars(self), "header": self.header.to_json()}
         try:
             with written_whole(path) as file:
-                file.write(f"{json.dumps(table, default=asdict)}\n".encode())
+                file.write(self._encoded())
         except OSError as error:
             raise RefereeError(f"cannot write {path}: {error.strerror}") from None
+
+    def _encoded(self) -> bytes:
+        table = {"format": FORMAT, **vars(self), "header": self.header.to_json()}
+        return f"{json.dumps(table, default=asdict)}\n".encode()
 
     @classmethod
     def load(cls, path: Path) -> State:

@@ -19,14 +19,16 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from referee import __version__
 from referee.errors import InputError, RefereeError
+from referee.files import place_new
 from referee.ladder.entries.source import files_in
 from referee.ladder.ladder import Ladder
 from referee.ladder.store.folder import Folder
-from referee.processes.work_folder import work_folder
+from referee.processes.work_folder import clear_abandoned, work_folder
 from referee.text import quoted, say
 
 FORMAT, FORMAT_VERSION = "spades-ladder-backup", 1
 LABEL = "backup.json"
+_DRAFT = ".backup-"
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,12 @@ def make_backup(ladder: Ladder, target: Path) -> Backup:
     try:
         if target.is_dir():
             target /= f"ladder-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.zip"
+        clear_abandoned(_DRAFT, target.parent)
         if os.path.lexists(target):
             raise FileExistsError
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target: the ladder's own disk may be the full one.
-        with work_folder(".backup-", target.parent) as work:
+        with work_folder(_DRAFT, target.parent) as work:
             draft, snapshot = Path(work, "draft.zip"), Path(work, "snapshot.db")
             draft.touch(0o600)
             with draft.open("wb") as file:
@@ -55,8 +58,7 @@ def make_backup(ladder: Ladder, target: Path) -> Backup:
                     counts = _fill(archive, ladder, snapshot)
                 file.flush()
                 os.fsync(file.fileno())
-            target.touch(0o600, exist_ok=False)  # Claims the name; renaming alone would overwrite.
-            draft.replace(target)
+            place_new(draft, target)
     except FileExistsError:
         raise InputError(
             f"{quoted(str(target))} or a file on the way to it exists; "

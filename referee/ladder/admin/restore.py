@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 import stat
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -16,6 +16,7 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from referee.errors import InputError, RefereeError
+from referee.files import write_new
 from referee.ladder.admin.backup import FORMAT, FORMAT_VERSION, LABEL
 from referee.ladder.entries.archives import MB
 from referee.ladder.ladder import open_ladder
@@ -27,7 +28,7 @@ from referee.processes.work_folder import clear_abandoned, work_folder
 from referee.text import quoted
 
 _MAX_LABEL_BYTES = 4096
-_DRAFT = ".restore-"
+_DRAFT, _MOVING = ".restore-", "moving.json"
 _MAX_DEPTH = 200
 _SPARE_BYTES = 64 * MB
 _BLOCK_BYTES = 4096
@@ -44,7 +45,8 @@ def restore_backup(file: Path, root: Path) -> None:
     try:
         if not file.is_file():
             raise InputError(f"{quoted(str(file))} is no file; the order is: restore DIR FILE")
-        clear_abandoned(_DRAFT, root)
+        clear_abandoned(_DRAFT, root.parent)
+        clear_abandoned(_DRAFT, root, _move_back)
         if os.path.lexists(root) and (not root.is_dir() or any(root.iterdir())):
             raise InputError(f"{where} is in use; restore into a new or an empty folder")
         root.parent.mkdir(parents=True, exist_ok=True)
@@ -172,5 +174,16 @@ def _move_in(draft: Folder, root: Path) -> None:
         return
     root.chmod(0o700)
     # The database goes last: a folder without it is never taken for a ladder.
-    for path in sorted(draft.root.iterdir(), key=lambda path: path == draft.database):
+    paths = sorted(draft.root.iterdir(), key=lambda path: path == draft.database)
+    write_new(draft.root.with_name(_MOVING), json.dumps([path.name for path in paths]).encode())
+    for path in paths:
         path.rename(root / path.name)
+
+
+def _move_back(work: Path) -> None:
+    """Undo what a restore had moved in when it was killed."""
+    root = Folder(work.parent)
+    if (work / _MOVING).exists() and not root.database.exists():
+        for name in json.loads((work / _MOVING).read_bytes()):
+            with suppress(FileNotFoundError):
+                (root.root / name).rename(work / f"back-{name}")
