@@ -66,15 +66,17 @@ def serve(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from referee.ladder.server import run_server
+        from referee.ladder.store.database import failures_explained
 
-        run_server(
-            folder,
-            host=host,
-            port=port,
-            trust_bots=trust_bots,
-            cluster=cluster,
-            cores=usable_cores(),
-        )
+        with failures_explained(folder):
+            run_server(
+                folder,
+                host=host,
+                port=port,
+                trust_bots=trust_bots,
+                cluster=cluster,
+                cores=usable_cores(),
+            )
     except KeyboardInterrupt:
         raise typer.Exit(130) from None
 

@@ -19,6 +19,8 @@ _SHORTAGES = {
     errno.EMFILE: f"too many files are open; {_MORE_FILES}",
     errno.ENFILE: "the system has too many files open; close other programs",
     errno.ENOMEM: "the machine is out of memory; close other programs, or lower --concurrency",
+    errno.ENOSPC: "the disk is full; make room, and run this again",
+    errno.EDQUOT: "your disk quota is used up; make room, and run this again",
     errno.EAGAIN: "no more processes may be started; raise ulimit -u, or lower --concurrency",
 }
 

@@ -35,13 +35,21 @@ def _is_installed(package: str) -> bool:
     return bool(found and found.origin and os.access(found.origin, os.R_OK))
 
 
+def _is_in_sight(folder: str, device: int, inode: int) -> bool:
+    try:
+        found = Path(folder).stat()
+    except OSError:
+        return False
+    return (found.st_dev, found.st_ino) == (device, inode)
+
+
 def _look(host: dict[str, Any]) -> dict[str, bool]:
     status = Path("/proc/self/status").read_text(encoding="utf-8")
     scratch = os.statvfs("/tmp")
     folders = ("/", "/bot", "/dev", "/proc", "/usr/bin", __file__)
     return {
         "python": all(map(_is_installed, ("grpc", "spades_sdk", "spades_bots"))),
-        "files": not Path(host["secret"]).exists()
+        "files": not _is_in_sight(*host["private"])
         and all(os.statvfs(folder).f_flag & os.ST_RDONLY for folder in folders),
         "network": _fails(lambda: socket.create_connection(("127.0.0.1", host["port"]), 5)),
         "privileges": os.getuid() != 0

@@ -7,12 +7,12 @@ import json
 import os
 import socket
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from referee.files import is_folder, real
 from referee.sandbox.box import lone_sandbox
 from referee.sandbox.layout import BOT_FOLDER, read_only
 from referee.sandbox.limits import Limits, SandboxError
@@ -83,9 +83,11 @@ def _spare_cpu() -> Protection:
 
 
 async def _look_around(limits: Limits) -> dict[str, bool]:
-    with tempfile.NamedTemporaryFile() as secret, socket.create_server(("127.0.0.1", 0)) as server:
+    # Nothing is written, or a full disk would pass for a sandbox that does not work.
+    private = real(next(filter(is_folder, (os.environ.get("TMPDIR", ""), "/tmp", "/"))))
+    with socket.create_server(("127.0.0.1", 0)) as server:
         facts = {
-            "secret": secret.name,
+            "private": [str(private), private.stat().st_dev, private.stat().st_ino],
             "port": server.getsockname()[1],
             "scratch_mb": limits.scratch_mb,
             "pid_namespace": os.stat("/proc/self/ns/pid").st_ino,  # noqa: PTH116

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
-from referee.errors import InputError, RefereeError
+from referee.errors import InputError
 from referee.ladder.admin import audits, renaming, reports, stopping
 from referee.ladder.admin.backup import make_backup
 from referee.ladder.admin.restore import restore_backup
@@ -23,6 +22,7 @@ from referee.ladder.seasons.deadline import close_entries, parse_deadline
 from referee.ladder.seasons.standings import find_season, rounded, standings_rows
 from referee.ladder.state import describe_entries
 from referee.ladder.store import queries
+from referee.ladder.store.database import failures_explained
 from referee.ladder.store.tables import Version, VersionState
 from referee.text import count_of, printable, quoted, say
 
@@ -232,12 +232,10 @@ def restore(folder: Path, file: Path) -> None:
 
 @contextmanager
 def opened(folder: Path, *, create: bool = False) -> Iterator[Ladder]:
-    try:
+    with failures_explained(folder):
         ladder = open_ladder(folder, create=create, needs_settings=False)
         with closing(ladder.db):
             yield ladder
-    except DatabaseError as error:
-        raise RefereeError(f"cannot use the database in {folder}: {error.orig}") from None
 
 
 @contextmanager

@@ -132,6 +132,7 @@ class AuditRunner:
             else:
                 reason = NO_RECORD
         except Exception as error:
+            require_room(self._ladder.folder.root)  # A full disk uses up none of its tries.
             if not (reason := self._tries.failed(job, _cause_of(error))):
                 raise
             _log.error("The audit of %s failed: %s", job.version.label, error)

@@ -8,9 +8,9 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from referee.errors import InputError
+from referee.errors import InputError, RefereeError
 from referee.files import written_whole
 from referee.processes.system import APART
 from referee.records.lines import RecordError
@@ -30,6 +30,13 @@ def main(work: Work) -> None:
     pipe = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     record, side, folder = Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
+    try:
+        _do(work, record, side, folder, pipe)
+    except (RefereeError, OSError) as error:  # The host's trouble, and no bug.
+        sys.exit(str(error))
+
+
+def _do(work: Work, record: Path, side: int, folder: Path, pipe: TextIO) -> None:
     try:
         result = work(record, side, folder, lambda share: print(share, file=pipe))
         name, text = RESULT, json.dumps(result, allow_nan=False)

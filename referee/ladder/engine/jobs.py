@@ -96,6 +96,7 @@ class JobRunner:
                 if folder.record(job.match_id).is_file() and not (work / RESULT).exists():
                     await self._run_program(job, work)
             except _LostError as error:
+                require_room(folder.root)  # A full disk uses up none of its tries.
                 if not (reason := self._tries.failed(job, str(error))):
                     raise
             await in_thread(lambda: self._store(job, work, reason))

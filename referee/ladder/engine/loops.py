@@ -18,7 +18,7 @@ from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.playing import MatchRunner
 from referee.ladder.engine.remote import RemoteGate
 from referee.ladder.engine.results import PlayedMatch, store
-from referee.ladder.engine.retries import Retries
+from referee.ladder.engine.retries import Retries, require_room
 from referee.ladder.engine.scheduler import Scheduler
 from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import ratings
@@ -37,6 +37,7 @@ _JOBS_AT_ONCE = 2
 _CHECKING, _PLAYING, _STORING = "Checking an upload", "Playing a match", "Storing a match"
 _CONNECTING, _FITTING, _PRUNING = "Reaching the cluster", "Fitting the ratings", "Freeing disk"
 _FINDING, _WORKING, _AUDITING = "Finding uploads", "A background job", "An audit"
+_STARTING = "Starting a match"
 
 
 class Engine:
@@ -173,11 +174,15 @@ class Engine:
             self._chores_due.add(_PRUNING)
 
     async def _start_match(self) -> bool:
-        if self._retries.wait_left(_PLAYING):
+        if any(map(self._retries.wait_left, (_STARTING, _PLAYING))):
             return False
-        if match := await asyncio.to_thread(self._scheduler.start_next, self._machines.lanes):
-            self._matches[match] = self._start(self._run_match(match))
-        return match is not None
+        with self._retries.guard(_STARTING):
+            # First, or a full disk would use up the tries of one queued match after another.
+            require_room(self._ladder.folder.root)
+            if match := await asyncio.to_thread(self._scheduler.start_next, self._machines.lanes):
+                self._matches[match] = self._start(self._run_match(match))
+                return True
+        return False
 
     def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = self._tasks.create_task(work)

@@ -16,7 +16,6 @@ from referee.errors import RefereeError
 from referee.ladder.engine import remote
 from referee.ladder.engine.machines import Machines
 from referee.ladder.engine.results import PlayedMatch, Transcript, keep_logs_if_void
-from referee.ladder.engine.retries import require_room
 from referee.ladder.engine.scheduler import remotes_of
 from referee.ladder.engine.seating import header_for, seated, trial_header
 from referee.ladder.ladder import Ladder
@@ -35,7 +34,6 @@ class MatchRunner:
 
     async def play(self, match: Match, on_game: Callable[[int], None]) -> PlayedMatch | None:
         """`None` if it must be played anew. If this raises, the host has failed."""
-        require_room(self._ladder.folder.root)
         hand_pairs = match.kind is MatchKind.COMPARISON
         duplicate = not (hand_pairs or remotes_of(match))
         players = seated(self._ladder, match.first, match.second)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,8 +39,7 @@ class Database:
         try:
             self._migrate(path)
         except (DatabaseError, sqlite3.Error) as error:
-            cause = getattr(error, "orig", error)
-            raise RefereeError(f"cannot open {path}: {cause}") from None
+            raise RefereeError(f"cannot open {path}: {_cause(error, path.parent)}") from None
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -86,6 +86,23 @@ class Database:
                         f"cannot upgrade {path}: a row of {broken.table} names a missing row of "
                         f"{broken.parent}. Nothing was changed; restore the ladder from a backup"
                     )
+
+
+@contextmanager
+def failures_explained(folder: Path) -> Iterator[None]:
+    """For a command that uses the database in this folder."""
+    try:
+        yield
+    except DatabaseError as error:
+        cause = _cause(error, folder)
+        raise RefereeError(f"cannot use the database in {folder}: {cause}") from None
+
+
+def _cause(error: Exception, folder: Path) -> str:
+    # Where there is no room for its shared memory, SQLite says only "disk I/O error".
+    if shutil.disk_usage(folder).free < 1024**2:
+        return "the disk is full; make room, and run this again"
+    return str(getattr(error, "orig", error))
 
 
 def migration_config() -> Config:
