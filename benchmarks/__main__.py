@@ -25,6 +25,7 @@ from benchmarks import (
     tune_optimisers,
     vector,
 )
+from benchmarks.kills import run as kills
 
 BENCHMARKS = {
     "throughput": throughput.report,
@@ -52,6 +53,7 @@ BENCHMARKS = {
     "table": table.report,
     "vector": vector.report,
     "ladder": ladder.report,
+    "kills": kills.report,
     "pairing": ladder_simulation.report,
     "settling": ladder_settling.report,
     "settling-10": ladder_settling.report_ten,

@@ -13,7 +13,7 @@ from tests.seating import seated_inside
 LONGEST = (
     "test_submit_kits.py",
     "test_blame.py",
-    "test_engine_kills.py",
+    "test_benchmark.py",
     "test_install.py",
     "test_tune.py",
 )
