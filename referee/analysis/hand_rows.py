@@ -15,7 +15,7 @@ from spades_sdk.spelling import SEATS
 
 
 class HandRow(TypedDict):
-    """docs/guides/python.md describes the keys."""
+    """`hands` describes the keys."""
 
     game: int
     hand: int
@@ -43,6 +43,17 @@ class HandRow(TypedDict):
 
 def hands(path: str | PathLike[str]) -> Iterator[HandRow]:
     """A flat dictionary for each seat of each finished hand of a record, in one pass.
+
+    game, hand, table        Its place. `table` is 2 at the second table of hand pairs, and else 1.
+    seat, dealer             N, E, S or W.
+    bot, partner             Their names.
+    cards                    Like AK4.T92.J873.Q65. `spades`, `hearts`, `diamonds` and `clubs` are
+                             the suits' lengths.
+    bid, blind_nil, tricks   The seat's own. Nil is a `bid` of 0.
+    team_bid, team_tricks    The partners' sums, with a nil bidder's tricks.
+    points                   The change in the team's score, with any penalty for bags. The other
+                             team's is `opponents_points`.
+    score_before             With `opponents_score_before` and `bags_before`, the totals until then.
 
     Raises `InputError` for a file that is no record, and `RefereeError` for a damaged one.
     """

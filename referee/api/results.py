@@ -271,9 +271,20 @@ class Swings:
 
 @dataclass(frozen=True, repr=False)
 class DiffResult(Result):
-    """docs/reference/matches.md describes the keys. `logs` is a folder.
+    """Where two bots differ. `logs` is a folder.
 
-    An ask `command` needs a record and a bot that is not a class, and is null otherwise.
+    replayed_hands   Hands that did not repeat, as `changed_answers` counts the new bot's answers.
+    differences      All of them. A fault in a branch left the `unscored` ones without a swing.
+    kinds            The scored ones summed by kind of choice, as `situations` does by situation.
+    old_plays_on     For each kind but `nil`: `points_per_hand` and `mixed`.
+    top              Rows of `game`, `hand`, `decision`, `seat`, `kind`, `situation`, `swing`,
+                     `position`, `old` and `new`. The last two hold `choice`, `note`, `points`,
+                     `tricks` and an ask `command`, which is null without a record, or for a class.
+    faults           Rows of `bot`, `kind`, `count` and `stage`: a recorded `game`, the new bot at
+                     a `position`, or a `branch` that the old one finishes.
+    first_faults     Up to three for each stage, with `detail`, `trace` and, outside branches,
+                     `command`.
+    takeover         `unscored`, `faults` and `first_faults` of the hands that the new bot finishes.
     """
 
     _show = show_diff
@@ -307,7 +318,16 @@ class DiffResult(Result):
 
 @dataclass(frozen=True, repr=False)
 class TuneResult(Result):
-    """docs/reference/matches.md describes the keys. Use the `options` only if they `gained`."""
+    """Use the `options` that were found only if they `gained` on those at the `start`.
+
+    mattered   Options with a value in their range that is clearly worse than the best, clearest
+               first.
+    elo        The gain in the test's `games`; all 0 if the start was best.
+    too_few    What there were too few of for a result.
+    failures   Trials that faulted or did not start, each with `options` and `reason`.
+    record     The tuning's file, which holds no games.
+    written    Whether `bot.toml` was changed.
+    """
 
     _show = show_tuning
 

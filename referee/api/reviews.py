@@ -31,7 +31,12 @@ class ReviewKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class ReviewedBot:
-    """`kinds` has `decisions`, `mistakes` and `loss_per_hand` again, for each kind of decision."""
+    """One bot's losses, in points.
+
+    kinds    `decisions`, `mistakes` and `loss_per_hand` again, for `bidding`, `leading`,
+             `following` and `void`.
+    habits   Each has `key`, `habit`, `advice`, `loss_per_hand`, `times`, `hands` and `example`.
+    """
 
     name: str
     hands: int
@@ -44,7 +49,11 @@ class ReviewedBot:
 
 @dataclass(frozen=True)
 class Mistake:
-    """`values` has each `choice` with its `points`, `win` and `loss`, best first."""
+    """`values` has each `choice` with its `points`, `win` and `loss`, best first.
+
+    Choices are spelt as in records, and declining blind nil is `no_blind_nil`. `command` asks the
+    bot again.
+    """
 
     game: int
     hand: int
@@ -62,7 +71,7 @@ class Mistake:
 
 @dataclass(frozen=True, repr=False)
 class ReviewResult(Result):
-    """`games` and `hands` are those that were reviewed. `mistakes` has the worst, worst first."""
+    """`games` and `hands` are those that were reviewed. `mistakes` has the worst 100, in order."""
 
     _show = show_review
 
