@@ -81,7 +81,7 @@ def test_a_tuning_under_house_rules_is_saved_and_read_back():
     assert json.loads(run_inside("stats", "t", "--json").stdout) == saved.to_dict()
     assert "on its own" in run_inside("stats", "t", "t", status=2).stderr
     Path("t").write_text(json.dumps(json.loads(Path("t").read_text()) | {"result": None}))
-    with pytest.raises(referee.InputError, match="unfinished tuning"):
+    with pytest.raises(referee.InputError, match="tuning without a result"):
         referee.summary("t")
 
 

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import http.client
+import io
 import json
 import re
 import socket
@@ -15,7 +16,7 @@ from types import SimpleNamespace
 from urllib.parse import urlencode
 from zipfile import ZipFile
 
-from tests.release.pins import STORED, keys_of, pinned, without
+from tests.release.pins import SECOND, STORED, keys_of, pinned, without
 from tests.release.playing import columns, run_json
 from tests.support import REFEREE, run_inside, wait_until
 
@@ -94,8 +95,8 @@ def serving(folder):
             print(log.read_text())  # Shown when a test fails.
 
 
-def unpack_folder(name):
-    with ZipFile(STORED / "ladder-folder.zip") as archive:
+def unpack_folder(name, stored=STORED):
+    with ZipFile(stored / "ladder-folder.zip") as archive:
         archive.extractall(name)
     # A sign-in lasts 14 days. The database is still in the release's schema here.
     with closing(sqlite3.connect(f"{name}/ladder.db")) as database, database:
@@ -111,9 +112,9 @@ def observe_host(folder):
     return {"status": status, "export": export(), "archived": export("--season", 1)}
 
 
-def observe_api(site):
+def observe_api(site, stored=STORED):
     """All that a paused ladder tells a stranger, and each owner."""
-    tokens = pinned("secrets")["tokens"]
+    tokens = pinned("secrets", stored)["tokens"]
     matches = site.api("/matches")["matches"]
     paths = ["/leaderboard", "/matches", "/matches?limit=2&before=4&version_id=5", "/queue"]
     paths += ["/seasons", "/seasons/1", "/seasons/2", "/bots/adabot", "/bots/broken", "/matches/1"]
@@ -122,7 +123,8 @@ def observe_api(site):
     for owner in ("ada", "bob"):
         for path in ("/me", "/bots/adabot", "/versions/5", "/versions/7"):
             seen[f"{owner} {path}"] = site.api(path, tokens[owner])
-    for match in (match for match in matches if match["has_record"]):
+    recorded = [match for match in matches if match["has_record"]]
+    for match in recorded if stored == STORED else recorded[:2]:  # Each takes a process.
         for owner in ("ada", None):
             path = f"/api/v1/matches/{match['id']}/record"
             lines = gzip.decompress(site.send("GET", path, token=tokens.get(owner)).body)
@@ -140,6 +142,20 @@ def observe_api(site):
     return seen
 
 
+def observe_versions(site):
+    """What 0.2.0 added: each version's comparison, its reason and its files, for its owner."""
+    tokens, seen = pinned("secrets", SECOND)["tokens"], {}
+    for name, owner in (("adabot", "ada"), ("boxed", "bob"), ("fading", "bob")):
+        seen[name] = site.api(f"/bots/{name}", tokens[owner])
+        for version in seen[name]["versions"]:
+            path = f"/versions/{version['id']}"
+            source = site.send("GET", f"/api/v1{path}/source", token=tokens[owner])
+            with ZipFile(io.BytesIO(source.body)) as archive:
+                files = {entry.filename: entry.CRC for entry in archive.infolist()}
+            seen[path] = {"detail": site.api(path, tokens[owner]), "files": files}
+    return seen
+
+
 def observe_openapi(site):
     """Each route with its methods, parameters and statuses."""
     seen = {}
@@ -153,8 +169,8 @@ def observe_openapi(site):
     return seen
 
 
-def observe_pages(site):
-    secrets = pinned("secrets")
+def observe_pages(site, stored=STORED):
+    secrets = pinned("secrets", stored)
     [match, *_] = (m for m in site.api("/matches?version_id=5")["matches"] if m["has_record"])
     paths = ["/", "/bots/adabot", "/bots/adabot?version=1", "/bots/nobody", "/matches", "/queue"]
     paths += [f"/matches/{match['id']}{end}" for end in ("", "/replay", "/record", "/logs/5")]

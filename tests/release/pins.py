@@ -7,18 +7,20 @@ import shutil
 from pathlib import Path
 
 STORED = Path(__file__).with_name("stored")
+SECOND = STORED / "0.2.0"
 
 
-def pinned(name):
-    return json.loads((STORED / f"{name}.json").read_text(encoding="utf-8"))
+def pinned(name, stored=STORED):
+    return json.loads((stored / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def copy_inputs(folder="."):
-    shutil.copytree(STORED / "inputs", folder, dirs_exist_ok=True)
+    for stored in (STORED, SECOND):
+        shutil.copytree(stored / "inputs", folder, dirs_exist_ok=True)
 
 
-def unzipped(name):
-    return gzip.decompress((STORED / "records" / f"{name}.jsonl.gz").read_bytes())
+def unzipped(name, stored=STORED):
+    return gzip.decompress((stored / "records" / f"{name}.jsonl.gz").read_bytes())
 
 
 def without(value, *keys):

@@ -17,6 +17,10 @@ RUNS = {
     "notes": "match noter.py mason --games 4 --rules four.toml --option noter.word=hello",
     "folder": "match folder mason --games 8 --rules one.toml --sprt 0,10",
 }
+HAND_PAIRS = {
+    "pairs": "match stumbler.py mason --hand-pairs --games 12 --rules four.toml",
+    "third": "match plain.py random --against mason --hand-pairs --games 8 --target 150",
+}
 
 
 def run_json(*args, **kwargs):
@@ -27,7 +31,7 @@ def play(name, words=None, seed=None):
     """Write NAME.jsonl, and return the summary."""
     sharing = () if name == "duplicate" else ("--shared-process",)
     flags = ("--seed", seed or name, "--out", f"{name}.jsonl", *PATIENT, *sharing)
-    return run_json(*(words or RUNS[name]).split(), *flags)
+    return run_json(*(words or (RUNS | HAND_PAIRS)[name]).split(), *flags)
 
 
 def content(path):

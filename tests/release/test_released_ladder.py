@@ -1,4 +1,4 @@
-"""The release's ladder opens, from its folder and from its backup, and plays on."""
+"""Each release's ladder opens, from its folder and from its backup, and plays on."""
 
 import gzip
 from pathlib import Path
@@ -9,7 +9,7 @@ import spades_bots
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store import disk
 from tests.release import hosting
-from tests.release.pins import STORED, assert_kept, copy_inputs, pinned
+from tests.release.pins import SECOND, STORED, assert_kept, copy_inputs, pinned
 from tests.support import read_record, run_inside
 
 
@@ -71,3 +71,32 @@ def assert_uploads_play(site):
     Path("played.jsonl").write_bytes(gzip.decompress(Path("played.gz").read_bytes()))
     games = read_record("played.jsonl")[1]
     assert [(game["end"], game["faults"]) for game in games] == [("max_hands", [])] * 2
+
+
+@pytest.mark.slow
+def test_a_full_ladder_of_the_second_release_loses_nothing_and_plays_on():
+    ladder = pinned("ladder", SECOND)
+    assert ladder["host"]["status"]["used_mb"] == ladder["host"]["status"]["max_mb"]
+    hosting.unpack_folder("club", SECOND)
+    files = files_of_matches("club")
+    assert_kept(ladder["host"], hosting.observe_host("club"))
+    disk.enforce_cap(open_ladder(Path("club")))
+    with hosting.serving("club") as site:
+        assert_kept(ladder["api"], hosting.observe_api(site, SECOND))
+        assert_kept(ladder["versions"], hosting.observe_versions(site))
+        assert_kept(ladder["openapi"], hosting.observe_openapi(site))
+        assert_kept(ladder["pages"], hosting.observe_pages(site, SECOND))
+        assert files_of_matches("club") == files
+        assert_uploads_play(site)
+
+
+@pytest.mark.slow
+def test_the_backup_of_the_second_release_restores():
+    run_inside("ladder", "restore", "club", SECOND / "ladder-backup.zip")
+    assert_kept(pinned("ladder", SECOND)["host"], hosting.observe_host("club"))
+    assert files_of_matches("club") == files_of_matches(hosting.unpack_folder("old", SECOND))
+
+
+def files_of_matches(folder):
+    files = Path(folder, "matches").rglob("*.*")
+    return {file.relative_to(folder): file.read_bytes() for file in files}

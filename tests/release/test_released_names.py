@@ -7,14 +7,16 @@ import pytest
 
 from referee import __version__
 from tests.release import surface
-from tests.release.pins import assert_kept, copy_inputs, pinned, unzipped
+from tests.release.pins import SECOND, STORED, assert_kept, copy_inputs, pinned, unzipped
 from tests.support import referee, run_inside
 
 SLOW = ("new ladder", "doctor")
+RELEASES = pytest.mark.parametrize("stored", [STORED, SECOND], ids=["0.1.0", "0.2.0"])
 
 
-def test_every_command_has_its_flags():
-    commands = pinned("commands")
+@RELEASES
+def test_every_command_has_its_flags(stored):
+    commands = pinned("commands", stored)
     assert_kept(commands, surface.helps_of(list(commands)))
 
 
@@ -25,8 +27,9 @@ def test_it_is_as_released(part):
     assert_kept(pinned("surface")[part], surface.PARTS[part]())
 
 
-def test_every_released_call_still_binds():
-    for name, old in pinned("signatures").items():
+@RELEASES
+def test_every_released_call_still_binds(stored):
+    for name, old in pinned("signatures", stored).items():
         new = surface.parameters_of(surface.find(name))
         positional = [p for p in old if p[1] != "KEYWORD_ONLY"]
         assert [p[:2] for p in new[: len(positional)]] == [p[:2] for p in positional], name

@@ -135,7 +135,9 @@ def saved_summary(path: Path) -> Summary:
     """A finished tuning's summary. Its `seconds` are the search's, without the test."""
     state = State.load(path)
     if not state.result:
-        raise InputError(f"{path} holds an unfinished tuning; go on with referee tune --resume")
+        raise InputError(
+            f"{path} holds a tuning without a result; finish it with referee tune --resume"
+        )
     try:
         texts, found = state.header.bots[0].options, state.result["options"]
         start: Options = {key: type(value)(float(texts[key])) for key, value in found.items()}
