@@ -3,7 +3,8 @@
     python -m scripts.train_ace STEPS [--resume]
 
 At each decision of a hand, every choice is played out on the true deal, and the network moves
-towards the choices that scored best. A step is about 5,000 decisions.
+towards the choices that scored best. A step is about 5,000 decisions, and takes a tenth of a
+second. The shipped network had runs of 2,500, 6,000 and 9,000 steps, the last two with --resume.
 """
 
 from __future__ import annotations

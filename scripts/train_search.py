@@ -4,7 +4,8 @@
     python -m scripts.train_search clues RECORD...
 
 Run them in that order, on records of several bots, so that the model leans on no one's habits.
-docs/performance.md lists the matches that the shipped model was fitted to.
+The shipped model has 130 games of ace against himself, 110 against charlie and 120 against mason,
+all at low effort, with 200 of mason against the starter and 60 against random.
 """
 
 from __future__ import annotations
