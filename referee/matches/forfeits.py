@@ -82,13 +82,16 @@ class Streaks:
         among_own = self._schedule.games_of_side(game) if self._schedule and takes_turns else game
         own = _run_through(self._forfeited[forfeit.bot], among_own)
         anyones = _run_through(self._forfeited[None], game)
+        # A bot may win a real game that it forfeits at the second table.
+        where = " at one table or both" if self._schedule and self._schedule.hand_pairs else ""
         if len(own) >= BROKEN_AFTER and takes_turns:
             return f"{forfeit.bot} is broken: it forfeited {len(own)} of its games in a row"
         if len(own) >= BROKEN_AFTER:
-            return f"{forfeit.bot} is broken: it forfeited games {own[0]} to {own[-1]}"
+            return f"{forfeit.bot} is broken: it forfeited games {own[0]} to {own[-1]}{where}"
         # Two broken bots take turns to fail first.
         if len(anyones) >= 2 * BROKEN_AFTER:
-            return f"the bots are broken: games {anyones[0]} to {anyones[-1]} were all forfeited"
+            games = f"games {anyones[0]} to {anyones[-1]}"
+            return f"the bots are broken: {games} were all forfeited{where}"
         return None
 
 

@@ -160,6 +160,11 @@ def test_strict_names_the_second_table():
         referee.match(FailsEast, Mason, games=1, hand_pairs=True, strict=True, **THREE_HANDS)
 
 
+def test_faults_at_second_tables_are_not_called_lost_games():
+    with pytest.raises(referee.RefereeError, match=r"games \d+ to \d+ at one table or both"):
+        referee.match(FailsEast, Mason, games=24, hand_pairs=True, **THREE_HANDS)
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_a_broken_bot_stops_the_match(mode):
     with pytest.raises(referee.RefereeError, match="Broken is broken"):
