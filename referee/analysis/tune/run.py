@@ -130,9 +130,10 @@ class Tuning(RunContext):
         await search.run((1 - _TEST_SHARE) * state.time - self._seconds)
         if not state.rounds:
             if state.failures:
+                # The time is used up, so a plain resume would only say this again.
                 raise RefereeError(
                     f"every trial failed, the last with {describe_failure(state.failures[-1])}; "
-                    "narrow the ranges under [tune], or fix the bot"
+                    "narrow the ranges under [tune], fix the bot, or raise --time to try more"
                 )
             raise RefereeError(f"no trial fitted into {state.time:g}s; raise --time")
         model = search.model()
