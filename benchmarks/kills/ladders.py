@@ -90,6 +90,7 @@ class _Served(_Hosts):
     """The host starts the server again whenever it has ended, and stops it after the work."""
 
     main = SERVER
+    kills = (1, 3)  # A ladder gives a match up after five tries.
     others: ClassVar[tuple[str, ...]] = (BOT, CHILD, DISK)
     _is_finished = False
 

@@ -68,14 +68,15 @@ class Course:
     cpu_seconds: float
     places: Mapping[str, int]
 
-    def draw(self, random: Random, *, by_time: bool) -> Step | float:
+    def draw(self, random: Random, share: float, *, by_time: bool) -> Step | float:
+        """For a run that has this share of the work to do."""
         if by_time or random.random() < 0.5:
-            return random.uniform(0, self.cpu_seconds)
+            return random.uniform(0, share * self.cpu_seconds)
         # A loop must not crowd out the steps that come only once.
         places = sorted(self.places)
         [place] = random.choices(places, [math.sqrt(self.places[each]) for each in places])
         calls = int(_MOST_CALLS ** random.random() ** 2) - 1
-        return Step(place, random.randint(1, self.places[place]), calls)
+        return Step(place, random.randint(1, math.ceil(share * self.places[place])), calls)
 
 
 class Command:

@@ -23,8 +23,9 @@ from referee.records.reader import RecordReader
 
 BOT_SOURCE = Path(__file__).with_name("bot.py").read_text("utf-8")
 NO_ROOM = re.compile(r"No space left|disk is full|MB is free")
-# A ladder gives a match up after five tries.
-_MOST_KILLS, _MOST_RUNS = 3, 12
+_MOST_RUNS = 12
+# A resumed run has less left to do, and a moment after its end would hit nothing.
+_SHARE_LEFT = 0.8
 _MOST_SECONDS = 600
 _SEARCH_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spades-referee")
 
@@ -51,6 +52,8 @@ class Trial:
     """A scenario says what the user types, and what must hold after each run and at the end."""
 
     main: ClassVar[str] = REFEREE
+    kills: ClassVar[tuple[int, int]] = (1, 5)
+    """The fewest and the most times that it is hit, each time in a new run."""
     others: ClassVar[tuple[str, ...]] = (BOT, BOT, DISK)
     """One of these is hit last, as the command may outlive that."""
     may_leave: ClassVar[str] = ""
@@ -99,13 +102,14 @@ class Trial:
         if random:
             course = self.unbroken.course
             fatal = [self.main] * 4 + [DISK] * (self.main == REFEREE)
-            victims = random.choices(fatal, k=random.randint(0, _MOST_KILLS))
+            victims = random.choices(fatal, k=random.randint(*self.kills))
             victims.append(random.choice(self.others))
         self.start_afresh()
         self.prepare()
         for _ in range(_MOST_RUNS):
             victim = victims.pop(0) if victims else None
-            moment = course.draw(random, by_time=victim in (BOT, CHILD)) if random else 0.0
+            share, by_time = _SHARE_LEFT ** len(self.hit), victim in (BOT, CHILD)
+            moment = course.draw(random, share, by_time=by_time) if random else 0.0
             began = self.machine.cpu_seconds()
             command, victim = self.run(self.words(), victim, moment)
             self.course = Course(self.machine.cpu_seconds() - began, command.places)
