@@ -14,6 +14,7 @@ from unittest.mock import patch
 from referee.cli import main
 from referee.processes import builds, loop
 from referee.seats import clock, launch
+from tests import forks
 from tests.seating import seated_inside
 
 TICK_SECONDS = 0.02
@@ -113,5 +114,6 @@ def _status(folder):
 
 
 if __name__ == "__main__":
+    forks.install()
     with globals()[sys.argv.pop(1)](), seated_inside(os.environ.get("INSIDE", "").split()):
         main()

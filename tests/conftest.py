@@ -51,7 +51,7 @@ def bots_inside(request):
 
 @pytest.fixture
 def cold_starts(monkeypatch):
-    """For a test of how Python itself starts: its imports, its errors or its hash seed."""
+    """For a test in which it matters what Python has imported, or which hash seed it has."""
     monkeypatch.setenv("COLD_START", "1")
 
 

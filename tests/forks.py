@@ -24,6 +24,7 @@ _BOT = ("spades_sdk.client", "spades_sdk.stdio.ids", "spades_bots.mason", "grpc.
 _REFEREE = (*_BOT, "referee.cli.app", "referee.api", "referee.matches.runner", "pydantic.types")
 IMPORTS = {
     "bot": _BOT,
+    "ace": (*_BOT, "spades_bots.ace"),
     "referee": _REFEREE,
     "ladder": (*_REFEREE, "referee.ladder.server"),
     "dask": ("dask.cli", "distributed.cli.dask_scheduler", "distributed.cli.dask_worker"),
@@ -53,9 +54,11 @@ def _start(*given):
     argv, env = list(map(os.fsdecode, args)), dict(os.environ)
     if variables is not None:
         env = dict(os.fsdecode(each).split("=", 1) for each in variables)
-    is_plain = len(passed) == 1 and (group, *user, umask, preexec) == (-1, *[None] * 3, -1, None)
+    is_plain = len(passed) == 1 and (*user, umask, preexec) == (None, None, None, -1, None)
     if is_plain and (kind := _kind(argv, env)) and _early(env) == _early(_first_env):
-        request = argv, env, os.fsdecode(Path(os.fsdecode(cwd or "")).absolute()), bool(is_apart)
+        folder = str(Path(os.fsdecode(cwd or "")).absolute())
+        group = None if is_apart else os.getpgrp() if group < 0 else group
+        request = argv, env, folder, group, os.nice(0)
         streams = [own if fd < 0 else fd for own, fd in enumerate((stdin, stdout, stderr))]
         if pid := _ask(kind, marshal.dumps(request), streams):
             return pid
@@ -68,6 +71,8 @@ def _kind(argv, env):
     match argv[1 + (argv[1:2] == ["-P"]) :]:
         case ["-m", "dask", *_]:
             return "dask"
+        case ["-m", "spades_bots.ace"]:
+            return "ace"
         case ["-m", module, *words] if module.partition(".")[0] == "referee":
             return "ladder" if "ladder" in (*module.split("."), *words[:1]) else "referee"
         case [first, *_] if "SPADES_TOKEN" in env and (first == "-m" or first.endswith(".py")):
@@ -113,14 +118,15 @@ def _serve(line):
         request, streams, *_ = socket.recv_fds(line, _LONGEST_REQUEST, 3)
         if not request:
             os._exit(0)
-        argv, env, cwd, is_apart = marshal.loads(request)
+        argv, env, cwd, group, niceness = marshal.loads(request)
         if not _can_run(argv, env, cwd):
             line.send(b"0")
         elif not _fork_sibling():
-            if is_apart:
+            if group is None:
                 os.setsid()
             else:
-                os.setpgid(0, os.getpgid(os.getppid()))
+                os.setpgid(0, group)
+            os.nice(niceness - os.nice(0))
             _become(argv, env, cwd, streams)
             # Only now, as the caller may signal it or its group at once.
             with line:
@@ -138,9 +144,13 @@ def _search_path(argv, env, cwd):
 
 
 def _can_run(argv, env, cwd):
-    """Not if it is missing, or if a file of its own would hide a module that is loaded."""
-    program = argv[1 + (argv[1] == "-P")]
-    if not (Path(cwd).is_dir() and (program == "-m" or Path(cwd, program).is_file())):
+    """Not if it is missing, or if it may want other modules than those that are loaded."""
+    program = Path(cwd, argv[1 + (argv[1] == "-P")])
+    try:
+        source = b"" if program.name == "-m" and Path(cwd).is_dir() else program.read_bytes()
+    except OSError:
+        return False
+    if b"sys.path" in source or b"sys.modules" in source:
         return False
     own, given = _search_path(argv, env, cwd)
     for entry in (entry for folder in own + given for entry in Path(folder).glob("*")):
@@ -247,7 +257,7 @@ def _main(kind):
         argv = _serve(theirs)
     install()
     _run(argv)
-    if _kind(argv, os.environ) == "bot":
+    if _kind(argv, os.environ) in ("bot", "ace"):
         _end_quickly()
 
 

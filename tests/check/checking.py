@@ -38,7 +38,7 @@ def only_failure(report, name):
 def write_raw_bot(body="pass", top=""):
     """A bot without the SDK. `answer` is its answer to one decision."""
     Path("raw.py").write_text(
-        f"import os, sys, time\nsys.path.insert(0, {str(ROOT / 'tests' / 'faults')!r})\n"
+        f"import os, site, sys, time\nsite.addsitedir({str(ROOT / 'tests' / 'faults')!r})\n"
         "import raw_bot\nfrom raw_bot import RawBot, pb, proper_answer\n"
         f"{textwrap.dedent(top)}\n"
         "class Plain(RawBot):\n"

@@ -20,8 +20,8 @@ def sdk_bot(body="pass", top=""):
 
 def raw_bot(body):
     Path("bad.py").write_text(
-        "import os, signal, subprocess, sys, threading, time\n"
-        f"sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
+        "import os, signal, site, subprocess, sys, threading, time\n"
+        f"site.addsitedir({str(Path(__file__).parent)!r})\n"
         "from raw_bot import *\n"
         "class Mine(RawBot):\n"
         f"{textwrap.indent(textwrap.dedent(body), '    ')}\n"

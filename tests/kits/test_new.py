@@ -44,6 +44,7 @@ def test_an_unknown_language_gets_a_suggestion():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("cold_starts")
 def test_the_bare_client_plays_on_stubs_made_from_the_printed_proto():
     Path("spades.proto").write_text(run_inside("proto").stdout)
     protoc = ["grpc_tools.protoc", "-I.", "--python_out=.", "--grpc_python_out=.", "spades.proto"]
