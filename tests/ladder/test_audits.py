@@ -283,13 +283,13 @@ def test_remote_bots_are_marked_as_not_audited(club):
 
 def test_an_audit_gets_the_only_lane_of_a_ladder_that_is_never_idle(club, monkeypatch):
     club.played()
-    busy, overlaps = [], []
+    busy, overlaps, turns = [], [], []
 
     async def in_lane(*_):
         overlaps.extend(busy)
         busy.append(1)
         await asyncio.sleep(0.05)
-        busy.pop()
+        turns.append(busy.pop())
 
     async def audit(*_):
         await in_lane()
@@ -298,6 +298,7 @@ def test_an_audit_gets_the_only_lane_of_a_ladder_that_is_never_idle(club, monkey
     monkeypatch.setattr(MatchRunner, "play", in_lane)
     monkeypatch.setattr(AuditRunner, "_audit", audit)
     monkeypatch.setattr(audits, "_SHARE", 5)
+    monkeypatch.setattr(audits, "monotonic", lambda: len(turns))
 
     async def serve():
         engine = Engine(club.ladder, club.status, Machines(club.ladder, None, None, cores=1), None)

@@ -17,7 +17,7 @@ def test_a_running_match_ends_with_its_processes_and_the_ladder_plays_on():
         session.get_one(Match, long).games = 1000
     with Server("club") as server:
         [worker] = server.until(lambda: workers_of(server))
-        server.until(lambda: len(worker.children()) > 2)
+        server.until(lambda: len(worker.children()) > 3)
         processes = [worker, *worker.children(recursive=True)]
         said = host("bench", "club", "charlie", "--reason", "slow").stdout
         assert f"referee ladder stop club {long}" in said

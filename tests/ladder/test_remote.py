@@ -106,7 +106,7 @@ def test_coming_back_within_the_clock_costs_nothing():
 
 
 def test_staying_away_past_the_clock_forfeits_every_game():
-    with ladder_with_gate({"games": 12, "move_time": 2.0, "time_bank": 1.0}) as server:
+    with ladder_with_gate({"games": 12, "move_time": 4.0, "time_bank": 2.0}) as server:
         with dialling(register(server), LEAVES_ONCE):
             games = games_of(server, finished(server)[0])
         faults = [(game["seats"][f["seat"]], f["kind"]) for game in games for f in game["faults"]]

@@ -303,7 +303,7 @@ def test_a_real_review_outlives_kills_and_agrees_with_the_command(club):
     with Server("ladder") as server:
         parent = psutil.Process(server.process.pid)
         server.until(server.ladder.folder.scratch.joinpath("job-1/log").exists)
-        (job,) = server.until(parent.children)
+        (job,) = server.until(lambda: [x for x in parent.children() if "-m" in x.cmdline()])
         assert not any("numba" in each.path for each in parent.memory_maps())
         server.stop(signal.SIGKILL)
         job.kill()  # At its priority, it might take long to notice.

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import html
+import math
 import re
 
 import httpx
@@ -40,6 +41,7 @@ class Web:
     def __init__(self, folder, settings=None):
         self.ladder = quick_ladder(folder, {"uploads": {"max_mb": 1}, **(settings or {})}, bench=())
         self.status = ServerStatus(sandboxed=True, trust_bots=False, remote_address="127.0.0.1:9")
+        self.status.heartbeat_at = math.inf  # Or the absent engine would come to seem stuck.
         self.app = app_for(self.ladder, self.status)
         self.client = self.browser()
         with self.ladder.db.write() as session:
