@@ -5,6 +5,7 @@ import json
 import subprocess
 import tomllib
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -41,8 +42,15 @@ FLAGS = (
 
 
 @pytest.fixture
-def project(language, tmp_path_factory, monkeypatch):
+def rebuilt_project(language, tmp_path_factory, monkeypatch):
     return built_project(language, tmp_path_factory, monkeypatch).root
+
+
+@pytest.fixture
+def project(rebuilt_project, monkeypatch):
+    """Commands do not build it again: Maven and tsc take seconds to find nothing changed."""
+    monkeypatch.setattr("referee.bots.build.run_build", AsyncMock())
+    return rebuilt_project
 
 
 @functools.cache
@@ -99,8 +107,9 @@ def test_it_beats_random(project):
 
 
 @each_language
-def test_it_passes_the_check(project):
-    done = run_inside("check", project, "--move-time", 10, "--startup-time", 200)
+@pytest.mark.usefixtures("cold_starts")
+def test_it_passes_the_check(rebuilt_project):
+    done = run_inside("check", rebuilt_project, "--move-time", 10, "--startup-time", 200)
     assert "deterministic" in done.stdout
 
 

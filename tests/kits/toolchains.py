@@ -1,4 +1,4 @@
-"""Projects made by `referee new`, each built once by the worker that runs all the kits' tests."""
+"""Projects made by `referee new`, each built once by the worker that runs that kit's tests."""
 
 import os
 import shutil
@@ -35,12 +35,15 @@ GO_CACHE = "target/go-cache"
 ladder_builds = {}
 _projects = {}
 
-# A first build downloads and compiles a gRPC library.
-BUILDING = [pytest.mark.slow, pytest.mark.xdist_group("kits"), pytest.mark.timeout(900)]
+# Two workers share the kits, as one would still be at them when all else is done.
+_GROUPS = dict.fromkeys(PROGRAMS, "kits") | dict.fromkeys(("go", "rust", "cpp"), "compiled-kits")
 
 
 def each_of(languages):
-    return pytest.mark.parametrize("language", [pytest.param(n, marks=BUILDING) for n in languages])
+    # A first build downloads and compiles a gRPC library.
+    marks = [pytest.mark.slow, pytest.mark.timeout(900)]
+    each = [pytest.param(n, marks=[*marks, pytest.mark.xdist_group(_GROUPS[n])]) for n in languages]
+    return pytest.mark.parametrize("language", each)
 
 
 each_language = each_of(PROGRAMS)
