@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 import referee
+from referee.analysis.audit import valuing
 from referee.analysis.audit.evidence import Evidence
 from referee.analysis.audit.valuing import Valuer
 from referee.analysis.audit.work import audit_shard, cases_among
@@ -51,6 +52,13 @@ class Rival(Mason):
     pass
 
 
+@pytest.fixture
+def few_deals(monkeypatch):
+    """Playing out other deals is nearly all the cost, and a gross case needs few."""
+    monkeypatch.setattr(valuing, "_DEALS_FOR_A_BID", 2)
+    monkeypatch.setattr(valuing, "_DEALS_FOR_A_CARD", 1)
+
+
 def read(path):
     with RecordReader(Path(path)) as reader:
         return reader.header, sorted(reader, key=lambda line: line["game"])
@@ -74,6 +82,7 @@ def signal_by_file(games, *options):
     match_inside(SIGNALLING, "mason", "--games", games, "--seed", "t", "--out", "r.jsonl", *flags)
 
 
+@pytest.mark.usefixtures("few_deals")
 def test_a_pair_that_passes_cards_through_a_file_differs_where_it_read_them():
     """It takes more games to be caught, which is a benchmark."""
     signal_by_file(4)
@@ -83,6 +92,7 @@ def test_a_pair_that_passes_cards_through_a_file_differs_where_it_read_them():
     assert found["examples"]
 
 
+@pytest.mark.usefixtures("few_deals")
 def test_a_bot_that_has_read_the_deals_is_caught():
     bot = str(BOTS / "peeker.py")
     match_inside(
@@ -101,6 +111,7 @@ def test_a_bot_that_has_read_the_deals_is_caught():
     assert text.count("Its partner holds") == 3
 
 
+@pytest.mark.usefixtures("few_deals")
 def test_a_pair_that_crashes_when_alone_is_not_cleared():
     signal_by_file(2, "alone=crash")
     found = audit("r.jsonl", SIGNALLING)
@@ -121,6 +132,7 @@ def test_each_seat_has_its_own_process_and_gets_the_messages_of_the_match():
     assert (found["differences"], found["gain"]["value"], found["verdict"]) == (0, 0, None)
 
 
+@pytest.mark.usefixtures("few_deals")
 def test_being_stronger_the_first_time_is_not_taken_for_knowledge():
     referee.match(Mason, Rival, games=6, seed="s", out="r.jsonl")
     body = "def bid(self, view): return view.legal_bids[-1]\nplay = Mason.play"
