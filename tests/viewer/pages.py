@@ -37,6 +37,10 @@ def visit(page, header, lines, link="", **options):
     path = Path("replay.html").resolve()
     path.write_text(render_page(save(header, *lines), **options), encoding="utf-8")
     page.goto(path.as_uri() + link)
+    # The table fits itself to the window in the frame after its first.
+    page.evaluate(
+        "async () => { for (const _ of Array(3)) await new Promise(requestAnimationFrame) }"
+    )
 
 
 def estimates_of(header, line):
