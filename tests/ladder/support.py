@@ -13,15 +13,15 @@ import re
 import shutil
 import signal
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import httpx
-from sqlalchemy import select
+from sqlalchemy import create_engine, select
 
 from referee.ladder.entries import accounts
 from referee.ladder.ladder import open_ladder
-from referee.ladder.store import queries
+from referee.ladder.store import database, queries
 from referee.ladder.store.tables import Match, Version, VersionState
 from tests.ladder.forks import Fork
 from tests.support import wait_until
@@ -37,6 +37,22 @@ QUICK = {
     "rules": {"max_hands": 1},
     "uploads": {"per_hour": 1000},
 }
+
+
+class _CompiledSql(dict):
+    """One cache for all the tests' ladders. A key begins with the engine's own dialect."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+# Every test and every command has a new engine, which would compile each query again.
+database.create_engine = partial(
+    create_engine, execution_options={"compiled_cache": _CompiledSql()}
+)
 
 
 @cache
