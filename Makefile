@@ -33,13 +33,20 @@ demo: $(INSTALLED)-base
 compiled:
 	@$(BIN)/python -m compileall -q referee sdk/python sample_bots/python/spades_bots
 
-test: $(INSTALLED)-test compiled
+# Collecting compiles the search library and the tests, for which every worker would else wait.
+# Meanwhile the packages get their bytecode: pip would use one core, and do their own tests too.
+$(INSTALLED)-collected: $(INSTALLED)-test
+	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --collect-only >/dev/null & \
+	$(BIN)/python -m compileall -qq -j0 -x '/site-packages/.*/tests/' .venv/lib; wait
+	@touch $@
+
+test: $(INSTALLED)-collected compiled
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
-test-quick: $(INSTALLED)-test compiled
+test-quick: $(INSTALLED)-collected compiled
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
 
-tutorial: $(INSTALLED)-test compiled
+tutorial: $(INSTALLED)-collected compiled
 	$(BIN)/python -m scripts.check_tutorial
 
 # An editable install hides costs, so this measures a wheel, away from the sources.
@@ -67,10 +74,11 @@ stubs: $(INSTALLED)-dev
 
 $(INSTALLED)-base: PACKAGE := .
 $(INSTALLED)-test: PACKAGE := .[test]
+$(INSTALLED)-test: PIP_FLAGS := --no-compile
 $(INSTALLED)-dev: PACKAGE := .[dev]
 $(INSTALLED)-base $(INSTALLED)-test $(INSTALLED)-dev: pyproject.toml
 	@sh scripts/create_venv.sh "$(PYTHON)"
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable "$(PACKAGE)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS) --editable "$(PACKAGE)"
 	@touch $@
 
 $(BUF):
