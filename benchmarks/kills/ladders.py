@@ -95,6 +95,7 @@ class _Served(_Hosts):
     _is_finished = False
 
     def words(self) -> list[str]:
+        self._is_finished = False  # Even if the last one was killed just as it finished.
         return ["ladder", "serve", self.root.name, "--port=0"]
 
     @property
