@@ -12,7 +12,7 @@ import uvicorn
 from referee.errors import InputError
 from referee.ladder.admin import commands
 from referee.ladder.entries import arrivals
-from referee.ladder.seasons import lifecycle
+from referee.ladder.store import queries
 from tests.ladder.support import bearer
 from tests.ladder.web_support import SOURCE, form_token, web_fixture, with_client  # noqa: F401
 from tests.support import wait_until
@@ -20,7 +20,7 @@ from tests.support import wait_until
 
 def close_entries(web, seconds_ago=0):
     with web.ladder.db.write() as session:
-        lifecycle.set_deadline(session, time.time() - seconds_ago)
+        queries.current_season(session).entries_close_at = time.time() - seconds_ago
 
 
 def start_final(web):
