@@ -147,13 +147,12 @@ class Trial:
         if victim == self.main:
             is_hit = is_hit and command.status == -signal.SIGKILL
         elif victim == DISK:
-            is_hit = is_hit and (command.status or NO_ROOM.search(command.stderr))
+            # A failure that does not name the disk then has no excuse.
+            is_hit = is_hit and NO_ROOM.search(command.stderr)
         self.hit += [victim] if victim and is_hit else []
         self.story[-1] += f"  [{'hit; ' if is_hit else ''}status {command.status}]"
         self._check_processes()
         require(not re.search(r'File ".*", line \d', command.stderr), "a traceback")
-        if victim == DISK and is_hit:
-            require(NO_ROOM.search(command.stderr), "it failed without naming the full disk")
         return command, victim if is_hit else None
 
     def _strike(self, command: Command, victim: str, moment: Step | float) -> bool:
