@@ -14,7 +14,6 @@ from referee.ladder.ladder import Ladder
 from referee.ladder.ranking import pairing
 from referee.ladder.ranking.fixtures import MOST_ATTEMPTS, queue_match, void
 from referee.ladder.seasons import finals
-from referee.ladder.state import is_disk_full
 from referee.ladder.store import queries
 from referee.ladder.store.tables import (
     Bot,
@@ -146,14 +145,12 @@ class Scheduler:
             return None
         matches = _open_matches(session)
         busy = {v.bot_id for m in matches if m.state is MatchState.RUNNING for v in remotes_of(m)}
-        # A final waits a full disk out, without using up its tries.
-        is_full = season.final_started_at and is_disk_full(self._ladder.folder.root)
         ready = (
             match
             for match in matches
             if match.state is MatchState.QUEUED
             and self._is_ready(match)
-            and not (finals.is_held(match) or is_full)
+            and not finals.is_held(match)
             and self._has_lane(match, matches, lanes)
             and not self._why_void(match, season, ())
             and busy.isdisjoint(version.bot_id for version in remotes_of(match))
