@@ -43,8 +43,9 @@ def play(self, view):
 def on_hand_end(self, result):
     self.write(repr(result))
 def on_game_end(self, result):
-    with open(os.environ["DIARY"], "a") as file:
-        print(json.dumps([os.getpid(), result.seat, *self.diary, repr(result)]), file=file)
+    line = json.dumps([os.getpid(), result.seat, *self.diary, repr(result)]) + os.linesep
+    with open(os.environ["DIARY"], "ab", buffering=0) as file:  # One write, as others write too.
+        file.write(line.encode())
 """
 
 

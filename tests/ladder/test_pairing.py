@@ -140,7 +140,7 @@ def test_the_ladder_plays_on_without_the_anchor(field):
     assert pairings(field) == {("one", "two")}
 
 
-@pytest.mark.parametrize(("seconds", "games"), [(0.0, 20), (3.0, 20), (7.0, 8), (500.0, 2)])
+@pytest.mark.parametrize(("seconds", "games"), [(0.0, 100), (3.0, 20), (7.0, 8), (500.0, 2)])
 def test_a_slow_bots_matches_are_short(field, seconds, games):
     field.enter("mine", seconds_per_game=seconds, games=1000)
     field.change("mason", games=1000)
@@ -155,10 +155,11 @@ def test_a_slow_bots_matches_are_short(field, seconds, games):
         (None, TEMPLATE.read_text(), [4, 4, 12, 20, 20]),
         (2.0, TEMPLATE.read_text(), [4, 4, 12, 20, 20]),
         (0.02, TEMPLATE.read_text().replace("games = 20", "games = 6"), [6] * 5),
-        (0.02, "[matches]\ngames = 20", [20] * 5),
+        (0.02, "[matches]\ngames = 20", [100] * 5),
+        (0.02, "[matches]\nquick_games = 0", [20] * 5),
         (0.02, "[matches]\ngames = 200", [200] * 5),
     ],
-    ids=["quick", "cut to a minute", "untimed", "thoughtful", "lowered", "released", "raised"],
+    ids=["quick", "a minute", "untimed", "thoughtful", "lowered", "left out", "off", "raised"],
 )
 def test_matches_lengthen_with_games_played_and_with_speed(field, seconds, written, expected):
     field.enter("mine", seconds_per_game=seconds)

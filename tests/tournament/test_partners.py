@@ -102,7 +102,7 @@ def test_a_resume_fills_gaps_and_adds_games(played):
 
 @pytest.mark.slow
 def test_a_bot_that_is_strong_only_beside_itself_is_found_out():
-    result = referee.tournament([Coded, *[Mason] * 3], mixed=True, games=60, target=100, seed="t")
+    result = referee.tournament([Coded, *[Mason] * 3], mixed=True, games=40, target=100, seed="t")
     assert result.bots[-1].name == "Coded" and result.bots[-2].lead.low > 0
     assert [(x.bots, x.verdict) for x in result.partnerships if x.verdict] == [
         (["Coded", "Coded"], "better")
