@@ -25,7 +25,7 @@ from referee.processes.reaper import numbered
 from referee.sandbox import layout
 from referee.sandbox.group import ProcessGroup
 from referee.sandbox.limits import MB, Limits, SandboxError, claim_cpu
-from referee.sandbox.syscalls import compiled_filter
+from referee.sandbox.syscalls import compiled_filter, memory_file
 from referee.sandbox.toolchains import SYSTEM_PATH
 from referee.sandbox.usage import Allowance, find_excess
 
@@ -71,7 +71,7 @@ class Sandbox(BotProcess):
                 self._control, inner = socket.socketpair()
                 undo.callback(self._control.close)
                 self._passed.append(inner.detach())
-                self._info = undo.enter_context(os.fdopen(os.memfd_create("info"), "rb"))
+                self._info = undo.enter_context(os.fdopen(memory_file(), "rb"))
                 self._passed.append(os.dup(self._info.fileno()))
                 options = ["--info-fd", str(self._passed[1]), *self._options(limits, is_seat)]
                 options += [*mounts, "--remount-ro", "/", "--chdir", str(layout.BOT_FOLDER)]
@@ -132,7 +132,7 @@ class Sandbox(BotProcess):
 
     def _pass(self, data: str | bytes) -> str:
         """The number of a file with these contents, which bubblewrap inherits."""
-        self._passed.append(os.memfd_create("sandbox"))
+        self._passed.append(memory_file())
         os.pwrite(self._passed[-1], os.fsencode(data), 0)
         return str(self._passed[-1])
 

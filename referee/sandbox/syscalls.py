@@ -21,6 +21,7 @@ _PRETEND = 0
 
 _CLONE_NEWUSER = 0x10000000
 _PR_SET_PDEATHSIG = 1
+_MFD_CLOEXEC = 1
 _F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW = 6, 7, 37, 38
 _F_GETLK, _F_OFD_GETLK, _F_SETSIG, _F_SETLEASE, _F_GETLEASE, _F_NOTIFY = 5, 36, 10, 1024, 1025, 1026
 _F_SETPIPE_SZ, _F_SET_RW_HINT, _F_SETDELEG = 1031, 1036, 1040
@@ -114,10 +115,18 @@ def compiled_filter(is_seat: bool) -> bytes:
                 action = _RETURN_ERRNO | rule.errno
                 if library.seccomp_rule_add_array(context, action, number, *when):
                     raise SandboxError(f"libseccomp cannot filter {call}; install a newer one")
-        with os.fdopen(os.memfd_create("filter"), "rb") as file:
+        with os.fdopen(memory_file(), "rb") as file:
             if library.seccomp_export_bpf(context, file.fileno()):
                 raise SandboxError("libseccomp cannot compile the sandbox's filter")
             file.seek(0)
             return file.read()
     finally:
         library.seccomp_release(context)
+
+
+def memory_file() -> int:
+    """A descriptor of a file on no disk. Conda's Python has no `os.memfd_create`."""
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"sandbox", _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor

@@ -50,7 +50,7 @@ TRIES = {
     "see a record lock": lambda: sees_lock(fcntl.lockf),
     "ask for leases": lambda: fcntl.fcntl(os.open(own, os.O_RDONLY), fcntl.F_GETLEASE),
     "watch files": lambda: c_call(libc.inotify_init()),
-    "make a memfd": lambda: os.memfd_create("x"),
+    "make a memfd": lambda: c_call(libc.memfd_create(b"x", 0)),
     "map shared memory": lambda: mmap.mmap(-1, 4096),
     "map /dev/zero": lambda: mmap.mmap(os.open("/dev/zero", os.O_RDWR), 4096),
     "choose CPUs": lambda: os.sched_setaffinity(0, os.sched_getaffinity(0)),
