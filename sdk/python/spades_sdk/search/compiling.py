@@ -167,11 +167,18 @@ def _parts(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator[bytes
         yield repr(value).encode()
 
 
+def _plain(constant: object) -> object:
+    """From Python 3.14 a slice can be a constant, which marshal's steady format cannot hold."""
+    if isinstance(constant, tuple):
+        return tuple(map(_plain, constant))
+    return [repr(constant)] if isinstance(constant, slice) else constant
+
+
 def _function_parts(function: FunctionType, seen: set[int]) -> Iterator[bytes]:
     codes = [function.__code__]
     for code in codes:
         codes += (each for each in code.co_consts if isinstance(each, CodeType))
-        constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
+        constants = [_plain(each) for each in code.co_consts if not isinstance(each, CodeType)]
         yield marshal.dumps((code.co_code, code.co_names, constants), 2)
     names = tuple(name for code in codes for name in code.co_names)
     used = [function.__globals__[name] for name in names if name in function.__globals__]
