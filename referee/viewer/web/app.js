@@ -90,10 +90,11 @@ function go(changes) {
   fill(byId("notice"));
   keepingFocus(() => draw(before));
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(
-    () => history.replaceState(null, "", linkTo(here)),
-    ADDRESS_MILLISECONDS,
-  );
+  const { hash } = location;
+  addressTimer = setTimeout(() => {
+    // A link may just have been clicked, whose `hashchange` is still to come.
+    if (location.hash === hash) history.replaceState(null, "", linkTo(here));
+  }, ADDRESS_MILLISECONDS);
 }
 
 /** Move by decisions, on into the next or previous hand. False at an end. @param {number} count */
