@@ -129,7 +129,7 @@ def _package(bot: BotSpec, log: str) -> Diagnosis | None:
             if bot.requirements
             else f"Install the extra: {SEARCH_EXTRA}. On a ladder, ask the host to.",
         )
-    if found := re.search(r"No module named '?(\w+)'?$", log.rstrip()):
+    if found := re.search(r"No module named '?(\w+)'?(\. Did you mean.*)?$", log.rstrip()):
         module = found[1]
         if module in _SDK_MODULES and bot.command[0] != PYTHON:
             return Diagnosis(

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -88,6 +89,7 @@ def test_a_worker_installs_the_packages(index, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.inside("mason")
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="the oldest grpcio has no wheel for it")
 def test_the_referee_and_its_bots_play_the_same_at_the_floors():
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert set(SDK_FLOORS) <= set(needs)

@@ -31,8 +31,9 @@ def corrected(pins):
 @pytest.mark.parametrize("name", HAND_PAIRS)
 @pytest.mark.slow
 def test_a_seed_gives_the_same_games_at_both_tables(name):
-    # The sample bots' files have changed, but not their hashes.
-    old = without(content(stored(name)), "files")
+    # The sample bots' files have changed, but not their hashes. A sum in a note's text may round
+    # the other way from Python 3.12 on.
+    old = without(content(stored(name)), "files", "text")
     seen = playing.observe_run(name)
     assert_kept(old, content(f"{name}.jsonl"))
     assert_kept(corrected(pinned("runs", SECOND)[name]["summary"]), seen["summary"])
