@@ -9,7 +9,7 @@ import spades_bots
 from referee.ladder.ladder import open_ladder
 from referee.ladder.store import disk
 from tests.release import hosting
-from tests.release.pins import SECOND, STORED, assert_kept, copy_inputs, pinned
+from tests.release.pins import SECOND, STORED, assert_kept, copy_inputs, pinned, without
 from tests.support import read_record, run_inside
 
 
@@ -75,7 +75,7 @@ def assert_uploads_play(site):
 
 @pytest.mark.slow
 def test_a_full_ladder_of_the_second_release_loses_nothing_and_plays_on():
-    ladder = pinned("ladder", SECOND)
+    ladder = without(pinned("ladder", SECOND), "python")  # That is the host's own.
     assert ladder["host"]["status"]["used_mb"] == ladder["host"]["status"]["max_mb"]
     hosting.unpack_folder("club", SECOND)
     files = files_of_matches("club")

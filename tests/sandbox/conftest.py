@@ -52,6 +52,9 @@ class Host:
 @pytest.fixture(scope="session")
 def public_copy():
     """The referee and what it imports, where nobody can read them with the system's Python."""
+    version = "Python {}.{}.".format(*sys.version_info)
+    if not subprocess.check_output(["/usr/bin/python3", "-V"], text=True).startswith(version):
+        pytest.skip("the system's Python is of another version, and cannot load these packages")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for package in ("referee", "spades_sdk", "spades_bots", *LIBRARIES):
