@@ -29,6 +29,7 @@ def test_the_folder_serves_every_route_and_plays_on():
     ladder = corrected_pins()
     assert_kept(ladder["host"], hosting.observe_host(hosting.unpack_folder("club")))
     with hosting.serving("club") as site:
+        await_first_fit(site, ladder)
         assert_kept(ladder["api"], hosting.observe_api(site))
         assert_kept(ladder["openapi"], hosting.observe_openapi(site))
         assert_kept(ladder["pages"], hosting.observe_pages(site))
@@ -42,6 +43,7 @@ def test_the_backup_restores_and_plays_on():
     run_inside("ladder", "restore", "club", STORED / "ladder-backup.zip")
     assert_kept(ladder["host"], hosting.observe_host("club"))
     with hosting.serving("club") as site:
+        await_first_fit(site, ladder)
         assert_kept(ladder["api"], hosting.observe_api(site))
         assert_uploads_play(site)
 
@@ -55,6 +57,12 @@ def test_its_sample_bots_learn_the_house_rules():
     today = Path(spades_bots.__file__).parent
     assert {"mason.py", "charlie.py", "random.py"} <= copies.keys()
     assert all(file.read_bytes() == (today / name).read_bytes() for name, file in copies.items())
+
+
+def await_first_fit(site, ladder):
+    """A server answers before it has fitted the ratings to the last stored match."""
+    fitted = [bot["rating"] for bot in ladder["api"]["/leaderboard"]["bots"]]
+    site.until("/leaderboard", lambda x: [b["rating"] for b in x["bots"]] == pytest.approx(fitted))
 
 
 def assert_uploads_play(site):
@@ -82,6 +90,7 @@ def test_a_full_ladder_of_the_second_release_loses_nothing_and_plays_on():
     assert_kept(ladder["host"], hosting.observe_host("club"))
     disk.enforce_cap(open_ladder(Path("club")))
     with hosting.serving("club") as site:
+        await_first_fit(site, ladder)
         assert_kept(ladder["api"], hosting.observe_api(site, SECOND))
         assert_kept(ladder["versions"], hosting.observe_versions(site))
         assert_kept(ladder["openapi"], hosting.observe_openapi(site))
